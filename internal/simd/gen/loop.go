@@ -1,0 +1,177 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mmcloughlin/avo/gotypes"
+	"github.com/mmcloughlin/avo/operand"
+)
+
+// kernel emits the function for one field of the Set.
+func (v *vectors) kernel(field, signature string, body func()) {
+	name := v.id() + field
+	fmt.Fprintf(&v.fields, "%s: %s,\n", field, name)
+	v.routine(name, signature, body)
+}
+
+func (v *vectors) routine(name, signature string, body func()) {
+	v.function(name, signature)
+	v.labels = 0
+	body()
+	v.VZEROUPPER()
+	v.RET()
+}
+
+func (v *vectors) label(name string) operand.LabelRef {
+	v.labels++
+	return operand.LabelRef(fmt.Sprint(name, v.labels))
+}
+
+func (f *file) word(from gotypes.Component) gp { return f.Load(from, f.GP64()) }
+
+// stride loads a count of floats as a count of bytes.
+func (f *file) stride(from gotypes.Component) gp {
+	r := f.word(from)
+	f.SHLQ(operand.U8(2), r)
+	return r
+}
+
+func (f *file) copyOf(from gp) gp {
+	r := f.GP64()
+	f.MOVQ(from, r)
+	return r
+}
+
+// while repeats body as long as a ≤ b.
+func (v *vectors) while(a, b op, body func()) {
+	top, end := v.label("loop"), v.label("end")
+	v.CMPQ(a, b)
+	v.JG(end)
+	v.Label(string(top))
+	body()
+	v.CMPQ(a, b)
+	v.JLE(top)
+	v.Label(string(end))
+}
+
+// repeat counts n down to zero.
+func (v *vectors) repeat(n gp, body func()) {
+	v.unlessZero(n, func() {
+		top := v.label("loop")
+		v.Label(string(top))
+		body()
+		v.DECQ(n)
+		v.JNZ(top)
+	})
+}
+
+func (v *vectors) unlessZero(n gp, body func()) {
+	skip := v.label("skip")
+	v.TESTQ(n, n)
+	v.JZ(skip)
+	body()
+	v.Label(string(skip))
+}
+
+// slices holds the address of each slice parameter by name.
+type slices map[string]gp
+
+func (v *vectors) slices(names string) slices {
+	s := slices{}
+	for name := range strings.FieldsSeq(names) {
+		s[name] = v.word(v.Param(name).Base())
+	}
+	return s
+}
+
+// cursor is one vector's place in a sweep.
+type cursor struct {
+	v      *vectors
+	slices slices
+	index  gp
+	slot   int // within an unrolled round
+	mask   op  // nil but for the last, partial vector
+}
+
+func (c cursor) address(name string) mem {
+	return mem{Base: c.slices[name], Index: c.index, Scale: 4, Disp: 4 * c.v.lanes * c.slot}
+}
+
+func (c cursor) get(name string) vec    { return c.v.load(c.address(name), c.mask) }
+func (c cursor) set(name string, x vec) { c.v.store(c.address(name), c.mask, x) }
+
+// or replaces the lanes of x that lie past the end.
+func (c cursor) or(x, neutral vec) vec {
+	if c.mask == nil {
+		return x
+	}
+	return c.v.choose(c.mask, x, neutral)
+}
+
+// sweep calls body for each vector of n floats.
+func (v *vectors) sweep(s slices, n gp, unroll int, body func(cursor)) {
+	index, limit := v.GP64(), v.GP64()
+	v.XORQ(index, index)
+	rounds := func(vectors int) {
+		v.LEAQ(mem{Base: n, Disp: -vectors * v.lanes}, limit)
+		v.while(index, limit, func() {
+			for slot := range vectors {
+				body(cursor{v, s, index, slot, nil})
+			}
+			v.ADDQ(operand.U8(vectors*v.lanes), index)
+		})
+	}
+	if unroll > 1 {
+		rounds(unroll)
+	}
+	rounds(1)
+	v.MOVQ(n, limit)
+	v.SUBQ(index, limit)
+	v.unlessZero(limit, func() { body(cursor{v, s, index, 0, v.firstLanes(limit)}) })
+}
+
+// parameters returns a signature's list, and a function that loads the float32 parameters among them.
+func (v *vectors) parameters(sliceNames, floatNames string) (string, func() []vec) {
+	list := strings.ReplaceAll(sliceNames, " ", ", ") + " []float32"
+	if floatNames != "" {
+		list += ", " + strings.ReplaceAll(floatNames, " ", ", ") + " float32"
+	}
+	return "(" + list + ")", func() (values []vec) {
+		for name := range strings.FieldsSeq(floatNames) {
+			values = append(values, v.scalar(name))
+		}
+		return values
+	}
+}
+
+func (v *vectors) length(names string) gp { return v.word(v.Param(strings.Fields(names)[0]).Len()) }
+
+// elementwise emits a kernel that sets dst from the other slices and the floats k.
+func (v *vectors) elementwise(field, inputs, floats string, unroll int, value func(c cursor, k []vec) vec) {
+	signature, scalars := v.parameters("dst "+inputs, floats)
+	v.kernel(field, signature, func() {
+		k := scalars()
+		v.sweep(v.slices("dst "+inputs), v.length("dst"), unroll, func(c cursor) { c.set("dst", value(c, k)) })
+	})
+}
+
+// columnwise emits a kernel that sweeps each row of the matrices together with the same row vectors.
+func (v *vectors) columnwise(field, matrices, rowVectors, floats string, body func(c cursor, k []vec)) {
+	signature, scalars := v.parameters(matrices+" "+rowVectors, floats)
+	v.kernel(field, signature, func() {
+		k, s := scalars(), v.slices(matrices+" "+rowVectors)
+		left, cols := v.length(matrices), v.length(rowVectors)
+		v.while(cols, left, func() {
+			v.sweep(s, cols, 4, func(c cursor) { body(c, k) })
+			v.advance(s, matrices, cols)
+			v.SUBQ(cols, left)
+		})
+	})
+}
+
+func (v *vectors) advance(s slices, names string, floats gp) {
+	for name := range strings.FieldsSeq(names) {
+		v.LEAQ(mem{Base: s[name], Index: floats, Scale: 4}, s[name])
+	}
+}

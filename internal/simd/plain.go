@@ -1,0 +1,231 @@
+package simd
+
+import "math"
+
+const plainPanel = 16
+
+// plain is the reference for the other sets, and what runs where there is no other.
+var plain = Set{
+	Name:  "go",
+	Panel: plainPanel,
+
+	Product: plainProduct,
+	Gather:  plainGather,
+	CopyRows: func(dst, src []float32, rows, cols, dstStride, srcStride int) {
+		for i := range rows {
+			copy(dst[i*dstStride:][:cols], src[i*srcStride:][:cols])
+		}
+	},
+	Transpose: plainTranspose,
+
+	Axpby: func(dst, x, y []float32, a, b float32) {
+		for i := range dst {
+			dst[i] = a*x[i] + b*y[i]
+		}
+	},
+	Scale: func(dst, x []float32, a, b float32) {
+		for i := range dst {
+			dst[i] = a*x[i] + b
+		}
+	},
+	Mul: func(dst, x, y []float32) {
+		for i := range dst {
+			dst[i] = x[i] * y[i]
+		}
+	},
+	MulAdd: func(dst, x, y, z []float32) {
+		for i := range dst {
+			dst[i] = x[i]*y[i] + z[i]
+		}
+	},
+	AddReLU: func(dst, x, y []float32) {
+		for i := range dst {
+			dst[i] = max(x[i]+y[i], 0)
+		}
+	},
+	Exp: func(dst, x []float32, a, b float32) {
+		for i := range dst {
+			dst[i] = float32(math.Exp(float64(a)*float64(x[i]) + float64(b)))
+		}
+	},
+
+	Leaky:        func(dst, x []float32, slope float32) { plainLeakyGrad(dst, x, x, slope) },
+	LeakyGrad:    plainLeakyGrad,
+	ELU:          each(func(x float64) float64 { return max(x, 0) + math.Expm1(min(x, 0)) }),
+	ELUGrad:      times(func(y float64) float64 { return min(y, 0) + 1 }),
+	Tanh:         each(math.Tanh),
+	TanhGrad:     times(func(y float64) float64 { return 1 - y*y }),
+	Sigmoid:      each(func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }),
+	SigmoidGrad:  times(func(y float64) float64 { return y * (1 - y) }),
+	GELU:         each(func(x float64) float64 { return x * normalCDF(x) }),
+	GELUGrad:     times(func(x float64) float64 { return normalCDF(x) + x*math.Exp(-x*x/2)/math.Sqrt(2*math.Pi) }),
+	GELUTanh:     each(func(x float64) float64 { return x * (1 + geluTanh(x)) / 2 }),
+	GELUTanhGrad: times(geluTanhSlope),
+
+	Dropout: func(dst, x []float32, first, key, cut uint32, scale float32) {
+		for i := range dst {
+			h := first + uint32(i)
+			h = (h^h>>16)*0x7feb352d ^ key
+			h = (h ^ h>>15) * 0x846ca68b
+			if dst[i] = x[i] * scale; h>>8 < cut {
+				dst[i] = 0
+			}
+		}
+	},
+	Adam: func(p, m, v, g []float32, gain, rate1, rate2, decay, step, unbias, eps float32) {
+		for i := range p {
+			grad := gain * g[i]
+			m[i] += rate1 * (grad - m[i])
+			v[i] += rate2 * (grad*grad - v[i])
+			p[i] = decay*p[i] - step*m[i]/(float32(math.Sqrt(float64(v[i])))*unbias+eps)
+		}
+	},
+
+	Sum: func(x []float32) (sum float32) {
+		for _, v := range x {
+			sum += v
+		}
+		return sum
+	},
+	Max: func(x []float32) float32 {
+		most := float32(math.Inf(-1))
+		for _, v := range x {
+			most = max(most, v)
+		}
+		return most
+	},
+	Dot: plainDot,
+	Deviation: func(x []float32, mean float32) (sum float32) {
+		for _, v := range x {
+			sum += (v - mean) * (v - mean)
+		}
+		return sum
+	},
+	Dots: func(dst, x, y []float32, cols int) {
+		for i := range dst {
+			dst[i] = plainDot(x[i*cols:][:cols], y[i*cols:])
+		}
+	},
+
+	ColumnSum: func(x, sum []float32) {
+		for row := 0; row < len(x); row += len(sum) {
+			for j := range sum {
+				sum[j] += x[row+j]
+			}
+		}
+	},
+	ColumnDot: func(x, y, xMean, yMean, sum []float32) {
+		for row := 0; row < len(x); row += len(xMean) {
+			for j := range xMean {
+				sum[j] += (x[row+j] - xMean[j]) * (y[row+j] - yMean[j])
+			}
+		}
+	},
+	Affine: func(dst, x, mean, a, b []float32, floor float32) {
+		for row := 0; row < len(dst); row += len(mean) {
+			for j := range mean {
+				dst[row+j] = max((x[row+j]-mean[j])*a[j]+b[j], floor)
+			}
+		}
+	},
+	NormGrad: func(dst, d, x, mean, a, b, c []float32) {
+		for row := 0; row < len(dst); row += len(mean) {
+			for j := range mean {
+				dst[row+j] = a[j]*d[row+j] + b[j]*(x[row+j]-mean[j]) + c[j]
+			}
+		}
+	},
+}
+
+func each(f func(float64) float64) func(dst, x []float32) {
+	return func(dst, x []float32) {
+		for i := range dst {
+			dst[i] = float32(f(float64(x[i])))
+		}
+	}
+}
+
+func times(slope func(float64) float64) func(dst, d, x []float32) {
+	return func(dst, d, x []float32) {
+		for i := range dst {
+			dst[i] = d[i] * float32(slope(float64(x[i])))
+		}
+	}
+}
+
+func normalCDF(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 }
+
+func geluTanh(x float64) float64 { return math.Tanh(math.Sqrt(2/math.Pi) * (x + 0.044715*x*x*x)) }
+
+func geluTanhSlope(x float64) float64 {
+	t := geluTanh(x)
+	return (1+t)/2 + x/2*(1-t*t)*math.Sqrt(2/math.Pi)*(1+3*0.044715*x*x)
+}
+
+func plainLeakyGrad(dst, d, y []float32, slope float32) {
+	for i := range dst {
+		if y[i] > 0 {
+			dst[i] = d[i]
+		} else {
+			dst[i] = slope * d[i]
+		}
+	}
+}
+
+func plainDot(x, y []float32) (sum float32) {
+	for i, v := range x {
+		sum += v * y[i]
+	}
+	return sum
+}
+
+func plainTranspose(dst, src []float32, rows, cols, dstStride, srcStride int) {
+	for i := range rows {
+		for j := range cols {
+			dst[j*dstStride+i] = src[i*srcStride+j]
+		}
+	}
+}
+
+func plainProduct(t *Tile) {
+	for first := 0; first < t.Cols; first += plainPanel {
+		cols, b := min(plainPanel, t.Cols-first), t.B[first/plainPanel*t.BPanel:]
+		for i := range t.Rows {
+			var sums [plainPanel]float32
+			for k := range t.Depth {
+				a := t.A[i*t.ARow+k*t.AStep]
+				for j, v := range b[k*t.BStep:][:cols] {
+					sums[j] += a * v
+				}
+			}
+			c := t.C[i*t.CRow+first:]
+			for j, sum := range sums[:cols] {
+				if t.Add {
+					sum += c[j]
+				}
+				if len(t.Bias) > 0 {
+					sum += t.Bias[first+j]
+				}
+				if t.ReLU {
+					sum = max(sum, 0)
+				}
+				c[j] = sum
+			}
+		}
+	}
+}
+
+func plainGather(r *Rows) {
+	for i := range len(r.Start) - 1 {
+		dst := r.Dst[i*r.DstStride:][:r.Cols]
+		if !r.Add {
+			clear(dst)
+		}
+		for e := int(r.Start[i]); e < int(r.Start[i+1]); e++ {
+			weight := r.Weight[e*r.WeightStride]
+			for j, v := range r.Src[int(r.Index[e])*r.SrcStride:][:r.Cols] {
+				dst[j] += weight * v
+			}
+		}
+	}
+}

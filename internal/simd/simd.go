@@ -1,0 +1,111 @@
+// Package simd holds the single-threaded inner loops of the CPU device: one plain Go version of each,
+// and generated assembly for each instruction set.
+//
+// The assembly checks no bounds. The first slice gives a kernel's length, and the others must be at
+// least as long. An element-wise kernel's destination may be one of its sources.
+package simd
+
+import (
+	"fmt"
+	"os"
+	"strings"
+)
+
+//go:generate go run -C gen . ..
+
+// Set is all kernels for one instruction set.
+type Set struct {
+	Name string
+	// Panel is the number of columns of B that Product reads at once.
+	Panel int
+
+	Product func(*Tile)
+	Gather  func(*Rows)
+	// CopyRows copies a rows×cols block between matrices with the given row strides.
+	CopyRows func(dst, src []float32, rows, cols, dstStride, srcStride int)
+	// Transpose writes the transpose of the rows×cols block src to dst.
+	Transpose func(dst, src []float32, rows, cols, dstStride, srcStride int)
+
+	Axpby   func(dst, x, y []float32, a, b float32) // a·x + b·y
+	Scale   func(dst, x []float32, a, b float32)    // a·x + b
+	Mul     func(dst, x, y []float32)               // x·y
+	MulAdd  func(dst, x, y, z []float32)            // x·y + z
+	AddReLU func(dst, x, y []float32)               // max(x + y, 0)
+	Exp     func(dst, x []float32, a, b float32)    // exp(a·x + b)
+
+	// Each activation's Grad multiplies d by its derivative, given its output y or its input x.
+	Leaky        func(dst, x []float32, slope float32)
+	LeakyGrad    func(dst, d, y []float32, slope float32)
+	ELU          func(dst, x []float32)
+	ELUGrad      func(dst, d, y []float32)
+	Tanh         func(dst, x []float32)
+	TanhGrad     func(dst, d, y []float32)
+	Sigmoid      func(dst, x []float32)
+	SigmoidGrad  func(dst, d, y []float32)
+	GELU         func(dst, x []float32)
+	GELUGrad     func(dst, d, x []float32)
+	GELUTanh     func(dst, x []float32)
+	GELUTanhGrad func(dst, d, x []float32)
+
+	// Dropout zeroes x[i] where a 24-bit hash of (first + i, key) is below cut, and scales the rest.
+	Dropout func(dst, x []float32, first, key, cut uint32, scale float32)
+	// Adam does g ← gain·g; m ← m + rate1·(g − m); v ← v + rate2·(g² − v);
+	// p ← decay·p − step·m/(√v·unbias + eps), and leaves g as it was.
+	Adam func(p, m, v, g []float32, gain, rate1, rate2, decay, step, unbias, eps float32)
+
+	Sum       func(x []float32) float32
+	Max       func(x []float32) float32
+	Dot       func(x, y []float32) float32
+	Deviation func(x []float32, mean float32) float32 // Σ(x − mean)²
+	// Dots sets dst[i] to the product of row i of x and of y, which have cols columns.
+	Dots func(dst, x, y []float32, cols int)
+
+	// The column kernels take matrices, then vectors with one value for each column.
+	ColumnSum func(x, sum []float32)                            // sum += Σ x
+	ColumnDot func(x, y, xMean, yMean, sum []float32)           // sum += Σ (x − xMean)(y − yMean)
+	Affine    func(dst, x, mean, a, b []float32, floor float32) // max((x − mean)·a + b, floor)
+	NormGrad  func(dst, d, x, mean, a, b, c []float32)          // a·d + b·(x − mean) + c
+}
+
+// TileRows is the largest number of rows in a Tile.
+const TileRows = 6
+
+// Tile describes C = A·B for a strip of a few rows. Strides count floats.
+type Tile struct {
+	A, B, C []float32
+	Bias    []float32 // added to each row, unless empty
+
+	Rows, Cols, Depth int
+	ARow, AStep       int // A(i, k) is A[i·ARow + k·AStep]
+	BStep, BPanel     int // B(k, j) is B[k·BStep + ⌊j/Panel⌋·BPanel + j mod Panel]
+	CRow              int
+	Add               bool // add to what C holds
+	ReLU              bool // applied last
+}
+
+// Rows describes a sparse product: row i of Dst is the sum, over e from Start[i] to Start[i+1], of
+// Weight[e·WeightStride] times row Index[e] of Src.
+type Rows struct {
+	Dst, Src, Weight []float32
+	Start, Index     []int32
+
+	Cols                               int
+	DstStride, SrcStride, WeightStride int
+	Add                                bool // add to what Dst holds
+}
+
+// Sets returns the sets that this processor can run, the fastest first and the plain one last.
+func Sets() []*Set { return append(native(), &plain) }
+
+// Choose returns the set that $CURBENCH_SIMD names, or else the fastest.
+func Choose() (*Set, error) {
+	want := os.Getenv("CURBENCH_SIMD")
+	var names []string
+	for _, set := range Sets() {
+		if want == "" || strings.EqualFold(want, set.Name) {
+			return set, nil
+		}
+		names = append(names, set.Name)
+	}
+	return nil, fmt.Errorf("CURBENCH_SIMD is %q, but this processor runs only %s", want, strings.Join(names, ", "))
+}
