@@ -72,9 +72,9 @@ var plain = Set{
 			}
 		}
 	},
-	Adam: func(p, m, v, g []float32, gain, rate1, rate2, decay, step, unbias, eps float32) {
+	Adam: func(p, m, v, g []float32, rate1, rate2, decay, step, unbias, eps float32) {
 		for i := range p {
-			grad := gain * g[i]
+			grad := g[i]
 			m[i] += rate1 * (grad - m[i])
 			v[i] += rate2 * (grad*grad - v[i])
 			p[i] = decay*p[i] - step*m[i]/(float32(math.Sqrt(float64(v[i])))*unbias+eps)

@@ -49,9 +49,9 @@ type Set struct {
 
 	// Dropout zeroes x[i] where a 24-bit hash of (first + i, key) is below cut, and scales the rest.
 	Dropout func(dst, x []float32, first, key, cut uint32, scale float32)
-	// Adam does g ← gain·g; m ← m + rate1·(g − m); v ← v + rate2·(g² − v);
-	// p ← decay·p − step·m/(√v·unbias + eps), and leaves g as it was.
-	Adam func(p, m, v, g []float32, gain, rate1, rate2, decay, step, unbias, eps float32)
+	// Adam does m ← m + rate1·(g − m); v ← v + rate2·(g² − v);
+	// p ← decay·p − step·m/(√v·unbias + eps).
+	Adam func(p, m, v, g []float32, rate1, rate2, decay, step, unbias, eps float32)
 
 	Sum       func(x []float32) float32
 	Max       func(x []float32) float32

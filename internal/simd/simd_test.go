@@ -74,7 +74,7 @@ var calls = map[string]func(k *Set, s *source){
 	"Adam": func(k *Set, s *source) {
 		s.binary(func(p, m, v []float32) {
 			plain.Mul(v, v, v)
-			k.Adam(p, m, v, s.floats(len(p)), 0.7, 0.1, 0.01, 0.99, 0.3, 1.5, 1e-3)
+			k.Adam(p, m, v, s.floats(len(p)), 0.1, 0.01, 0.99, 0.3, 1.5, 1e-3)
 		})
 	},
 

@@ -60,7 +60,7 @@ func avx2GELUTanhGrad(dst, d, x []float32)
 func avx2Dropout(dst, x []float32, first, key, cut uint32, scale float32)
 
 //go:noescape
-func avx2Adam(p, m, v, grad []float32, gain, rate1, rate2, decay, step, unbias, eps float32)
+func avx2Adam(p, m, v, grad []float32, rate1, rate2, decay, step, unbias, eps float32)
 
 //go:noescape
 func avx2Sum(x []float32) float32

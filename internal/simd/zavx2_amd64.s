@@ -1840,16 +1840,15 @@ GLOBL c7feb352d<>(SB), RODATA|NOPTR, $4
 DATA c846ca68b<>+0(SB)/4, $0x846ca68b
 GLOBL c846ca68b<>(SB), RODATA|NOPTR, $4
 
-// func avx2Adam(p []float32, m []float32, v []float32, grad []float32, gain float32, rate1 float32, rate2 float32, decay float32, step float32, unbias float32, eps float32)
+// func avx2Adam(p []float32, m []float32, v []float32, grad []float32, rate1 float32, rate2 float32, decay float32, step float32, unbias float32, eps float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·avx2Adam(SB), NOSPLIT, $0-124
-	VBROADCASTSS gain+96(FP), Y0
-	VBROADCASTSS rate1+100(FP), Y1
-	VBROADCASTSS rate2+104(FP), Y2
-	VBROADCASTSS decay+108(FP), Y3
-	VBROADCASTSS step+112(FP), Y4
-	VBROADCASTSS unbias+116(FP), Y5
-	VBROADCASTSS eps+120(FP), Y6
+TEXT ·avx2Adam(SB), NOSPLIT, $0-120
+	VBROADCASTSS rate1+96(FP), Y0
+	VBROADCASTSS rate2+100(FP), Y1
+	VBROADCASTSS decay+104(FP), Y2
+	VBROADCASTSS step+108(FP), Y3
+	VBROADCASTSS unbias+112(FP), Y4
+	VBROADCASTSS eps+116(FP), Y5
 	MOVQ         p_base+0(FP), AX
 	MOVQ         m_base+24(FP), CX
 	MOVQ         v_base+48(FP), DX
@@ -1861,26 +1860,25 @@ TEXT ·avx2Adam(SB), NOSPLIT, $0-124
 	JG           end2
 
 loop1:
-	VMOVUPS     (BX)(DI*4), Y7
-	VMULPS      Y7, Y0, Y7
-	VMOVUPS     (CX)(DI*4), Y8
-	VMOVUPS     (DX)(DI*4), Y9
-	VSUBPS      Y8, Y7, Y10
-	VFMADD231PS Y1, Y10, Y8
-	VMULPS      Y7, Y7, Y7
-	VSUBPS      Y9, Y7, Y7
-	VFMADD231PS Y2, Y7, Y9
-	VMOVUPS     Y8, (CX)(DI*4)
-	VMOVUPS     Y9, (DX)(DI*4)
-	VMULPS      Y8, Y4, Y7
-	VSQRTPS     Y9, Y8
-	VMOVAPS     Y6, Y9
-	VFMADD231PS Y8, Y5, Y9
-	VDIVPS      Y9, Y7, Y7
-	VMOVUPS     (AX)(DI*4), Y8
-	VMULPS      Y8, Y3, Y8
-	VSUBPS      Y7, Y8, Y7
-	VMOVUPS     Y7, (AX)(DI*4)
+	VMOVUPS     (BX)(DI*4), Y6
+	VMOVUPS     (CX)(DI*4), Y7
+	VMOVUPS     (DX)(DI*4), Y8
+	VSUBPS      Y7, Y6, Y9
+	VFMADD231PS Y0, Y9, Y7
+	VMULPS      Y6, Y6, Y6
+	VSUBPS      Y8, Y6, Y6
+	VFMADD231PS Y1, Y6, Y8
+	VMOVUPS     Y7, (CX)(DI*4)
+	VMOVUPS     Y8, (DX)(DI*4)
+	VMULPS      Y7, Y3, Y6
+	VSQRTPS     Y8, Y7
+	VMOVAPS     Y5, Y8
+	VFMADD231PS Y7, Y4, Y8
+	VDIVPS      Y8, Y6, Y6
+	VMOVUPS     (AX)(DI*4), Y7
+	VMULPS      Y7, Y2, Y7
+	VSUBPS      Y6, Y7, Y6
+	VMOVUPS     Y6, (AX)(DI*4)
 	ADDQ        $0x08, DI
 	CMPQ        DI, R8
 	JLE         loop1
@@ -1890,30 +1888,29 @@ end2:
 	SUBQ         DI, R8
 	TESTQ        R8, R8
 	JZ           skip3
-	VMOVQ        R8, X7
-	VMOVUPS      ramp<>+0(SB), Y8
-	VBROADCASTSS X7, Y7
-	VPCMPGTD     Y8, Y7, Y7
-	VMASKMOVPS   (BX)(DI*4), Y7, Y8
-	VMULPS       Y8, Y0, Y0
-	VMASKMOVPS   (CX)(DI*4), Y7, Y8
-	VMASKMOVPS   (DX)(DI*4), Y7, Y9
-	VSUBPS       Y8, Y0, Y10
-	VFMADD231PS  Y1, Y10, Y8
-	VMULPS       Y0, Y0, Y0
+	VMOVQ        R8, X6
+	VMOVUPS      ramp<>+0(SB), Y7
+	VBROADCASTSS X6, Y6
+	VPCMPGTD     Y7, Y6, Y6
+	VMASKMOVPS   (BX)(DI*4), Y6, Y7
+	VMASKMOVPS   (CX)(DI*4), Y6, Y8
+	VMASKMOVPS   (DX)(DI*4), Y6, Y9
+	VSUBPS       Y8, Y7, Y10
+	VFMADD231PS  Y0, Y10, Y8
+	VMULPS       Y7, Y7, Y0
 	VSUBPS       Y9, Y0, Y0
-	VFMADD231PS  Y2, Y0, Y9
-	VMASKMOVPS   Y8, Y7, (CX)(DI*4)
-	VMASKMOVPS   Y9, Y7, (DX)(DI*4)
-	VMULPS       Y8, Y4, Y0
+	VFMADD231PS  Y1, Y0, Y9
+	VMASKMOVPS   Y8, Y6, (CX)(DI*4)
+	VMASKMOVPS   Y9, Y6, (DX)(DI*4)
+	VMULPS       Y8, Y3, Y0
 	VSQRTPS      Y9, Y1
-	VMOVAPS      Y6, Y2
-	VFMADD231PS  Y1, Y5, Y2
-	VDIVPS       Y2, Y0, Y0
-	VMASKMOVPS   (AX)(DI*4), Y7, Y1
-	VMULPS       Y1, Y3, Y1
+	VMOVAPS      Y5, Y3
+	VFMADD231PS  Y1, Y4, Y3
+	VDIVPS       Y3, Y0, Y0
+	VMASKMOVPS   (AX)(DI*4), Y6, Y1
+	VMULPS       Y1, Y2, Y1
 	VSUBPS       Y0, Y1, Y0
-	VMASKMOVPS   Y0, Y7, (AX)(DI*4)
+	VMASKMOVPS   Y0, Y6, (AX)(DI*4)
 
 skip3:
 	VZEROUPPER

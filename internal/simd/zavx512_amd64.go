@@ -60,7 +60,7 @@ func avx512GELUTanhGrad(dst, d, x []float32)
 func avx512Dropout(dst, x []float32, first, key, cut uint32, scale float32)
 
 //go:noescape
-func avx512Adam(p, m, v, grad []float32, gain, rate1, rate2, decay, step, unbias, eps float32)
+func avx512Adam(p, m, v, grad []float32, rate1, rate2, decay, step, unbias, eps float32)
 
 //go:noescape
 func avx512Sum(x []float32) float32

@@ -1848,16 +1848,15 @@ GLOBL c7feb352d<>(SB), RODATA|NOPTR, $4
 DATA c846ca68b<>+0(SB)/4, $0x846ca68b
 GLOBL c846ca68b<>(SB), RODATA|NOPTR, $4
 
-// func avx512Adam(p []float32, m []float32, v []float32, grad []float32, gain float32, rate1 float32, rate2 float32, decay float32, step float32, unbias float32, eps float32)
+// func avx512Adam(p []float32, m []float32, v []float32, grad []float32, rate1 float32, rate2 float32, decay float32, step float32, unbias float32, eps float32)
 // Requires: AVX, AVX512F
-TEXT ·avx512Adam(SB), NOSPLIT, $0-124
-	VBROADCASTSS gain+96(FP), Z0
-	VBROADCASTSS rate1+100(FP), Z1
-	VBROADCASTSS rate2+104(FP), Z2
-	VBROADCASTSS decay+108(FP), Z3
-	VBROADCASTSS step+112(FP), Z4
-	VBROADCASTSS unbias+116(FP), Z5
-	VBROADCASTSS eps+120(FP), Z6
+TEXT ·avx512Adam(SB), NOSPLIT, $0-120
+	VBROADCASTSS rate1+96(FP), Z0
+	VBROADCASTSS rate2+100(FP), Z1
+	VBROADCASTSS decay+104(FP), Z2
+	VBROADCASTSS step+108(FP), Z3
+	VBROADCASTSS unbias+112(FP), Z4
+	VBROADCASTSS eps+116(FP), Z5
 	MOVQ         p_base+0(FP), AX
 	MOVQ         m_base+24(FP), CX
 	MOVQ         v_base+48(FP), DX
@@ -1869,26 +1868,25 @@ TEXT ·avx512Adam(SB), NOSPLIT, $0-124
 	JG           end2
 
 loop1:
-	VMOVUPS     (BX)(DI*4), Z7
-	VMULPS      Z7, Z0, Z7
-	VMOVUPS     (CX)(DI*4), Z8
-	VMOVUPS     (DX)(DI*4), Z9
-	VSUBPS      Z8, Z7, Z10
-	VFMADD231PS Z1, Z10, Z8
-	VMULPS      Z7, Z7, Z7
-	VSUBPS      Z9, Z7, Z7
-	VFMADD231PS Z2, Z7, Z9
-	VMOVUPS     Z8, (CX)(DI*4)
-	VMOVUPS     Z9, (DX)(DI*4)
-	VMULPS      Z8, Z4, Z7
-	VSQRTPS     Z9, Z8
-	VMOVAPS     Z6, Z9
-	VFMADD231PS Z8, Z5, Z9
-	VDIVPS      Z9, Z7, Z7
-	VMOVUPS     (AX)(DI*4), Z8
-	VMULPS      Z8, Z3, Z8
-	VSUBPS      Z7, Z8, Z7
-	VMOVUPS     Z7, (AX)(DI*4)
+	VMOVUPS     (BX)(DI*4), Z6
+	VMOVUPS     (CX)(DI*4), Z7
+	VMOVUPS     (DX)(DI*4), Z8
+	VSUBPS      Z7, Z6, Z9
+	VFMADD231PS Z0, Z9, Z7
+	VMULPS      Z6, Z6, Z6
+	VSUBPS      Z8, Z6, Z6
+	VFMADD231PS Z1, Z6, Z8
+	VMOVUPS     Z7, (CX)(DI*4)
+	VMOVUPS     Z8, (DX)(DI*4)
+	VMULPS      Z7, Z3, Z6
+	VSQRTPS     Z8, Z7
+	VMOVAPS     Z5, Z8
+	VFMADD231PS Z7, Z4, Z8
+	VDIVPS      Z8, Z6, Z6
+	VMOVUPS     (AX)(DI*4), Z7
+	VMULPS      Z7, Z2, Z7
+	VSUBPS      Z6, Z7, Z6
+	VMOVUPS     Z6, (AX)(DI*4)
 	ADDQ        $0x10, DI
 	CMPQ        DI, R8
 	JLE         loop1
@@ -1898,28 +1896,27 @@ end2:
 	SUBQ         DI, R8
 	TESTQ        R8, R8
 	JZ           skip3
-	VMOVQ        R8, X7
-	VMOVUPS      ramp<>+0(SB), Z8
-	VBROADCASTSS X7, Z7
-	VPCMPGTD     Z8, Z7, K1
-	VMOVUPS.Z    (BX)(DI*4), K1, Z7
-	VMULPS       Z7, Z0, Z0
+	VMOVQ        R8, X6
+	VMOVUPS      ramp<>+0(SB), Z7
+	VBROADCASTSS X6, Z6
+	VPCMPGTD     Z7, Z6, K1
+	VMOVUPS.Z    (BX)(DI*4), K1, Z6
 	VMOVUPS.Z    (CX)(DI*4), K1, Z7
 	VMOVUPS.Z    (DX)(DI*4), K1, Z8
-	VSUBPS       Z7, Z0, Z9
-	VFMADD231PS  Z1, Z9, Z7
-	VMULPS       Z0, Z0, Z0
+	VSUBPS       Z7, Z6, Z9
+	VFMADD231PS  Z0, Z9, Z7
+	VMULPS       Z6, Z6, Z0
 	VSUBPS       Z8, Z0, Z0
-	VFMADD231PS  Z2, Z0, Z8
+	VFMADD231PS  Z1, Z0, Z8
 	VMOVUPS      Z7, K1, (CX)(DI*4)
 	VMOVUPS      Z8, K1, (DX)(DI*4)
-	VMULPS       Z7, Z4, Z0
+	VMULPS       Z7, Z3, Z0
 	VSQRTPS      Z8, Z1
-	VMOVAPS      Z6, Z2
-	VFMADD231PS  Z1, Z5, Z2
-	VDIVPS       Z2, Z0, Z0
+	VMOVAPS      Z5, Z3
+	VFMADD231PS  Z1, Z4, Z3
+	VDIVPS       Z3, Z0, Z0
 	VMOVUPS.Z    (AX)(DI*4), K1, Z1
-	VMULPS       Z1, Z3, Z1
+	VMULPS       Z1, Z2, Z1
 	VSUBPS       Z0, Z1, Z0
 	VMOVUPS      Z0, K1, (AX)(DI*4)
 

@@ -126,12 +126,12 @@ func (v *vectors) dropout() {
 }
 
 func (v *vectors) adam() {
-	signature, scalars := v.parameters("p m v grad", "gain rate1 rate2 decay step unbias eps")
+	signature, scalars := v.parameters("p m v grad", "rate1 rate2 decay step unbias eps")
 	v.kernel("Adam", signature, func() {
 		k := scalars()
-		gain, rate1, rate2, decay, step, unbias, eps := k[0], k[1], k[2], k[3], k[4], k[5], k[6]
+		rate1, rate2, decay, step, unbias, eps := k[0], k[1], k[2], k[3], k[4], k[5]
 		v.sweep(v.slices("p m v grad"), v.length("p"), 1, func(c cursor) {
-			g, mean, square := v.mul(gain, c.get("grad")), c.get("m"), c.get("v")
+			g, mean, square := c.get("grad"), c.get("m"), c.get("v")
 			v.VFMADD231PS(rate1, v.sub(g, mean), mean)
 			v.VFMADD231PS(rate2, v.sub(v.mul(g, g), square), square)
 			c.set("m", mean)

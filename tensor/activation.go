@@ -1,0 +1,61 @@
+package tensor
+
+import "github.com/curbench-go/curbench/internal/device"
+
+// ReLU returns max(x, 0).
+func (t *Tape) ReLU(x *Tensor) *Tensor { return t.activate(x, device.ReLU) }
+
+// LeakyReLU returns max(x, 0.2·x).
+func (t *Tape) LeakyReLU(x *Tensor) *Tensor { return t.activate(x, device.LeakyReLU) }
+
+// ELU returns x where it is positive, and eˣ − 1 elsewhere.
+func (t *Tape) ELU(x *Tensor) *Tensor { return t.activate(x, device.ELU) }
+
+// Tanh returns the hyperbolic tangent of x.
+func (t *Tape) Tanh(x *Tensor) *Tensor { return t.activate(x, device.Tanh) }
+
+// Sigmoid returns 1/(1 + e⁻ˣ).
+func (t *Tape) Sigmoid(x *Tensor) *Tensor { return t.activate(x, device.Sigmoid) }
+
+// LogSigmoid returns the logarithm of Sigmoid, without its underflow.
+func (t *Tape) LogSigmoid(x *Tensor) *Tensor { return t.activate(x, device.LogSigmoid) }
+
+// GELU returns x·Φ(x), with Φ the normal distribution function.
+func (t *Tape) GELU(x *Tensor) *Tensor { return t.activate(x, device.GELU) }
+
+// GELUTanh returns GELU's approximation ½x(1 + tanh(√(2/π)(x + 0.044715x³))).
+func (t *Tape) GELUTanh(x *Tensor) *Tensor { return t.activate(x, device.GELUTanh) }
+
+func (t *Tape) activate(x *Tensor, f device.Activation) *Tensor {
+	y := t.tensor(x.shape...)
+	t.k.Activate(y.buffer, x.buffer, f)
+	at := y
+	if f >= device.GELU {
+		at = x
+	}
+	return t.symmetric(y, x, func(dst, d device.Buffer) { t.k.ActivateGrad(dst, d, at.buffer, f) })
+}
+
+// Dropout zeroes each element with probability p and divides the others by 1 − p, in training. It
+// panics unless 0 ≤ p < 1.
+func (t *Tape) Dropout(x *Tensor, p float64) *Tensor {
+	p, key := t.dropout(p)
+	if p == 0 {
+		return x
+	}
+	y := t.tensor(x.shape...)
+	mask := func(dst, d device.Buffer) { t.k.Dropout(dst, d, p, key) }
+	mask(y.buffer, x.buffer)
+	return t.symmetric(y, x, mask)
+}
+
+// dropout returns the probability that applies in the tape's mode, and the key of a new mask.
+func (t *Tape) dropout(p float64) (float64, uint64) {
+	if !(p >= 0 && p < 1) {
+		panic("tensor: a dropout probability must be at least 0 and below 1")
+	}
+	if !t.mode.Train || t.mode.NoDropout {
+		return 0, 0
+	}
+	return p, t.nextKey()
+}

@@ -1,0 +1,110 @@
+package tensor
+
+import "github.com/curbench-go/curbench/internal/device"
+
+// Gradients holds a loss's gradient by each parameter that it depends on. Its methods pass over the
+// other parameters, as PyTorch's optimisers pass over those without a gradient.
+type Gradients struct {
+	k  device.Device
+	of map[*Tensor]*gradient
+}
+
+// gradient holds only the listed rows, if rows is not nil, which spares an embedding table's update
+// the rows that no example read.
+type gradient struct {
+	values device.Buffer
+	rows   device.Indices
+}
+
+// dense fills in the missing rows.
+func (g *gradient) dense(k device.Device, n int) device.Buffer {
+	if g.rows != nil {
+		all := k.Alloc(n)
+		k.Fill(all, 0)
+		k.AddRows(all, g.rows, g.values, 1)
+		g.free(k)
+		*g = gradient{values: all}
+	}
+	return g.values
+}
+
+func (g *gradient) free(k device.Device) {
+	k.Free(g.values)
+	if g.rows != nil {
+		k.Free(g.rows)
+	}
+}
+
+// Values copies the gradient by x to the host.
+func (g *Gradients) Values(x *Tensor) []float32 {
+	values := make([]float32, x.Len())
+	if part := g.of[x]; part != nil {
+		g.k.Read(values, part.dense(g.k, x.Len()))
+	}
+	return values
+}
+
+// Free releases the gradients.
+func (g *Gradients) Free() {
+	// The order of frees does not shape the free memory, so it need not be fixed.
+	for _, part := range g.of {
+		part.free(g.k)
+	}
+	clear(g.of)
+}
+
+// Clip scales the gradients by params so that their joint norm is at most limit.
+func (g *Gradients) Clip(params []*Tensor, limit float64) {
+	var buffers []device.Buffer
+	for _, x := range params {
+		if part := g.of[x]; part != nil {
+			buffers = append(buffers, part.values)
+		}
+	}
+	g.k.Clip(buffers, limit)
+}
+
+// Descend subtracts rate times its gradient from each of params.
+func (g *Gradients) Descend(params []*Tensor, rate float64) {
+	for _, x := range params {
+		switch part := g.of[x]; {
+		case part == nil:
+		case part.rows != nil:
+			g.k.AddRows(x.buffer, part.rows, part.values, float32(-rate))
+		default:
+			g.k.Combine(x.buffer, part.values, x.buffer, float32(-rate), 1)
+		}
+	}
+}
+
+// Moments is what Adam remembers of one parameter.
+type Moments struct {
+	Mean, Square *Tensor
+	Steps        int
+}
+
+// Adam takes one step of Adam on params, whose moments are listed in the same order. Each parameter is
+// first multiplied by 1 − rate·decay, as in AdamW.
+func (g *Gradients) Adam(params []*Tensor, moments []*Moments, rate, beta1, beta2, eps, decay float64) {
+	slots := make([]device.AdamSlot, 0, len(params))
+	for i, x := range params {
+		if part, m := g.of[x], moments[i]; part != nil {
+			require(m.Mean.Len() == x.Len() && m.Square.Len() == x.Len(), "Adam", x, m.Mean, m.Square)
+			m.Steps++
+			slots = append(slots, device.AdamSlot{
+				Value: x.buffer, Gradient: part.dense(g.k, x.Len()), Mean: m.Mean.buffer, Square: m.Square.buffer, Step: m.Steps,
+			})
+		}
+	}
+	g.k.Adam(slots, device.Adam{Rate: rate, Beta1: beta1, Beta2: beta2, Eps: eps, Decay: 1 - rate*decay})
+}
+
+// Penalize adds decay times each of params to its gradient, as the weight decay of PyTorch's SGD and Adam does.
+func (g *Gradients) Penalize(params []*Tensor, decay float64) {
+	for _, x := range params {
+		if part := g.of[x]; part != nil {
+			values := part.dense(g.k, x.Len())
+			g.k.Combine(values, x.buffer, values, float32(decay), 1)
+		}
+	}
+}

@@ -1,0 +1,133 @@
+package tensor_test
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/curbench-go/curbench/tensor"
+)
+
+type (
+	tape    = *tensor.Tape
+	value   = *tensor.Tensor
+	compute = func(t tape, x []value) value
+)
+
+func unary(f func(t tape, x value) value) operation {
+	return func(d draw) ([][]int, compute) {
+		return [][]int{{d.size(), d.size()}}, func(t tape, x []value) value { return f(t, x[0]) }
+	}
+}
+
+func binary(f func(t tape, x, y value) value, second func(rows, cols int) []int) operation {
+	return func(d draw) ([][]int, compute) {
+		rows, cols := d.size(), d.size()
+		return [][]int{{rows, cols}, second(rows, cols)}, func(t tape, x []value) value { return f(t, x[0], x[1]) }
+	}
+}
+
+func elements(rows, cols int) []int { return []int{rows, cols} }
+func columns(_, cols int) []int     { return []int{cols} }
+func rows(rows, _ int) []int        { return []int{rows, 1} }
+func scalar(_, _ int) []int         { return []int{1} }
+
+func dense(f func(t tape, x, w, b value) value, transposed bool) operation {
+	return func(d draw) ([][]int, compute) {
+		n, in, out := d.size(), d.size(), d.size()
+		w := []int{in, out}
+		if transposed {
+			w = []int{out, in}
+		}
+		return [][]int{{n, in}, w, {out}}, func(t tape, x []value) value { return f(t, x[0], x[1], x[2]) }
+	}
+}
+
+func norm(f compute) operation {
+	return func(d draw) ([][]int, compute) {
+		cols := d.size() + 2
+		return [][]int{{d.size() + 2, cols}, {cols}, {cols}}, f
+	}
+}
+
+func batchNorm(relu bool) compute {
+	return func(t tape, x []value) value {
+		ones := slices.Repeat([]float32{1}, x[1].Len())
+		return t.BatchNorm(x[0], x[1], x[2], t.Constant(ones, len(ones)), t.Constant(ones, len(ones)), relu)
+	}
+}
+
+// sparse has empty rows, and columns that repeat within a row.
+func (d draw) sparse() tensor.CSR {
+	m := tensor.CSR{Cols: d.size(), Start: []int32{0, 2}}
+	for range d.size() {
+		m.Start = append(m.Start, m.Start[len(m.Start)-1]+d.Int32N(5))
+	}
+	m.Index = d.indices(int(m.Start[len(m.Start)-1]), m.Cols)
+	if d.IntN(2) == 0 {
+		m.Weight = d.floats(len(m.Index))
+	}
+	return m
+}
+
+var operations = map[string]operation{
+	"ReLU": unary(tape.ReLU), "LeakyReLU": unary(tape.LeakyReLU), "ELU": unary(tape.ELU), "Tanh": unary(tape.Tanh),
+	"Sigmoid": unary(tape.Sigmoid), "LogSigmoid": unary(tape.LogSigmoid), "GELU": unary(tape.GELU), "GELUTanh": unary(tape.GELUTanh),
+	"Mean": unary(tape.Mean),
+	"Sum":  unary(func(t tape, x value) value { return t.Sum(t.Affine(x, 1e-2, 0)) }),
+
+	"Affine":  unary(func(t tape, x value) value { return t.Affine(x, -1.5, 2) }),
+	"Dropout": unary(func(t tape, x value) value { return t.Dropout(x, 0.4) }),
+	"Reshape": unary(func(t tape, x value) value { return t.Reshape(x, x.Len()) }),
+	"Slice":   unary(func(t tape, x value) value { return t.Slice(x, 1, x.Dim(1)/3, x.Dim(1)-x.Dim(1)/4) }),
+	"Rows":    unary(func(t tape, x value) value { return t.Rows(x, []int32{0, int32(x.Dim(0) - 1), 0}) }),
+
+	"Add": binary(tape.Add, elements), "Add columns": binary(tape.Add, columns), "Add rows": binary(tape.Add, rows),
+	"Mul": binary(tape.Mul, elements), "Mul columns": binary(tape.Mul, columns), "Mul rows": binary(tape.Mul, rows),
+	"AddReLU": binary(tape.AddReLU, elements), "AddReLU scalar": binary(tape.AddReLU, scalar), "Mul scalar": binary(tape.Mul, scalar),
+	"Mul twice": unary(func(t tape, x value) value { return t.Add(t.Mul(x, x), t.Add(x, x)) }),
+
+	"Concat":      binary(func(t tape, x, y value) value { return t.Concat(1, x, y, x) }, rows),
+	"Concat rows": binary(func(t tape, x, y value) value { return t.Concat(0, x, y) }, elements),
+
+	"Linear": dense(tape.Linear, true), "LinearReLU": dense(tape.LinearReLU, true), "MatMul": dense(tape.MatMul, false),
+	"Linear twice": dense(func(t tape, x, w, b value) value { return t.Add(t.Linear(x, w, nil), t.Linear(x, w, b)) }, true),
+
+	"BatchNorm": norm(batchNorm(false)), "BatchNorm ReLU": norm(batchNorm(true)),
+	"BatchNorm fixed": norm(func(t tape, x []value) value { return batchNorm(false)(t, []value{t.Slice(x[0], 0, 0, 1), x[1], x[2]}) }),
+	"LayerNorm":       norm(func(t tape, x []value) value { return t.LayerNorm(x[0], x[1], x[2], 1e-5) }),
+
+	"Aggregate": func(d draw) ([][]int, compute) {
+		m := d.sparse()
+		return [][]int{{m.Cols, d.size()}}, func(t tape, x []value) value {
+			return t.Add(t.Aggregate(t.Sparse(m), x[0]), t.Aggregate(t.Sparse(m), x[0]))
+		}
+	},
+	"Mix": func(d draw) ([][]int, compute) {
+		m, heads := d.sparse(), 1+d.IntN(4)
+		return [][]int{{len(m.Index), heads}, {m.Cols, heads * d.size()}},
+			func(t tape, x []value) value { return t.Mix(t.Sparse(m), x[0], x[1]) }
+	},
+	"EntrySoftmax": func(d draw) ([][]int, compute) {
+		m := d.sparse()
+		return [][]int{{len(m.Index), 1 + d.IntN(9)}}, func(t tape, x []value) value { return t.EntrySoftmax(t.Sparse(m), x[0]) }
+	},
+	"CrossEntropy": func(d draw) ([][]int, compute) {
+		classes := d.size()
+		labels := d.indices(d.size(), classes)
+		return [][]int{{len(labels), classes}}, func(t tape, x []value) value {
+			return t.CrossEntropy(x[0], t.Affine(t.OneHot(labels, classes), 0.9, 0.1/float64(classes)))
+		}
+	},
+}
+
+func TestEveryOperationIsChecked(t *testing.T) {
+	constants := []string{"Constant", "Variable", "OneHot", "Tangent"}
+	for method := range reflect.TypeFor[tape]().Methods() {
+		makesTensor := method.Type.NumOut() == 1 && method.Type.Out(0) == reflect.TypeFor[value]()
+		if makesTensor && operations[method.Name] == nil && !slices.Contains(constants, method.Name) {
+			t.Errorf("%s is not in the table of operations (%s are exempt)", method.Name, strings.Join(constants, ", "))
+		}
+	}
+}

@@ -1,0 +1,88 @@
+package tensor
+
+import (
+	"slices"
+
+	"github.com/curbench-go/curbench/internal/device"
+)
+
+// CSR is a sparse matrix on the host. Row i has the entries Start[i] to Start[i+1] − 1, each with a
+// column in Index and a value in Weight. A nil Weight stands for ones.
+type CSR struct {
+	Cols   int
+	Start  []int32
+	Index  []int32
+	Weight []float32
+}
+
+// Sparse is a constant sparse matrix of a tape.
+type Sparse struct {
+	matrix              device.Sparse
+	rows, cols, entries int
+}
+
+// Sparse copies a matrix to the device. It panics if the matrix is malformed.
+func (t *Tape) Sparse(m CSR) *Sparse {
+	rows := len(m.Start) - 1
+	if rows < 1 || m.Start[0] != 0 || int(m.Start[rows]) != len(m.Index) || !slices.IsSorted(m.Start) ||
+		m.Weight != nil && len(m.Weight) != len(m.Index) {
+		panic("tensor: a malformed sparse matrix")
+	}
+	requireBelow(m.Index, m.Cols)
+	s := &Sparse{t.k.NewSparse((*device.CSR)(&m)), rows, m.Cols, len(m.Index)}
+	t.owned = append(t.owned, s.matrix)
+	return s
+}
+
+// Bags returns the matrix of ones whose row i has the columns index[i·size:(i+1)·size].
+func Bags(index []int32, size, cols int) CSR {
+	start := make([]int32, len(index)/size+1)
+	for i := range start {
+		start[i] = int32(i * size)
+	}
+	return CSR{Cols: cols, Start: start, Index: index}
+}
+
+// Aggregate returns s·x. With the right s that is a graph's neighbour sum, a pooling, or a choice of rows.
+func (t *Tape) Aggregate(s *Sparse, x *Tensor) *Tensor {
+	require(x.rows() == s.cols, "Aggregate", x)
+	y := t.tensor(s.rows, x.cols())
+	apply := func(to, from *Tensor, transpose bool) {
+		flow, add := t.into(to)
+		t.k.Aggregate(flow, s.matrix, from.flow, device.Aggregate{Width: x.cols(), Transpose: transpose, Add: add})
+	}
+	t.k.Aggregate(y.buffer, s.matrix, x.buffer, device.Aggregate{Width: x.cols()})
+	return t.record(y, func() { apply(x, y, true) }, func() { apply(y, x, false) }, x)
+}
+
+// Rows returns the listed rows of x.
+func (t *Tape) Rows(x *Tensor, index []int32) *Tensor {
+	return t.Aggregate(t.Sparse(Bags(index, 1, x.rows())), x)
+}
+
+// Mix is Aggregate with learned values in place of those of s. weights is [entries, heads], and each
+// head weighs its share of the columns of x.
+func (t *Tape) Mix(s *Sparse, weights, x *Tensor) *Tensor {
+	heads := weights.cols()
+	require(x.rows() == s.cols && weights.rows() == s.entries && x.cols()%heads == 0, "Mix", weights, x)
+	forward := func(y, x, weights, _ device.Buffer, add bool) {
+		t.k.Aggregate(y, s.matrix, x, device.Aggregate{Width: x.Len() / s.cols, Weights: weights, Heads: heads, Add: add})
+	}
+	y := t.tensor(s.rows, x.cols())
+	forward(y.buffer, x.buffer, weights.buffer, nil, false)
+	return t.record(y, func() {
+		t.give(weights, func(dst device.Buffer) { t.k.EntryDots(dst, s.matrix, y.flow, x.buffer, heads) })
+		if x.learns {
+			dx, add := t.into(x)
+			t.k.Aggregate(dx, s.matrix, y.flow, device.Aggregate{Width: x.cols(), Weights: weights.buffer, Heads: heads, Add: add, Transpose: true})
+		}
+	}, func() { t.bilinearTangent(y, x, weights, nil, forward) }, weights, x)
+}
+
+// EntrySoftmax normalises each column of x, which is [entries, heads], over the entries of each row of s.
+func (t *Tape) EntrySoftmax(s *Sparse, x *Tensor) *Tensor {
+	require(x.rows() == s.entries, "EntrySoftmax", x)
+	y := t.tensor(x.shape...)
+	t.k.EntrySoftmax(y.buffer, s.matrix, x.buffer)
+	return t.symmetric(y, x, func(dst, d device.Buffer) { t.k.EntrySoftmaxGrad(dst, s.matrix, d, y.buffer) })
+}
