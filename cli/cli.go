@@ -1,0 +1,129 @@
+// Package cli is the curbench command. A program that registers its own methods, nets or datasets and
+// then calls Main has every command for them.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/curbench-go/curbench"
+	"github.com/curbench-go/curbench/internal/runfolder"
+	"github.com/curbench-go/curbench/internal/usage"
+)
+
+const (
+	exitFailure     = 1
+	exitWrongCall   = 2
+	exitInterrupted = 130
+)
+
+// Main runs the command that the process's arguments give, and exits.
+func Main() {
+	// The heap is mostly tensors and data, which hold no pointers and so cost the collector nothing. At
+	// Go's default it would let garbage grow as large as they are.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(15)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	a := &app{}
+	err := a.root().ExecuteContext(ctx)
+	a.display.close()
+	code := exitFailure
+	switch {
+	case err == nil:
+		os.Exit(0)
+	case errors.Is(err, context.Canceled):
+		code, err = exitInterrupted, errors.New("interrupted; the same command goes on from here")
+	case ctx.Err() != nil:
+		code = exitInterrupted
+	case errors.Is(err, curbench.ErrConfig) || !a.started:
+		code = exitWrongCall
+	}
+	fmt.Fprintln(os.Stderr, "curbench:", err)
+	os.Exit(code)
+}
+
+// app holds the flags that all commands share.
+type app struct {
+	options     curbench.Options
+	json, quiet bool
+	display     *display
+	started     bool // the arguments were accepted
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use: "curbench", Short: "Find out which curriculum helps, and what it costs", Version: curbench.Version,
+		SilenceErrors: true, SilenceUsage: true, CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+		PersistentPreRun: func(*cobra.Command, []string) {
+			if a.started = true; !a.quiet {
+				a.display = newDisplay(os.Stderr)
+				a.options.Log, a.options.Progress, a.options.OnEpoch = a.display.log, a.display.progress, a.display.epoch
+			}
+		},
+	}
+	root.SetVersionTemplate("curbench {{.Version}}\n")
+	root.SetFlagErrorFunc(flagError)
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.options.DataDir, "data-dir", "", "folder of the datasets (default $CURBENCH_DATA, else the user's cache folder)")
+	flags.StringVar(&a.options.Out, "out", "runs", "folder of the runs")
+	flags.StringVar(&a.options.Device, "device", "auto", "where to compute: auto or cpu")
+	flags.IntVar(&a.options.Threads, "threads", 0, "threads to compute on (default all cores)")
+	flags.BoolVar(&a.options.Offline, "offline", false, "download nothing")
+	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
+	flags.BoolVar(&a.quiet, "quiet", false, "show no progress")
+	root.AddCommand(a.runCommand(), a.evaluateCommand(), a.listCommand())
+	return root
+}
+
+func flagError(command *cobra.Command, err error) error {
+	if name, ok := strings.CutPrefix(err.Error(), "unknown flag: "); ok {
+		var valid []string
+		command.Flags().VisitAll(func(f *pflag.Flag) { valid = append(valid, "--"+f.Name) })
+		return usage.Unknown("flag", name, valid)
+	}
+	if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		wanted := map[string]string{"duration": "a time such as 30s or 5m", "float64": "a number", "bool": "true or false"}[bad.GetFlag().Value.Type()]
+		if wanted == "" {
+			wanted = "a whole number"
+		}
+		return usage.Errorf("--%s takes %s, not %q", bad.GetFlag().Name, wanted, bad.GetValue())
+	}
+	return err
+}
+
+// oneRun accepts a run's folder as the only argument.
+func oneRun(command *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return usage.Errorf("%s takes one run's folder, such as the one that \"curbench run\" prints", command.Name())
+	}
+	return nil
+}
+
+// print writes value as JSON or, without --json, as text.
+func (a *app) print(value any, text func(t *textTable)) error {
+	a.display.close()
+	if a.json {
+		return runfolder.EncodeJSON(os.Stdout, value)
+	}
+	t := newTextTable(os.Stdout)
+	text(t)
+	return t.flush()
+}
+
+func warn(warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(os.Stderr, "warning:", warning)
+	}
+}

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+	"golang.org/x/term"
+
+	"github.com/curbench-go/curbench/train"
+)
+
+// display shows progress: a bar with the time left on a terminal, and lines otherwise. A nil one is silent.
+type display struct {
+	out      *os.File
+	terminal bool
+
+	task    string
+	shown   time.Time
+	bars    *mpb.Progress
+	bar     *mpb.Bar
+	caption atomic.Value // the last epoch, in words
+}
+
+func newDisplay(out *os.File) *display {
+	return &display{out: out, terminal: term.IsTerminal(int(out.Fd())) && os.Getenv("TERM") != "dumb"}
+}
+
+func (d *display) log(message string) {
+	if d != nil {
+		d.close()
+		fmt.Fprintln(d.out, message)
+	}
+}
+
+func (d *display) epoch(e train.Epoch, epochs int) {
+	if d.terminal {
+		d.caption.Store(fmt.Sprintf("epoch %d/%d  loss %v  valid %v", e.Epoch, epochs, e.Loss, e.Valid))
+		return
+	}
+	d.shown = time.Now()
+	fmt.Fprintf(d.out, "epoch %d/%d  examples %d  loss %v  valid %v  %s\n", e.Epoch, epochs, e.Examples, e.Loss, e.Valid, seconds(e.Seconds))
+}
+
+func (d *display) progress(task string, done, total int64) {
+	if task != d.task {
+		d.close()
+		if d.task, d.shown = task, time.Now(); d.terminal {
+			d.open(done, total)
+		}
+	}
+	// Steps come far more often than a bar is drawn. In a log, only a long silence is broken.
+	switch since := time.Since(d.shown); {
+	case d.terminal && since > 100*time.Millisecond:
+		d.bar.SetCurrent(min(done, total-1))
+	case !d.terminal && since > time.Minute && total > 0:
+		fmt.Fprintf(d.out, "%s: %.1f%%\n", task, 100*float64(done)/float64(total))
+	default:
+		return
+	}
+	d.shown = time.Now()
+}
+
+func (d *display) open(first, total int64) {
+	start := time.Now()
+	// A resumed task starts in the middle, so the rate is that since then.
+	left := decor.Any(func(s decor.Statistics) string {
+		if s.Current <= first {
+			return ""
+		}
+		rest := time.Duration(float64(time.Since(start)) * float64(total-s.Current) / float64(s.Current-first))
+		return fmt.Sprintf("%3d%%  %v left  %s", 100*s.Current/total, rest.Round(time.Second), d.caption.Load())
+	})
+	d.caption.Store("")
+	d.bars = mpb.New(mpb.WithOutput(d.out), mpb.WithWidth(24))
+	d.bar = d.bars.AddBar(max(total, 0), mpb.PrependDecorators(decor.Name(d.task)), mpb.AppendDecorators(left))
+}
+
+// close removes the bar, if there is one.
+func (d *display) close() {
+	if d == nil {
+		return
+	}
+	if d.bar != nil {
+		d.bar.Abort(true)
+		d.bars.Wait()
+	}
+	d.task, d.bar = "", nil
+}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+// textTable aligns consecutive rows. A failed write is reported by flush.
+type textTable struct {
+	out     io.Writer
+	content strings.Builder
+}
+
+func newTextTable(out io.Writer) *textTable { return &textTable{out: out} }
+
+func (t *textTable) row(cells ...any) {
+	texts := make([]string, len(cells))
+	for i, cell := range cells {
+		texts[i] = fmt.Sprint(cell)
+	}
+	t.line(strings.Join(texts, "\t"))
+}
+
+func (t *textTable) line(text string) { t.content.WriteString(text + "\n") }
+
+func (t *textTable) flush() error {
+	aligned := tabwriter.NewWriter(t.out, 0, 0, 2, ' ', 0)
+	if _, err := io.WriteString(aligned, t.content.String()); err != nil {
+		return err
+	}
+	return aligned.Flush()
+}
+
+func count(n int) string {
+	if n == 0 {
+		return "-"
+	}
+	return message.NewPrinter(language.English).Sprint(n)
+}
+
+func seconds(s float64) string {
+	switch {
+	case s < 1:
+		return fmt.Sprintf("%.3f s", s)
+	case s < 100:
+		return fmt.Sprintf("%.1f s", s)
+	}
+	return (time.Duration(s) * time.Second).String()
+}

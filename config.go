@@ -1,0 +1,76 @@
+// Package curbench is the CurBench curriculum-learning benchmark (Zhou et al., ICML 2024): a Config
+// goes in, and a Result comes out. Each run lives in a folder, from which it resumes exactly.
+//
+// To add a method, a net or a dataset, register it with package method, model or data.
+package curbench
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/usage"
+	"github.com/curbench-go/curbench/train"
+)
+
+// Version is the release's version.
+const Version = "0.1.0"
+
+// ErrConfig is wrapped by the errors that blame a Config or Options, rather than the data or the machine.
+var ErrConfig = usage.Err
+
+// Config is all that decides a run's result. A zero value takes the default, but for Seed.
+type Config struct {
+	// Data is DATASET, DATASET-noise-P or DATASET-imbalance-R.
+	Data string
+	// Noise and Imbalance are another way to give the setting.
+	Noise, Imbalance float64
+	Net              string
+	// Method defaults to "base". Params sets its parameters, as values or as the text of values.
+	Method string
+	Params map[string]any
+	// Seed fixes the split, the noise, the initial weights and all draws. The paper's are 42, 666, 777, 888 and 999.
+	Seed int64
+	// Epochs and LearningRate default to the net's recipe, and BatchSize to 50.
+	Epochs       int
+	BatchSize    int
+	LearningRate float64
+}
+
+// Options is where and how a run happens. None of it changes the result, but for rounding on another device.
+type Options struct {
+	// DataDir defaults to $CURBENCH_DATA, and then to curbench/data in the user's cache folder.
+	DataDir string
+	Offline bool
+	// Out holds the runs' folders. It defaults to "runs".
+	Out string
+	// Device defaults to "auto", and Threads to all cores.
+	Device  string
+	Threads int
+	// CheckpointEvery defaults to a minute.
+	CheckpointEvery time.Duration
+	// Rerun replaces a stored or unfinished run.
+	Rerun bool
+
+	// The callbacks may be nil. Log is told what the run is doing, Progress how far a long task has come
+	// (total is negative if unknown), and OnEpoch of each finished epoch.
+	Log      func(message string)
+	Progress func(task string, done, total int64)
+	OnEpoch  func(epoch train.Epoch, epochs int)
+}
+
+func (o *Options) logf(format string, args ...any) {
+	if o.Log != nil {
+		o.Log(fmt.Sprintf(format, args...))
+	}
+}
+
+func (o *Options) store() data.Store {
+	// Without a home there is no cache folder, and the path is relative to the working one.
+	cache, _ := os.UserCacheDir()
+	dir := cmp.Or(o.DataDir, os.Getenv("CURBENCH_DATA"), filepath.Join(cache, "curbench", "data"))
+	return data.Store{Dir: dir, Offline: o.Offline, Progress: o.Progress}
+}

@@ -1,0 +1,93 @@
+package data
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/curbench-go/curbench/internal/usage"
+)
+
+// Setting is what is done to the training split. At most one of its fields is not 0.
+type Setting struct {
+	// Noise is the probability that a label becomes one of the other classes.
+	Noise float64
+	// Imbalance is the ratio of the largest class to the smallest.
+	Imbalance float64
+}
+
+// String returns "standard", "noise-P" or "imbalance-R".
+func (s Setting) String() string {
+	switch {
+	case s.Noise > 0:
+		return "noise-" + strconv.FormatFloat(s.Noise, 'f', -1, 64)
+	case s.Imbalance > 1:
+		return "imbalance-" + strconv.FormatFloat(s.Imbalance, 'f', -1, 64)
+	}
+	return "standard"
+}
+
+// Name is a dataset in a setting.
+type Name struct {
+	Source  *Source
+	Setting Setting
+}
+
+// String returns the one spelling of the name that runs are stored under.
+func (n Name) String() string {
+	if n.Setting == (Setting{}) {
+		return n.Source.Name
+	}
+	return n.Source.Name + "-" + n.Setting.String()
+}
+
+var withSetting = regexp.MustCompile(`^(.+?)-([a-z]+)-(.*)$`)
+
+// ParseName reads DATASET, DATASET-noise-P or DATASET-imbalance-R, in any letter case.
+func ParseName(name string) (Name, error) {
+	name = strings.ToLower(strings.TrimSpace(name))
+	source, err := sources.Get(name)
+	if err == nil {
+		return Name{Source: source}, nil
+	}
+	// A dataset's own name may hold hyphens, so each is tried as the start of the setting.
+	for i, c := range name {
+		if c != '-' {
+			continue
+		}
+		if source, missing := sources.Get(name[:i]); missing == nil {
+			setting, err := parseSetting(name[i+1:])
+			return Name{source, setting}, err
+		}
+	}
+	if parts := withSetting.FindStringSubmatch(name); parts != nil {
+		_, err = sources.Get(parts[1])
+	}
+	return Name{}, err
+}
+
+func parseSetting(text string) (s Setting, err error) {
+	if strings.Contains(text, "noise") && strings.Contains(text, "imbalance") {
+		return s, usage.Errorf("%q asks for noise and imbalance at once; choose one", text)
+	}
+	kind, number, _ := strings.Cut(text, "-")
+	value, err := strconv.ParseFloat(number, 64)
+	switch kind {
+	case "noise":
+		if err != nil || !(value >= 0 && value <= 1) {
+			return s, usage.Errorf("noise must be a number from 0 to 1, as in noise-0.4, not %q", number)
+		}
+		s.Noise = math.Abs(value)
+	case "imbalance":
+		if err != nil || !(value >= 1) || math.IsInf(value, 0) {
+			return s, usage.Errorf("imbalance must be a ratio of at least 1, as in imbalance-50, not %q", number)
+		}
+		if value > 1 {
+			s.Imbalance = value
+		}
+	default:
+		return s, usage.Unknown("setting", kind, []string{"noise", "imbalance"})
+	}
+	return s, nil
+}

@@ -1,0 +1,104 @@
+package data
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/curbench-go/curbench/internal/random"
+)
+
+// Split is a dataset as one seed and setting present it.
+type Split struct {
+	Dataset *Dataset
+	// Train, Valid and Test list rows in ascending order. Test may be empty.
+	Train, Valid, Test []int
+	// TrainLabels holds the label to train on for each element of Train. The true ones are the dataset's.
+	TrainLabels []int
+}
+
+// Sizes returns the sizes of the splits in the standard setting.
+func (d *Dataset) Sizes() Sizes {
+	n := len(d.Train)
+	switch {
+	case d.Valid != nil:
+		return Sizes{n, len(d.Valid), len(d.Test)}
+	case d.Test != nil:
+		return Sizes{n * 9 / 10, n - n*9/10, len(d.Test)}
+	}
+	return Sizes{n * 8 / 10, n*9/10 - n*8/10, n - n*9/10}
+}
+
+// Split divides the dataset and applies the setting to the training split. The division depends on the
+// seed alone, so all settings of one seed share their validation and test sets.
+func (d *Dataset) Split(setting Setting, seed int64) (*Split, error) {
+	key, sizes := random.Seed(seed), d.Sizes()
+	if sizes.Train == 0 || sizes.Valid == 0 {
+		return nil, fmt.Errorf("too few examples: %d to train on and %d to validate on", sizes.Train, sizes.Valid)
+	}
+	s := &Split{Dataset: d, Train: slices.Clone(d.Train), Valid: slices.Clone(d.Valid), Test: slices.Clone(d.Test)}
+	if d.Valid == nil {
+		rows := shuffled(d.Train, key.For("split"))
+		s.Train, s.Valid = rows[:sizes.Train], rows[sizes.Train:][:sizes.Valid]
+		if d.Test == nil {
+			s.Test = rows[sizes.Train+sizes.Valid:]
+		}
+	}
+	if setting.Imbalance > 1 {
+		s.Train = d.longTail(shuffled(s.Train, key.For("imbalance")), setting.Imbalance)
+	}
+	slices.Sort(s.Train)
+	slices.Sort(s.Valid)
+	slices.Sort(s.Test)
+
+	s.TrainLabels = d.LabelsOf(s.Train)
+	if setting.Noise > 0 {
+		stream, classes := key.For("noise").Rand(), len(d.Classes)
+		for i, label := range s.TrainLabels {
+			// Both are always drawn, so the labels corrupted at one rate stay so at every higher rate.
+			if chance, shift := stream.Float64(), 1+stream.IntN(classes-1); chance < setting.Noise {
+				s.TrainLabels[i] = (label + shift) % classes
+			}
+		}
+	}
+	return s, nil
+}
+
+// LabelsOf returns the true labels of some rows.
+func (d *Dataset) LabelsOf(rows []int) []int {
+	labels := make([]int, len(rows))
+	for i, row := range rows {
+		labels[i] = d.Labels[row]
+	}
+	return labels
+}
+
+func shuffled(rows []int, key random.Key) []int {
+	rows = slices.Clone(rows)
+	key.Rand().Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+	return rows
+}
+
+// longTail keeps the first n₀·ratio^(−c/(C−1)) rows of the class of rank c.
+func (d *Dataset) longTail(train []int, ratio float64) (kept []int) {
+	count := func(rows []int) []int {
+		sizes := make([]int, len(d.Classes))
+		for _, row := range rows {
+			sizes[d.Labels[row]]++
+		}
+		return sizes
+	}
+	before, ranked := count(d.Train), Span(0, len(d.Classes))
+	slices.SortStableFunc(ranked, func(a, b int) int { return before[b] - before[a] })
+	room := count(train)
+	largest := float64(room[ranked[0]])
+	for rank, class := range ranked {
+		room[class] = max(1, int(math.Round(largest*math.Pow(ratio, -float64(rank)/float64(len(ranked)-1)))))
+	}
+	for _, row := range train {
+		if room[d.Labels[row]]--; room[d.Labels[row]] >= 0 {
+			kept = append(kept, row)
+		}
+	}
+	return kept
+}

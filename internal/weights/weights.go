@@ -1,0 +1,100 @@
+// Package weights holds named arrays on the host, and reads and writes them as safetensors.
+package weights
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"unsafe"
+
+	"github.com/nlpodyssey/safetensors"
+
+	"github.com/curbench-go/curbench/tensor"
+)
+
+// Array is one tensor's values.
+type Array struct {
+	Shape  []int
+	Values []float32
+}
+
+// File is the content of a safetensors file.
+type File struct {
+	Arrays   map[string]Array
+	Metadata map[string]string
+}
+
+// Bytes returns the memory of values. It is little-endian on every platform that we build for.
+func Bytes(values []float32) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
+}
+
+// Write encodes the file. Equal files give equal bytes.
+func (f *File) Write(w io.Writer) error {
+	views := map[string]safetensors.TensorView{}
+	for name, array := range f.Arrays {
+		shape := make([]uint64, len(array.Shape))
+		for i, size := range array.Shape {
+			shape[i] = uint64(size)
+		}
+		view, err := safetensors.NewTensorView(safetensors.F32, shape, Bytes(array.Values))
+		if err != nil {
+			return err
+		}
+		views[name] = view
+	}
+	metadata := map[string]string{"format": "pt"}
+	maps.Copy(metadata, f.Metadata)
+	return safetensors.SerializeToWriter(views, metadata, w)
+}
+
+// Read decodes the float32 arrays of a file.
+func Read(path string) (*File, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	header, metadata, err := safetensors.ReadMetadata(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s is cut short, or is not a safetensors file: %w", path, err)
+	}
+	f := &File{Arrays: map[string]Array{}, Metadata: metadata.Metadata()}
+	for name, info := range metadata.Tensors() {
+		if info.DType != safetensors.F32 {
+			continue
+		}
+		raw := content[8+header:][info.DataOffsets[0]:info.DataOffsets[1]]
+		array := Array{Values: make([]float32, len(raw)/4)}
+		copy(Bytes(array.Values), raw)
+		for _, size := range info.Shape {
+			array.Shape = append(array.Shape, int(size))
+		}
+		f.Arrays[name] = array
+	}
+	return f, nil
+}
+
+// Capture copies a tensor into the file.
+func (f *File) Capture(name string, x *tensor.Tensor) {
+	values := slices.Grow(f.Arrays[name].Values[:0], x.Len())[:x.Len()]
+	x.Read(values)
+	if f.Arrays == nil {
+		f.Arrays = map[string]Array{}
+	}
+	f.Arrays[name] = Array{x.Shape(), values}
+}
+
+// Restore copies an array into a tensor of the same shape.
+func (f *File) Restore(name string, x *tensor.Tensor) error {
+	array, ok := f.Arrays[name]
+	if !ok {
+		return fmt.Errorf("it has no float32 tensor %q", name)
+	}
+	if !slices.Equal(array.Shape, x.Shape()) {
+		return fmt.Errorf("its tensor %q has the shape %v, not %v", name, array.Shape, x.Shape())
+	}
+	x.Set(array.Values)
+	return nil
+}

@@ -1,0 +1,7 @@
+package method
+
+func init() {
+	Register(Spec{Name: "base", Summary: "no curriculum: all examples, equally weighted", Kind: None, Revision: 1, New: func() any { return &base{} }})
+}
+
+type base struct{}

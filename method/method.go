@@ -1,0 +1,108 @@
+// Package method provides the curriculum methods, one file each.
+//
+// A method is a struct with any of the hooks of package train. Its parameters are the exported fields
+// with a param tag, of the types float64, int, bool, string and []int (written 1:2:3):
+//
+//	param:"name,alias"     its name for --set, and other spellings
+//	help:"…"               shown by "curbench list methods"
+//	range:"[0,1)"          the valid numbers; leave a side out for no bound, as in "(0,)"
+//	choices:"a b root-P"   the valid words; a capital after a hyphen stands for a number
+//	scale:"epochs"         the default is stated for 200 epochs, and scales with their number
+//	file:"true"            it names a file, whose content becomes part of the run's identity
+//
+// All other fields are its state, and are saved in each checkpoint unless tagged state:"-".
+package method
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/curbench-go/curbench/internal/param"
+	"github.com/curbench-go/curbench/internal/registry"
+	"github.com/curbench-go/curbench/internal/usage"
+	"github.com/curbench-go/curbench/train"
+)
+
+// Kind is one of the paper's three ways to apply a curriculum.
+type Kind string
+
+// The kinds.
+const (
+	None        Kind = "none"
+	Selection   Kind = "data selection"
+	Adjustment  Kind = "model adjustment"
+	Reweighting Kind = "loss reweighting"
+)
+
+// Spec is a method with a name.
+type Spec struct {
+	Name    string
+	Summary string
+	// New returns a pointer to the method's struct, with its defaults.
+	New func() any
+	// Kind defaults to that of the first hook that the method has.
+	Kind Kind
+	// Revision is raised when a change alters the results, so that stored runs are not taken for new ones.
+	Revision int
+}
+
+// Checker is a method that has rules between its parameters.
+type Checker interface {
+	Check() error
+}
+
+var specs = registry.Registry[*Spec]{Kind: "method"}
+
+// Register adds a method. It panics if the name is taken, or the struct's declaration is wrong.
+func Register(spec Spec) {
+	m := spec.New()
+	if t := reflect.TypeOf(m); t == nil || t.Kind() != reflect.Pointer || t.Elem().Kind() != reflect.Struct {
+		panic(fmt.Sprintf("method %s: New must return a pointer to a struct", spec.Name))
+	}
+	param.Fields(m)
+	if _, err := param.SaveState(m); err != nil {
+		panic(err)
+	}
+	if spec.Kind == "" {
+		spec.Kind = kindOf(m)
+	}
+	specs.Add(&spec, spec.Name)
+}
+
+func kindOf(m any) Kind {
+	switch m.(type) {
+	case train.Selector:
+		return Selection
+	case train.Adjuster:
+		return Adjustment
+	case train.Reweighter:
+		return Reweighting
+	}
+	// A hook with a wrong signature would otherwise be passed over in silence.
+	panic(fmt.Sprintf("%T has none of the hooks Select, Adjust and Loss, with the signatures of package train", m))
+}
+
+// Lookup returns the method of a name, in any letter case.
+func Lookup(name string) (*Spec, error) { return specs.Get(name) }
+
+// Specs lists the methods by kind.
+func Specs() []*Spec {
+	all, kinds := specs.All(), []Kind{None, Selection, Adjustment, Reweighting}
+	slices.SortStableFunc(all, func(a, b *Spec) int { return slices.Index(kinds, a.Kind) - slices.Index(kinds, b.Kind) })
+	return all
+}
+
+// Configure returns the method for a run of so many epochs, with some parameters set.
+func (s *Spec) Configure(params map[string]any, epochs int) (any, error) {
+	m := s.New()
+	if err := param.Apply(m, s.Name, params, epochs); err != nil {
+		return nil, err
+	}
+	if checker, ok := m.(Checker); ok {
+		if err := checker.Check(); err != nil {
+			return nil, usage.Errorf("%s: %w", s.Name, err)
+		}
+	}
+	return m, nil
+}

@@ -1,0 +1,50 @@
+package method
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/curbench-go/curbench/train"
+)
+
+// ranking holds the controls of the methods that train on the easiest examples first. They keep the
+// pace and change only which examples fill it (Wu, Dyer and Neyshabur, ICLR 2021).
+type ranking struct {
+	Order    string `param:"order" choices:"easy hard random" help:"which examples come first"`
+	Balanced bool   `param:"balanced" help:"rank within each class, so that a subset keeps the classes' shares"`
+}
+
+var easyFirst = ranking{Order: "easy"}
+
+// first returns the k ids that rank first, and at least one. Under order=random, difficulty is not called.
+func (r ranking) first(run *train.Run, k int, difficulty func() []float64) []int {
+	// The stable sorts below leave equal scores in this seeded order, not in that of the file.
+	ids := run.Rand("ranking").Perm(run.Size())
+	if r.Order != "random" {
+		scores := difficulty()
+		slices.SortStableFunc(ids, func(a, b int) int {
+			if r.Order == "hard" {
+				a, b = b, a
+			}
+			return cmp.Compare(scores[a], scores[b])
+		})
+	}
+	if r.Balanced {
+		labels, sizes, seen := run.Labels(), make([]float64, run.Classes()), make([]float64, run.Classes())
+		for _, label := range labels {
+			sizes[label]++
+		}
+		quantile := make([]float64, len(ids))
+		for _, id := range ids {
+			quantile[id] = (seen[labels[id]] + 0.5) / sizes[labels[id]]
+			seen[labels[id]]++
+		}
+		slices.SortStableFunc(ids, func(a, b int) int { return cmp.Compare(quantile[a], quantile[b]) })
+	}
+	return ids[:min(max(k, 1), len(ids))]
+}
+
+// ceil and floor round a share of n, and take a product such as 100·0.07 for the whole number that it is.
+func ceil(n int, share float64) int  { return int(math.Ceil(float64(n)*share - 1e-9)) }
+func floor(n int, share float64) int { return int(math.Floor(float64(n)*share + 1e-9)) }

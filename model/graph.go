@@ -1,0 +1,35 @@
+package model
+
+import (
+	"math"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/data/graph"
+	"github.com/curbench-go/curbench/nn"
+	"github.com/curbench-go/curbench/optim"
+)
+
+// Each graph net has two forms: TUDataset's, for nodes with one label, and OGB's, in molecule.go, for
+// nodes and edges with several features.
+func graphPlanner(plain, molecule func(*graph.Set) *Plan) func(*graph.Set) *Plan {
+	return func(set *graph.Set) *Plan {
+		if len(set.NodeKinds) > 1 || len(set.EdgeKinds) > 0 {
+			return molecule(set)
+		}
+		return plain(set)
+	}
+}
+
+func graphPlan(set *graph.Set, inputs data.Inputs, width int, rate float64, body func(nn.Scope) Body) *Plan {
+	return &Plan{
+		Inputs: inputs, Body: body, Head: Head{Name: "head", Inputs: width},
+		Recipe:       Recipe{Optimizer: optim.Config{Kind: optim.Adam}, Rate: rate, Epochs: 200},
+		Architecture: map[string][]int{"node_kinds": set.NodeKinds, "edge_kinds": set.EdgeKinds},
+	}
+}
+
+const tuRate = 0.01
+
+func symmetricNorm(fromDegree, toDegree int) float64 {
+	return 1 / math.Sqrt(float64(fromDegree)*float64(toDegree))
+}

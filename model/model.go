@@ -1,0 +1,105 @@
+// Package model provides the backbones, one file each, with the recipes that train them.
+package model
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/registry"
+	"github.com/curbench-go/curbench/nn"
+	"github.com/curbench-go/curbench/optim"
+	"github.com/curbench-go/curbench/tensor"
+)
+
+// Spec is a backbone with a name.
+type Spec struct {
+	Name    string
+	Aliases []string
+	Domain  data.Domain
+	// Mechanism, and the number of Parameters on the dataset CountedOn, are for listing.
+	Mechanism  string
+	Parameters int
+	CountedOn  string
+	// Revision is raised when a change alters the results, so that stored runs are not taken for new ones.
+	Revision int
+	// Plan fits the backbone to a dataset of its domain.
+	Plan func(ctx context.Context, task Task) (*Plan, error)
+}
+
+// Task is what a backbone is fitted to.
+type Task struct {
+	Dataset *data.Dataset
+	Store   data.Store
+}
+
+// Plan is all that it takes to build a net for one dataset, any number of times.
+type Plan struct {
+	Inputs data.Inputs
+	// Body declares all layers but the head.
+	Body   func(s nn.Scope) Body
+	Head   Head
+	Recipe Recipe
+	// Architecture is saved as JSON with the run. It holds what the shapes were taken from.
+	Architecture any
+}
+
+// Body turns a batch of its plan's Inputs into the features that the head reads, a row for each example.
+type Body interface {
+	Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor
+}
+
+// Head describes the last linear layer, which has an output for each class.
+type Head struct {
+	Name   string
+	Inputs int
+	// Weight and Bias are the initial values. If both are nil they are PyTorch's defaults, and otherwise
+	// a nil Bias leaves the bias out.
+	Weight, Bias nn.Init
+}
+
+// Recipe is how a net is trained unless the user says otherwise.
+type Recipe struct {
+	Optimizer optim.Config
+	Rate      float64
+	// FinalRate, unless 0, is where a cosine schedule that is stepped by epoch ends.
+	FinalRate float64
+	Epochs    int
+}
+
+var specs = registry.Registry[*Spec]{Kind: "net"}
+
+// Register adds a backbone. It panics if the name is taken.
+func Register(spec Spec) { specs.Add(&spec, spec.Name, spec.Aliases...) }
+
+// Lookup returns the backbone of a name, in any letter case.
+func Lookup(name string) (*Spec, error) { return specs.Get(name) }
+
+// Specs lists the backbones by domain.
+func Specs() []*Spec {
+	all := specs.All()
+	slices.SortStableFunc(all, func(a, b *Spec) int {
+		return slices.Index(data.Domains(), a.Domain) - slices.Index(data.Domains(), b.Domain)
+	})
+	return all
+}
+
+// planner adapts a function of one domain's examples to Spec.Plan.
+func planner[T data.Examples](plan func(examples T) *Plan) func(context.Context, Task) (*Plan, error) {
+	return func(_ context.Context, task Task) (*Plan, error) {
+		examples, err := examplesOf[T](task)
+		if err != nil {
+			return nil, err
+		}
+		return plan(examples), nil
+	}
+}
+
+func examplesOf[T data.Examples](task Task) (T, error) {
+	examples, ok := task.Dataset.Examples.(T)
+	if !ok {
+		return examples, fmt.Errorf("the net reads examples of the type %T, not %T", examples, task.Dataset.Examples)
+	}
+	return examples, nil
+}

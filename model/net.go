@@ -1,0 +1,97 @@
+package model
+
+import (
+	"context"
+	"slices"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/nn"
+	"github.com/curbench-go/curbench/tensor"
+)
+
+// Net is a body and a head with their weights, on a device.
+type Net struct {
+	dev  *tensor.Device
+	plan *Plan
+	body Body
+	head nn.Linear
+
+	bodyEntries, headEntries []nn.Entry
+}
+
+// Build returns a net whose initial weights depend on the seed alone.
+func (p *Plan) Build(dev *tensor.Device, classes int, seed int64) (*Net, error) {
+	return p.declare(nn.NewScope(dev, seed), dev, classes, seed), nil
+}
+
+func (p *Plan) declare(scope nn.Scope, dev *tensor.Device, classes int, seed int64) *Net {
+	n := &Net{dev: dev, plan: p, body: p.Body(scope)}
+	n.bodyEntries = scope.Entries()
+	n.ReplaceHead(classes, seed)
+	return n
+}
+
+// ReplaceHead gives the net a fresh head.
+func (n *Net) ReplaceHead(classes int, seed int64) {
+	free(n.headEntries)
+	scope, h := nn.NewScope(n.dev, seed), n.plan.Head
+	if h.Weight == nil {
+		h.Weight, h.Bias = nn.FanIn(h.Inputs), nn.FanIn(h.Inputs)
+	}
+	n.head = nn.NewLinearWith(scope.Sub(h.Name), h.Inputs, classes, h.Weight, h.Bias)
+	n.headEntries = scope.Entries()
+}
+
+// Free releases the weights.
+func (n *Net) Free() { free(n.Entries()) }
+
+func free(entries []nn.Entry) {
+	for _, e := range entries {
+		e.Tensor.Free()
+	}
+}
+
+// Classes returns the number of the head's outputs.
+func (n *Net) Classes() int { return n.head.Weight.Dim(0) }
+
+// Entries lists the net's tensors, under PyTorch's names.
+func (n *Net) Entries() []nn.Entry { return slices.Concat(n.bodyEntries, n.headEntries) }
+
+// Size returns the number of learned values.
+func (n *Net) Size() (size int) {
+	for _, x := range nn.Parameters(n.Entries()) {
+		size += x.Len()
+	}
+	return size
+}
+
+// Forward returns the features before the head and the logits, each with a row for each example.
+func (n *Net) Forward(t *tensor.Tape, batch data.Batch) (features, logits *tensor.Tensor) {
+	features = n.body.Features(t, batch)
+	return features, n.head.Forward(t, features)
+}
+
+// Logits evaluates the net on rows of its dataset. It stops early if the context ends.
+func (n *Net) Logits(ctx context.Context, rows []int, batchSize int) ([][]float32, error) {
+	return n.evaluate(ctx, rows, batchSize, func(_, logits *tensor.Tensor) *tensor.Tensor { return logits })
+}
+
+// Features is Logits for the features before the head.
+func (n *Net) Features(ctx context.Context, rows []int, batchSize int) ([][]float32, error) {
+	return n.evaluate(ctx, rows, batchSize, func(features, _ *tensor.Tensor) *tensor.Tensor { return features })
+}
+
+func (n *Net) evaluate(ctx context.Context, rows []int, batchSize int, pick func(features, logits *tensor.Tensor) *tensor.Tensor) ([][]float32, error) {
+	outputs, batch := make([][]float32, 0, len(rows)), n.plan.Inputs.NewBatch()
+	for part := range slices.Chunk(rows, batchSize) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		batch.Load(part, data.View{})
+		t := n.dev.NewTape(tensor.Mode{})
+		output := pick(n.Forward(t, batch))
+		outputs = slices.AppendSeq(outputs, slices.Chunk(output.Values(), output.Dim(-1)))
+		t.Release()
+	}
+	return outputs, nil
+}

@@ -1,0 +1,121 @@
+package curbench
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/usage"
+	"github.com/curbench-go/curbench/method"
+	"github.com/curbench-go/curbench/model"
+)
+
+const (
+	defaultBatchSize = 50
+	maxEpochs        = 1_000_000
+)
+
+// names is a Config whose names and values have been checked, as far as they can be without the data.
+type names struct {
+	config Config
+	data   data.Name
+	net    *model.Spec
+	method *method.Spec
+}
+
+func lookUp(c Config) (n names, err error) {
+	switch {
+	case c.Epochs < 0 || c.Epochs > maxEpochs:
+		return n, usage.Errorf("the number of epochs must be from 1 to %d, not %d", maxEpochs, c.Epochs)
+	case c.BatchSize < 0 || c.BatchSize > math.MaxInt32:
+		return n, usage.Errorf("the batch size must be from 1 to %d, not %d", math.MaxInt32, c.BatchSize)
+	case !(c.LearningRate >= 0) || math.IsInf(c.LearningRate, 0):
+		return n, usage.Errorf("the learning rate must be a number above 0, not %v", c.LearningRate)
+	}
+	c.BatchSize = cmp.Or(c.BatchSize, defaultBatchSize)
+	n.config = c
+	if n.data, n.net, err = lookUpTask(c); err != nil {
+		return n, err
+	}
+	if n.method, err = method.Lookup(cmp.Or(c.Method, "base")); err != nil {
+		return n, err
+	}
+	// The recipe's epochs are known only later, and only scale defaults.
+	_, err = n.method.Configure(c.Params, cmp.Or(c.Epochs, 200))
+	return n, err
+}
+
+func lookUpTask(c Config) (name data.Name, net *model.Spec, err error) {
+	if name, err = data.ParseName(c.Data); err != nil {
+		return name, nil, err
+	}
+	if c.Noise != 0 || c.Imbalance != 0 {
+		if c.Noise != 0 && c.Imbalance != 0 || name.Setting != (data.Setting{}) {
+			return name, nil, usage.Errorf("give one setting only: in the data's name, or as noise, or as imbalance")
+		}
+		suffix := fmt.Sprint("-noise-", c.Noise)
+		if c.Noise == 0 {
+			suffix = fmt.Sprint("-imbalance-", c.Imbalance)
+		}
+		if name, err = data.ParseName(name.String() + suffix); err != nil {
+			return name, nil, err
+		}
+	}
+	if net, err = model.Lookup(c.Net); err != nil {
+		return name, nil, err
+	}
+	if domain := name.Source.Domain; net.Domain != domain {
+		var fitting []string
+		for _, spec := range model.Specs() {
+			if spec.Domain == domain {
+				fitting = append(fitting, spec.Name)
+			}
+		}
+		err = usage.Errorf("%s is a %s net, and %s is %s data; use one of %s", net.Name, net.Domain, name.Source.Name, domain, strings.Join(fitting, ", "))
+	}
+	return name, net, err
+}
+
+// task is a dataset that has been read, with the net that was fitted to it.
+type task struct {
+	dataset  *data.Dataset
+	dataHash string
+	plan     *model.Plan
+}
+
+func loadTask(ctx context.Context, source *data.Source, net *model.Spec, options *Options) (t task, err error) {
+	if t.dataset, err = source.Load(ctx, options.store()); err != nil {
+		return t, err
+	}
+	t.dataHash = t.dataset.Hash()
+	t.plan, err = net.Plan(ctx, model.Task{Dataset: t.dataset, Store: options.store()})
+	return t, err
+}
+
+// experiment is a run that is ready to start.
+type experiment struct {
+	names
+	task
+	options *Options
+	split   *data.Split
+	recipe  model.Recipe
+	hooks   any // the configured method
+	record  record
+}
+
+func newExperiment(n names, t task, options *Options) (e *experiment, err error) {
+	e = &experiment{names: n, task: t, options: options, recipe: t.plan.Recipe}
+	e.recipe.Epochs = cmp.Or(n.config.Epochs, e.recipe.Epochs)
+	e.recipe.Rate = cmp.Or(n.config.LearningRate, e.recipe.Rate)
+	if e.hooks, err = n.method.Configure(n.config.Params, e.recipe.Epochs); err != nil {
+		return nil, err
+	}
+	if e.split, err = t.dataset.Split(n.data.Setting, n.config.Seed); err != nil {
+		return nil, fmt.Errorf("%s: %w", n.data, err)
+	}
+	e.record, err = e.describe()
+	return e, err
+}

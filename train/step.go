@@ -1,0 +1,102 @@
+package train
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/tensor"
+)
+
+// Step is one batch after the forward pass.
+type Step struct {
+	Run  *Run
+	Tape *tensor.Tape
+	IDs  []int
+	// Logits, of [examples, classes], and Labels are what the losses come from. A method may replace
+	// them before it asks for those.
+	Logits *tensor.Tensor
+	Labels []int
+
+	losses  *tensor.Tensor
+	values  []float64
+	weights []float32 // for the record
+}
+
+// CrossEntropy returns each example's loss under other logits.
+func (s *Step) CrossEntropy(logits *tensor.Tensor) *tensor.Tensor {
+	return s.Tape.CrossEntropy(logits, s.Tape.OneHot(convert[int32](s.Labels), logits.Dim(-1)))
+}
+
+// LossTensor returns each example's loss, on the tape.
+func (s *Step) LossTensor() *tensor.Tensor {
+	if s.losses == nil {
+		s.losses = s.CrossEntropy(s.Logits)
+	}
+	return s.losses
+}
+
+// Losses returns each example's loss. It waits for the device.
+func (s *Step) Losses() []float64 {
+	if s.values == nil {
+		values := s.LossTensor().Values()
+		s.Run.requireFinite(values)
+		s.values = convert[float64](values)
+	}
+	return slices.Clone(s.values)
+}
+
+// Mean returns the mean loss, which is what the loop minimises without a Reweighter.
+func (s *Step) Mean() *tensor.Tensor { return s.Tape.Mean(s.LossTensor()) }
+
+// WeightedMean returns the mean of weight times loss, and records the weights. No gradient flows
+// through them.
+func (s *Step) WeightedMean(weights []float64) *tensor.Tensor {
+	s.RecordWeights(weights)
+	return s.Tape.Mean(s.Tape.Mul(s.LossTensor(), s.Tape.Constant(s.weights, len(weights))))
+}
+
+// RecordWeights notes how much each example counts in a loss that is not a WeightedMean. An unweighted
+// example has 1.
+func (s *Step) RecordWeights(weights []float64) {
+	if len(weights) != len(s.IDs) {
+		panic(abort{fmt.Errorf("the method gave %d weights for a batch of %d examples", len(weights), len(s.IDs))})
+	}
+	for i, weight := range weights {
+		if s.weights[i] = float32(weight); s.weights[i]-s.weights[i] != 0 {
+			panic(abort{fmt.Errorf("the method's weight %v is not finite in epoch %d", weight, s.Run.Epoch())})
+		}
+	}
+}
+
+// step trains on the next batch of the pass.
+func (r *Run) step() {
+	p := &r.state.Pass
+	first, end := p.Done, min(p.Done+r.job.BatchSize, len(p.Order))
+	ids, key := slices.Clone(p.Order[first:end]), r.key.At(r.state.Passes)
+	r.batch.Load(r.rows(ids), data.View{Augment: true, Key: uint64(key.For("augment"))})
+	t := r.job.Device.NewTape(tensor.Mode{Train: true, Record: true, Key: uint64(key.For("dropout").At(first))})
+	defer t.Release()
+	s := &Step{Run: r, Tape: t, IDs: ids, Labels: pick(r.job.Split.TrainLabels, ids), weights: p.Weights[first:end]}
+	_, s.Logits = r.net.Forward(t, r.batch)
+	if p.Done = end; t.Degenerate() {
+		p.Skipped = append(p.Skipped, data.Span(first, end)...)
+		return
+	}
+
+	var loss *tensor.Tensor
+	if method, ok := r.job.Method.(Reweighter); ok {
+		loss = method.Loss(s)
+	} else {
+		loss = s.Mean()
+	}
+	r.losses.CopyFrom(s.LossTensor(), first)
+	r.state.Seen += int64(len(ids))
+	if loss == nil {
+		clear(s.weights)
+		return
+	}
+	gradients := t.Backward(loss)
+	r.optimizer.Step(r.parameters(), gradients, r.Rate())
+	gradients.Free()
+}
