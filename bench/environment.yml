@@ -1,0 +1,14 @@
+# The peer and the tests' references. Use: micromamba create -p DIR -f bench/environment.yml
+channels: [conda-forge]
+dependencies:
+  - python=3.12
+  - pytorch-cpu
+  - torchvision
+  - pytorch_geometric
+  - transformers
+  - safetensors
+  - scikit-learn
+  - scipy
+  - statsmodels
+  - ruff
+  - mypy

@@ -1,0 +1,108 @@
+//go:build unix
+
+package cli_test
+
+import (
+	"bufio"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/curbench-go/curbench/internal/testenv"
+)
+
+func longRun(out string, flags ...string) *exec.Cmd {
+	args := strings.Fields("run --data motifs-noise-0.4 --net gin --method spl --epochs 30 --out")
+	return exec.Command("curbench", append(append(args, out), flags...)...)
+}
+
+// start returns once the command has printed a line that starts with prefix. wait returns all it printed.
+func start(t *testing.T, command *exec.Cmd, prefix string) (wait func() string) {
+	pipe, err := command.StderrPipe()
+	testenv.Must(t, err)
+	testenv.Must(t, command.Start())
+	var log strings.Builder
+	lines := bufio.NewScanner(pipe)
+	for lines.Scan() {
+		if log.WriteString(lines.Text() + "\n"); strings.HasPrefix(lines.Text(), prefix) {
+			break
+		}
+	}
+	return func() string {
+		for lines.Scan() {
+			log.WriteString(lines.Text() + "\n")
+		}
+		_ = command.Wait() // the callers look at the exit code
+		return log.String()
+	}
+}
+
+func finish(t *testing.T, command *exec.Cmd) string {
+	output, err := command.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	return string(output)
+}
+
+// stored returns the weights and the record of the one run in a folder.
+func stored(t *testing.T, out string) string {
+	runs, _ := filepath.Glob(filepath.Join(out, "*"))
+	if len(runs) != 1 {
+		t.Fatalf("the runs are %v", runs)
+	}
+	return testenv.Read(t, runs[0], "best.safetensors") + testenv.Read(t, runs[0], "examples.csv")
+}
+
+func TestSameBitsWhateverHappens(t *testing.T) {
+	out := t.TempDir()
+	finish(t, longRun(out, "--threads", "1"))
+	want := stored(t, out)
+	check := func(t *testing.T, out string) (log string) {
+		if log = finish(t, longRun(out, "--threads", "2")); stored(t, out) != want {
+			t.Error("the run ended with other bytes")
+		}
+		return log
+	}
+	t.Run("two threads", func(t *testing.T) { check(t, t.TempDir()) })
+
+	t.Run("SIGKILL", func(t *testing.T) {
+		out, log, stream := t.TempDir(), "", rand.New(rand.NewPCG(1, 2))
+		for range 8 {
+			command := longRun(out, "--checkpoint-every", "1ms")
+			wait := start(t, command, "epoch")
+			time.Sleep(time.Duration(stream.IntN(30_000)) * time.Microsecond)
+			_ = command.Process.Kill()
+			log += wait()
+		}
+		if check(t, out); !strings.Contains(log, "resuming in epoch") {
+			t.Errorf("no run resumed in mid-epoch:\n%s", log)
+		}
+	})
+
+	for _, signal := range []os.Signal{syscall.SIGINT, syscall.SIGTERM} {
+		t.Run(signal.String(), func(t *testing.T) {
+			out := t.TempDir()
+			command := longRun(out)
+			wait := start(t, command, "epoch 1/")
+
+			testenv.Must(t, command.Process.Signal(syscall.SIGSTOP))
+			if output, _ := longRun(out).CombinedOutput(); !strings.Contains(string(output), "another process is working on") {
+				t.Errorf("a second process printed: %s", output)
+			}
+			testenv.Must(t, command.Process.Signal(signal))
+			testenv.Must(t, command.Process.Signal(syscall.SIGCONT))
+			if log := wait(); command.ProcessState.ExitCode() != 130 {
+				t.Errorf("the exit code is %d:\n%s", command.ProcessState.ExitCode(), log)
+			}
+			if log := check(t, out); !strings.Contains(log, "resuming") {
+				t.Errorf("the run started again:\n%s", log)
+			}
+		})
+	}
+}

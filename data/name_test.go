@@ -1,0 +1,35 @@
+package data_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/curbench-go/curbench/data"
+	_ "github.com/curbench-go/curbench/data/graph"
+	"github.com/curbench-go/curbench/internal/testenv"
+	"github.com/curbench-go/curbench/internal/usage"
+)
+
+func TestNamesHaveOneSpelling(t *testing.T) {
+	for given, want := range map[string]string{
+		"NCI1": "nci1", "nci1-Noise-.40": "nci1-noise-0.4", "nci1-noise-0": "nci1", "nci1-imbalance-1": "nci1",
+		"ogbg-molhiv-imbalance-5e1": "molhiv-imbalance-50", "mutag-noise-1": "mutag-noise-1",
+	} {
+		if name, err := data.ParseName(given); err != nil || name.String() != want {
+			t.Errorf("%s: %v, %v; want %s", given, name.Setting, err, want)
+		}
+	}
+}
+
+func TestWrongNames(t *testing.T) {
+	for given, want := range map[string]string{
+		"nci": `did you mean "nci1"`, "nci-noise-0.4": `did you mean "nci1"`, "nci1-nose-0.4": `did you mean "noise"`,
+		"nci1-noise-1.5": "from 0 to 1", "nci1-noise-nan": "from 0 to 1", "nci1-noise": "from 0 to 1",
+		"nci1-imbalance-0.5": "at least 1", "nci1-imbalance-inf": "at least 1", "nci1-noise-0.1-imbalance-2": "choose one",
+	} {
+		_, err := data.ParseName(given)
+		if testenv.WantError(t, err, want); !errors.Is(err, usage.Err) {
+			t.Errorf("%s is not called a wrong call", given)
+		}
+	}
+}

@@ -1,0 +1,77 @@
+// Package testnet builds the small datasets and nets of bench/fixtures/inputs.py.
+package testnet
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/data/graph"
+	"github.com/curbench-go/curbench/internal/testenv"
+	"github.com/curbench-go/curbench/metric"
+	"github.com/curbench-go/curbench/model"
+)
+
+// The size of each dataset.
+const (
+	Rows    = 24
+	Classes = 3
+)
+
+// Plan returns the dataset and plan of a case, which is a net's name and perhaps "/" and a form. All
+// rows serve for training and for validation.
+func Plan(t testing.TB, name string) (*data.Dataset, *model.Plan) {
+	t.Helper()
+	net, form, _ := strings.Cut(name, "/")
+	spec, err := model.Lookup(net)
+	testenv.Must(t, err)
+	d := &data.Dataset{
+		Labels: testenv.Integers("labels", Rows, Classes), Classes: []string{"a", "b", "c"},
+		Train: data.Span(0, Rows), Valid: data.Span(0, Rows), Metric: metric.Accuracy,
+	}
+	task := model.Task{Dataset: d}
+	switch {
+	case form == "molecules":
+		d.Examples = graphs(t, []int{119, 5, 12, 12, 10, 6, 6, 2, 2}, []int{5, 6, 2})
+	case spec.Domain == data.Graph:
+		d.Examples = graphs(t, []int{7}, nil)
+	}
+	plan, err := spec.Plan(t.Context(), task)
+	testenv.Must(t, err)
+	return d, plan
+}
+
+// SetWeights gives a net the formula's weights.
+func SetWeights(net *model.Net) {
+	for _, e := range net.Entries() {
+		if e.Learned {
+			e.Tensor.Set(testenv.Weights(e.Name, e.Tensor.Shape()...))
+		}
+	}
+}
+
+func graphs(t testing.TB, nodeKinds, edgeKinds []int) *graph.Set {
+	set := graph.NewSet(nodeKinds, edgeKinds)
+	for row := range Rows {
+		n := 3 + row%7
+		nodes, types := make([]int32, n*len(nodeKinds)), make([]int32, n-2)
+		for f, size := range nodeKinds {
+			for i, value := range testenv.Integers(fmt.Sprint("nodes ", row, " ", f), n, size) {
+				nodes[i*len(nodeKinds)+f] = int32(value)
+			}
+		}
+		for f, size := range edgeKinds {
+			for i, value := range testenv.Integers(fmt.Sprint("edges ", row, " ", f), n-2, size) {
+				types[i] = types[i]*int32(size) + int32(value)
+			}
+		}
+		var edges []graph.Edge
+		for i, h := range testenv.Integers(fmt.Sprint("tree ", row), n-2, 100) {
+			parent, child := int32(h%(i+1)), int32(i+1)
+			edges = append(edges, graph.Edge{From: parent, To: child, Features: types[i]}, graph.Edge{From: child, To: parent, Features: types[i]})
+		}
+		testenv.Must(t, set.Add(nodes, edges))
+	}
+	return set
+}
