@@ -49,6 +49,27 @@ func (t *Tape) Dropout(x *Tensor, p float64) *Tensor {
 	return t.symmetric(y, x, mask)
 }
 
+// AddDropout returns x + Dropout(branch, p), without keeping the second term.
+func (t *Tape) AddDropout(x, branch *Tensor, p float64) *Tensor {
+	require(x.Len() == branch.Len(), "AddDropout", x, branch)
+	p, key := t.dropout(p)
+	if p == 0 {
+		return t.Add(x, branch)
+	}
+	forward := func(y, x, branch device.Buffer) {
+		t.k.Dropout(y, branch, p, key)
+		t.k.Combine(y, y, x, 1, 1)
+	}
+	y := t.tensor(x.shape...)
+	forward(y.buffer, x.buffer, branch.buffer)
+	return t.record(y, func() {
+		t.give(branch, func(dst device.Buffer) { t.k.Dropout(dst, y.flow, p, key) })
+		t.put(x, t.take(y))
+	}, func() {
+		t.give(y, func(dst device.Buffer) { forward(dst, t.tangent(x), t.tangent(branch)) })
+	}, x, branch)
+}
+
 // dropout returns the probability that applies in the tape's mode, and the key of a new mask.
 func (t *Tape) dropout(p float64) (float64, uint64) {
 	if !(p >= 0 && p < 1) {

@@ -71,7 +71,74 @@ func (d draw) sparse() tensor.CSR {
 	return m
 }
 
+func (d draw) images() []int {
+	if d.large {
+		return []int{5, 9 + d.IntN(8), 8 + d.IntN(9), []int{3, 64, 75, 230}[d.IntN(4)]}
+	}
+	return []int{1 + d.IntN(3), 5 + d.IntN(4), 5 + d.IntN(4), d.size()}
+}
+
+func convolution(size, stride, pad int, relu bool) operation {
+	return func(d draw) ([][]int, compute) {
+		images, out := d.images(), min(d.size(), 140)
+		return [][]int{images, {out, images[3], size, size}, {out}},
+			func(t tape, x []value) value { return t.Conv(x[0], x[1], x[2], stride, pad, relu) }
+	}
+}
+
+func onImages(f func(t tape, x value) value) operation {
+	return func(d draw) ([][]int, compute) {
+		return [][]int{d.images()}, func(t tape, x []value) value { return f(t, x[0]) }
+	}
+}
+
+func (d draw) sequences() (s tensor.Sequences, rows int) {
+	s = tensor.Sequences{0}
+	for range 1 + d.IntN(20) {
+		rows += 1 + d.IntN(min(d.size(), 70))
+		s = append(s, int32(rows))
+	}
+	return s, rows
+}
+
+func attention(causal, oneQuery bool) operation {
+	return func(d draw) ([][]int, compute) {
+		keys, rows := d.sequences()
+		a := tensor.Attention{Queries: keys, Keys: keys, Heads: 1 + d.IntN(3), Causal: causal, Dropout: 0.2}
+		if oneQuery {
+			a.Queries = tensor.EqualSequences(keys.Len(), 1)
+		}
+		cols := a.Heads * min(d.size(), 64)
+		return [][]int{{int(a.Queries[keys.Len()]), cols}, {rows, cols}, {rows, cols}},
+			func(t tape, x []value) value { return t.Attend(x[0], x[1], x[2], a) }
+	}
+}
+
+func lstm(reverse bool) operation {
+	return func(d draw) ([][]int, compute) {
+		s, rows := d.sequences()
+		n := min(d.size(), 130)
+		return [][]int{{rows, 4 * n}, {4 * n, n}},
+			func(t tape, x []value) value { return t.LSTM(x[0], t.Affine(x[1], 1/float64(n), 0), s, reverse) }
+	}
+}
+
 var operations = map[string]operation{
+	"Conv": convolution(3, 1, 1, false), "Conv strided": convolution(3, 2, 1, true), "Conv 1×1": convolution(1, 2, 0, false),
+	"Conv 5×5": convolution(5, 1, 0, true), "Conv 5×5 strided": convolution(5, 2, 0, false), "Conv patches": convolution(4, 4, 0, false),
+	"MaxPool": onImages(tape.MaxPool), "MeanPool": onImages(tape.MeanPool),
+	"Blur": onImages(func(t tape, x value) value { return t.Blur(x, []float32{0.1, 0.2, 0.4, 0.2, 0.1}) }),
+
+	"Attend": attention(false, false), "Attend causal": attention(true, false), "Attend last": attention(true, true),
+	"LSTM": lstm(false), "LSTM reverse": lstm(true),
+	"AddDropout": binary(func(t tape, x, y value) value { return t.AddDropout(x, y, 0.3) }, elements),
+	"Embed": unary(func(t tape, x value) value {
+		return t.Embed(x, []int32{int32(x.Dim(0) - 1), 0, int32(x.Dim(0) / 2), 0})
+	}),
+	"Embed twice": unary(func(t tape, x value) value {
+		return t.Concat(0, t.Embed(x, []int32{0}), x, t.Embed(x, []int32{int32(x.Dim(0) / 2), 0}))
+	}),
+
 	"ReLU": unary(tape.ReLU), "LeakyReLU": unary(tape.LeakyReLU), "ELU": unary(tape.ELU), "Tanh": unary(tape.Tanh),
 	"Sigmoid": unary(tape.Sigmoid), "LogSigmoid": unary(tape.LogSigmoid), "GELU": unary(tape.GELU), "GELUTanh": unary(tape.GELUTanh),
 	"Mean": unary(tape.Mean),

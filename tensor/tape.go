@@ -17,6 +17,8 @@ type Mode struct {
 	KeepStatistics bool
 	// Record lets the tape be differentiated.
 	Record bool
+	// Smoothing, unless empty, is the taps with which each convolution's output is blurred.
+	Smoothing []float32
 	// Key fixes the dropout masks.
 	Key uint64
 }

@@ -17,6 +17,8 @@ type Device interface {
 	Memory
 	Elementwise
 	Products
+	Images
+	Sequences
 	Norms
 	Losses
 	Updates

@@ -16,6 +16,13 @@ var plain = Set{
 			copy(dst[i*dstStride:][:cols], src[i*srcStride:][:cols])
 		}
 	},
+	AddRows: func(dst, src []float32, rows, cols, dstStride, srcStride int) {
+		for i := range rows {
+			for j, v := range src[i*srcStride:][:cols] {
+				dst[i*dstStride+j] += v
+			}
+		}
+	},
 	Transpose: plainTranspose,
 
 	Axpby: func(dst, x, y []float32, a, b float32) {
@@ -41,6 +48,11 @@ var plain = Set{
 	AddReLU: func(dst, x, y []float32) {
 		for i := range dst {
 			dst[i] = max(x[i]+y[i], 0)
+		}
+	},
+	Larger: func(dst, x, y []float32) {
+		for i := range dst {
+			dst[i] = max(x[i], y[i])
 		}
 	},
 	Exp: func(dst, x []float32, a, b float32) {

@@ -23,6 +23,8 @@ type Set struct {
 	Gather  func(*Rows)
 	// CopyRows copies a rows×cols block between matrices with the given row strides.
 	CopyRows func(dst, src []float32, rows, cols, dstStride, srcStride int)
+	// AddRows is CopyRows that adds. The rows of dst may overlap.
+	AddRows func(dst, src []float32, rows, cols, dstStride, srcStride int)
 	// Transpose writes the transpose of the rows×cols block src to dst.
 	Transpose func(dst, src []float32, rows, cols, dstStride, srcStride int)
 
@@ -31,6 +33,7 @@ type Set struct {
 	Mul     func(dst, x, y []float32)               // x·y
 	MulAdd  func(dst, x, y, z []float32)            // x·y + z
 	AddReLU func(dst, x, y []float32)               // max(x + y, 0)
+	Larger  func(dst, x, y []float32)               // max(x, y)
 	Exp     func(dst, x []float32, a, b float32)    // exp(a·x + b)
 
 	// Each activation's Grad multiplies d by its derivative, given its output y or its input x.

@@ -53,6 +53,7 @@ var calls = map[string]func(k *Set, s *source){
 	"Mul":     func(k *Set, s *source) { s.binary(k.Mul) },
 	"MulAdd":  func(k *Set, s *source) { s.binary(func(d, x, y []float32) { k.MulAdd(d, x, y, d) }) },
 	"AddReLU": func(k *Set, s *source) { s.binary(k.AddReLU) },
+	"Larger":  func(k *Set, s *source) { s.binary(k.Larger) },
 	"Exp":     func(k *Set, s *source) { s.unary(func(d, x []float32) { k.Exp(d, x, 2, -1) }) },
 
 	"Leaky":        func(k *Set, s *source) { s.unary(func(d, x []float32) { k.Leaky(d, x, 0.2) }) },
@@ -99,6 +100,10 @@ var calls = map[string]func(k *Set, s *source){
 	"CopyRows": func(k *Set, s *source) {
 		rows, cols := s.IntN(6), s.size()
 		k.CopyRows(s.floats(rows*(cols+3)), s.floats(rows*(cols+1)), rows, cols, cols+3, cols+1)
+	},
+	"AddRows": func(k *Set, s *source) {
+		rows, cols := s.IntN(6), s.size()
+		k.AddRows(s.floats(rows*(cols+3)), s.floats(rows*(cols+1)), rows, cols, 1+s.IntN(cols+3), cols+1)
 	},
 	"Transpose": func(k *Set, s *source) {
 		rows, cols := 1+s.IntN(26), 1+s.IntN(26)

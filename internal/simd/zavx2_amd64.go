@@ -18,6 +18,9 @@ func avx2MulAdd(dst, x, y, z []float32)
 func avx2AddReLU(dst, x, y []float32)
 
 //go:noescape
+func avx2Larger(dst, x, y []float32)
+
+//go:noescape
 func avx2Exp(dst, x []float32, a, b float32)
 
 //go:noescape
@@ -91,6 +94,9 @@ func avx2NormGrad(dst, d, x, mean, a, b, c []float32)
 
 //go:noescape
 func avx2CopyRows(dst, src []float32, rows, cols, dstStride, srcStride int)
+
+//go:noescape
+func avx2AddRows(dst, src []float32, rows, cols, dstStride, srcStride int)
 
 //go:noescape
 func avx2Product1x1(t *Tile, b, column, panels, tail int)
@@ -219,6 +225,7 @@ var setAVX2 = Set{
 	Mul:          avx2Mul,
 	MulAdd:       avx2MulAdd,
 	AddReLU:      avx2AddReLU,
+	Larger:       avx2Larger,
 	Exp:          avx2Exp,
 	Leaky:        avx2Leaky,
 	LeakyGrad:    avx2LeakyGrad,
@@ -244,6 +251,7 @@ var setAVX2 = Set{
 	Affine:       avx2Affine,
 	NormGrad:     avx2NormGrad,
 	CopyRows:     avx2CopyRows,
+	AddRows:      avx2AddRows,
 }
 
 var variantsAVX2 = &variants{

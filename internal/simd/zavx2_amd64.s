@@ -377,6 +377,71 @@ skip5:
 	VZEROUPPER
 	RET
 
+// func avx2Larger(dst []float32, x []float32, y []float32)
+// Requires: AVX, AVX2
+TEXT ·avx2Larger(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	XORQ SI, SI
+	LEAQ -32(BX), DI
+	CMPQ SI, DI
+	JG   end2
+
+loop1:
+	VMOVUPS (CX)(SI*4), Y0
+	VMOVUPS (DX)(SI*4), Y1
+	VMAXPS  Y0, Y1, Y0
+	VMOVUPS Y0, (AX)(SI*4)
+	VMOVUPS 32(CX)(SI*4), Y0
+	VMOVUPS 32(DX)(SI*4), Y1
+	VMAXPS  Y0, Y1, Y0
+	VMOVUPS Y0, 32(AX)(SI*4)
+	VMOVUPS 64(CX)(SI*4), Y0
+	VMOVUPS 64(DX)(SI*4), Y1
+	VMAXPS  Y0, Y1, Y0
+	VMOVUPS Y0, 64(AX)(SI*4)
+	VMOVUPS 96(CX)(SI*4), Y0
+	VMOVUPS 96(DX)(SI*4), Y1
+	VMAXPS  Y0, Y1, Y0
+	VMOVUPS Y0, 96(AX)(SI*4)
+	ADDQ    $0x20, SI
+	CMPQ    SI, DI
+	JLE     loop1
+
+end2:
+	LEAQ -8(BX), DI
+	CMPQ SI, DI
+	JG   end4
+
+loop3:
+	VMOVUPS (CX)(SI*4), Y0
+	VMOVUPS (DX)(SI*4), Y1
+	VMAXPS  Y0, Y1, Y0
+	VMOVUPS Y0, (AX)(SI*4)
+	ADDQ    $0x08, SI
+	CMPQ    SI, DI
+	JLE     loop3
+
+end4:
+	MOVQ         BX, DI
+	SUBQ         SI, DI
+	TESTQ        DI, DI
+	JZ           skip5
+	VMOVQ        DI, X0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(SI*4), Y0, Y1
+	VMASKMOVPS   (DX)(SI*4), Y0, Y2
+	VMAXPS       Y1, Y2, Y1
+	VMASKMOVPS   Y1, Y0, (AX)(SI*4)
+
+skip5:
+	VZEROUPPER
+	RET
+
 // func avx2Exp(dst []float32, x []float32, a float32, b float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·avx2Exp(SB), NOSPLIT, $0-56
@@ -2807,6 +2872,83 @@ skip13:
 	JNZ  loop8
 
 skip7:
+	VZEROUPPER
+	RET
+
+// func avx2AddRows(dst []float32, src []float32, rows int, cols int, dstStride int, srcStride int)
+// Requires: AVX, AVX2
+TEXT ·avx2AddRows(SB), NOSPLIT, $0-80
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  cols+56(FP), DX
+	MOVQ  dstStride+64(FP), BX
+	MOVQ  srcStride+72(FP), SI
+	MOVQ  rows+48(FP), DI
+	TESTQ DI, DI
+	JZ    skip1
+
+loop2:
+	XORQ R8, R8
+	LEAQ -32(DX), R9
+	CMPQ R8, R9
+	JG   end4
+
+loop3:
+	VMOVUPS (AX)(R8*4), Y0
+	VMOVUPS (CX)(R8*4), Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)(R8*4)
+	VMOVUPS 32(AX)(R8*4), Y0
+	VMOVUPS 32(CX)(R8*4), Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS Y0, 32(AX)(R8*4)
+	VMOVUPS 64(AX)(R8*4), Y0
+	VMOVUPS 64(CX)(R8*4), Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS Y0, 64(AX)(R8*4)
+	VMOVUPS 96(AX)(R8*4), Y0
+	VMOVUPS 96(CX)(R8*4), Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS Y0, 96(AX)(R8*4)
+	ADDQ    $0x20, R8
+	CMPQ    R8, R9
+	JLE     loop3
+
+end4:
+	LEAQ -8(DX), R9
+	CMPQ R8, R9
+	JG   end6
+
+loop5:
+	VMOVUPS (AX)(R8*4), Y0
+	VMOVUPS (CX)(R8*4), Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)(R8*4)
+	ADDQ    $0x08, R8
+	CMPQ    R8, R9
+	JLE     loop5
+
+end6:
+	MOVQ         DX, R9
+	SUBQ         R8, R9
+	TESTQ        R9, R9
+	JZ           skip7
+	VMOVQ        R9, X0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (AX)(R8*4), Y0, Y1
+	VMASKMOVPS   (CX)(R8*4), Y0, Y2
+	VADDPS       Y2, Y1, Y1
+	VMASKMOVPS   Y1, Y0, (AX)(R8*4)
+
+skip7:
+	LEAQ (AX)(BX*4), AX
+	LEAQ (CX)(SI*4), CX
+	DECQ DI
+	JNZ  loop2
+
+skip1:
 	VZEROUPPER
 	RET
 

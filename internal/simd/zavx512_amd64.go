@@ -18,6 +18,9 @@ func avx512MulAdd(dst, x, y, z []float32)
 func avx512AddReLU(dst, x, y []float32)
 
 //go:noescape
+func avx512Larger(dst, x, y []float32)
+
+//go:noescape
 func avx512Exp(dst, x []float32, a, b float32)
 
 //go:noescape
@@ -91,6 +94,9 @@ func avx512NormGrad(dst, d, x, mean, a, b, c []float32)
 
 //go:noescape
 func avx512CopyRows(dst, src []float32, rows, cols, dstStride, srcStride int)
+
+//go:noescape
+func avx512AddRows(dst, src []float32, rows, cols, dstStride, srcStride int)
 
 //go:noescape
 func avx512Product1x1(t *Tile, b, column, panels, tail int)
@@ -291,6 +297,7 @@ var setAVX512 = Set{
 	Mul:          avx512Mul,
 	MulAdd:       avx512MulAdd,
 	AddReLU:      avx512AddReLU,
+	Larger:       avx512Larger,
 	Exp:          avx512Exp,
 	Leaky:        avx512Leaky,
 	LeakyGrad:    avx512LeakyGrad,
@@ -316,6 +323,7 @@ var setAVX512 = Set{
 	Affine:       avx512Affine,
 	NormGrad:     avx512NormGrad,
 	CopyRows:     avx512CopyRows,
+	AddRows:      avx512AddRows,
 }
 
 var variantsAVX512 = &variants{

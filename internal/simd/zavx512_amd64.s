@@ -385,6 +385,71 @@ skip5:
 	VZEROUPPER
 	RET
 
+// func avx512Larger(dst []float32, x []float32, y []float32)
+// Requires: AVX, AVX512F
+TEXT ·avx512Larger(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	XORQ SI, SI
+	LEAQ -64(BX), DI
+	CMPQ SI, DI
+	JG   end2
+
+loop1:
+	VMOVUPS (CX)(SI*4), Z0
+	VMOVUPS (DX)(SI*4), Z1
+	VMAXPS  Z0, Z1, Z0
+	VMOVUPS Z0, (AX)(SI*4)
+	VMOVUPS 64(CX)(SI*4), Z0
+	VMOVUPS 64(DX)(SI*4), Z1
+	VMAXPS  Z0, Z1, Z0
+	VMOVUPS Z0, 64(AX)(SI*4)
+	VMOVUPS 128(CX)(SI*4), Z0
+	VMOVUPS 128(DX)(SI*4), Z1
+	VMAXPS  Z0, Z1, Z0
+	VMOVUPS Z0, 128(AX)(SI*4)
+	VMOVUPS 192(CX)(SI*4), Z0
+	VMOVUPS 192(DX)(SI*4), Z1
+	VMAXPS  Z0, Z1, Z0
+	VMOVUPS Z0, 192(AX)(SI*4)
+	ADDQ    $0x40, SI
+	CMPQ    SI, DI
+	JLE     loop1
+
+end2:
+	LEAQ -16(BX), DI
+	CMPQ SI, DI
+	JG   end4
+
+loop3:
+	VMOVUPS (CX)(SI*4), Z0
+	VMOVUPS (DX)(SI*4), Z1
+	VMAXPS  Z0, Z1, Z0
+	VMOVUPS Z0, (AX)(SI*4)
+	ADDQ    $0x10, SI
+	CMPQ    SI, DI
+	JLE     loop3
+
+end4:
+	MOVQ         BX, DI
+	SUBQ         SI, DI
+	TESTQ        DI, DI
+	JZ           skip5
+	VMOVQ        DI, X0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VBROADCASTSS X0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	VMOVUPS.Z    (CX)(SI*4), K1, Z0
+	VMOVUPS.Z    (DX)(SI*4), K1, Z1
+	VMAXPS       Z0, Z1, Z0
+	VMOVUPS      Z0, K1, (AX)(SI*4)
+
+skip5:
+	VZEROUPPER
+	RET
+
 // func avx512Exp(dst []float32, x []float32, a float32, b float32)
 // Requires: AVX, AVX512F
 TEXT ·avx512Exp(SB), NOSPLIT, $0-56
@@ -2829,6 +2894,83 @@ skip13:
 	JNZ  loop8
 
 skip7:
+	VZEROUPPER
+	RET
+
+// func avx512AddRows(dst []float32, src []float32, rows int, cols int, dstStride int, srcStride int)
+// Requires: AVX, AVX512F
+TEXT ·avx512AddRows(SB), NOSPLIT, $0-80
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  cols+56(FP), DX
+	MOVQ  dstStride+64(FP), BX
+	MOVQ  srcStride+72(FP), SI
+	MOVQ  rows+48(FP), DI
+	TESTQ DI, DI
+	JZ    skip1
+
+loop2:
+	XORQ R8, R8
+	LEAQ -64(DX), R9
+	CMPQ R8, R9
+	JG   end4
+
+loop3:
+	VMOVUPS (AX)(R8*4), Z0
+	VMOVUPS (CX)(R8*4), Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS Z0, (AX)(R8*4)
+	VMOVUPS 64(AX)(R8*4), Z0
+	VMOVUPS 64(CX)(R8*4), Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS Z0, 64(AX)(R8*4)
+	VMOVUPS 128(AX)(R8*4), Z0
+	VMOVUPS 128(CX)(R8*4), Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS Z0, 128(AX)(R8*4)
+	VMOVUPS 192(AX)(R8*4), Z0
+	VMOVUPS 192(CX)(R8*4), Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS Z0, 192(AX)(R8*4)
+	ADDQ    $0x40, R8
+	CMPQ    R8, R9
+	JLE     loop3
+
+end4:
+	LEAQ -16(DX), R9
+	CMPQ R8, R9
+	JG   end6
+
+loop5:
+	VMOVUPS (AX)(R8*4), Z0
+	VMOVUPS (CX)(R8*4), Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS Z0, (AX)(R8*4)
+	ADDQ    $0x10, R8
+	CMPQ    R8, R9
+	JLE     loop5
+
+end6:
+	MOVQ         DX, R9
+	SUBQ         R8, R9
+	TESTQ        R9, R9
+	JZ           skip7
+	VMOVQ        R9, X0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VBROADCASTSS X0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	VMOVUPS.Z    (AX)(R8*4), K1, Z0
+	VMOVUPS.Z    (CX)(R8*4), K1, Z1
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      Z0, K1, (AX)(R8*4)
+
+skip7:
+	LEAQ (AX)(BX*4), AX
+	LEAQ (CX)(SI*4), CX
+	DECQ DI
+	JNZ  loop2
+
+skip1:
 	VZEROUPPER
 	RET
 

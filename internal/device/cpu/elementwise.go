@@ -104,6 +104,12 @@ func (w *worker) zeros(slot, n int) []float32 {
 	return zeros
 }
 
+func (w *worker) ones(slot, n int) []float32 {
+	ones := w.zeros(slot, n)
+	w.k.Scale(ones, ones, 0, 1)
+	return ones
+}
+
 // activation returns the kernels of f and of its derivative.
 func (c *CPU) activation(f device.Activation) (func(dst, x []float32), func(dst, d, at []float32)) {
 	switch f {

@@ -51,6 +51,7 @@ const (
 	slotFirst
 	slotSecond
 	slotThird
+	slotFourth
 	scratchSlots
 )
 

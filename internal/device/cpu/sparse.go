@@ -142,8 +142,7 @@ func (c *CPU) segments(matrix device.Sparse, n int, body func(w *worker, start [
 func (c *CPU) EntrySoftmax(dst device.Buffer, s device.Sparse, x device.Buffer) {
 	out, in := floats(dst), floats(x)
 	c.segments(s, len(out), func(w *worker, start []int32, heads int) {
-		most, zeros, ones := w.floats(slotFirst, heads), w.zeros(slotSecond, heads), w.floats(slotThird, heads)
-		c.k.Scale(ones, zeros, 0, 1)
+		most, zeros, ones := w.floats(slotFirst, heads), w.zeros(slotSecond, heads), w.ones(slotThird, heads)
 		lowest := float32(math.Inf(-1))
 		for i := range len(start) - 1 {
 			lo, hi := int(start[i])*heads, int(start[i+1])*heads
@@ -173,8 +172,7 @@ func (c *CPU) EntrySoftmax(dst device.Buffer, s device.Sparse, x device.Buffer) 
 func (c *CPU) EntrySoftmaxGrad(dst device.Buffer, s device.Sparse, d, y device.Buffer) {
 	out, grad, soft := floats(dst), floats(d), floats(y)
 	c.segments(s, len(out), func(w *worker, start []int32, heads int) {
-		sum, zeros, ones := w.floats(slotFirst, heads), w.zeros(slotSecond, heads), w.floats(slotThird, heads)
-		c.k.Scale(ones, zeros, 0, 1)
+		sum, zeros, ones := w.floats(slotFirst, heads), w.zeros(slotSecond, heads), w.ones(slotThird, heads)
 		for i := range len(start) - 1 {
 			lo, hi := int(start[i])*heads, int(start[i+1])*heads
 			clear(sum)

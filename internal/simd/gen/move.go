@@ -35,6 +35,18 @@ func (v *vectors) copyRows() {
 	})
 }
 
+func (v *vectors) addRows() {
+	v.kernel("AddRows", "(dst, src []float32, rows, cols, dstStride, srcStride int)", func() {
+		s, cols := v.slices("dst src"), v.word(v.Param("cols"))
+		dstStride, srcStride := v.word(v.Param("dstStride")), v.word(v.Param("srcStride"))
+		v.repeat(v.word(v.Param("rows")), func() {
+			v.sweep(s, cols, 4, func(c cursor) { c.set("dst", v.add(c.get("dst"), c.get("src"))) })
+			v.advance(s, "dst", dstStride)
+			v.advance(s, "src", srcStride)
+		})
+	})
+}
+
 // common emits what both instruction sets share.
 func common() *file {
 	v := &vectors{file: newFile(), lanes: 8}

@@ -1,0 +1,31 @@
+package device
+
+// Grid is the shape of a batch of images, stored channels-last.
+type Grid struct{ Images, Height, Width, Channels int }
+
+// Len returns the number of elements.
+func (g Grid) Len() int { return g.Images * g.Height * g.Width * g.Channels }
+
+// Conv describes a convolution with square kernels and zero padding. Its weights have PyTorch's layout,
+// [Out.Channels, In.Channels, Size, Size].
+type Conv struct {
+	In, Out           Grid
+	Size, Stride, Pad int
+}
+
+// Images holds the kernels that work on grids.
+type Images interface {
+	// Conv sets y, or adds to it. The ReLU is applied last.
+	Conv(y, x, w, bias Buffer, p Conv, add, relu bool)
+	// ConvGrad sets the gradients by the input and by the weights. Either may be nil.
+	ConvGrad(dx, dw, dy, x, w Buffer, p Conv)
+
+	// MaxPool takes the largest of each 2×2 pixels. An odd last row or column is left out.
+	MaxPool(y, x Buffer, in Grid)
+	// MaxPoolGrad hands each value of dy to the first of the largest, and MaxPoolTangent takes that one's dx.
+	MaxPoolGrad(dx, dy, x, y Buffer, in Grid)
+	MaxPoolTangent(dy, dx, x, y Buffer, in Grid)
+
+	// Blur filters each channel with an odd number of taps, across and down, with zero padding. dst may be x.
+	Blur(dst, x Buffer, g Grid, taps []float32)
+}

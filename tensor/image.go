@@ -1,0 +1,86 @@
+package tensor
+
+import (
+	"slices"
+
+	"github.com/curbench-go/curbench/internal/device"
+)
+
+// Images are [images, height, width, channels].
+func (x *Tensor) grid(operation string) device.Grid {
+	require(len(x.shape) == 4, operation, x)
+	return device.Grid{Images: x.shape[0], Height: x.shape[1], Width: x.shape[2], Channels: x.shape[3]}
+}
+
+// Conv convolves images with w of [out, in, size, size], after padding them with zeros, and adds b of
+// [out] or nil. The mode's Smoothing follows, and then a ReLU if relu is set.
+func (t *Tape) Conv(x, w, b *Tensor, stride, pad int, relu bool) *Tensor {
+	if len(t.mode.Smoothing) == 0 {
+		return t.conv(x, w, b, stride, pad, relu)
+	}
+	y := t.Blur(t.conv(x, w, b, stride, pad, false), t.mode.Smoothing)
+	if relu {
+		return t.ReLU(y)
+	}
+	return y
+}
+
+func (t *Tape) conv(x, w, b *Tensor, stride, pad int, relu bool) *Tensor {
+	p := device.Conv{In: x.grid("Conv"), Size: w.cols(), Stride: stride, Pad: pad}
+	require(len(w.shape) == 4 && w.shape[1] == p.In.Channels && w.shape[2] == p.Size && (b == nil || b.Len() == w.shape[0]) &&
+		stride > 0 && pad >= 0 && min(p.In.Height, p.In.Width)+2*pad >= p.Size, "Conv", x, w, b)
+	side := func(in int) int { return (in+2*pad-p.Size)/stride + 1 }
+	y := t.tensor(p.In.Images, side(p.In.Height), side(p.In.Width), w.shape[0])
+	p.Out = y.grid("Conv")
+	t.k.Conv(y.buffer, x.buffer, w.buffer, b.data(), p, false, relu)
+	return t.rectify(relu, t.record(y, func() {
+		t.biasGradient(b, y)
+		var dx, dw device.Buffer
+		if x.learns {
+			dx = t.k.Alloc(x.Len())
+			defer t.put(x, dx)
+		}
+		if w.learns {
+			dw = t.k.Alloc(w.Len())
+			defer t.put(w, dw)
+		}
+		t.k.ConvGrad(dx, dw, y.flow, x.buffer, w.buffer, p)
+	}, func() {
+		t.bilinearTangent(y, x, w, b, func(dy, x, w, b device.Buffer, add bool) { t.k.Conv(dy, x, w, b, p, add, false) })
+	}, x, w, b))
+}
+
+// MaxPool returns the largest of each 2×2 pixels of images. An odd last row or column is left out.
+func (t *Tape) MaxPool(x *Tensor) *Tensor {
+	g := x.grid("MaxPool")
+	y := t.tensor(g.Images, g.Height/2, g.Width/2, g.Channels)
+	t.k.MaxPool(y.buffer, x.buffer, g)
+	return t.record(y, func() {
+		t.give(x, func(dst device.Buffer) { t.k.MaxPoolGrad(dst, y.flow, x.buffer, y.buffer, g) })
+	}, func() {
+		t.give(y, func(dst device.Buffer) { t.k.MaxPoolTangent(dst, x.flow, x.buffer, y.buffer, g) })
+	}, x)
+}
+
+// MeanPool returns the mean pixel of each image, as [images, channels].
+func (t *Tape) MeanPool(x *Tensor) *Tensor {
+	g := x.grid("MeanPool")
+	pixels := make([]int32, x.rows())
+	for i := range pixels {
+		pixels[i] = int32(i)
+	}
+	return t.Affine(t.Aggregate(t.Sparse(Bags(pixels, g.Height*g.Width, len(pixels))), x), 1/float64(g.Height*g.Width), 0)
+}
+
+// Blur filters each channel of images across and down, with zero padding. It panics unless the taps
+// are symmetric and odd in number.
+func (t *Tape) Blur(x *Tensor, taps []float32) *Tensor {
+	mirrored := slices.Clone(taps)
+	if slices.Reverse(mirrored); len(taps)%2 == 0 || !slices.Equal(taps, mirrored) {
+		panic("tensor: a blur's taps must be symmetric and odd in number")
+	}
+	g, y := x.grid("Blur"), t.tensor(x.shape...)
+	blur := func(dst, x device.Buffer) { t.k.Blur(dst, x, g, mirrored) }
+	blur(y.buffer, x.buffer)
+	return t.symmetric(y, x, blur)
+}

@@ -1,0 +1,54 @@
+package tensor_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/curbench-go/curbench/internal/testenv"
+	"github.com/curbench-go/curbench/tensor"
+)
+
+func TestConvEqualsTheDefinition(t *testing.T) {
+	type shape struct{ images, height, width, in, out, size, stride, pad int }
+	dev := testenv.Device(t, 2)
+	for _, s := range []shape{
+		{2, 32, 32, 3, 6, 5, 1, 0}, {3, 14, 14, 6, 16, 5, 1, 0}, {2, 16, 16, 3, 64, 3, 1, 1}, {2, 9, 7, 100, 20, 3, 2, 1},
+		{9, 4, 4, 300, 70, 3, 1, 1}, {3, 9, 14, 64, 48, 3, 1, 1}, {2, 8, 8, 70, 9, 1, 2, 0}, {1, 1, 1, 2, 2, 3, 1, 1},
+	} {
+		d := draw{Rand: rand.New(rand.NewPCG(1, 2))}
+		x, w := d.floats(s.images*s.height*s.width*s.in), d.floats(s.out*s.in*s.size*s.size)
+		tape := dev.NewTape(tensor.Mode{})
+		y := tape.Conv(tape.Constant(x, s.images, s.height, s.width, s.in), tape.Constant(w, s.out, s.in, s.size, s.size), nil, s.stride, s.pad, false)
+		want := make([]float64, y.Len())
+		for i := range want {
+			o, pixel := i%s.out, i/s.out
+			for tap := range s.size * s.size {
+				across, down := pixel%y.Dim(2)*s.stride+tap%s.size-s.pad, pixel/y.Dim(2)%y.Dim(1)*s.stride+tap/s.size-s.pad
+				for c := 0; c < s.in && min(across, down) >= 0 && across < s.width && down < s.height; c++ {
+					want[i] += float64(x[((pixel/y.Dim(2)/y.Dim(1)*s.height+down)*s.width+across)*s.in+c] * w[(o*s.in+c)*s.size*s.size+tap])
+				}
+			}
+		}
+		if !testenv.Near(y.Values(), want, 1e-5) {
+			t.Errorf("%+v is wrong", s)
+		}
+	}
+}
+
+func TestMaxPoolGivesATieToTheFirst(t *testing.T) {
+	tape := testenv.Device(t, 1).NewTape(tensor.Mode{Record: true})
+	x := tape.Variable([]float32{1, 5, 2, 2, 9, 5, 3, 2, 2, 9}, 1, 2, 5, 1)
+	y := tape.MaxPool(x)
+	if got := slices.Concat(y.Values(), tape.Backward(tape.Sum(y)).Values(x)); !slices.Equal(got, []float32{5, 2, 0, 1, 1, 0, 0, 0, 0, 0, 0, 0}) {
+		t.Errorf("the output and the gradient are %v", got)
+	}
+}
+
+func TestSmoothingFollowsEachConvolution(t *testing.T) {
+	tape := testenv.Device(t, 1).NewTape(tensor.Mode{Smoothing: []float32{1, 2, 1}})
+	y := tape.Conv(tape.Constant([]float32{1, 0, -1, 0, 0, 0}, 1, 2, 3, 1), tape.Constant([]float32{3}, 1, 1, 1, 1), nil, 1, 0, true)
+	if !slices.Equal(y.Values(), []float32{12, 0, 0, 6, 0, 0}) {
+		t.Errorf("the output is %v", y.Values())
+	}
+}
