@@ -29,6 +29,8 @@ type Config struct {
 	// Noise and Imbalance are another way to give the setting.
 	Noise, Imbalance float64
 	Net              string
+	// Pretrained replaces a text net's checkpoint with a folder, or another name on Hugging Face.
+	Pretrained string
 	// Method defaults to "base". Params sets its parameters, as values or as the text of values.
 	Method string
 	Params map[string]any

@@ -64,7 +64,7 @@ func openRun(ctx context.Context, dir string, options *Options) (run *storedRun,
 	if err != nil {
 		return nil, fmt.Errorf("%s was made by another program: %v", dir, err) //nolint:errorlint // not the caller's mistake
 	}
-	t, err := loadTask(ctx, name.Source, net, options)
+	t, err := planTask(ctx, name.Source, net, runfolder.Folder(dir).Path(runfolder.Model), options)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/curbench-go/curbench/internal/param"
 	"github.com/curbench-go/curbench/internal/runfolder"
+	"github.com/curbench-go/curbench/model"
 )
 
 // record is run.json: the resolved config, and all else that changes the result. A field that is added
@@ -29,11 +30,12 @@ type record struct {
 	Epochs       int            `json:"epochs"`
 	BatchSize    int            `json:"batch_size"`
 	LearningRate float64        `json:"learning_rate"`
+	Pretrained   string         `json:"pretrained,omitempty"`
 
 	NetRevision    int `json:"net_revision"`
 	MethodRevision int `json:"method_revision"`
-	// Hashes holds those of the data, of the executable where a user's code takes part, and under
-	// "param.NAME" of what a parameter's path leads to.
+	// Hashes holds those of the data, of the pretrained files, of the executable where a user's code
+	// takes part, and under "param.NAME" of what a parameter's path leads to.
 	Hashes map[string]string `json:"hashes"`
 }
 
@@ -42,6 +44,9 @@ func (e *experiment) describe() (r record, err error) {
 		Format: runfolder.Format, Data: e.data.String(), Net: e.net.Name, Method: e.method.Name, Params: map[string]any{},
 		Seed: e.config.Seed, Epochs: e.recipe.Epochs, BatchSize: e.config.BatchSize, LearningRate: e.recipe.Rate,
 		NetRevision: e.net.Revision, MethodRevision: e.method.Revision, Hashes: map[string]string{"data": e.dataHash},
+	}
+	if r.Pretrained = e.config.Pretrained; e.pretrainedHash != "" {
+		r.Hashes["pretrained"] = e.pretrainedHash
 	}
 	for _, field := range param.Fields(e.hooks) {
 		if r.Params[field.Name] = field.Value(); field.File && field.String() != "" {
@@ -67,6 +72,29 @@ func foreign(function any) bool {
 	return !ours || !strings.HasPrefix(inner, "method.") && !strings.HasPrefix(inner, "model.") && !strings.HasPrefix(inner, "data/")
 }
 
+// hashPretrained returns "" for a plan that starts from no file.
+func hashPretrained(plan *model.Plan) (string, error) {
+	if plan.Weights == nil && len(plan.Files) == 0 {
+		return "", nil
+	}
+	h := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(plan.Files)) {
+		_, _ = fmt.Fprintf(h, "%s %x\n", name, sha256.Sum256(plan.Files[name]))
+	}
+	if plan.Weights != nil {
+		path, err := plan.Weights()
+		if err != nil {
+			return "", err
+		}
+		sum, err := hashFile(path)
+		if err != nil {
+			return "", err
+		}
+		_, _ = fmt.Fprintln(h, sum)
+	}
+	return hex.EncodeToString(h.Sum(nil)), nil
+}
+
 func hashFile(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -80,7 +108,7 @@ func hashFile(path string) (string, error) {
 
 // folderName names the run readably, and by a hash in which a file counts by its content, not its path.
 func (r record) folderName() string {
-	r.Params = maps.Clone(r.Params)
+	r.Params, r.Pretrained = maps.Clone(r.Params), ""
 	maps.DeleteFunc(r.Params, func(name string, _ any) bool { return r.Hashes["param."+name] != "" })
 	text, _ := json.Marshal(r) // its numbers are finite
 	sum := sha256.Sum256(text)

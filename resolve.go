@@ -40,6 +40,9 @@ func lookUp(c Config) (n names, err error) {
 	if n.data, n.net, err = lookUpTask(c); err != nil {
 		return n, err
 	}
+	if c.Pretrained != "" && n.net.Pretrained == "" {
+		return n, usage.Errorf("%s is trained from scratch, and takes no pretrained model", n.net.Name)
+	}
 	if n.method, err = method.Lookup(cmp.Or(c.Method, "base")); err != nil {
 		return n, err
 	}
@@ -81,17 +84,26 @@ func lookUpTask(c Config) (name data.Name, net *model.Spec, err error) {
 
 // task is a dataset that has been read, with the net that was fitted to it.
 type task struct {
-	dataset  *data.Dataset
-	dataHash string
-	plan     *model.Plan
+	dataset *data.Dataset
+	plan    *model.Plan
+
+	dataHash, pretrainedHash string
 }
 
-func loadTask(ctx context.Context, source *data.Source, net *model.Spec, options *Options) (t task, err error) {
+// loadTask returns a task that is ready to be trained.
+func loadTask(ctx context.Context, n names, options *Options) (t task, err error) {
+	if t, err = planTask(ctx, n.data.Source, n.net, n.config.Pretrained, options); err == nil {
+		t.pretrainedHash, err = hashPretrained(t.plan)
+	}
+	return t, err
+}
+
+func planTask(ctx context.Context, source *data.Source, net *model.Spec, pretrained string, options *Options) (t task, err error) {
 	if t.dataset, err = source.Load(ctx, options.store()); err != nil {
 		return t, err
 	}
 	t.dataHash = t.dataset.Hash()
-	t.plan, err = net.Plan(ctx, model.Task{Dataset: t.dataset, Store: options.store()})
+	t.plan, err = net.Plan(ctx, model.Task{Dataset: t.dataset, Store: options.store(), Pretrained: pretrained})
 	return t, err
 }
 

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/curbench-go/curbench/internal/atomicfile"
 	"github.com/curbench-go/curbench/internal/runfolder"
 	"github.com/curbench-go/curbench/internal/usage"
 	"github.com/curbench-go/curbench/metric"
@@ -32,7 +33,7 @@ func Run(ctx context.Context, config Config, options Options) (*Result, error) {
 		return nil, err
 	}
 	defer dev.Close()
-	t, err := loadTask(ctx, n.data.Source, n.net, &options)
+	t, err := loadTask(ctx, n, &options)
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +91,11 @@ func (e *experiment) prepare(folder runfolder.Folder) error {
 	}
 	if err := folder.WriteJSON(runfolder.Config, e.record); err != nil {
 		return err
+	}
+	for name, content := range e.plan.Files {
+		if err := atomicfile.WriteBytes(folder.Path(path.Join(runfolder.Model, name)), content); err != nil {
+			return err
+		}
 	}
 	return folder.WriteJSON(path.Join(runfolder.Model, "model.json"), map[string]any{
 		"format": runfolder.Format, "net": e.net.Name, "domain": e.net.Domain, "classes": e.dataset.Classes, "architecture": e.plan.Architecture,

@@ -39,6 +39,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.SortFlags = false
 	flags.StringVar(&config.Data, "data", "", "DATASET, DATASET-noise-P or DATASET-imbalance-R")
 	flags.StringVar(&config.Net, "net", "", "backbone")
+	flags.StringVar(&config.Pretrained, "pretrained", "", "a text net's checkpoint, as `DIR|NAME` (default the paper's)")
 	flags.StringVar(&config.Method, "method", "base", "curriculum method")
 	flags.StringArrayVar(&settings, "set", nil, "a parameter of the method, as `KEY=VALUE`; may be repeated")
 	flags.Int64Var(&config.Seed, "seed", 42, "fixes the split, the noise, the initial weights and all draws")

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 
@@ -60,6 +61,17 @@ type View struct {
 	// Augment turns the random changes of training on. Key and an example's row fix them.
 	Augment bool
 	Key     uint64
+	// Images has an effect on vision data only.
+	Images ImageTransform
+}
+
+// ImageTransform changes square RGB images in place. Their pixels are stored line by line, with the
+// channels last. Either function may be nil, and each may be called for several images at once.
+type ImageTransform struct {
+	// Raw comes before the crop and the flip. It draws from stream alone.
+	Raw func(pixels []uint8, side int, stream *rand.Rand)
+	// Normalized comes last.
+	Normalized func(pixels []float32, side int)
 }
 
 // Dataset is labelled examples, before a seed splits them.

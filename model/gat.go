@@ -10,7 +10,7 @@ import (
 func init() {
 	Register(Spec{
 		Name: "gat", Domain: data.Graph, Mechanism: "attention", Parameters: 143_362, CountedOn: "nci1", Revision: 1,
-		Plan: planner(graphPlanner(planGAT, planMoleculeGAT)),
+		Plan: graphPlanner(planGAT, planMoleculeGAT),
 	})
 }
 

@@ -10,7 +10,7 @@ import (
 func init() {
 	Register(Spec{
 		Name: "gcn", Domain: data.Graph, Mechanism: "convolution", Parameters: 10_882, CountedOn: "nci1", Revision: 1,
-		Plan: planner(graphPlanner(planGCN, planMoleculeGCN)),
+		Plan: graphPlanner(planGCN, planMoleculeGCN),
 	})
 }
 

@@ -10,7 +10,7 @@ import (
 func init() {
 	Register(Spec{
 		Name: "gin", Domain: data.Graph, Mechanism: "isomorphism", Parameters: 12_162, CountedOn: "nci1", Revision: 1,
-		Plan: planner(graphPlanner(planGIN, planMoleculeGIN)),
+		Plan: graphPlanner(planGIN, planMoleculeGIN),
 	})
 }
 

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"context"
 	"math"
 
 	"github.com/curbench-go/curbench/data"
@@ -11,12 +12,16 @@ import (
 
 // Each graph net has two forms: TUDataset's, for nodes with one label, and OGB's, in molecule.go, for
 // nodes and edges with several features.
-func graphPlanner(plain, molecule func(*graph.Set) *Plan) func(*graph.Set) *Plan {
-	return func(set *graph.Set) *Plan {
-		if len(set.NodeKinds) > 1 || len(set.EdgeKinds) > 0 {
-			return molecule(set)
+func graphPlanner(plain, molecule func(*graph.Set) *Plan) func(context.Context, Task) (*Plan, error) {
+	return func(_ context.Context, task Task) (*Plan, error) {
+		set, err := examplesOf[*graph.Set](task)
+		if err != nil {
+			return nil, err
 		}
-		return plain(set)
+		if len(set.NodeKinds) > 1 || len(set.EdgeKinds) > 0 {
+			return molecule(set), nil
+		}
+		return plain(set), nil
 	}
 }
 

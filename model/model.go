@@ -24,6 +24,8 @@ type Spec struct {
 	CountedOn  string
 	// Revision is raised when a change alters the results, so that stored runs are not taken for new ones.
 	Revision int
+	// Pretrained names the checkpoint that it starts from or takes its vocabulary from, if any.
+	Pretrained string
 	// Plan fits the backbone to a dataset of its domain.
 	Plan func(ctx context.Context, task Task) (*Plan, error)
 }
@@ -32,6 +34,8 @@ type Spec struct {
 type Task struct {
 	Dataset *data.Dataset
 	Store   data.Store
+	// Pretrained, unless empty, is a folder or a name on Hugging Face that replaces the net's own checkpoint.
+	Pretrained string
 }
 
 // Plan is all that it takes to build a net for one dataset, any number of times.
@@ -43,6 +47,13 @@ type Plan struct {
 	Recipe Recipe
 	// Architecture is saved as JSON with the run. It holds what the shapes were taken from.
 	Architecture any
+	// Files, such as a tokeniser, are saved with the run, and are part of its identity. A plan for the
+	// same run can be made from their folder, given as Task.Pretrained.
+	Files map[string][]byte
+	// Weights, if not nil, returns the safetensors file that the body starts from. Load reads that
+	// file into the body's tensors.
+	Weights func() (path string, err error)
+	Load    func(path string, body []nn.Entry) error
 }
 
 // Body turns a batch of its plan's Inputs into the features that the head reads, a row for each example.
@@ -83,17 +94,6 @@ func Specs() []*Spec {
 		return slices.Index(data.Domains(), a.Domain) - slices.Index(data.Domains(), b.Domain)
 	})
 	return all
-}
-
-// planner adapts a function of one domain's examples to Spec.Plan.
-func planner[T data.Examples](plan func(examples T) *Plan) func(context.Context, Task) (*Plan, error) {
-	return func(_ context.Context, task Task) (*Plan, error) {
-		examples, err := examplesOf[T](task)
-		if err != nil {
-			return nil, err
-		}
-		return plan(examples), nil
-	}
 }
 
 func examplesOf[T data.Examples](task Task) (T, error) {

@@ -19,9 +19,21 @@ type Net struct {
 	bodyEntries, headEntries []nn.Entry
 }
 
-// Build returns a net whose initial weights depend on the seed alone.
+// Build returns a net whose initial weights depend on the seed and the pretrained ones alone.
 func (p *Plan) Build(dev *tensor.Device, classes int, seed int64) (*Net, error) {
-	return p.declare(nn.NewScope(dev, seed), dev, classes, seed), nil
+	n := p.declare(nn.NewScope(dev, seed), dev, classes, seed)
+	if p.Weights == nil {
+		return n, nil
+	}
+	path, err := p.Weights()
+	if err == nil {
+		err = p.Load(path, n.bodyEntries)
+	}
+	if err != nil {
+		n.Free()
+		return nil, err
+	}
+	return n, nil
 }
 
 func (p *Plan) declare(scope nn.Scope, dev *tensor.Device, classes int, seed int64) *Net {

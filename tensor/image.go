@@ -72,6 +72,19 @@ func (t *Tape) MeanPool(x *Tensor) *Tensor {
 	return t.Affine(t.Aggregate(t.Sparse(Bags(pixels, g.Height*g.Width, len(pixels))), x), 1/float64(g.Height*g.Width), 0)
 }
 
+// Flatten returns a row for each image, which holds one channel after another, as in PyTorch.
+func (t *Tape) Flatten(x *Tensor) *Tensor {
+	g := x.grid("Flatten")
+	pixels := g.Height * g.Width
+	y := t.tensor(g.Images, pixels*g.Channels)
+	t.k.TransposeEach(y.buffer, x.buffer, pixels, g.Channels)
+	return t.record(y, func() {
+		t.give(x, func(dst device.Buffer) { t.k.TransposeEach(dst, y.flow, g.Channels, pixels) })
+	}, func() {
+		t.give(y, func(dst device.Buffer) { t.k.TransposeEach(dst, x.flow, pixels, g.Channels) })
+	}, x)
+}
+
 // Blur filters each channel of images across and down, with zero padding. It panics unless the taps
 // are symmetric and odd in number.
 func (t *Tape) Blur(x *Tensor, taps []float32) *Tensor {

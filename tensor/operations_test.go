@@ -126,7 +126,7 @@ func lstm(reverse bool) operation {
 var operations = map[string]operation{
 	"Conv": convolution(3, 1, 1, false), "Conv strided": convolution(3, 2, 1, true), "Conv 1×1": convolution(1, 2, 0, false),
 	"Conv 5×5": convolution(5, 1, 0, true), "Conv 5×5 strided": convolution(5, 2, 0, false), "Conv patches": convolution(4, 4, 0, false),
-	"MaxPool": onImages(tape.MaxPool), "MeanPool": onImages(tape.MeanPool),
+	"MaxPool": onImages(tape.MaxPool), "MeanPool": onImages(tape.MeanPool), "Flatten": onImages(tape.Flatten),
 	"Blur": onImages(func(t tape, x value) value { return t.Blur(x, []float32{0.1, 0.2, 0.4, 0.2, 0.1}) }),
 
 	"Attend": attention(false, false), "Attend causal": attention(true, false), "Attend last": attention(true, true),

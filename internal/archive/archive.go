@@ -30,13 +30,13 @@ type Spec struct {
 	Group string
 	// Folders lists the names that the unpacked dataset goes by.
 	Folders []string
-	// Archives lists names of the zip beside the official one.
+	// Archives lists names of the zip or tar.gz beside the official one.
 	Archives []string
 	// Marker is a file that the dataset has at its top.
 	Marker string
 }
 
-// Files is an open dataset.
+// Files is an open dataset. That of a tar.gz has no FS, and is read with Each alone.
 type Files struct {
 	fs.FS
 	// Path is the folder or archive, for messages.
@@ -51,13 +51,16 @@ func (f *Files) Close() {
 	}
 }
 
-// Open finds the dataset, or else downloads its zip.
+// Open finds the dataset, or else downloads its archive.
 func (s Spec) Open(ctx context.Context, store data.Store) (*Files, error) {
 	if files, err := s.Local(store.Dir); files != nil || err != nil {
 		return files, err
 	}
 	file, err := s.Fetch(ctx, store, s.Group, func(file string) error {
-		files, err := s.OpenZip(file)
+		if isTar(s.URL) {
+			return nil // each has a checksum
+		}
+		files, err := s.openZip(file)
 		if err == nil {
 			files.Close()
 		}
@@ -66,7 +69,7 @@ func (s Spec) Open(ctx context.Context, store data.Store) (*Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.OpenZip(file)
+	return s.openArchive(file)
 }
 
 // Local finds the dataset in dir. It returns nil if it is not there.
@@ -75,15 +78,15 @@ func (s Spec) Local(dir string) (*Files, error) {
 		// PyG keeps the files that it downloaded in "raw".
 		for _, inner := range []string{".", "raw"} {
 			if root := Locate(dir, s.Group, path.Join(folder, inner)); root != "" && (folder != "." || s.ownsMarker()) {
-				if files := (&Files{FS: os.DirFS(root), Path: root}); files.Has(s.Marker) {
+				if files := Folder(root); files.Has(s.Marker) {
 					return files, nil
 				}
 			}
 		}
 	}
 	for _, name := range append([]string{path.Base(s.URL)}, s.Archives...) {
-		if file := Locate(dir, s.Group, name); strings.EqualFold(filepath.Ext(file), ".zip") {
-			return s.OpenZip(file)
+		if file := Locate(dir, s.Group, name); strings.EqualFold(filepath.Ext(file), ".zip") || isTar(file) {
+			return s.openArchive(file)
 		}
 	}
 	return nil, nil
@@ -120,8 +123,15 @@ func resolve(root fs.FS, name string) (string, bool) {
 	return "", false
 }
 
-// OpenZip opens an archive at the folder that holds the marker.
-func (s Spec) OpenZip(file string) (*Files, error) {
+func (s Spec) openArchive(file string) (*Files, error) {
+	if isTar(file) {
+		return &Files{Path: file}, nil
+	}
+	return s.openZip(file)
+}
+
+// openZip opens an archive at the folder that holds the marker.
+func (s Spec) openZip(file string) (*Files, error) {
 	reader, err := zip.OpenReader(file)
 	if err != nil {
 		return nil, Damaged(file, err)
@@ -167,3 +177,6 @@ func (r Remote) Fetch(ctx context.Context, store data.Store, group string, check
 	}
 	return file.Path, nil
 }
+
+// Folder opens a dataset that is unpacked.
+func Folder(dir string) *Files { return &Files{FS: os.DirFS(dir), Path: dir} }

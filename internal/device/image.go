@@ -26,6 +26,8 @@ type Images interface {
 	MaxPoolGrad(dx, dy, x, y Buffer, in Grid)
 	MaxPoolTangent(dy, dx, x, y Buffer, in Grid)
 
+	// TransposeEach transposes each of the rows×cols matrices that follow one another in x.
+	TransposeEach(dst, x Buffer, rows, cols int)
 	// Blur filters each channel with an odd number of taps, across and down, with zero padding. dst may be x.
 	Blur(dst, x Buffer, g Grid, taps []float32)
 }

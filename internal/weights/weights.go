@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"unsafe"
 
@@ -48,32 +47,6 @@ func (f *File) Write(w io.Writer) error {
 	metadata := map[string]string{"format": "pt"}
 	maps.Copy(metadata, f.Metadata)
 	return safetensors.SerializeToWriter(views, metadata, w)
-}
-
-// Read decodes the float32 arrays of a file.
-func Read(path string) (*File, error) {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	header, metadata, err := safetensors.ReadMetadata(content)
-	if err != nil {
-		return nil, fmt.Errorf("%s is cut short, or is not a safetensors file: %w", path, err)
-	}
-	f := &File{Arrays: map[string]Array{}, Metadata: metadata.Metadata()}
-	for name, info := range metadata.Tensors() {
-		if info.DType != safetensors.F32 {
-			continue
-		}
-		raw := content[8+header:][info.DataOffsets[0]:info.DataOffsets[1]]
-		array := Array{Values: make([]float32, len(raw)/4)}
-		copy(Bytes(array.Values), raw)
-		for _, size := range info.Shape {
-			array.Shape = append(array.Shape, int(size))
-		}
-		f.Arrays[name] = array
-	}
-	return f, nil
 }
 
 // Capture copies a tensor into the file.

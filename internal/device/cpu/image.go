@@ -87,6 +87,11 @@ func (c *CPU) MaxPoolTangent(dy, dx, x, y device.Buffer, g device.Grid) {
 	})
 }
 
+// TransposeEach implements device.Images.
+func (c *CPU) TransposeEach(dst, x device.Buffer, rows, cols int) {
+	c.transposeEach(floats(dst)[:x.Len()], floats(x), rows, cols)
+}
+
 // Blur implements device.Images.
 func (c *CPU) Blur(dst, x device.Buffer, g device.Grid, taps []float32) {
 	// filter adds up shifted copies of a run whose neighbours lie step apart.

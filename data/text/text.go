@@ -1,0 +1,106 @@
+// Package text reads the text datasets, and packs their tokens into batches without padding.
+package text
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/tensor"
+)
+
+// Set is texts, or pairs of texts.
+type Set struct {
+	// Second is nil, or as long as First.
+	First, Second []string
+	// Words, if not nil, is the set's own vocabulary, for a net that brings none.
+	Words []string
+}
+
+// Digest implements data.Examples.
+func (s *Set) Digest(w io.Writer) {
+	var entry []byte
+	for _, texts := range [][]string{s.First, s.Second, s.Words} {
+		_, _ = fmt.Fprintln(w, len(texts))
+		for _, text := range texts {
+			entry = append(fmt.Append(entry[:0], len(text), " "), text...)
+			_, _ = w.Write(entry)
+		}
+	}
+}
+
+// Encoder appends the tokens of one text or of a pair to ids, at least one. It also returns how many
+// of them make up the first segment.
+type Encoder func(ids []int32, texts ...string) (all []int32, firstSegment int)
+
+// rowsInChunk is how many examples are tokenised by one goroutine, into one slice.
+const rowsInChunk = 4096
+
+// Inputs tokenises the set on all cores. newEncoder is called once for each goroutine.
+func (s *Set) Inputs(ctx context.Context, newEncoder func() Encoder) (data.Inputs, error) {
+	in := &inputs{make([][]int32, len(s.First)), make([]int32, len(s.First))}
+	var group errgroup.Group
+	workers := runtime.GOMAXPROCS(0)
+	for worker := range workers {
+		group.Go(func() error {
+			encode := newEncoder()
+			var ids []int32
+			for first := worker * rowsInChunk; first < len(s.First) && ctx.Err() == nil; first += workers * rowsInChunk {
+				ids = in.fill(s, first, min(first+rowsInChunk, len(s.First)), encode, ids[:0])
+			}
+			return ctx.Err()
+		})
+	}
+	return in, group.Wait()
+}
+
+type inputs struct {
+	tokens       [][]int32
+	firstSegment []int32
+}
+
+// fill tokenises some rows into scratch, and keeps a copy of just the size needed.
+func (in *inputs) fill(s *Set, first, end int, encode Encoder, scratch []int32) []int32 {
+	starts := []int{0}
+	for row := first; row < end; row++ {
+		texts := []string{s.First[row]}
+		if s.Second != nil {
+			texts = append(texts, s.Second[row])
+		}
+		var segment int
+		scratch, segment = encode(scratch, texts...)
+		in.firstSegment[row], starts = int32(segment), append(starts, len(scratch))
+	}
+	kept := append([]int32(nil), scratch...)
+	for i := range end - first {
+		in.tokens[first+i] = kept[starts[i]:starts[i+1]]
+	}
+	return scratch
+}
+
+func (in *inputs) NewBatch() data.Batch { return &Batch{from: in} }
+
+// Batch is the tokens of several examples, one example after another.
+type Batch struct {
+	Sequences tensor.Sequences
+	// Each token has its id, its position within its example, and its segment, 0 or 1.
+	Tokens, Positions, Segments []int32
+
+	from *inputs
+}
+
+// Load implements data.Batch.
+func (b *Batch) Load(rows []int, _ data.View) {
+	b.Sequences, b.Tokens, b.Positions, b.Segments = append(b.Sequences[:0], 0), b.Tokens[:0], b.Positions[:0], b.Segments[:0]
+	for _, row := range rows {
+		b.Tokens = append(b.Tokens, b.from.tokens[row]...)
+		b.Sequences = append(b.Sequences, int32(len(b.Tokens)))
+		for position := range int32(len(b.from.tokens[row])) {
+			b.Positions, b.Segments = append(b.Positions, position), append(b.Segments, min(position/b.from.firstSegment[row], 1))
+		}
+	}
+}

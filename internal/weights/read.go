@@ -1,0 +1,111 @@
+package weights
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+)
+
+// Reader reads a safetensors file one array at a time, so that a large net need not be in memory twice.
+type Reader struct {
+	file     *os.File
+	start    int64
+	entries  map[string]entry
+	metadata map[string]string
+}
+
+type entry struct {
+	DType   string
+	Shape   []int
+	Offsets [2]int64 `json:"data_offsets"`
+}
+
+// Open reads the header.
+func Open(path string) (*Reader, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{file: file, entries: map[string]entry{}}
+	if err := r.readHeader(); err != nil {
+		r.Close()
+		return nil, fmt.Errorf("%s is cut short, or is not a safetensors file: %w", path, err)
+	}
+	return r, nil
+}
+
+func (r *Reader) readHeader() error {
+	info, err := r.file.Stat()
+	if err == nil {
+		err = binary.Read(r.file, binary.LittleEndian, &r.start)
+	}
+	var header map[string]json.RawMessage
+	if err == nil {
+		err = json.NewDecoder(io.LimitReader(r.file, r.start)).Decode(&header)
+	}
+	r.start += 8
+	for name, text := range header {
+		if name == "__metadata__" {
+			err = errors.Join(err, json.Unmarshal(text, &r.metadata))
+			continue
+		}
+		var e entry
+		if json.Unmarshal(text, &e) != nil || e.Offsets[0] < 0 || e.Offsets[0] > e.Offsets[1] || e.Offsets[1] > info.Size()-r.start {
+			return errors.New("a tensor lies outside the file")
+		}
+		r.entries[name] = e
+	}
+	return err
+}
+
+// Close releases the file.
+func (r *Reader) Close() { _ = r.file.Close() }
+
+// Has reports whether there is an array of a name.
+func (r *Reader) Has(name string) bool { return r.entries[name].DType != "" }
+
+// Array reads one array, and widens 16-bit floats.
+func (r *Reader) Array(name string) (Array, error) {
+	e, n := r.entries[name], int64(1)
+	for _, size := range e.Shape {
+		n *= int64(size)
+	}
+	bytes := e.Offsets[1] - e.Offsets[0]
+	width := map[string]int64{"F32": 4, "F16": 2, "BF16": 2}[e.DType]
+	if width == 0 || n != bytes/width {
+		return Array{}, fmt.Errorf("its tensor %q is not %v floats of 32 or 16 bits", name, e.Shape)
+	}
+	a := Array{e.Shape, make([]float32, n)}
+	raw := Bytes(a.Values)[:n*width]
+	if _, err := r.file.ReadAt(raw, r.start+e.Offsets[0]); err != nil {
+		return a, err
+	}
+	for i := n - 1; i >= 0 && width == 2; i-- {
+		half := uint32(binary.LittleEndian.Uint16(raw[2*i:]))
+		if a.Values[i] = math.Float32frombits(half << 16); e.DType == "F16" {
+			// With its bits in a float32's places, the number is too small by the difference of the biases.
+			a.Values[i] = math.Float32frombits(half&0x8000<<16|half&0x7fff<<13) * 0x1p112
+		}
+	}
+	return a, nil
+}
+
+// Read decodes a whole file.
+func Read(path string) (*File, error) {
+	r, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	f := &File{Arrays: map[string]Array{}, Metadata: r.metadata}
+	for name := range r.entries {
+		if f.Arrays[name], err = r.Array(name); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return f, nil
+}

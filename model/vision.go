@@ -1,0 +1,34 @@
+package model
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/data/vision"
+	"github.com/curbench-go/curbench/nn"
+	"github.com/curbench-go/curbench/optim"
+	"github.com/curbench-go/curbench/tensor"
+)
+
+// visionPlanner gives body the images' scale: 1 for a side of 32 pixels, and 2 for one of 64.
+func visionPlanner(features int, body func(s nn.Scope, scale int) Body) func(context.Context, Task) (*Plan, error) {
+	return func(_ context.Context, task Task) (*Plan, error) {
+		set, err := examplesOf[*vision.Set](task)
+		if err != nil {
+			return nil, err
+		}
+		if set.Side != 32 && set.Side != 64 {
+			return nil, fmt.Errorf("the net reads images with a side of 32 or 64 pixels, not %d", set.Side)
+		}
+		return &Plan{
+			Inputs: set, Body: func(s nn.Scope) Body { return body(s, set.Side/32) }, Head: Head{Name: "head", Inputs: features},
+			Recipe: Recipe{Optimizer: optim.Config{Kind: optim.Adam}, Rate: 1e-4, Epochs: 200}, Architecture: set,
+		}, nil
+	}
+}
+
+func images(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
+	b := batch.(*vision.Batch)
+	return t.Constant(b.Pixels, b.Len, b.Side, b.Side, vision.Channels)
+}
