@@ -1,6 +1,7 @@
 """Times an epoch, with validation, of curbench and of the PyTorch peer in turn, and prints the ratio."""
 
 import argparse
+import importlib
 import json
 import os
 import statistics
@@ -11,6 +12,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from slices import cut
+
 ROOT = Path(__file__).resolve().parents[1]
 
 
@@ -18,19 +21,29 @@ ROOT = Path(__file__).resolve().parents[1]
 class Row:
     data: str
     epochs: int
+    examples: int = 0  # of a slice of the data
 
 
-ROWS = {"gcn": Row("nci1", 11), "gin": Row("nci1", 11), "gat": Row("nci1", 4)}
+ROWS = {
+    "gcn": Row("nci1", 11),
+    "gin": Row("nci1", 11),
+    "gat": Row("nci1", 4),
+    "lenet": Row("cifar10", 8, 5000),
+    "resnet18": Row("cifar10", 3, 278),
+    "vit": Row("cifar10", 3, 278),
+    "lstm": Row("rte", 3, 1000),
+    "bert": Row("rte", 2, 100),
+    "gpt2": Row("rte", 2, 100),
+}
 
 
 def time_peer(net: str, data_dir: Path, threads: int) -> list[float]:
     import torch
 
-    from peer import graph
-
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
-    task = graph.task(net, data_dir)
+    domain = {"nci1": "graph", "cifar10": "vision", "rte": "text"}[ROWS[net].data]
+    task = importlib.import_module(f"peer.{domain}").task(net, data_dir)
     optimizer = task.recipe.optimizer(task.net)
     seconds = []
     for _ in range(ROWS[net].epochs):
@@ -73,6 +86,7 @@ def main() -> None:
         print(f"{'net':9} {'data':8} {'ours, s':>9} {'PyTorch, s':>11}  ratio (least to most)")
         for net in args.nets or ROWS:
             ours, theirs = [], []
+            data_dir = cut(ROWS[net].data, ROWS[net].examples, args.data_dir.resolve(), Path(work, net))
             for _ in range(args.rounds):
                 # Each side has a process of its own, and its first epoch warms it up.
                 ours.append(statistics.median(time_ours(net, data_dir, args.threads, Path(work))[1:]))

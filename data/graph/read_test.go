@@ -12,18 +12,12 @@ import (
 	"github.com/curbench-go/curbench/internal/testenv"
 )
 
-func load(t *testing.T, name, dir string) (*data.Dataset, error) {
-	parsed, err := data.ParseName(name)
-	testenv.Must(t, err)
-	return parsed.Source.Load(t.Context(), data.Store{Dir: dir, Offline: true})
-}
-
 func TestOfficialData(t *testing.T) {
 	dir := testenv.Data(t)
 	for name, want := range map[string]struct{ graphs, positive, width int }{
 		"mutag": {188, 125, 7}, "proteins": {1113, 450, 3}, "nci1": {4110, 2057, 37}, "molhiv": {41127, 1232 + 81 + 130, 119},
 	} {
-		d, err := load(t, name, dir)
+		d, err := testenv.Load(t, name, dir)
 		testenv.Must(t, err)
 		set, positive := d.Examples.(*Set), 0
 		for _, label := range d.Labels {
@@ -56,7 +50,7 @@ func TestTUAsUsersKeepIt(t *testing.T) {
 		"unpacked": smallTU("MUTAG/", same), "PyG": smallTU("tu/mutag/raw/", same), "flat": smallTU("", windows),
 		"zip": {"tu/MUTAG.zip": testenv.Zip(t, smallTU("MUTAG/", same))}, "old zip": {"mutag.zip": testenv.Zip(t, mac)},
 	} {
-		d, err := load(t, "mutag", testenv.Folder(t, files))
+		d, err := testenv.Load(t, "mutag", testenv.Folder(t, files))
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
@@ -83,15 +77,15 @@ func TestBadTU(t *testing.T) {
 	} {
 		files := smallTU("", same)
 		files["MUTAG_"+c[0]+".txt"] = c[1]
-		_, err := load(t, "mutag", testenv.Folder(t, files))
+		_, err := testenv.Load(t, "mutag", testenv.Folder(t, files))
 		testenv.WantError(t, err, c[2])
 	}
 	whole := testenv.Zip(t, smallTU("MUTAG/", same))
 	for _, broken := range []string{whole[:len(whole)/2], strings.Replace(whole, "4, 3", "4, 5", 1), ""} {
-		_, err := load(t, "mutag", testenv.Folder(t, map[string]string{"MUTAG.zip": broken}))
+		_, err := testenv.Load(t, "mutag", testenv.Folder(t, map[string]string{"MUTAG.zip": broken}))
 		testenv.WantError(t, err, "MUTAG.zip is cut short or damaged")
 	}
-	_, err := load(t, "mutag", t.TempDir())
+	_, err := testenv.Load(t, "mutag", t.TempDir())
 	testenv.WantError(t, err, "graphkerneldatasets/MUTAG.zip", "put it at")
 }
 
@@ -111,7 +105,7 @@ func TestOGB(t *testing.T) {
 			testenv.Must(t, w.Close())
 			files["ogbg_molhiv/"+name+".csv.gz"] = packed.String()
 		}
-		return load(t, "molhiv", testenv.Folder(t, files))
+		return testenv.Load(t, "molhiv", testenv.Folder(t, files))
 	}
 	d, err := read(nil)
 	testenv.Must(t, err)

@@ -3,6 +3,7 @@ package testenv
 import (
 	"archive/zip"
 	"bytes"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -35,6 +36,21 @@ func Zip(t testing.TB, files map[string]string) string {
 	}
 	Must(t, archive.Close())
 	return content.String()
+}
+
+// Unzip returns the files of an archive.
+func Unzip(t testing.TB, path ...string) map[string]string {
+	t.Helper()
+	archive, err := zip.OpenReader(filepath.Join(path...))
+	Must(t, err)
+	defer archive.Close()
+	files := map[string]string{}
+	for _, member := range archive.File {
+		if content, err := fs.ReadFile(archive, member.Name); err == nil {
+			files[member.Name] = string(content)
+		}
+	}
+	return files
 }
 
 // Read returns the content of the file whose path has the given parts.

@@ -2,12 +2,16 @@
 package testenv
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"testing"
 
+	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/simd"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -50,6 +54,40 @@ func Data(t testing.TB) string {
 		t.Skip("no real datasets in ../shared/data or $CURBENCH_TEST_DATA")
 	}
 	return dir
+}
+
+// Load reads a named dataset from a folder, and downloads nothing.
+func Load(t testing.TB, name, dir string) (*data.Dataset, error) {
+	t.Helper()
+	parsed, err := data.ParseName(name)
+	Must(t, err)
+	return parsed.Source.Load(t.Context(), data.Store{Dir: dir, Offline: true})
+}
+
+// Oracle asks bench/oracle.py, and decodes its answer.
+func Oracle[T any](t testing.TB, function string, arguments map[string]any) (answer T) {
+	t.Helper()
+	question, err := json.Marshal(arguments)
+	Must(t, err)
+	var log bytes.Buffer
+	command := exec.Command(Python(t), filepath.Join(Root(), "bench", "oracle.py"), function)
+	command.Stdin, command.Stderr = bytes.NewReader(question), &log
+	output, err := command.Output()
+	if err != nil {
+		t.Fatalf("%v: %s", err, &log)
+	}
+	Must(t, json.Unmarshal(output, &answer))
+	return answer
+}
+
+// Python returns the interpreter that has the packages of bench/environment.yml, or skips the test.
+func Python(t testing.TB) string {
+	t.Helper()
+	python := os.Getenv("CURBENCH_TEST_PYTHON")
+	if python == "" {
+		t.Skip("needs PyTorch and pretrained models: .ci/run runs it, by setting $CURBENCH_TEST_PYTHON")
+	}
+	return python
 }
 
 // Full skips a slow test unless $CURBENCH_TEST_FULL is set.

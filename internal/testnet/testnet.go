@@ -8,6 +8,8 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/graph"
+	"github.com/curbench-go/curbench/data/text"
+	"github.com/curbench-go/curbench/data/vision"
 	"github.com/curbench-go/curbench/internal/testenv"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/model"
@@ -36,6 +38,10 @@ func Plan(t testing.TB, name string) (*data.Dataset, *model.Plan) {
 		d.Examples = graphs(t, []int{119, 5, 12, 12, 10, 6, 6, 2, 2}, []int{5, 6, 2})
 	case spec.Domain == data.Graph:
 		d.Examples = graphs(t, []int{7}, nil)
+	case spec.Domain == data.Vision:
+		d.Examples = images()
+	default:
+		d.Examples, task.Pretrained = texts(), Checkpoint(t, net)
 	}
 	plan, err := spec.Plan(t.Context(), task)
 	testenv.Must(t, err)
@@ -49,6 +55,33 @@ func SetWeights(net *model.Net) {
 			e.Tensor.Set(testenv.Weights(e.Name, e.Tensor.Shape()...))
 		}
 	}
+}
+
+func images() *vision.Set {
+	set := &vision.Set{Side: 32, Mean: [...]float64{0.5, 0.5, 0.5}, Std: [...]float64{0.25, 0.25, 0.25}, Crop: true, Flip: true}
+	for row := range Rows {
+		var image []byte
+		for _, level := range testenv.Integers(fmt.Sprint("image ", row), 32*32*3, 256) {
+			image = append(image, byte(level))
+		}
+		set.Images = append(set.Images, image)
+	}
+	return set
+}
+
+func texts() *text.Set {
+	words := func(name string, row, n int) string {
+		var picked []string
+		for _, i := range testenv.Integers(fmt.Sprint(name, " ", row), n, len(letters)) {
+			picked = append(picked, letters[i])
+		}
+		return strings.Join(picked, " ")
+	}
+	set := &text.Set{}
+	for row := range Rows {
+		set.First, set.Second = append(set.First, words("first", row, 1+row%7)), append(set.Second, words("second", row, 1+row%3))
+	}
+	return set
 }
 
 func graphs(t testing.TB, nodeKinds, edgeKinds []int) *graph.Set {
