@@ -14,10 +14,12 @@
 package method
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 
+	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/param"
 	"github.com/curbench-go/curbench/internal/registry"
 	"github.com/curbench-go/curbench/internal/usage"
@@ -43,6 +45,10 @@ type Spec struct {
 	New func() any
 	// Kind defaults to that of the first hook that the method has.
 	Kind Kind
+	// Domain, unless empty, is the only one that it applies to.
+	Domain data.Domain
+	// MinClasses, unless 0, is the fewest classes that it applies to.
+	MinClasses int
 	// Revision is raised when a change alters the results, so that stored runs are not taken for new ones.
 	Revision int
 }
@@ -51,6 +57,14 @@ type Spec struct {
 type Checker interface {
 	Check() error
 }
+
+// ClassBound is a method whose parameters raise its Spec's MinClasses.
+type ClassBound interface {
+	MinClasses() int
+}
+
+// ErrNotApplicable is wrapped by the errors of Spec.Applies.
+var ErrNotApplicable = errors.New("does not apply")
 
 var specs = registry.Registry[*Spec]{Kind: "method"}
 
@@ -72,7 +86,7 @@ func Register(spec Spec) {
 
 func kindOf(m any) Kind {
 	switch m.(type) {
-	case train.Selector:
+	case train.Selector, train.Transformer:
 		return Selection
 	case train.Adjuster:
 		return Adjustment
@@ -80,7 +94,7 @@ func kindOf(m any) Kind {
 		return Reweighting
 	}
 	// A hook with a wrong signature would otherwise be passed over in silence.
-	panic(fmt.Sprintf("%T has none of the hooks Select, Adjust and Loss, with the signatures of package train", m))
+	panic(fmt.Sprintf("%T has none of the hooks Select, Adjust, Loss and Transform, with the signatures of package train", m))
 }
 
 // Lookup returns the method of a name, in any letter case.
@@ -91,6 +105,21 @@ func Specs() []*Spec {
 	all, kinds := specs.All(), []Kind{None, Selection, Adjustment, Reweighting}
 	slices.SortStableFunc(all, func(a, b *Spec) int { return slices.Index(kinds, a.Kind) - slices.Index(kinds, b.Kind) })
 	return all
+}
+
+// Applies says why a method from Configure cannot train on a dataset, if so. Classes is 0 if not known yet.
+func (s *Spec) Applies(method any, domain data.Domain, classes int) error {
+	least := s.MinClasses
+	if bound, ok := method.(ClassBound); ok {
+		least = max(least, bound.MinClasses())
+	}
+	switch {
+	case s.Domain != "" && domain != s.Domain:
+		return usage.Errorf("%s %w: it needs %s data, not %s", s.Name, ErrNotApplicable, s.Domain, domain)
+	case classes > 0 && classes < least:
+		return usage.Errorf("%s %w: it needs at least %d classes, not %d", s.Name, ErrNotApplicable, least, classes)
+	}
+	return nil
 }
 
 // Configure returns the method for a run of so many epochs, with some parameters set.

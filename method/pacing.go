@@ -123,11 +123,3 @@ func (p *pacing) Loss(step *train.Step) *tensor.Tensor {
 	}
 	return step.WeightedMean(pick(p.weights, step.IDs))
 }
-
-func pick[T any](values []T, ids []int) []T {
-	picked := make([]T, len(ids))
-	for i, id := range ids {
-		picked[i] = values[id]
-	}
-	return picked
-}

@@ -2,7 +2,7 @@ package method
 
 import (
 	"cmp"
-	"math"
+
 	"slices"
 
 	"github.com/curbench-go/curbench/train"
@@ -44,7 +44,3 @@ func (r ranking) first(run *train.Run, k int, difficulty func() []float64) []int
 	}
 	return ids[:min(max(k, 1), len(ids))]
 }
-
-// ceil and floor round a share of n, and take a product such as 100·0.07 for the whole number that it is.
-func ceil(n int, share float64) int  { return int(math.Ceil(float64(n)*share - 1e-9)) }
-func floor(n int, share float64) int { return int(math.Floor(float64(n)*share + 1e-9)) }

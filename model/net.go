@@ -11,6 +11,9 @@ import (
 
 // Net is a body and a head with their weights, on a device.
 type Net struct {
+	// Smoothing applies in training and in evaluation, and is saved with the weights.
+	Smoothing Smoothing
+
 	dev  *tensor.Device
 	plan *Plan
 	body Body
@@ -41,6 +44,17 @@ func (p *Plan) declare(scope nn.Scope, dev *tensor.Device, classes int, seed int
 	n.bodyEntries = scope.Entries()
 	n.ReplaceHead(classes, seed)
 	return n
+}
+
+// Clone returns a net with the same weights in memory of its own.
+func (n *Net) Clone() *Net {
+	clone := n.plan.declare(nn.NewScope(n.dev, 0).Blank(), n.dev, n.Classes(), 0)
+	clone.Smoothing = n.Smoothing
+	originals := n.Entries()
+	for i, e := range clone.Entries() {
+		e.Tensor.CopyFrom(originals[i].Tensor, 0)
+	}
+	return clone
 }
 
 // ReplaceHead gives the net a fresh head.
@@ -100,7 +114,7 @@ func (n *Net) evaluate(ctx context.Context, rows []int, batchSize int, pick func
 			return nil, err
 		}
 		batch.Load(part, data.View{})
-		t := n.dev.NewTape(tensor.Mode{})
+		t := n.NewTape(tensor.Mode{})
 		output := pick(n.Forward(t, batch))
 		outputs = slices.AppendSeq(outputs, slices.Chunk(output.Values(), output.Dim(-1)))
 		t.Release()

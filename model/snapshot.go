@@ -11,6 +11,7 @@ type Snapshot = weights.File
 
 // Save copies the net into a snapshot, whose memory it reuses.
 func (n *Net) Save(s *Snapshot) {
+	s.Metadata = n.Smoothing.metadata()
 	for _, e := range n.Entries() {
 		s.Capture(e.Name, e.Tensor)
 	}
@@ -27,7 +28,10 @@ func (p *Plan) Restore(dev *tensor.Device, classes int, s *Snapshot) (*Net, erro
 }
 
 // Load is the reverse of Save.
-func (n *Net) Load(s *Snapshot) error {
+func (n *Net) Load(s *Snapshot) (err error) {
+	if n.Smoothing, err = parseSmoothing(s.Metadata); err != nil {
+		return err
+	}
 	for _, e := range n.Entries() {
 		if err := s.Restore(e.Name, e.Tensor); err != nil {
 			return err

@@ -108,3 +108,26 @@ func (g *Gradients) Penalize(params []*Tensor, decay float64) {
 		}
 	}
 }
+
+// Trial is Descend into the gradients' own memory, which params use until undo gives them their old
+// values back, bit for bit, and frees the gradients.
+func (g *Gradients) Trial(params []*Tensor, rate float64) (undo func()) {
+	swap := func() {
+		for _, x := range params {
+			if part := g.of[x]; part != nil {
+				x.buffer, part.values = part.values, x.buffer
+			}
+		}
+	}
+	for _, x := range params {
+		if part := g.of[x]; part != nil {
+			values := part.dense(g.k, x.Len())
+			g.k.Combine(values, values, x.buffer, float32(-rate), 1)
+		}
+	}
+	swap()
+	return func() {
+		swap()
+		g.Free()
+	}
+}

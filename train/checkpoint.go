@@ -13,6 +13,7 @@ import (
 	"github.com/curbench-go/curbench/internal/atomicfile"
 	"github.com/curbench-go/curbench/internal/param"
 	"github.com/curbench-go/curbench/internal/weights"
+	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/nn"
 	"github.com/curbench-go/curbench/optim"
 	"github.com/curbench-go/curbench/tensor"
@@ -32,6 +33,7 @@ type header struct {
 	History      []byte
 	Method       map[string][]byte
 	Classes      int
+	Smoothing    model.Smoothing
 	AdamSteps    map[string]int
 	BestShapes   map[string][]int
 	BestMetadata map[string]string
@@ -54,6 +56,9 @@ func (r *Run) tensors(visit func(name string, x *tensor.Tensor)) map[string]*ten
 		}
 	}
 	trained("net/", r.net.Entries(), r.optimizer)
+	for i, l := range r.learners {
+		trained(fmt.Sprint("learner", i, "/"), l.entries(), l.optimizer)
+	}
 	if r.state.Pass.Order != nil {
 		visit("losses", r.losses)
 	}
@@ -85,7 +90,7 @@ func (r *Run) save() error {
 		}
 
 		h := header{
-			Format: checkpointFormat, State: r.state, Classes: r.net.Classes(),
+			Format: checkpointFormat, State: r.state, Classes: r.net.Classes(), Smoothing: r.net.Smoothing,
 			AdamSteps: map[string]int{}, BestShapes: map[string][]int{}, BestMetadata: r.best.Metadata,
 		}
 		var scratch weights.File
@@ -142,7 +147,9 @@ func (r *Run) load(archive fs.FS) (err error) {
 	if h.Format != checkpointFormat {
 		return fmt.Errorf("it has format %d, and this version reads format %d", h.Format, checkpointFormat)
 	}
-	r.state = h.State
+	if r.state, r.net.Smoothing = h.State, h.Smoothing; h.Classes != r.net.Classes() {
+		r.ReplaceHead(h.Classes)
+	}
 	if err := errors.Join(json.Unmarshal(h.History, &r.state.History), param.LoadState(r.job.Method, h.Method)); err != nil {
 		return err
 	}

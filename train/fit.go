@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -26,6 +27,7 @@ type Job struct {
 	Plan      *model.Plan
 	Recipe    model.Recipe
 	Method    any
+	Teacher   Teacher // for a method that is a Student
 	Seed      int64
 	BatchSize int
 
@@ -51,6 +53,8 @@ type Outcome struct {
 	Examples []Example // by id
 	// NoiseAUC is the ROC-AUC with which the examples' weights tell clean labels from corrupted ones.
 	NoiseAUC metric.Value
+	// Privileged says that the method asked for the true labels.
+	Privileged bool
 
 	Seconds      float64
 	PeakMemory   int64
@@ -64,6 +68,8 @@ type state struct {
 	Pass          pass
 	ScheduleStart int
 	BestEpoch     int
+	Barred        bool // the current epoch, from being the best
+	Privileged    bool
 	History       []Epoch
 	Examples      []Example
 
@@ -73,6 +79,7 @@ type state struct {
 
 // pass is the training on one selection. Weights and Skipped are by position in Order.
 type pass struct {
+	Extra   bool
 	Order   []int
 	Done    int
 	Weights []float32
@@ -118,7 +125,7 @@ func (r *Run) start() (err error) {
 	}
 	r.optimizer = optim.New(r.job.Device, r.job.Recipe.Optimizer)
 	r.state = state{Epoch: 1, ScheduleStart: 1, Examples: make([]Example, r.Size())}
-	r.lastTick = time.Now()
+	r.trainable, r.lastTick = data.Span(0, r.Size()), time.Now()
 	if method, ok := r.job.Method.(Starter); ok {
 		if err := method.Start(r); err != nil {
 			return err
@@ -154,7 +161,11 @@ func (r *Run) advance() error {
 		return r.end()
 	}
 	if r.tick(); r.job.OnStep != nil {
-		r.job.OnStep(float64(r.Epoch()-1) + float64(p.Done)/float64(len(p.Order)))
+		done := float64(r.Epoch() - 1)
+		if !p.Extra {
+			done += float64(p.Done) / float64(len(p.Order))
+		}
+		r.job.OnStep(done)
 	}
 	return nil
 }
@@ -168,7 +179,7 @@ func (r *Run) begin() {
 			panic(abort{fmt.Errorf("in epoch %d the method selected no example, or an id outside 0 to %d", r.Epoch(), r.Size()-1)})
 		}
 	}
-	if method, ok := r.job.Method.(Adjuster); ok {
+	if method, ok := r.job.Method.(Adjuster); ok && !r.state.Pass.Extra {
 		method.Adjust(r)
 	}
 	r.key.At(r.state.Passes).For("order").Rand().Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
@@ -179,23 +190,25 @@ func (r *Run) begin() {
 // end validates after a pass, and moves to the next epoch.
 func (r *Run) end() error {
 	losses := r.losses.Values()
-	r.requireFinite(losses)
+	if r.requireFinite(losses); r.state.Pass.Extra {
+		r.account(losses)
+		r.closePass()
+		return nil
+	}
 	valid, err := r.validate()
 	if err != nil {
 		return err
 	}
 	s, epoch := &r.state, r.account(losses)
-	// While the score is undefined there is no best epoch, and the latest stands in for it.
-	if s.BestEpoch == 0 || valid > s.History[s.BestEpoch-1].Valid || !s.History[s.BestEpoch-1].Valid.Defined() {
+	if r.improved(valid) {
 		s.BestEpoch = r.Epoch()
 		r.net.Save(&r.best)
 	}
-	r.losses.Free()
+	r.closePass()
 	r.tick()
 	epoch.Valid, epoch.Seconds = valid, s.EpochSeconds
-	s.History, s.Pass, s.EpochSeconds = append(s.History, epoch), pass{}, 0
+	s.History, s.EpochSeconds, s.Barred = append(s.History, epoch), 0, false
 	s.Epoch++
-	s.Passes++
 	if r.job.OnEpoch != nil {
 		err = r.job.OnEpoch(s.History)
 		r.lastTick = time.Now()
@@ -203,7 +216,28 @@ func (r *Run) end() error {
 	return err
 }
 
+func (r *Run) closePass() {
+	r.losses.Free()
+	r.state.Pass = pass{}
+	r.state.Passes++
+}
+
+func (r *Run) improved(valid metric.Value) bool {
+	s := &r.state
+	if s.Barred || r.net.Classes() != r.Classes() {
+		return s.BestEpoch == 0 && r.Epoch() == r.Epochs()
+	}
+	// While the score is undefined there is no best epoch, and the latest stands in for it.
+	return s.BestEpoch == 0 || valid > s.History[s.BestEpoch-1].Valid || !s.History[s.BestEpoch-1].Valid.Defined()
+}
+
 func (r *Run) validate() (metric.Value, error) {
+	if outputs := r.net.Classes(); outputs != r.Classes() {
+		if r.Epoch() == r.Epochs() {
+			return 0, fmt.Errorf("the method ends with a head of %d outputs for %d classes", outputs, r.Classes())
+		}
+		return metric.Value(math.NaN()), nil
+	}
 	split := r.job.Split
 	logits, err := r.net.Logits(r.ctx, split.Valid, r.job.BatchSize)
 	if err != nil {
@@ -225,11 +259,14 @@ func (r *Run) tick() {
 func (r *Run) finish() *Outcome {
 	s := &r.state
 	r.optimizer.Forget(r.parameters()...)
+	for _, l := range r.learners {
+		l.free()
+	}
 	for id := range s.Examples {
 		s.Examples[id].Weight /= float64(r.Epochs())
 	}
 	return &Outcome{
 		Net: r.net, Best: &r.best, BestEpoch: s.BestEpoch, History: s.History, Examples: s.Examples, NoiseAUC: r.noiseAUC(),
-		Seconds: s.Seconds, PeakMemory: s.Peak, ExamplesSeen: s.Seen,
+		Privileged: s.Privileged, Seconds: s.Seconds, PeakMemory: s.Peak, ExamplesSeen: s.Seen,
 	}
 }

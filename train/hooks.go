@@ -6,7 +6,10 @@
 // purpose, but for Start.
 package train
 
-import "github.com/curbench-go/curbench/tensor"
+import (
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/tensor"
+)
 
 // Starter prepares a method. Start is called again when a run resumes, before the state is restored.
 type Starter interface {
@@ -28,4 +31,16 @@ type Adjuster interface {
 // optimiser's step.
 type Reweighter interface {
 	Loss(step *Step) *tensor.Tensor
+}
+
+// Transformer changes the training images. Transform is called for each batch.
+type Transformer interface {
+	Transform(run *Run) data.ImageTransform
+}
+
+// Student is a method that calls Run.TeacherLogits.
+type Student interface {
+	// Teacher returns "clean" for the base run without noise or imbalance, "same" for the base run on
+	// the student's own data, a run's folder, or "" if the parameters leave no use for a teacher.
+	Teacher() string
 }

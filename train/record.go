@@ -40,10 +40,13 @@ func (r *Run) account(losses []float32) Epoch {
 			continue
 		}
 		e, w := &r.state.Examples[id], float64(p.Weights[position])
+		if e.Loss = losses[position]; p.Extra {
+			continue
+		}
 		if e.Times++; e.FirstEpoch == 0 {
 			e.FirstEpoch = int32(r.Epoch())
 		}
-		e.Loss, e.Weight = losses[position], e.Weight+w
+		e.Weight += w
 		epoch.Examples, loss, weight = epoch.Examples+1, loss+float64(e.Loss), weight+w
 		if corrupted[id] {
 			corruptedWeight += w

@@ -3,7 +3,6 @@ package train
 import (
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -18,14 +17,17 @@ import (
 
 // Run is a training in progress, as a method sees it.
 type Run struct {
-	job       Job
-	key       random.Key
-	net       *model.Net
-	optimizer *optim.Optimizer
-	batch     data.Batch
-	state     state
-	best      model.Snapshot
-	losses    *tensor.Tensor // of the current pass, by position; it is read once, at the end
+	job        Job
+	key        random.Key
+	net        *model.Net
+	optimizer  *optim.Optimizer
+	learners   []*Learner
+	trainable  []int // the ids that are not held out
+	batch      data.Batch
+	otherBatch data.Batch // for Alignment
+	state      state
+	best       model.Snapshot
+	losses     *tensor.Tensor // of the current pass, by position; it is read once, at the end
 
 	ctx       context.Context
 	patient   context.Context // ends a little after ctx
@@ -43,7 +45,13 @@ func (r *Run) Epochs() int { return r.job.Recipe.Epochs }
 func (r *Run) Size() int { return len(r.job.Split.Train) }
 
 // All returns the id of every example that may be trained on.
-func (r *Run) All() []int { return data.Span(0, r.Size()) }
+func (r *Run) All() []int { return slices.Clone(r.trainable) }
+
+// BatchSize returns the number of examples in a full batch.
+func (r *Run) BatchSize() int { return r.job.BatchSize }
+
+// SourceID returns an example's id in the source files, as examples.csv has it.
+func (r *Run) SourceID(id int) string { return r.job.Split.Dataset.RowID(r.job.Split.Train[id]) }
 
 // Classes returns the number of classes.
 func (r *Run) Classes() int { return len(r.job.Split.Dataset.Classes) }
@@ -64,31 +72,6 @@ func (r *Run) Rate() float64 {
 // them for a draw that differs from epoch to epoch.
 func (r *Run) Rand(purpose string, counters ...int) *rand.Rand {
 	return r.key.For("method").For(purpose).At(counters...).Rand()
-}
-
-// Logits scores all examples with the current net, in evaluation mode and without augmentation.
-func (r *Run) Logits() [][]float32 {
-	return r.checked(r.net.Logits(r.patient, r.job.Split.Train, r.job.BatchSize))
-}
-
-// Losses returns each example's cross-entropy, from Logits.
-func (r *Run) Losses() []float64 { return CrossEntropy(r.Logits(), r.job.Split.TrainLabels) }
-
-// CrossEntropy returns −log softmax(logits)[label] for each example.
-func CrossEntropy(logits [][]float32, labels []int) []float64 {
-	losses := make([]float64, len(labels))
-	for i, row := range logits {
-		// The largest term is kept out of the sum, so that tiny losses do not all round to 0.
-		top := slices.Index(row, slices.Max(row))
-		rest := 0.0
-		for j, logit := range row {
-			if j != top {
-				rest += math.Exp(float64(logit) - float64(row[top]))
-			}
-		}
-		losses[i] = float64(row[top]) - float64(row[labels[i]]) + math.Log1p(rest)
-	}
-	return losses
 }
 
 // abort unwinds a hook to Fit, which returns the error. Hooks are spared an error result that way.

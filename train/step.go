@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/random"
+	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -18,9 +20,36 @@ type Step struct {
 	Logits *tensor.Tensor
 	Labels []int
 
+	key     random.Key
+	tapes   []*tensor.Tape // those of NewTape
 	losses  *tensor.Tensor
 	values  []float64
 	weights []float32 // for the record
+}
+
+func (s *Step) nextKey() random.Key {
+	s.key = s.key.For("next")
+	return s.key
+}
+
+// NewTape starts a training tape for a Learner, with dropout of its own. It is released with the step.
+func (s *Step) NewTape() *tensor.Tape {
+	t := s.Run.net.NewTape(tensor.Mode{Train: true, Record: true, Key: uint64(s.nextKey())})
+	s.tapes = append(s.tapes, t)
+	return t
+}
+
+// Forward returns the logits of another net, such as a Learner's, for the step's batch.
+func (s *Step) Forward(t *tensor.Tape, net *model.Net) *tensor.Tensor {
+	_, logits := net.Forward(t, s.Run.batch)
+	return logits
+}
+
+func (s *Step) release() {
+	s.Tape.Release()
+	for _, t := range s.tapes {
+		t.Release()
+	}
 }
 
 // CrossEntropy returns each example's loss under other logits.
@@ -74,10 +103,15 @@ func (r *Run) step() {
 	p := &r.state.Pass
 	first, end := p.Done, min(p.Done+r.job.BatchSize, len(p.Order))
 	ids, key := slices.Clone(p.Order[first:end]), r.key.At(r.state.Passes)
-	r.batch.Load(r.rows(ids), data.View{Augment: true, Key: uint64(key.For("augment"))})
-	t := r.job.Device.NewTape(tensor.Mode{Train: true, Record: true, Key: uint64(key.For("dropout").At(first))})
-	defer t.Release()
-	s := &Step{Run: r, Tape: t, IDs: ids, Labels: pick(r.job.Split.TrainLabels, ids), weights: p.Weights[first:end]}
+	view := data.View{Augment: true, Key: uint64(key.For("augment"))}
+	if method, ok := r.job.Method.(Transformer); ok {
+		view.Images = method.Transform(r)
+	}
+	r.batch.Load(r.rows(ids), view)
+	key = key.For("dropout").At(first)
+	t := r.net.NewTape(tensor.Mode{Train: true, Record: true, Key: uint64(key)})
+	s := &Step{Run: r, Tape: t, IDs: ids, Labels: pick(r.job.Split.TrainLabels, ids), key: key, weights: p.Weights[first:end]}
+	defer s.release()
 	_, s.Logits = r.net.Forward(t, r.batch)
 	if p.Done = end; t.Degenerate() {
 		p.Skipped = append(p.Skipped, data.Span(first, end)...)

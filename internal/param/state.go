@@ -10,14 +10,11 @@ import (
 // A method's state is every field that is neither a parameter nor tagged state:"-". It is saved without
 // the method's help, so that no method can forget a part and resume wrongly.
 
-// managed is implemented by the types that the training loop saves itself.
-type managed interface{ SavedByRun() }
-
 func state(method any) map[string]reflect.Value {
 	owner, fields := reflect.ValueOf(method).Elem(), map[string]reflect.Value{}
 	for _, f := range reflect.VisibleFields(owner.Type()) {
 		_, isParam := f.Tag.Lookup("param")
-		if isParam || f.Tag.Get("state") == "-" || f.Anonymous && f.Type.Kind() == reflect.Struct || f.Type.Implements(reflect.TypeFor[managed]()) {
+		if isParam || f.Tag.Get("state") == "-" || f.Anonymous && f.Type.Kind() == reflect.Struct {
 			continue
 		}
 		if !plain(f.Type, 0) {

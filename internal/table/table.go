@@ -1,4 +1,4 @@
-// Package table writes users' text into tables so that it stays text.
+// Package table reads users' tables, and writes their text into ours so that it stays text.
 package table
 
 import (

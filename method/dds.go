@@ -1,0 +1,35 @@
+package method
+
+import (
+	"github.com/curbench-go/curbench/tensor"
+	"github.com/curbench-go/curbench/train"
+)
+
+func init() {
+	Register(Spec{
+		Name: "dds", Summary: "differentiable data selection: a second net is rewarded for examples that help held-out ones", Revision: 1,
+		New: func() any { return &dds{Eps: 0.001, meta: defaultMeta} },
+	})
+}
+
+// dds trains a scorer by the policy gradient, with an example's alignment as the reward (Wang et al., ICML 2020).
+type dds struct {
+	Eps float64 `param:"eps" range:"(0,)" help:"has no effect: the alignment is exact, not a finite difference"`
+	meta
+
+	scorer *scorer `state:"-"`
+}
+
+func (m *dds) Start(run *train.Run) error {
+	m.scorer = newScorer(run)
+	return m.meta.Start(run)
+}
+
+func (m *dds) Loss(step *train.Step) *tensor.Tensor {
+	s, t := m.alignment(step, nil), step.NewTape()
+	z := m.scorer.forward(t, step)
+	weights := convert[float64](t.Sigmoid(z).Values())
+	// mean(−s·ln w)
+	m.scorer.Minimize(t, t.Affine(t.Mean(t.Mul(t.LogSigmoid(z), column(t, s))), -1, 0), step.Run.Rate())
+	return step.WeightedMean(weights)
+}

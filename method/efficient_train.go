@@ -1,0 +1,48 @@
+package method
+
+import (
+	"errors"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/imaging"
+	"github.com/curbench-go/curbench/train"
+)
+
+func init() {
+	Register(Spec{
+		Name: "efficient_train", Summary: "EfficientTrain: low frequencies and weak augmentation first", Domain: data.Vision, Revision: 1,
+		New: func() any {
+			return &efficientTrain{Epochs: []int{120, 160, 200}, Bands: []int{160, 192, 224}, Magnitude: 9}
+		},
+	})
+}
+
+// efficientTrain shows every image from the start, but at first only what is easy in it (Wang et al., ICCV 2023).
+type efficientTrain struct {
+	Epochs    []int   `param:"epochs" range:"[1,)" scale:"epochs" help:"last epoch of each stage"`
+	Bands     []int   `param:"crop_size" range:"[1,224]" help:"parts in 224 of the spectrum that each stage keeps"`
+	Magnitude float64 `param:"rand_aug" range:"[0,10]" help:"RandAugment's last magnitude; 0 turns it off"`
+}
+
+func (m *efficientTrain) Check() error {
+	if len(m.Epochs) != len(m.Bands) || !slices.IsSorted(m.Epochs) {
+		return errors.New("epochs must rise, and list as many stages as crop_size")
+	}
+	return nil
+}
+
+func (m *efficientTrain) Transform(run *train.Run) (transform data.ImageTransform) {
+	if stage, _ := slices.BinarySearch(m.Epochs, run.Epoch()); stage < len(m.Bands) {
+		transform.Normalized = func(pixels []float32, side int) {
+			imaging.LowPass(pixels, side, max(side*m.Bands[stage]/224&^1, 2))
+		}
+	}
+	if fifth := (5*run.Epoch() + run.Epochs() - 1) / run.Epochs(); m.Magnitude > 0 {
+		transform.Raw = func(pixels []uint8, side int, stream *rand.Rand) {
+			imaging.RandAugment(pixels, side, m.Magnitude*float64(2*fifth-1)/9, stream)
+		}
+	}
+	return transform
+}

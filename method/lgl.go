@@ -1,0 +1,70 @@
+package method
+
+import (
+	"cmp"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/curbench-go/curbench/tensor"
+	"github.com/curbench-go/curbench/train"
+)
+
+func init() {
+	Register(Spec{
+		Name: "lgl", Summary: "local to global: a few classes first, then more", MinClasses: 3, Revision: 1,
+		New: func() any { return &lgl{StartRate: 0.1, GrowRate: 0.3, Interval: 20, Strategy: "random"} },
+	})
+}
+
+// lgl solves the task for some of the classes, and adds the others in steps (Cheng et al., CVPR 2019).
+type lgl struct {
+	StartRate float64 `param:"start_rate,start_ratio" range:"[0,1]" help:"share of the classes before the first step"`
+	GrowRate  float64 `param:"grow_rate,grow_ratio" range:"[0,1]" help:"share that each step adds; the first is in epoch 1"`
+	Interval  int     `param:"grow_interval" range:"[1,)" scale:"epochs" help:"epochs between steps"`
+	Strategy  string  `param:"strategy" choices:"random similar dissimilar" help:"which classes are added"`
+
+	active []int
+	mask   []float32 // added to the logits: 0 for an active class
+}
+
+func (m *lgl) Select(run *train.Run) []int {
+	steps := (run.Epoch()-1)/m.Interval + 1
+	if wanted := max(ceil(run.Classes(), min(m.StartRate+m.GrowRate*float64(steps), 1)), 2); wanted > len(m.active) {
+		m.active = append(m.active, m.candidates(run)[:wanted-len(m.active)]...)
+		m.mask = slices.Repeat([]float32{-1e9}, run.Classes())
+		for _, class := range m.active {
+			m.mask[class] = 0
+		}
+		run.RestartSchedule()
+	}
+	labels := run.Labels()
+	return slices.DeleteFunc(run.All(), func(id int) bool { return m.mask[labels[id]] != 0 })
+}
+
+// candidates orders the classes that are not active. Those without examples come last.
+func (m *lgl) candidates(run *train.Run) []int {
+	labels, sizes, entropy := run.Labels(), make([]float64, run.Classes()), make([]float64, run.Classes())
+	for _, label := range labels {
+		sizes[label]++
+	}
+	if m.Strategy != "random" && m.active != nil {
+		for id, logits := range run.Logits() {
+			entropy[labels[id]] += stat.Entropy(softmax(pick(logits, m.active), 1)) / sizes[labels[id]]
+		}
+	}
+	classes := slices.DeleteFunc(run.Rand("classes").Perm(run.Classes()), func(class int) bool { return m.mask != nil && m.mask[class] == 0 })
+	slices.SortStableFunc(classes, func(a, b int) int {
+		lowestFirst := cmp.Compare(entropy[a], entropy[b])
+		if m.Strategy == "dissimilar" {
+			lowestFirst = -lowestFirst
+		}
+		return cmp.Or(cmp.Compare(min(sizes[b], 1), min(sizes[a], 1)), lowestFirst)
+	})
+	return classes
+}
+
+func (m *lgl) Loss(step *train.Step) *tensor.Tensor {
+	step.Logits = step.Tape.Add(step.Logits, step.Tape.Constant(m.mask, len(m.mask)))
+	return step.Mean()
+}

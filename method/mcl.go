@@ -1,0 +1,89 @@
+package method
+
+import (
+	"math"
+
+	"github.com/curbench-go/curbench/train"
+)
+
+func init() {
+	Register(Spec{
+		Name: "mcl", Summary: "minimax curriculum: a growing draw of hard and central examples", Revision: 1,
+		New: func() any {
+			return &mcl{Episode: 20, Warm: 5, Lambda: 1, MinLambda: 0.2, Decay: 0.1, InitialSize: 0.1, Alpha: 2, Beta: 0.75, Gamma: 0.9, Switch: 0.9}
+		},
+	})
+}
+
+// mcl draws examples by their loss and by how central their features are, and trades the second for
+// the first from episode to episode (Zhou and Bilmes, ICLR 2018).
+type mcl struct {
+	Episode     int     `param:"schedule_epoch,schedule_epochs" range:"[1,)" scale:"epochs" help:"epochs in an episode"`
+	Warm        int     `param:"warm_epoch,warm_epochs" range:"[0,)" scale:"epochs" help:"first epochs, on all examples"`
+	Lambda      float64 `param:"lam" range:"[0,1e6]" help:"first weight of centrality against loss"`
+	MinLambda   float64 `param:"minlam" range:"[0,1e6]" help:"least weight of centrality"`
+	Decay       float64 `param:"gamma" range:"[0,1]" help:"share of lam that each episode takes away"`
+	InitialSize float64 `param:"initial_size" range:"[0,1]" help:"share of the examples drawn in the first episode"`
+	Alpha       float64 `param:"fe_alpha" range:"(0,)" help:"α of the features' warp"`
+	Beta        float64 `param:"fe_beta" range:"(0,1)" help:"β of the features' warp"`
+	Gamma       float64 `param:"fe_gamma" range:"(0,)" help:"γ of the features' warp"`
+	Switch      float64 `param:"fe_lambda" range:"[0,1]" help:"below 1 turns centrality on"`
+
+	begun      int       // episodes whose extra pass has begun
+	centrality []float64 // of the current episode
+}
+
+func (m *mcl) Select(run *train.Run) []int {
+	episode := (run.Epoch() - 1) / m.Episode
+	if m.begun == episode {
+		m.begun, m.centrality = m.begun+1, nil
+		run.ExtraPass()
+		return run.All()
+	}
+	if m.centrality == nil && m.Switch < 1 {
+		m.centrality = m.central(run.Features())
+	}
+	if run.Epoch() <= m.Warm {
+		return run.All()
+	}
+
+	lambda := m.Lambda
+	for range episode {
+		lambda = max(lambda*(1-m.Decay), m.MinLambda)
+	}
+	// n·(ℓ/Σℓ + λ·c/Σc): the factor keeps the weights' floor from growing in effect with n.
+	weights := run.LastLosses()
+	toMeanOne(weights)
+	for id, c := range m.centrality {
+		weights[id] += lambda * c
+	}
+	share := m.InitialSize + (1-m.InitialSize)*float64(episode)/float64(max(run.Epochs()/m.Episode, 1))
+	return draw(run, floor(run.Size(), share), func(id int) float64 { return logWeight(weights[id]) })
+}
+
+// central returns cᵢ = fᵢ·Σⱼfⱼ of the warped features, scaled to a mean of 1.
+func (m *mcl) central(features [][]float32) []float64 {
+	const least = 1e-10
+	largest, sum := make([]float64, len(features[0])), make([]float64, len(features[0]))
+	for _, f := range features {
+		for j, x := range f {
+			largest[j] = max(largest[j], float64(x), least)
+		}
+	}
+	power := 1 / math.Log2(m.Beta)
+	for _, f := range features {
+		for j, x := range f {
+			x := max(float64(x), least) / largest[j]
+			f[j] = float32(largest[j] * math.Pow(1+math.Pow(math.Pow(x, power)-1, m.Alpha), -m.Gamma))
+			sum[j] += float64(f[j])
+		}
+	}
+	centrality := make([]float64, len(features))
+	for i, f := range features {
+		for j, x := range f {
+			centrality[i] += float64(x) * sum[j]
+		}
+	}
+	toMeanOne(centrality)
+	return centrality
+}

@@ -1,0 +1,47 @@
+package method
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// ceil and floor round a share of n, and take a product such as 100·0.07 for the whole number that it is.
+func ceil(n int, share float64) int  { return int(math.Ceil(float64(n)*share - 1e-9)) }
+func floor(n int, share float64) int { return int(math.Floor(float64(n)*share + 1e-9)) }
+
+func pick[T any](values []T, ids []int) []T {
+	picked := make([]T, len(ids))
+	for i, id := range ids {
+		picked[i] = values[id]
+	}
+	return picked
+}
+
+func convert[To, From float32 | float64](values []From) []To {
+	converted := make([]To, len(values))
+	for i, v := range values {
+		converted[i] = To(v)
+	}
+	return converted
+}
+
+// softmax returns that of logits divided by a temperature.
+func softmax(logits []float32, temperature float64) []float64 {
+	p, top := make([]float64, len(logits)), float64(slices.Max(logits))
+	for j, logit := range logits {
+		p[j] = math.Exp((float64(logit) - top) / temperature)
+	}
+	floats.Scale(1/floats.Sum(p), p)
+	return p
+}
+
+// toMeanOne scales values of at least 0, in place, so that their mean is 1. It reports false if all are 0.
+func toMeanOne(values []float64) bool {
+	sum := floats.Sum(values)
+	for i := 0; i < len(values) && sum > 0; i++ {
+		values[i] = values[i] / sum * float64(len(values))
+	}
+	return sum > 0
+}

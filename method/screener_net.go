@@ -1,0 +1,35 @@
+package method
+
+import (
+	"github.com/curbench-go/curbench/tensor"
+	"github.com/curbench-go/curbench/train"
+)
+
+func init() {
+	Register(Spec{
+		Name: "screener_net", Summary: "ScreenerNet: a second net learns to give hard examples more weight", Revision: 1,
+		New: func() any { return &screenerNet{Margin: 1} },
+	})
+}
+
+// screenerNet predicts from an example how large its loss will be (Kim and Choi, 2018).
+type screenerNet struct {
+	Margin float64 `param:"M" range:"[0,1e6]" help:"loss below which an example's weight is pushed down"`
+
+	screener *scorer `state:"-"`
+}
+
+func (m *screenerNet) Start(run *train.Run) error {
+	m.screener = newScorer(run)
+	return nil
+}
+
+func (m *screenerNet) Loss(step *train.Step) *tensor.Tensor {
+	t := step.NewTape()
+	w := t.Sigmoid(m.screener.forward(t, step))
+	weights, rest, loss := convert[float64](w.Values()), t.Affine(w, -1, 1), column(t, step.Losses())
+	// mean((1 − w)²·ℓ + w²·max(M − ℓ, 0))
+	objective := t.Add(t.Mul(t.Mul(rest, rest), loss), t.Mul(t.Mul(w, w), t.ReLU(t.Affine(loss, -1, m.Margin))))
+	m.screener.Minimize(t, t.Mean(objective), step.Run.Rate())
+	return step.WeightedMean(weights)
+}

@@ -1,0 +1,49 @@
+package model
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+
+	"github.com/curbench-go/curbench/tensor"
+)
+
+// smoothingKey is where a snapshot's metadata holds the net's Smoothing, as JSON.
+const smoothingKey = "smoothing"
+
+// Smoothing is a Gaussian blur of each convolution's output, over an odd Size of pixels. The zero value is none.
+type Smoothing struct {
+	Size int     `json:"size"`
+	Std  float64 `json:"std"`
+}
+
+// NewTape starts a tape for Forward, with the net's Smoothing.
+func (n *Net) NewTape(mode tensor.Mode) *tensor.Tape {
+	if s := n.Smoothing; s.Size > 1 && s.Std > 0 {
+		bell := func(i int) float64 { return math.Exp(-math.Pow(float64(i-s.Size/2)/s.Std, 2) / 2) }
+		sum := 0.0
+		for i := range s.Size {
+			sum += bell(i)
+		}
+		mode.Smoothing = make([]float32, s.Size)
+		for i := range s.Size {
+			mode.Smoothing[i] = float32(bell(i) / sum)
+		}
+	}
+	return n.dev.NewTape(mode)
+}
+
+func (s Smoothing) metadata() map[string]string {
+	if s == (Smoothing{}) {
+		return nil
+	}
+	text, _ := json.Marshal(s) // its numbers are finite
+	return map[string]string{smoothingKey: string(text)}
+}
+
+func parseSmoothing(metadata map[string]string) (s Smoothing, err error) {
+	if text, ok := metadata[smoothingKey]; ok && (json.Unmarshal([]byte(text), &s) != nil || s.Size%2 != 1 || s.Size > 1000) {
+		err = fmt.Errorf("its smoothing %q is not an odd size and a deviation", text)
+	}
+	return s, err
+}

@@ -1,0 +1,52 @@
+package train
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/curbench-go/curbench/model"
+	"github.com/curbench-go/curbench/tensor"
+)
+
+// HoldOut sets a seeded share of the examples aside, at least one and not all, and returns their ids.
+// All no longer lists them. Call it in Start.
+func (r *Run) HoldOut(share float64) ([]int, error) {
+	n := len(r.trainable)
+	if n < 2 {
+		return nil, errors.New("one training example is too few to hold some out")
+	}
+	ids := pick(r.trainable, r.key.For("hold out").Rand().Perm(n))
+	held := min(max(int(math.Round(share*float64(n))), 1), n-1)
+	r.trainable = slices.Sorted(slices.Values(ids[held:]))
+	return slices.Sorted(slices.Values(ids[:held])), nil
+}
+
+// TrueLabels returns each example's label without the setting's noise, and flags the run as privileged.
+func (r *Run) TrueLabels() []int {
+	r.state.Privileged = true
+	return r.job.Split.Dataset.LabelsOf(r.job.Split.Train)
+}
+
+// ExtraPass, called in Select, makes the selection a pass that comes before the epoch, and counts only
+// in time and examples seen. Select is called again after it.
+func (r *Run) ExtraPass() { r.state.Pass.Extra = true }
+
+// BarFromBest keeps the current epoch's weights from being kept as the best, unless it is the last
+// epoch and all were barred.
+func (r *Run) BarFromBest() { r.state.Barred = true }
+
+// RestartSchedule has the learning rate start over with the current epoch.
+func (r *Run) RestartSchedule() { r.state.ScheduleStart = r.Epoch() }
+
+// Net returns the net that is being trained.
+func (r *Run) Net() *model.Net { return r.net }
+
+// ReplaceHead gives the net a fresh head. While its size is not Classes, epochs have no validation
+// score, and the method must map Step.Labels to its outputs. The last epoch needs the true size.
+func (r *Run) ReplaceHead(outputs int) {
+	before := r.parameters()
+	r.net.ReplaceHead(outputs, int64(r.key.For("head").At(r.Epoch())))
+	after := r.parameters()
+	r.optimizer.Forget(slices.DeleteFunc(before, func(x *tensor.Tensor) bool { return slices.Contains(after, x) })...)
+}
