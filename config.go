@@ -56,6 +56,12 @@ type Options struct {
 	CheckpointEvery time.Duration
 	// Rerun replaces a stored or unfinished run.
 	Rerun bool
+	// Wait has Run wait for another process that is working on the same run, rather than fail.
+	Wait bool
+	// Jobs is the number of runs that share the machine. It is only recorded.
+	Jobs int
+	// Cache may be nil.
+	Cache *Cache
 
 	// The callbacks may be nil. Log is told what the run is doing, Progress how far a long task has come
 	// (total is negative if unknown), and OnEpoch of each finished epoch.

@@ -8,11 +8,8 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/runfolder"
-	"github.com/curbench-go/curbench/internal/weights"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/model"
-	"github.com/curbench-go/curbench/tensor"
 )
 
 // Evaluation is the scores of one set of weights.
@@ -28,73 +25,16 @@ type Evaluation struct {
 }
 
 // Evaluate scores the best weights of a finished run again.
-func Evaluate(ctx context.Context, dir string, options Options) (*Evaluation, error) {
-	run, err := openRun(ctx, dir, &options)
+func Evaluate(ctx context.Context, dir string, options Options) (e *Evaluation, err error) {
+	run, err := openRun(ctx, dir, nil, &options)
 	if err != nil {
 		return nil, err
 	}
-	defer run.dev.Close()
-	return evaluate(ctx, run.net, run.split, run.record.BatchSize)
-}
-
-// storedRun is a finished run with its data, and its best weights on a device.
-type storedRun struct {
-	record record
-	split  *data.Split
-	dev    *tensor.Device
-	net    *model.Net
-}
-
-func readRecord(dir string) (r record, err error) {
-	if err := runfolder.Folder(dir).RequireFinished(); err != nil {
-		return r, err
-	}
-	if err = runfolder.Folder(dir).ReadJSON(runfolder.Config, &r); err == nil && r.BatchSize < 1 {
-		err = fmt.Errorf("%s is damaged: it has no batch size", runfolder.Folder(dir).Path(runfolder.Config))
-	}
-	return r, err
-}
-
-func openRun(ctx context.Context, dir string, options *Options) (run *storedRun, err error) {
-	run = &storedRun{}
-	if run.record, err = readRecord(dir); err != nil {
-		return nil, err
-	}
-	name, net, err := lookUpTask(Config{Data: run.record.Data, Net: run.record.Net})
-	if err != nil {
-		return nil, fmt.Errorf("%s was made by another program: %v", dir, err) //nolint:errorlint // not the caller's mistake
-	}
-	t, err := planTask(ctx, name.Source, net, runfolder.Folder(dir).Path(runfolder.Model), options)
-	if err != nil {
-		return nil, err
-	}
-	if t.dataHash != run.record.Hashes["data"] {
-		return nil, fmt.Errorf("the %s in %s is not the data that %s was trained on", name.Source.Name, options.store().Dir, dir)
-	}
-	if run.split, err = t.dataset.Split(name.Setting, run.record.Seed); err != nil {
-		return nil, err
-	}
-	if run.dev, err = tensor.Open(options.Device, options.Threads); err != nil {
-		return nil, err
-	}
-	if run.net, err = loadBest(run.dev, t, dir); err != nil {
-		run.dev.Close()
-		return nil, err
-	}
-	return run, nil
-}
-
-func loadBest(dev *tensor.Device, t task, dir string) (*model.Net, error) {
-	path := runfolder.Folder(dir).Path(runfolder.Best)
-	best, err := weights.Read(path)
-	if err != nil {
-		return nil, err
-	}
-	net, err := t.plan.Restore(dev, len(t.dataset.Classes), best)
-	if err != nil {
-		return nil, fmt.Errorf("%s does not fit the net: %w", path, err)
-	}
-	return net, nil
+	err = run.withBest(&options, func(net *model.Net) error {
+		e, err = evaluate(ctx, net, run.split, run.record.BatchSize)
+		return err
+	})
+	return e, err
 }
 
 // reported returns the set whose score is the run's.

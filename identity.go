@@ -3,7 +3,6 @@ package curbench
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -18,29 +17,8 @@ import (
 	"github.com/curbench-go/curbench/model"
 )
 
-// record is run.json: the resolved config, and all else that changes the result. A field that is added
-// must be left out when empty, or stored runs would no longer be found under their hash.
-type record struct {
-	Format       int            `json:"format"`
-	Data         string         `json:"data"`
-	Net          string         `json:"net"`
-	Method       string         `json:"method"`
-	Params       map[string]any `json:"params"`
-	Seed         int64          `json:"seed"`
-	Epochs       int            `json:"epochs"`
-	BatchSize    int            `json:"batch_size"`
-	LearningRate float64        `json:"learning_rate"`
-	Pretrained   string         `json:"pretrained,omitempty"`
-
-	NetRevision    int `json:"net_revision"`
-	MethodRevision int `json:"method_revision"`
-	// Hashes holds those of the data, of the pretrained files, of the executable where a user's code
-	// takes part, and under "param.NAME" of what a parameter's path leads to.
-	Hashes map[string]string `json:"hashes"`
-}
-
-func (e *experiment) describe() (r record, err error) {
-	r = record{
+func (e *experiment) describe() (r runfolder.Record, err error) {
+	r = runfolder.Record{
 		Format: runfolder.Format, Data: e.data.String(), Net: e.net.Name, Method: e.method.Name, Params: map[string]any{},
 		Seed: e.config.Seed, Epochs: e.recipe.Epochs, BatchSize: e.config.BatchSize, LearningRate: e.recipe.Rate,
 		NetRevision: e.net.Revision, MethodRevision: e.method.Revision, Hashes: map[string]string{"data": e.dataHash},
@@ -54,6 +32,9 @@ func (e *experiment) describe() (r record, err error) {
 				return r, fmt.Errorf("the parameter %s: %w", field.Name, err)
 			}
 		}
+	}
+	if e.teacher != nil {
+		e.teacher.identify(r)
 	}
 	if slices.ContainsFunc([]any{e.method.New, e.net.Plan, e.data.Source.Read}, foreign) {
 		path, err := os.Executable()
@@ -104,13 +85,4 @@ func hashFile(path string) (string, error) {
 	h := sha256.New()
 	_, err = io.Copy(h, file)
 	return hex.EncodeToString(h.Sum(nil)), err
-}
-
-// folderName names the run readably, and by a hash in which a file counts by its content, not its path.
-func (r record) folderName() string {
-	r.Params, r.Pretrained = maps.Clone(r.Params), ""
-	maps.DeleteFunc(r.Params, func(name string, _ any) bool { return r.Hashes["param."+name] != "" })
-	text, _ := json.Marshal(r) // its numbers are finite
-	sum := sha256.Sum256(text)
-	return fmt.Sprintf("%s_%s_%s_seed%d_%x", r.Data, r.Net, r.Method, r.Seed, sum[:5])
 }

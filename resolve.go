@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/runfolder"
 	"github.com/curbench-go/curbench/internal/usage"
 	"github.com/curbench-go/curbench/method"
 	"github.com/curbench-go/curbench/model"
@@ -24,6 +25,14 @@ type names struct {
 	data   data.Name
 	net    *model.Spec
 	method *method.Spec
+	hooks  any // the configured method
+}
+
+// Check finds the mistakes that show without reading the data. If the method does not apply to the
+// dataset, the error wraps method.ErrNotApplicable.
+func (c Config) Check() error {
+	_, err := lookUp(c)
+	return err
 }
 
 func lookUp(c Config) (n names, err error) {
@@ -47,8 +56,10 @@ func lookUp(c Config) (n names, err error) {
 		return n, err
 	}
 	// The recipe's epochs are known only later, and only scale defaults.
-	_, err = n.method.Configure(c.Params, cmp.Or(c.Epochs, 200))
-	return n, err
+	if n.hooks, err = n.method.Configure(c.Params, cmp.Or(c.Epochs, 200)); err != nil {
+		return n, err
+	}
+	return n, n.method.Applies(n.hooks, n.data.Source.Domain, n.data.Source.Classes)
 }
 
 func lookUpTask(c Config) (name data.Name, net *model.Spec, err error) {
@@ -82,31 +93,6 @@ func lookUpTask(c Config) (name data.Name, net *model.Spec, err error) {
 	return name, net, err
 }
 
-// task is a dataset that has been read, with the net that was fitted to it.
-type task struct {
-	dataset *data.Dataset
-	plan    *model.Plan
-
-	dataHash, pretrainedHash string
-}
-
-// loadTask returns a task that is ready to be trained.
-func loadTask(ctx context.Context, n names, options *Options) (t task, err error) {
-	if t, err = planTask(ctx, n.data.Source, n.net, n.config.Pretrained, options); err == nil {
-		t.pretrainedHash, err = hashPretrained(t.plan)
-	}
-	return t, err
-}
-
-func planTask(ctx context.Context, source *data.Source, net *model.Spec, pretrained string, options *Options) (t task, err error) {
-	if t.dataset, err = source.Load(ctx, options.store()); err != nil {
-		return t, err
-	}
-	t.dataHash = t.dataset.Hash()
-	t.plan, err = net.Plan(ctx, model.Task{Dataset: t.dataset, Store: options.store(), Pretrained: pretrained})
-	return t, err
-}
-
 // experiment is a run that is ready to start.
 type experiment struct {
 	names
@@ -114,19 +100,26 @@ type experiment struct {
 	options *Options
 	split   *data.Split
 	recipe  model.Recipe
-	hooks   any // the configured method
-	record  record
+	teacher *teacher
+	teaches bool // its weights are needed
+	record  runfolder.Record
 }
 
-func newExperiment(n names, t task, options *Options) (e *experiment, err error) {
+func newExperiment(ctx context.Context, n names, t task, options *Options) (e *experiment, err error) {
 	e = &experiment{names: n, task: t, options: options, recipe: t.plan.Recipe}
 	e.recipe.Epochs = cmp.Or(n.config.Epochs, e.recipe.Epochs)
 	e.recipe.Rate = cmp.Or(n.config.LearningRate, e.recipe.Rate)
 	if e.hooks, err = n.method.Configure(n.config.Params, e.recipe.Epochs); err != nil {
 		return nil, err
 	}
+	if err := n.method.Applies(e.hooks, n.net.Domain, len(t.dataset.Classes)); err != nil {
+		return nil, err
+	}
 	if e.split, err = t.dataset.Split(n.data.Setting, n.config.Seed); err != nil {
 		return nil, fmt.Errorf("%s: %w", n.data, err)
+	}
+	if e.teacher, err = e.findTeacher(ctx); err != nil {
+		return nil, err
 	}
 	e.record, err = e.describe()
 	return e, err

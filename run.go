@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/atomicfile"
 	"github.com/curbench-go/curbench/internal/runfolder"
 	"github.com/curbench-go/curbench/internal/usage"
@@ -33,27 +34,29 @@ func Run(ctx context.Context, config Config, options Options) (*Result, error) {
 		return nil, err
 	}
 	defer dev.Close()
-	t, err := loadTask(ctx, n, &options)
+	t, err := options.Cache.load(ctx, n, &options)
 	if err != nil {
 		return nil, err
 	}
-	e, err := newExperiment(n, t, &options)
+	e, err := newExperiment(ctx, n, t, &options)
 	if err != nil {
 		return nil, err
 	}
-	return e.run(ctx, dev, false)
+	return e.run(ctx, dev)
 }
 
 func (e *experiment) folder() runfolder.Folder {
-	return runfolder.Folder(filepath.Join(cmp.Or(e.options.Out, "runs"), e.record.folderName()))
+	return runfolder.Folder(filepath.Join(cmp.Or(e.options.Out, "runs"), e.record.Name()))
 }
 
-// run returns the stored result, or makes one. If another process is at it, it fails or waits.
-func (e *experiment) run(ctx context.Context, dev *tensor.Device, wait bool) (*Result, error) {
+// run returns the stored result, or makes one.
+func (e *experiment) run(ctx context.Context, dev *tensor.Device) (*Result, error) {
 	folder := e.folder()
-	stored := func() bool { return folder.Finished() && !e.options.Rerun }
+	stored := func() bool {
+		return folder.Finished() && !e.options.Rerun && (!e.teaches || folder.Has(runfolder.Best))
+	}
 	if !stored() {
-		unlock, err := folder.Lock(ctx, wait)
+		unlock, err := folder.Lock(ctx, e.options.Wait)
 		if err != nil {
 			return nil, err
 		}
@@ -66,11 +69,20 @@ func (e *experiment) run(ctx context.Context, dev *tensor.Device, wait bool) (*R
 		return nil, err
 	}
 
-	s := e.split
+	job, s, taught := e.job(dev, folder), e.split, &Result{}
+	if e.teacher != nil {
+		var err error
+		if taught, err = e.teacher.ready(ctx, dev); err != nil {
+			return nil, err
+		}
+		job.Teacher = e.teacher
+		// The flag does not hang on whether this seed's noise happened to change a label.
+		taught.Privileged = taught.Privileged || e.teacher.knowsMore(s) || e.teacherChoice() == "clean" && e.data.Setting != (data.Setting{})
+	}
 	e.options.logf("%s (%s): %d training, %d validation and %d test examples in %d classes",
 		e.data, e.dataset.Status, len(s.Train), len(s.Valid), len(s.Test), len(e.dataset.Classes))
 	e.options.logf("training %s with %s for %d epochs on %s, in %s", e.net.Name, e.method.Name, e.recipe.Epochs, dev, folder)
-	outcome, err := train.Fit(ctx, e.job(dev, folder))
+	outcome, err := train.Fit(ctx, job)
 	if err != nil {
 		return nil, err
 	}
@@ -80,6 +92,7 @@ func (e *experiment) run(ctx context.Context, dev *tensor.Device, wait bool) (*R
 	if err != nil {
 		return nil, err
 	}
+	result.Privileged, result.TeacherSeconds = outcome.Privileged || taught.Privileged, taught.TrainSeconds+taught.TeacherSeconds
 	return result, e.store(folder, outcome, result)
 }
 
@@ -167,7 +180,8 @@ func (e *experiment) conclude(ctx context.Context, dev *tensor.Device, o *train.
 		Data: r.Data, Net: r.Net, Method: r.Method, Seed: r.Seed, Epochs: r.Epochs, Params: r.Params,
 		Evaluation: *best, BestEpoch: o.BestEpoch, Last: metric.Value(last), NoiseAUC: o.NoiseAUC,
 		TrainSeconds: o.Seconds, PeakMemoryBytes: o.PeakMemory, Parameters: o.Net.Size(), TrainSize: len(e.split.Train), ExamplesSeen: o.ExamplesSeen,
-		DataStatus: e.dataset.Status, Device: dev.Name(), Precision: "fp32", Jobs: 1, Machine: machine() + ", " + dev.String(), Version: Version,
+		DataStatus: e.dataset.Status, Device: dev.Name(), Precision: "fp32", Jobs: max(e.options.Jobs, 1),
+		Machine: machine() + ", " + dev.String(), Version: Version,
 	}, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -83,7 +84,7 @@ func (a *app) root() *cobra.Command {
 	flags.BoolVar(&a.options.Offline, "offline", false, "download nothing")
 	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
 	flags.BoolVar(&a.quiet, "quiet", false, "show no progress")
-	root.AddCommand(a.runCommand(), a.evaluateCommand(), a.listCommand())
+	root.AddCommand(a.runCommand(), a.evaluateCommand(), a.examplesCommand(), a.listCommand())
 	return root
 }
 
@@ -111,13 +112,22 @@ func oneRun(command *cobra.Command, args []string) error {
 	return nil
 }
 
+// stdout returns standard output, which takes the progress bar off the screen before it is written to.
+func (a *app) stdout() io.Writer { return clearing{a.display} }
+
+type clearing struct{ *display }
+
+func (c clearing) Write(p []byte) (int, error) {
+	c.close()
+	return os.Stdout.Write(p)
+}
+
 // print writes value as JSON or, without --json, as text.
 func (a *app) print(value any, text func(t *textTable)) error {
-	a.display.close()
 	if a.json {
-		return runfolder.EncodeJSON(os.Stdout, value)
+		return runfolder.EncodeJSON(a.stdout(), value)
 	}
-	t := newTextTable(os.Stdout)
+	t := newTextTable(a.stdout())
 	text(t)
 	return t.flush()
 }

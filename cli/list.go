@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -78,6 +79,17 @@ func listNets() (any, func(*textTable)) {
 	}
 }
 
+func appliesTo(s *method.Spec) string {
+	text, least := cmp.Or(string(s.Domain), "all")+" data", s.MinClasses
+	if bound, ok := s.New().(method.ClassBound); ok {
+		least = max(least, bound.MinClasses())
+	}
+	if least > 2 {
+		text += fmt.Sprintf(" with %d or more classes", least)
+	}
+	return text
+}
+
 func listMethods() (any, func(*textTable)) {
 	var items []map[string]any
 	for _, s := range method.Specs() {
@@ -87,12 +99,12 @@ func listMethods() (any, func(*textTable)) {
 				"name": f.Name, "aliases": f.Aliases, "default": f.Value(), "valid": f.Valid(), "scales_with_epochs": f.Scaled, "help": f.Help,
 			})
 		}
-		items = append(items, map[string]any{"name": s.Name, "kind": s.Kind, "summary": s.Summary, "params": params})
+		items = append(items, map[string]any{"name": s.Name, "kind": s.Kind, "applies_to": appliesTo(s), "summary": s.Summary, "params": params})
 	}
 	return items, func(t *textTable) {
 		for _, s := range method.Specs() {
 			t.line(s.Name + ": " + s.Summary)
-			t.line("  kind: " + string(s.Kind))
+			t.line("  kind: " + string(s.Kind) + "; applies to " + appliesTo(s))
 			for _, f := range param.Fields(s.New()) {
 				setting, help := "  "+f.Name+"="+f.String(), f.Help
 				if f.Scaled {

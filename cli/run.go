@@ -95,7 +95,13 @@ func printResult(t *textTable, r *curbench.Result) {
 	if r.NoiseAUC.Defined() {
 		t.row("noise ROC-AUC", r.NoiseAUC)
 	}
+	if r.Privileged {
+		t.row("privileged", "the method saw labels or examples that base does not")
+	}
 	t.row("time", seconds(r.TrainSeconds))
+	if r.TeacherSeconds > 0 {
+		t.row("teacher's time", seconds(r.TeacherSeconds))
+	}
 	t.row("peak memory", fmt.Sprintf("%.1f MB", float64(r.PeakMemoryBytes)/1e6))
 	t.row("folder", r.Dir)
 }

@@ -1,5 +1,7 @@
 package method
 
+import "cmp"
+
 // student holds the parameter of the methods that learn from a finished run.
 type student struct {
 	From string `param:"teacher" help:"clean: base without noise or imbalance, which is privileged under them; same: base on this data; or a run's folder"`
@@ -7,4 +9,4 @@ type student struct {
 
 var cleanTeacher = student{From: "clean"}
 
-func (s *student) Teacher() string { return s.From }
+func (s *student) Teacher() string { return cmp.Or(s.From, "clean") }

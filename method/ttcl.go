@@ -21,7 +21,7 @@ func (m *ttcl) Teacher() string {
 	if m.Order == "random" {
 		return ""
 	}
-	return m.From
+	return m.student.Teacher()
 }
 
 func (m *ttcl) Select(run *train.Run) []int {

@@ -39,8 +39,11 @@ type Folder string
 func (f Folder) Path(name string) string { return filepath.Join(string(f), filepath.FromSlash(name)) }
 
 // Finished reports whether the run has a result.
-func (f Folder) Finished() bool {
-	_, err := os.Stat(f.Path(Result))
+func (f Folder) Finished() bool { return f.Has(Result) }
+
+// Has reports whether a file exists.
+func (f Folder) Has(name string) bool {
+	_, err := os.Stat(f.Path(name))
 	return err == nil
 }
 
@@ -112,7 +115,7 @@ func (f Folder) ReadJSON(name string, value any) error {
 
 // RequireFinished says what is wrong with a path that should be a finished run.
 func (f Folder) RequireFinished() error {
-	if _, err := os.Stat(f.Path(Config)); err != nil {
+	if !f.Has(Config) {
 		return fmt.Errorf("%s is not a run's folder: it has no %s", f, Config)
 	}
 	if !f.Finished() {

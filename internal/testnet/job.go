@@ -20,7 +20,7 @@ func Job(t testing.TB, name string, method any, epochs int, setting data.Setting
 	split, err := d.Split(setting, 1)
 	testenv.Must(t, err)
 	job := train.Job{
-		Device: testenv.Device(t, 2), Split: split, Plan: plan, Recipe: plan.Recipe, Method: method, Seed: 1, BatchSize: 5,
+		Device: testenv.Device(t, 2), Split: split, Plan: plan, Recipe: plan.Recipe, Method: method, Teacher: Teacher(), Seed: 1, BatchSize: 5,
 		CheckpointEvery: time.Hour,
 	}
 	job.Recipe.Epochs = epochs

@@ -1,0 +1,53 @@
+package runfolder
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+)
+
+// Record is run.json: the resolved config, and all else that changes the result. A field that is added
+// must be left out when empty, or stored runs would no longer be found under their hash.
+type Record struct {
+	Format       int            `json:"format"`
+	Data         string         `json:"data"`
+	Net          string         `json:"net"`
+	Method       string         `json:"method"`
+	Params       map[string]any `json:"params"`
+	Seed         int64          `json:"seed"`
+	Epochs       int            `json:"epochs"`
+	BatchSize    int            `json:"batch_size"`
+	LearningRate float64        `json:"learning_rate"`
+	Pretrained   string         `json:"pretrained,omitempty"`
+
+	NetRevision    int `json:"net_revision"`
+	MethodRevision int `json:"method_revision"`
+	// Hashes holds those of the data, of the pretrained files, of the teacher's config, of the executable
+	// where a user's code takes part, and under "param.NAME" of what a parameter's path leads to.
+	Hashes map[string]string `json:"hashes"`
+}
+
+// Hash identifies the run. In it a file counts by its content, not its path.
+func (r Record) Hash() string {
+	r.Params, r.Pretrained = maps.Clone(r.Params), ""
+	maps.DeleteFunc(r.Params, func(name string, _ any) bool { return r.Hashes["param."+name] != "" })
+	text, _ := json.Marshal(r) // its numbers are finite
+	return fmt.Sprintf("%x", sha256.Sum256(text))
+}
+
+// Name returns that of the run's folder.
+func (r Record) Name() string {
+	return fmt.Sprintf("%s_%s_%s_seed%d_%.10s", r.Data, r.Net, r.Method, r.Seed, r.Hash())
+}
+
+// Record reads the run.json of a finished run.
+func (f Folder) Record() (r Record, err error) {
+	if err := f.RequireFinished(); err != nil {
+		return r, err
+	}
+	if err = f.ReadJSON(Config, &r); err == nil && r.BatchSize < 1 {
+		err = fmt.Errorf("%s is damaged: it has no batch size", f.Path(Config))
+	}
+	return r, err
+}

@@ -1,0 +1,60 @@
+package curbench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/model"
+)
+
+// task is a dataset that has been read, with the net that was fitted to it. Runs only read it.
+type task struct {
+	dataset *data.Dataset
+	plan    *model.Plan
+
+	dataHash, pretrainedHash string
+}
+
+func loadData(ctx context.Context, source *data.Source, options *Options) (t task, err error) {
+	if t.dataset, err = source.Load(ctx, options.store()); err == nil {
+		t.dataHash = t.dataset.Hash()
+	}
+	return t, err
+}
+
+func loadTask(ctx context.Context, n names, options *Options) (t task, err error) {
+	if t, err = loadData(ctx, n.data.Source, options); err != nil {
+		return t, err
+	}
+	if t.plan, err = n.net.Plan(ctx, model.Task{Dataset: t.dataset, Store: options.store(), Pretrained: n.config.Pretrained}); err != nil {
+		return t, err
+	}
+	t.pretrainedHash, err = hashPretrained(t.plan)
+	return t, err
+}
+
+// Cache keeps the latest dataset in memory, so that runs on the same data and net read it once. The
+// zero value is ready, and runs may share it at the same time.
+type Cache struct {
+	mutex sync.Mutex
+	key   string
+	task  task
+	err   error
+}
+
+func (c *Cache) load(ctx context.Context, n names, options *Options) (task, error) {
+	if c == nil {
+		return loadTask(ctx, n, options)
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	key := fmt.Sprintf("%q", []string{n.data.Source.Name, n.net.Name, n.config.Pretrained, options.store().Dir})
+	if key != c.key || errors.Is(c.err, context.Canceled) {
+		c.key, c.task = key, task{}
+		c.task, c.err = loadTask(ctx, n, options)
+	}
+	return c.task, c.err
+}
