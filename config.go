@@ -13,6 +13,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/usage"
+	"github.com/curbench-go/curbench/method"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -21,6 +22,9 @@ const Version = "0.1.0"
 
 // ErrConfig is wrapped by the errors that blame a Config or Options, rather than the data or the machine.
 var ErrConfig = usage.Err
+
+// ErrNotApplicable is wrapped by the errors for a net or a method that cannot train on a dataset.
+var ErrNotApplicable = method.ErrNotApplicable
 
 // Config is all that decides a run's result. A zero value takes the default, but for Seed.
 type Config struct {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/param"
 	"github.com/curbench-go/curbench/internal/runfolder"
 	"github.com/curbench-go/curbench/internal/usage"
 	"github.com/curbench-go/curbench/method"
@@ -28,11 +29,31 @@ type names struct {
 	hooks  any // the configured method
 }
 
-// Check finds the mistakes that show without reading the data. If the method does not apply to the
-// dataset, the error wraps method.ErrNotApplicable.
-func (c Config) Check() error {
-	_, err := lookUp(c)
-	return err
+// Check finds the mistakes that show without reading the data, and returns the config in its one
+// spelling. If the net or the method does not apply to the data, the error wraps ErrNotApplicable.
+func (c Config) Check() (Config, error) {
+	n, err := lookUp(c)
+	if err != nil {
+		return c, err
+	}
+	return n.spelled(), nil
+}
+
+func (n names) spelled() Config {
+	c := n.config
+	c.Data, c.Noise, c.Imbalance = n.data.Source.Name, n.data.Setting.Noise, n.data.Setting.Imbalance
+	c.Net, c.Method, c.Params = n.net.Name, n.method.Name, nil
+	for _, field := range param.Fields(n.hooks) {
+		for key := range n.config.Params {
+			if field.Is(key) {
+				if c.Params == nil {
+					c.Params = map[string]any{}
+				}
+				c.Params[field.Name] = field.Value()
+			}
+		}
+	}
+	return c
 }
 
 func lookUp(c Config) (n names, err error) {
@@ -88,7 +109,8 @@ func lookUpTask(c Config) (name data.Name, net *model.Spec, err error) {
 				fitting = append(fitting, spec.Name)
 			}
 		}
-		err = usage.Errorf("%s is a %s net, and %s is %s data; use one of %s", net.Name, net.Domain, name.Source.Name, domain, strings.Join(fitting, ", "))
+		err = usage.Errorf("%s %w: it is a %s net, and %s is %s data; use one of %s",
+			net.Name, ErrNotApplicable, net.Domain, name.Source.Name, domain, strings.Join(fitting, ", "))
 	}
 	return name, net, err
 }
@@ -103,6 +125,14 @@ type experiment struct {
 	teacher *teacher
 	teaches bool // its weights are needed
 	record  runfolder.Record
+}
+
+func loadExperiment(ctx context.Context, n names, options *Options) (*experiment, error) {
+	t, err := options.Cache.load(ctx, n, options)
+	if err != nil {
+		return nil, err
+	}
+	return newExperiment(ctx, n, t, options)
 }
 
 func newExperiment(ctx context.Context, n names, t task, options *Options) (e *experiment, err error) {

@@ -34,15 +34,24 @@ func Run(ctx context.Context, config Config, options Options) (*Result, error) {
 		return nil, err
 	}
 	defer dev.Close()
-	t, err := options.Cache.load(ctx, n, &options)
-	if err != nil {
-		return nil, err
-	}
-	e, err := newExperiment(ctx, n, t, &options)
+	e, err := loadExperiment(ctx, n, &options)
 	if err != nil {
 		return nil, err
 	}
 	return e.run(ctx, dev)
+}
+
+// Locate returns the folder that Run uses for a config, whether or not it exists. It reads the data.
+func Locate(ctx context.Context, config Config, options Options) (dir string, err error) {
+	n, err := lookUp(config)
+	if err != nil {
+		return "", err
+	}
+	e, err := loadExperiment(ctx, n, &options)
+	if err != nil {
+		return "", err
+	}
+	return string(e.folder()), nil
 }
 
 func (e *experiment) folder() runfolder.Folder {

@@ -26,11 +26,12 @@ type teacher struct {
 
 // Teacher returns the base run that the config's method learns from, if there is one. Run trains it first.
 func (c Config) Teacher() (teacher Config, ok bool) {
-	n, err := lookUp(c)
-	if err == nil {
-		n, ok = n.baseTeacher()
+	if n, err := lookUp(c); err == nil {
+		if base, ok := n.baseTeacher(); ok {
+			return base.spelled(), true
+		}
 	}
-	return n.config, ok
+	return teacher, false
 }
 
 func (n names) teacherChoice() string {

@@ -84,7 +84,7 @@ func (a *app) root() *cobra.Command {
 	flags.BoolVar(&a.options.Offline, "offline", false, "download nothing")
 	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
 	flags.BoolVar(&a.quiet, "quiet", false, "show no progress")
-	root.AddCommand(a.runCommand(), a.evaluateCommand(), a.examplesCommand(), a.listCommand())
+	root.AddCommand(a.runCommand(), a.sweepCommand(), a.taskCommand(), a.reportCommand(), a.evaluateCommand(), a.examplesCommand(), a.listCommand())
 	return root
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
 
+	"github.com/curbench-go/curbench/internal/words"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -37,24 +38,33 @@ func (d *display) log(message string) {
 }
 
 func (d *display) epoch(e train.Epoch, epochs int) {
-	if d.terminal {
-		d.caption.Store(fmt.Sprintf("epoch %d/%d  loss %v  valid %v", e.Epoch, epochs, e.Loss, e.Valid))
-		return
+	brief := fmt.Sprintf("epoch %d/%d  loss %v  valid %v", e.Epoch, epochs, e.Loss, e.Valid)
+	d.step(brief, fmt.Sprintf("epoch %d/%d  examples %d  loss %v  valid %v  %s", e.Epoch, epochs, e.Examples, e.Loss, e.Valid, words.Seconds(e.Seconds)))
+}
+
+// step shows a caption beside the bar or, without one, a line.
+func (d *display) step(caption, line string) {
+	switch {
+	case d == nil:
+	case d.terminal:
+		d.caption.Store(caption)
+	default:
+		d.shown = time.Now()
+		fmt.Fprintln(d.out, line)
 	}
-	d.shown = time.Now()
-	fmt.Fprintf(d.out, "epoch %d/%d  examples %d  loss %v  valid %v  %s\n", e.Epoch, epochs, e.Examples, e.Loss, e.Valid, seconds(e.Seconds))
 }
 
 func (d *display) progress(task string, done, total int64) {
 	if task != d.task {
 		d.close()
 		if d.task, d.shown = task, time.Now(); d.terminal {
-			d.open(done, total)
+			d.open(done)
 		}
 	}
 	// Steps come far more often than a bar is drawn. In a log, only a long silence is broken.
 	switch since := time.Since(d.shown); {
 	case d.terminal && since > 100*time.Millisecond:
+		d.bar.SetTotal(total, false)
 		d.bar.SetCurrent(min(done, total-1))
 	case !d.terminal && since > time.Minute && total > 0:
 		fmt.Fprintf(d.out, "%s: %.1f%%\n", task, 100*float64(done)/float64(total))
@@ -64,19 +74,19 @@ func (d *display) progress(task string, done, total int64) {
 	d.shown = time.Now()
 }
 
-func (d *display) open(first, total int64) {
+func (d *display) open(first int64) {
 	start := time.Now()
 	// A resumed task starts in the middle, so the rate is that since then.
 	left := decor.Any(func(s decor.Statistics) string {
-		if s.Current <= first {
+		if s.Current <= first || s.Total <= 0 {
 			return ""
 		}
-		rest := time.Duration(float64(time.Since(start)) * float64(total-s.Current) / float64(s.Current-first))
-		return fmt.Sprintf("%3d%%  %v left  %s", 100*s.Current/total, rest.Round(time.Second), d.caption.Load())
+		rest := time.Duration(float64(time.Since(start)) * float64(s.Total-s.Current) / float64(s.Current-first))
+		return fmt.Sprintf("%3d%%  %v left  %s", 100*s.Current/s.Total, rest.Round(time.Second), d.caption.Load())
 	})
 	d.caption.Store("")
 	d.bars = mpb.New(mpb.WithOutput(d.out), mpb.WithWidth(24))
-	d.bar = d.bars.AddBar(max(total, 0), mpb.PrependDecorators(decor.Name(d.task)), mpb.AppendDecorators(left))
+	d.bar = d.bars.AddBar(0, mpb.PrependDecorators(decor.Name(d.task)), mpb.AppendDecorators(left))
 }
 
 // close removes the bar, if there is one.

@@ -6,9 +6,11 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/internal/usage"
+	"github.com/curbench-go/curbench/internal/words"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -48,9 +50,13 @@ func (a *app) runCommand() *cobra.Command {
 	flags.Float64Var(&config.LearningRate, "lr", 0, "learning rate (default the net's recipe)")
 	flags.Float64Var(&config.Noise, "noise", 0, "probability that a training label is corrupted")
 	flags.Float64Var(&config.Imbalance, "imbalance", 0, "ratio of the largest training class to the smallest")
+	a.resumeFlags(flags)
+	return command
+}
+
+func (a *app) resumeFlags(flags *pflag.FlagSet) {
 	flags.DurationVar(&a.options.CheckpointEvery, "checkpoint-every", time.Minute, "time between checkpoints")
 	flags.BoolVar(&a.options.Rerun, "rerun", false, "replace a stored or unfinished run")
-	return command
 }
 
 // checkRunFlags refuses what the library would take for "use the default".
@@ -98,10 +104,10 @@ func printResult(t *textTable, r *curbench.Result) {
 	if r.Privileged {
 		t.row("privileged", "the method saw labels or examples that base does not")
 	}
-	t.row("time", seconds(r.TrainSeconds))
+	t.row("time", words.Seconds(r.TrainSeconds))
 	if r.TeacherSeconds > 0 {
-		t.row("teacher's time", seconds(r.TeacherSeconds))
+		t.row("teacher's time", words.Seconds(r.TeacherSeconds))
 	}
-	t.row("peak memory", fmt.Sprintf("%.1f MB", float64(r.PeakMemoryBytes)/1e6))
+	t.row("peak memory", words.Bytes(float64(r.PeakMemoryBytes)))
 	t.row("folder", r.Dir)
 }

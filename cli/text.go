@@ -5,7 +5,6 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
-	"time"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
@@ -42,14 +41,4 @@ func count(n int) string {
 		return "-"
 	}
 	return message.NewPrinter(language.English).Sprint(n)
-}
-
-func seconds(s float64) string {
-	switch {
-	case s < 1:
-		return fmt.Sprintf("%.3f s", s)
-	case s < 100:
-		return fmt.Sprintf("%.1f s", s)
-	}
-	return (time.Duration(s) * time.Second).String()
 }

@@ -91,3 +91,15 @@ func parseSetting(text string) (s Setting, err error) {
 	}
 	return s, nil
 }
+
+// CutSetting splits what Name.String returned, whether or not its dataset is known to this program.
+func CutSetting(name string) (dataset string, setting Setting) {
+	for _, kind := range []string{"-noise-", "-imbalance-"} {
+		if i := strings.LastIndex(name, kind); i > 0 {
+			if setting, err := parseSetting(name[i+1:]); err == nil {
+				return name[:i], setting
+			}
+		}
+	}
+	return name, setting
+}

@@ -1,7 +1,9 @@
 package tensor
 
 import (
+	"os"
 	"runtime"
+	"strconv"
 	"strings"
 
 	"github.com/curbench-go/curbench/internal/device"
@@ -22,7 +24,7 @@ func Open(name string, threads int) (*Device, error) {
 		return nil, usage.Errorf("threads must be from 1 to %d, or 0 for all cores, not %d", maxThreads, threads)
 	}
 	if threads == 0 {
-		threads = runtime.GOMAXPROCS(0)
+		threads = Cores()
 	}
 	switch strings.ToLower(name) {
 	case "", "auto", "cpu":
@@ -33,6 +35,25 @@ func Open(name string, threads int) (*Device, error) {
 		return &Device{cpu.New(kernels, threads)}, nil
 	}
 	return nil, usage.Unknown("device", name, []string{"auto", "cpu"})
+}
+
+// Devices lists those that a name stands for, and fails where Open would.
+func Devices(name string, threads int) ([]string, error) {
+	dev, err := Open(name, threads)
+	if err != nil {
+		return nil, err
+	}
+	defer dev.Close()
+	return []string{dev.Name()}, nil
+}
+
+// Cores returns how many threads the process may run at once, under a container's or Slurm's limit.
+func Cores() int {
+	cores := runtime.GOMAXPROCS(0)
+	if allotted, _ := strconv.Atoi(os.Getenv("SLURM_CPUS_ON_NODE")); allotted > 0 {
+		return min(cores, allotted)
+	}
+	return cores
 }
 
 // Name returns the name that opens this device.

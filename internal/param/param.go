@@ -55,6 +55,12 @@ func Fields(method any) (fields []Field) {
 	return fields
 }
 
+// Is reports whether a key is one of the parameter's names, in any letter case.
+func (f Field) Is(key string) bool {
+	matches := func(name string) bool { return strings.EqualFold(name, key) }
+	return matches(f.Name) || slices.ContainsFunc(f.Aliases, matches)
+}
+
 // Value returns the parameter's value, with a list in its written form.
 func (f Field) Value() any {
 	if f.value.Kind() == reflect.Slice {
@@ -64,9 +70,10 @@ func (f Field) Value() any {
 }
 
 // String returns the value as a user would write it.
-func (f Field) String() string { return format(f.value.Interface()) }
+func (f Field) String() string { return Format(f.value.Interface()) }
 
-func format(value any) string {
+// Format returns a value as a user would write it.
+func Format(value any) string {
 	switch v := value.(type) {
 	case []int:
 		return strings.ReplaceAll(strings.Trim(fmt.Sprint(v), "[]"), " ", ":")
@@ -87,8 +94,7 @@ func Apply(method any, owner string, values map[string]any, epochs int) error {
 	}
 	given := map[int]string{}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		matches := func(name string) bool { return strings.EqualFold(name, key) }
-		i := slices.IndexFunc(fields, func(f Field) bool { return matches(f.Name) || slices.ContainsFunc(f.Aliases, matches) })
+		i := slices.IndexFunc(fields, func(f Field) bool { return f.Is(key) })
 		switch {
 		case len(fields) == 0:
 			return usage.Errorf("%s has no parameters, so %q cannot be set", owner, key)
@@ -98,7 +104,7 @@ func Apply(method any, owner string, values map[string]any, epochs int) error {
 			return usage.Errorf("%s and %s are the same parameter; set one", given[i], key)
 		}
 		given[i] = key
-		if err := fields[i].set(strings.TrimSpace(format(values[key]))); err != nil {
+		if err := fields[i].set(strings.TrimSpace(Format(values[key]))); err != nil {
 			return err
 		}
 	}
@@ -157,7 +163,7 @@ func (f Field) choice(text string) (string, error) {
 		}
 		if rest, ok := strings.CutPrefix(text, word+"-"); ok && choice != strings.ToLower(choice) {
 			if number, err := strconv.ParseFloat(rest, 64); err == nil && finite(number) {
-				return word + "-" + format(number), nil
+				return word + "-" + Format(number), nil
 			}
 		}
 	}

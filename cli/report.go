@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/curbench-go/curbench/internal/usage"
+	"github.com/curbench-go/curbench/report"
+	"github.com/spf13/cobra"
+)
+
+func (a *app) reportCommand() *cobra.Command {
+	var format, output, figures, figureFormat string
+	command := &cobra.Command{
+		Use: "report [RUNS…]", Short: "Compare the methods in folders of runs",
+		Example: "  curbench report runs --format html --output report.html",
+		RunE: func(_ *cobra.Command, args []string) error {
+			byExtension := map[string]string{".md": "markdown", ".csv": "csv", ".json": "json", ".tex": "latex", ".html": "html"}
+			format = strings.ToLower(cmp.Or(format, byExtension[filepath.Ext(output)], a.format("text")))
+			if !slices.Contains(report.Formats(), format) {
+				return usage.Unknown("format", format, report.Formats())
+			}
+			if len(args) == 0 {
+				args = []string{a.options.Out}
+			}
+			r, err := report.Read(args...)
+			if err != nil {
+				return err
+			}
+			if figures != "" {
+				if err := r.SaveFigures(figures, strings.ToLower(figureFormat)); err != nil {
+					return err
+				}
+			}
+			if format == "csv" || output != "" {
+				defer warn(r.Warnings())
+			}
+			if output == "" {
+				return r.Write(a.stdout(), format)
+			}
+			var content bytes.Buffer
+			if err := r.Write(&content, format); err != nil {
+				return err
+			}
+			return os.WriteFile(output, content.Bytes(), 0o666)
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&format, "format", "", strings.Join(report.Formats(), ", ")+" (default by the output's extension, else text)")
+	flags.StringVar(&output, "output", "", "write to this `FILE`, not to standard output")
+	flags.StringVar(&figures, "figures", "", "also save the figures in this `DIR`")
+	flags.StringVar(&figureFormat, "figure-format", "svg", "svg, pdf or png")
+	return command
+}
+
+func (a *app) format(otherwise string) string {
+	if a.json {
+		return "json"
+	}
+	return otherwise
+}

@@ -1,0 +1,202 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/curbench-go/curbench"
+	"github.com/curbench-go/curbench/internal/usage"
+	"github.com/curbench-go/curbench/internal/words"
+	"github.com/curbench-go/curbench/report"
+	"github.com/curbench-go/curbench/sweep"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// sweepFlags holds those that are not an axis of the grid.
+type sweepFlags struct {
+	settings      []string
+	keep, shard   string
+	slurm, dryRun bool
+}
+
+var axisHelp = map[string]string{
+	"data": "datasets, each perhaps with its setting", "net": "backbones", "method": `methods; "all" is base and the paper's fifteen`,
+	"seeds": "seeds (default 42,666,777,888,999)", "noise": "noise settings", "imbalance": "imbalance settings",
+}
+
+func (a *app) sweepCommand() *cobra.Command {
+	var f sweepFlags
+	command := &cobra.Command{
+		Use: "sweep [FILE.yaml] [flags] [-- SBATCH OPTIONS]", Short: "Run every combination of datasets, nets, methods and seeds, and compare them",
+		Example: "  curbench sweep --data nci1,nci1-noise-0.4 --net gcn --method all\n  curbench sweep sweeps/table11.yaml --slurm -- --time=1:00:00",
+		RunE: func(command *cobra.Command, args []string) error {
+			var sbatch []string
+			if dash := command.ArgsLenAtDash(); dash >= 0 {
+				args, sbatch = args[:dash], args[dash:]
+			}
+			if len(args) > 1 || len(sbatch) > 0 && !f.slurm {
+				return usage.Errorf("sweep takes one file at most, lists with commas between their values, and options after -- only with --slurm")
+			}
+			if f.keep != "all" && f.keep != "teachers" {
+				return usage.Unknown("value of --keep-weights", f.keep, []string{"all", "teachers"})
+			}
+			plan, err := f.plan(command.Flags(), args)
+			if err != nil {
+				return err
+			}
+			options := sweep.Options{Options: a.options, DropWeights: f.keep == "teachers"}
+			if f.dryRun {
+				return a.printPlan(plan)
+			}
+			for _, reason := range plan.Skipped {
+				a.display.log("skipped on " + reason)
+			}
+			if f.slurm {
+				return a.submit(command.Context(), plan, options, sbatch)
+			}
+			return a.sweep(command.Context(), plan, options)
+		},
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	for _, key := range sweep.Keys() {
+		flags.StringSlice(key, nil, cmp.Or(axisHelp[key], "values of run's --"+key))
+	}
+	flags.StringArrayVar(&f.settings, "set", nil, "values of a parameter, as `METHOD.KEY=V1,V2`; may be repeated")
+	flags.IntVar(&a.options.Jobs, "jobs", 0, "runs side by side (default as the cores and memory allow)")
+	flags.StringVar(&f.keep, "keep-weights", "all", "whose weights to keep: all, or teachers, which are the base runs")
+	flags.StringVar(&f.shard, "shard", "", "do only part I of N, as `I/N`")
+	flags.BoolVar(&f.slurm, "slurm", false, "submit the runs as job arrays")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "print the plan, and run nothing")
+	a.resumeFlags(flags)
+	return command
+}
+
+// plan lets each flag replace the file's values.
+func (f *sweepFlags) plan(flags *pflag.FlagSet, files []string) (plan *sweep.Plan, err error) {
+	grids := []*sweep.Grid{{}}
+	if len(files) == 1 {
+		if grids, err = sweep.ReadFile(files[0]); err != nil {
+			return nil, err
+		}
+	}
+	settings, err := parseSettings(f.settings)
+	if err != nil {
+		return nil, err
+	}
+	for _, grid := range grids {
+		for _, key := range sweep.Keys() {
+			if values, _ := flags.GetStringSlice(key); flags.Changed(key) {
+				err = cmp.Or(err, grid.Set(key, values...))
+			}
+		}
+		for _, key := range slices.Sorted(maps.Keys(settings)) {
+			if !strings.Contains(key, ".") {
+				return nil, usage.Errorf("in a sweep --set names the method too, as in spl.%s=%s", key, settings[key])
+			}
+			err = cmp.Or(err, grid.Set(key, strings.Split(settings[key].(string), ",")...))
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if plan, err = sweep.NewPlan(grids...); err != nil || f.shard == "" {
+		return plan, err
+	}
+	var i, n int
+	if _, err := fmt.Sscanf(f.shard+"\n", "%d/%d\n", &i, &n); err != nil {
+		return nil, usage.Errorf("--shard takes I/N, such as 1/3, not %q", f.shard)
+	}
+	return plan.Shard(i, n)
+}
+
+func (a *app) printPlan(plan *sweep.Plan) error {
+	runs := make([]string, len(plan.Runs))
+	for i, c := range plan.Runs {
+		runs[i] = sweep.Describe(c)
+	}
+	return a.print(map[string]any{"runs": runs, "skipped": append([]string{}, plan.Skipped...)}, func(t *textTable) {
+		for _, run := range runs {
+			t.line(run)
+		}
+		for _, reason := range plan.Skipped {
+			t.line("skipped on " + reason)
+		}
+		t.line(words.Count(len(runs), "run"))
+	})
+}
+
+func (a *app) sweep(ctx context.Context, plan *sweep.Plan, options sweep.Options) error {
+	var dirs, failures []string
+	ended, stored := 0, 0
+	options.OnRun = func(o sweep.Outcome) {
+		ended++
+		count, name := fmt.Sprintf("%d/%d", ended, len(plan.Runs)), sweep.Describe(o.Config)
+		switch {
+		case errors.Is(o.Err, curbench.ErrNotApplicable):
+			a.display.log(fmt.Sprintf("skipped %s: %v", name, o.Err))
+		case o.Err != nil:
+			failures = append(failures, fmt.Sprintf("%s: %v", name, o.Err))
+			a.display.log("failed: " + failures[len(failures)-1])
+		case o.Result.Stored:
+			dirs, stored = append(dirs, o.Result.Dir), stored+1
+		default:
+			dirs = append(dirs, o.Result.Dir)
+			a.display.step(count+" runs", fmt.Sprintf("%s  %s  %v  %s", count, name, o.Result.Score, words.Seconds(o.Result.TrainSeconds)))
+		}
+	}
+	if _, err := plan.Run(ctx, options); err != nil {
+		return err
+	}
+	a.display.log(fmt.Sprintf("%s: %d new, %d stored, %d failed", words.Count(ended, "run"), len(dirs)-stored, stored, len(failures)))
+	if len(dirs) > 0 {
+		r, err := report.Read(dirs...)
+		if err == nil {
+			err = r.Write(a.stdout(), a.format("text"))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(failures) > 0 {
+		return fmt.Errorf("%s failed, first %s", words.Count(len(failures), "run"), failures[0])
+	}
+	return nil
+}
+
+func (a *app) submit(ctx context.Context, plan *sweep.Plan, options sweep.Options, sbatch []string) error {
+	ids, err := plan.Submit(ctx, options, sbatch)
+	if err != nil && len(ids) > 0 {
+		return fmt.Errorf("%w; these arrays were submitted before that: %s", err, strings.Join(ids, " "))
+	} else if err != nil {
+		return err
+	}
+	return a.print(map[string]any{"jobs": append([]string{}, ids...)}, func(t *textTable) {
+		if len(ids) == 0 {
+			t.line("every run has finished; nothing was submitted")
+			return
+		}
+		t.line("submitted the job arrays " + strings.Join(ids, " ") + "; their logs go to " + filepath.Join(a.options.Out, "slurm"))
+	})
+}
+
+func (a *app) taskCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "sweep-task FILE INDEX", Short: "Do one run of a Slurm array", Hidden: true, Args: cobra.ExactArgs(2),
+		RunE: func(command *cobra.Command, args []string) error {
+			index, err := strconv.Atoi(args[1])
+			if err != nil {
+				return usage.Errorf("%q is not a task's index", args[1])
+			}
+			return sweep.RunTask(command.Context(), args[0], index, a.options)
+		},
+	}
+}

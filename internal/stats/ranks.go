@@ -1,0 +1,68 @@
+package stats
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// Scores is one comparison of some methods: Scores[method][seed], with the same seeds for each.
+type Scores [][]float64
+
+// Rank is a method's mean rank, where 1 is the best, with a 95% interval.
+type Rank struct{ Mean, Low, High float64 }
+
+const resamples = 1000
+
+// MeanRanks ranks the methods in each comparison by their mean score, and averages the ranks within each
+// dataset and then over the datasets. The interval is a percentile bootstrap that draws the datasets, and
+// then each one's seeds.
+func MeanRanks(datasets [][]Scores) []Rank {
+	methods := len(datasets[0][0])
+	means := make([]float64, methods)
+	average := func(draw func(i, n int) int) []float64 {
+		ranks := make([]float64, methods)
+		for d := range datasets {
+			dataset := datasets[draw(d, len(datasets))]
+			for _, scores := range dataset {
+				clear(means)
+				for s := range scores[0] {
+					seed := draw(s, len(scores[0]))
+					for m := range means {
+						means[m] += scores[m][seed]
+					}
+				}
+				for m := range ranks {
+					ranks[m] += rankOf(means[m], means) / float64(len(datasets)*len(dataset))
+				}
+			}
+		}
+		return ranks
+	}
+	stream, draws := rand.New(rand.NewPCG(1, 1)), make([][]float64, methods)
+	for range resamples {
+		for m, rank := range average(func(_, n int) int { return stream.IntN(n) }) {
+			draws[m] = append(draws[m], rank)
+		}
+	}
+	result := make([]Rank, methods)
+	for m, mean := range average(func(i, _ int) int { return i }) {
+		slices.Sort(draws[m])
+		result[m] = Rank{mean, stat.Quantile(0.025, stat.Empirical, draws[m], nil), stat.Quantile(0.975, stat.Empirical, draws[m], nil)}
+	}
+	return result
+}
+
+// rankOf gives tied values the mean of their ranks.
+func rankOf(value float64, all []float64) float64 {
+	rank := 0.5
+	for _, other := range all {
+		if other > value+1e-12 {
+			rank++
+		} else if other >= value-1e-12 {
+			rank += 0.5
+		}
+	}
+	return rank
+}

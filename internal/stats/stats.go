@@ -1,0 +1,82 @@
+// Package stats holds the tests that reports rest on. What a sample is too small for is NaN.
+package stats
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// Sample sums up some values.
+type Sample struct {
+	N int
+	// SD divides by N − 1.
+	Mean, SD float64
+}
+
+// Describe sums up values.
+func Describe(values []float64) Sample {
+	s := Sample{len(values), math.NaN(), math.NaN()}
+	if s.N > 0 {
+		s.Mean = stat.Mean(values, nil)
+	}
+	if s.N > 1 {
+		// Equal differences of scores can differ in their last bits.
+		if s.SD = stat.StdDev(values, nil); !(s.SD >= 1e-12*max(1, math.Abs(s.Mean))) {
+			s.SD = 0
+		}
+	}
+	return s
+}
+
+// Interval returns the 95% confidence interval of the mean, by Student's t.
+func (s Sample) Interval() (low, high float64) {
+	if s.N < 2 {
+		return math.NaN(), math.NaN()
+	}
+	half := student(float64(s.N-1)).Quantile(0.975) * s.SD / math.Sqrt(float64(s.N))
+	return s.Mean - half, s.Mean + half
+}
+
+// P returns the two-sided p-value of a mean of 0. For a sample of differences that is the paired t-test.
+func (s Sample) P() float64 {
+	return twoSided(s.Mean, s.SD/math.Sqrt(float64(s.N)), float64(s.N-1))
+}
+
+// Welch returns the two-sided p-value of equal means, for independent samples with any variances.
+func Welch(a, b Sample) float64 {
+	u, v := a.SD*a.SD/float64(a.N), b.SD*b.SD/float64(b.N)
+	return twoSided(a.Mean-b.Mean, math.Sqrt(u+v), (u+v)*(u+v)/(u*u/float64(a.N-1)+v*v/float64(b.N-1)))
+}
+
+func student(freedom float64) distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu: freedom} }
+
+func twoSided(difference, standardError, freedom float64) float64 {
+	switch {
+	case math.IsNaN(standardError) || standardError == 0 && math.Abs(difference) < 1e-12:
+		return math.NaN()
+	case standardError == 0:
+		return 0
+	}
+	return 2 * student(freedom).Survival(math.Abs(difference)/standardError)
+}
+
+// Holm adjusts p-values for being tested together. A NaN counts as a test that found nothing, and stays NaN.
+func Holm(ps []float64) []float64 {
+	var order []int
+	for i, p := range ps {
+		if !math.IsNaN(p) {
+			order = append(order, i)
+		}
+	}
+	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(ps[i], ps[j]) })
+	adjusted, most := slices.Clone(ps), 0.0
+	for rank, i := range order {
+		most = max(most, float64(len(ps)-rank)*ps[i])
+		adjusted[i] = min(most, 1)
+	}
+	return adjusted
+}

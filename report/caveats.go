@@ -1,0 +1,83 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/curbench-go/curbench/data"
+)
+
+func warnOf(warnings, cases []string, text string) []string {
+	if len(cases) == 0 {
+		return warnings
+	}
+	return append(warnings, fmt.Sprintf("%s: %s.", text, some(cases)))
+}
+
+func anyRow(test func(r *row) bool) func(*comparison) bool {
+	return func(t *comparison) bool { return slices.ContainsFunc(t.Rows, test) }
+}
+
+// differ reports whether the runs of a comparison disagree in something.
+func differ[T comparable](of func(r *run) T) func(*comparison) bool {
+	return func(t *comparison) bool {
+		return anyRow(func(r *row) bool {
+			return slices.ContainsFunc(r.runs, func(r *run) bool { return of(r) != of(t.Rows[0].runs[0]) })
+		})(t)
+	}
+}
+
+func caveats(tables []*comparison) (warnings []string) {
+	byTitle, byDataset := (*comparison).title, func(t *comparison) string { return t.Dataset }
+	for _, caveat := range []struct {
+		text    string
+		applies func(*comparison) bool
+		name    func(*comparison) string
+	}{
+		{
+			"Methods marked † saw labels or examples that base did not, so their gain is not the curriculum's alone, and they are ranked apart",
+			anyRow(func(r *row) bool { return r.Privileged }), byTitle,
+		},
+		{
+			fmt.Sprintf("With fewer than %d seeds, only a very large gain can be told from chance", enoughSeeds),
+			anyRow(func(r *row) bool { return r.Seeds < enoughSeeds || r.Verdict != "" && r.Pairs < enoughSeeds }), byTitle,
+		},
+		{
+			"Some methods have no base run with the same config, and are not tested",
+			anyRow(func(r *row) bool { return r.base == nil }), byTitle,
+		},
+		{
+			"Runs whose score is undefined are left out of the means",
+			anyRow(func(r *row) bool { return r.Seeds < len(r.runs) }), byTitle,
+		},
+		{
+			"Without test labels, as in GLUE, the epoch and the best method are picked on the set that is reported, so these scores are optimistic",
+			anyRow(func(r *row) bool { return !r.runs[0].Test.Defined() && r.runs[0].Score.Defined() }), byDataset,
+		},
+		{
+			"Generated data shows how the methods work, not how they do on real data",
+			func(t *comparison) bool { return t.DataStatus == data.Generated }, byDataset,
+		},
+		{
+			"Partial copies of a dataset are not comparable with the paper",
+			func(t *comparison) bool { return t.DataStatus == data.Partial }, byDataset,
+		},
+		{
+			"Times from different machines, devices or thread counts are not comparable",
+			differ(func(r *run) string { return r.Machine }), byTitle,
+		},
+		{
+			"Times are rough where different numbers of runs shared the machine",
+			differ(func(r *run) int { return r.Jobs }), byTitle,
+		},
+	} {
+		var cases []string
+		for _, alike := range groups(tables, caveat.name) {
+			if slices.ContainsFunc(alike, caveat.applies) {
+				cases = append(cases, caveat.name(alike[0]))
+			}
+		}
+		warnings = warnOf(warnings, cases, caveat.text)
+	}
+	return warnings
+}

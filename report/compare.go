@@ -1,0 +1,208 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/param"
+	"github.com/curbench-go/curbench/internal/runfolder"
+	"github.com/curbench-go/curbench/internal/stats"
+	"github.com/curbench-go/curbench/internal/words"
+	"github.com/curbench-go/curbench/method"
+	"github.com/curbench-go/curbench/metric"
+)
+
+// comparison is the methods that ran on the same data, with the same net and recipe.
+type comparison struct {
+	Data    string `json:"data"`
+	Dataset string `json:"dataset"`
+	Setting string `json:"setting"`
+	Net     string `json:"net"`
+	// Variant says how it differs from the others on the same data and net, if there are any.
+	Variant    string        `json:"variant"`
+	Metric     metric.Metric `json:"metric"`
+	DataStatus data.Status   `json:"data_status"`
+	Rows       []*row        `json:"rows"`
+	// Best and BestPrivileged name the rows that gain most on the validation set.
+	Best           string `json:"best"`
+	BestPrivileged string `json:"best_privileged"`
+
+	shared  runfolder.Record // what its runs have in common
+	setting data.Setting
+}
+
+func (t *comparison) title() string {
+	if t.Variant != "" {
+		return fmt.Sprintf("%s, %s (%s)", t.Data, t.Net, t.Variant)
+	}
+	return t.Data + ", " + t.Net
+}
+
+func (t *comparison) row(label string) *row {
+	if i := slices.IndexFunc(t.Rows, func(r *row) bool { return r.Label == label }); i >= 0 {
+		return t.Rows[i]
+	}
+	return nil
+}
+
+// shared leaves of a record what a method and its base must agree on.
+func shared(r runfolder.Record) runfolder.Record {
+	r.Method, r.MethodRevision, r.Params, r.Seed = "", 0, nil, 0
+	r.Hashes = map[string]string{"data": r.Hashes["data"], "pretrained": r.Hashes["pretrained"]}
+	return r
+}
+
+// config is the same for runs that differ by their seed alone.
+func config(r *run) string {
+	record := r.record
+	record.Seed, record.Hashes = 0, maps.Clone(record.Hashes)
+	delete(record.Hashes, "teacher") // it follows from the rest, and the seed
+	return record.Hash()
+}
+
+func compare(runs []*run) (tables []*comparison) {
+	slices.SortStableFunc(runs, func(a, b *run) int { return cmp.Compare(a.Seed, b.Seed) })
+	for _, runs := range groups(runs, func(r *run) string { return shared(r.record).Hash() }) {
+		first := runs[0]
+		t := &comparison{Data: first.Data, Net: first.Net, Metric: first.Metric, DataStatus: first.DataStatus, shared: shared(first.record)}
+		t.Dataset, t.setting = data.CutSetting(t.Data)
+		t.Setting = t.setting.String()
+		for _, runs := range groups(runs, config) {
+			t.Rows = append(t.Rows, newRow(runs))
+		}
+		t.label()
+		t.judge()
+		t.addPaper()
+		tables = append(tables, t)
+	}
+	slices.SortFunc(tables, func(a, b *comparison) int {
+		return cmp.Or(cmp.Compare(a.Dataset, b.Dataset), cmp.Compare(a.Net, b.Net), compareSettings(a.setting, b.setting),
+			cmp.Compare(a.shared.Epochs, b.shared.Epochs), cmp.Compare(a.shared.LearningRate, b.shared.LearningRate), cmp.Compare(a.shared.Hash(), b.shared.Hash()))
+	})
+	for _, alike := range groups(tables, func(t *comparison) [2]string { return [2]string{t.Dataset, t.Net} }) {
+		nameVariants(alike)
+	}
+	return tables
+}
+
+func compareSettings(a, b data.Setting) int {
+	return cmp.Or(cmp.Compare(a.Imbalance, b.Imbalance), cmp.Compare(a.Noise, b.Noise))
+}
+
+// nameVariants names each table by what is not the same in all.
+func nameVariants(tables []*comparison) {
+	for _, trait := range []func(r runfolder.Record) string{
+		func(r runfolder.Record) string { return words.Count(r.Epochs, "epoch") },
+		func(r runfolder.Record) string { return fmt.Sprint("batch ", r.BatchSize) },
+		func(r runfolder.Record) string { return fmt.Sprint("lr ", r.LearningRate) },
+		func(r runfolder.Record) string { return fmt.Sprint("net revision ", r.NetRevision) },
+		func(r runfolder.Record) string { return fmt.Sprintf("data %.6s", r.Hashes["data"]) },
+		func(r runfolder.Record) string {
+			return fmt.Sprintf("%s %.6s", cmp.Or(r.Pretrained, "pretrained"), r.Hashes["pretrained"])
+		},
+	} {
+		if len(groups(tables, func(t *comparison) string { return trait(t.shared) })) > 1 {
+			for _, t := range tables {
+				t.Variant = strings.TrimPrefix(t.Variant+", "+trait(t.shared), ", ")
+			}
+		}
+	}
+}
+
+// label names each row by its parameters that are not the default, and sorts the rows.
+func (t *comparison) label() {
+	for _, rows := range groups(t.Rows, func(r *row) string { return r.Method }) {
+		defaults := defaultParams(rows[0].Method, t.shared.Epochs)
+		for _, r := range rows {
+			r.Label = r.Method
+			for _, key := range slices.Sorted(maps.Keys(r.Params)) {
+				text := func(r *row) string { return param.Format(r.Params[key]) }
+				// The defaults of another program's method are not known here.
+				if defaults != nil && text(r) != defaults[key] || defaults == nil && len(groups(rows, text)) > 1 {
+					r.Label += fmt.Sprintf(" %s=%s", key, text(r))
+				}
+			}
+		}
+	}
+	for _, alike := range groups(t.Rows, func(r *row) string { return r.Label }) {
+		for _, r := range alike {
+			if len(alike) > 1 { // their code or files differ
+				r.Label += fmt.Sprintf(" #%.6s", config(r.runs[0]))
+			}
+		}
+	}
+	place := func(r *row) string { return fmt.Sprint(r.Method != "base", r.Privileged, " ", r.Label) }
+	slices.SortFunc(t.Rows, func(a, b *row) int { return cmp.Compare(place(a), place(b)) })
+}
+
+func defaultParams(name string, epochs int) map[string]string {
+	spec, err := method.Lookup(name)
+	if err != nil {
+		return nil
+	}
+	hooks, defaults := spec.New(), map[string]string{}
+	_ = param.Apply(hooks, name, nil, epochs) // it only scales
+	for _, field := range param.Fields(hooks) {
+		defaults[field.Name] = field.String()
+	}
+	return defaults
+}
+
+// baseOf returns the row to pair with, or nil. Where a user's own net or data takes part, both must come
+// from the same program.
+func (t *comparison) baseOf(r *row) (base *row) {
+	for _, b := range t.Rows {
+		record := b.runs[0].record
+		if program := record.Hashes["executable"]; b.Method == "base" && (program == "" || program == r.runs[0].record.Hashes["executable"]) {
+			if base == nil || record.MethodRevision > base.runs[0].record.MethodRevision {
+				base = b
+			}
+		}
+	}
+	return base
+}
+
+const significance = 0.05
+
+// judge tests every method against base, as one family.
+func (t *comparison) judge() {
+	var tested []*row
+	var ps []float64
+	for _, r := range t.Rows {
+		if r.base = t.baseOf(r); r.base != nil {
+			r.timeToBase()
+		}
+		if r.Method != "base" && r.base != nil {
+			r.pair()
+			tested, ps = append(tested, r), append(ps, float64(r.P))
+		}
+	}
+	for i, p := range stats.Holm(ps) {
+		r := tested[i]
+		r.HolmP, r.Verdict = metric.Value(p), "unclear"
+		// On a small test set a few gains are often equal by chance, which gives p = 0.
+		if p < significance && (r.Low < r.High || r.Pairs >= enoughSeeds) {
+			r.Verdict = map[bool]string{true: "better", false: "worse"}[r.Gain > 0]
+		}
+	}
+	if best := pick(tested, false); best != nil {
+		t.Best = best.Label
+	}
+	if best := pick(tested, true); best != nil {
+		t.BestPrivileged = best.Label
+	}
+}
+
+// pick returns the row that gains most on the validation set, or nil. It never looks at test scores.
+func pick(rows []*row, privileged bool) (best *row) {
+	for _, r := range rows {
+		if r.Privileged == privileged && r.ValidGain.Defined() && (best == nil || r.ValidGain > best.ValidGain) {
+			best = r
+		}
+	}
+	return best
+}

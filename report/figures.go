@@ -1,0 +1,197 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/atomicfile"
+	"github.com/curbench-go/curbench/internal/usage"
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+)
+
+// figure is one plot, or a panel for each method. Nothing in it depends on colour.
+type figure struct {
+	name           string // of its file
+	title, caption string
+	table          *comparison // nil if it spans several
+	panels         int
+	width, height  vg.Length // of a panel
+	draw           func() []*plot.Plot
+}
+
+func (r *Report) figures() (all []figure) {
+	for _, tables := range groups(r.tables, func(t *comparison) [3]string { return [3]string{t.Dataset, t.Net, t.Variant} }) {
+		all = append(all, against(tables, "noise", func(s data.Setting) (float64, bool) { return s.Noise, s.Imbalance == 0 }))
+		all = append(all, against(tables, "imbalance", func(s data.Setting) (float64, bool) { return max(s.Imbalance, 1), s.Noise == 0 }))
+	}
+	for _, t := range r.tables {
+		all = append(all, t.gains(), t.costs(),
+			t.curves("learning", "Learning curves", "epoch", "validation score (%)", func(_ *run, e epoch) float64 { return e.valid }),
+			t.curves("learning-by-examples", "Learning by examples seen", byExamples, "validation score (%)", func(_ *run, e epoch) float64 { return e.valid }),
+			t.curves("share", "Share of the data used", "epoch", "examples used (%)", func(r *run, e epoch) float64 { return e.examples / float64(r.TrainSize) }))
+		if t.setting.Noise > 0 {
+			all = append(all, t.curves("corrupted", "Weight on corrupted labels", "epoch", "share of weight (%)", func(_ *run, e epoch) float64 { return e.corrupted }))
+		}
+	}
+	return slices.DeleteFunc(all, func(f figure) bool { return f.panels == 0 })
+}
+
+// SaveFigures writes each figure into a folder, as svg, pdf or png.
+func (r *Report) SaveFigures(dir, format string) error {
+	if formats := []string{"svg", "pdf", "png"}; !slices.Contains(formats, format) {
+		return usage.Unknown("figure format", format, formats)
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	taken := map[string]int{}
+	for _, f := range r.figures() {
+		name := strings.Trim(notInFileName.ReplaceAllString(f.name, "_"), "_.-")
+		if taken[name]++; taken[name] > 1 {
+			name += fmt.Sprint("_", taken[name])
+		}
+		if err := atomicfile.Write(filepath.Join(dir, name+"."+format), func(w io.Writer) error { return f.write(w, format) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var notInFileName = regexp.MustCompile(`[^\pL\pN.-]+`)
+
+// gains is a forest plot.
+func (t *comparison) gains() figure {
+	rows := slices.DeleteFunc(slices.Clone(t.Rows), func(r *row) bool { return !r.Gain.Defined() })
+	slices.SortStableFunc(rows, func(a, b *row) int { return cmp.Compare(a.Gain, b.Gain) })
+	return figure{
+		name: t.title() + " gain", table: t, panels: min(len(rows), 1), width: 400, height: vg.Length(50 + 15*len(rows)),
+		title: "Gain over base", caption: "With 95% intervals. A dot is filled where the verdict is clear.",
+		draw: func() []*plot.Plot {
+			p, names := newPlot("", "gain over base (points)", ""), []string{}
+			addLine(p, plotter.XYs{{Y: -0.6}, {Y: float64(len(rows)) - 0.4}}, baseLine)
+			for i, r := range rows {
+				y := float64(i)
+				addLine(p, plotter.XYs{{X: 100 * float64(r.Low), Y: y}, {X: 100 * float64(r.High), Y: y}}, methodLine)
+				addDots(p, plotter.XYs{{X: 100 * float64(r.Gain), Y: y}}, r.Verdict != "unclear")
+				names = append(names, short(r))
+			}
+			p.NominalY(names...)
+			return []*plot.Plot{p}
+		},
+	}
+}
+
+// costs is the paper's Figure 6.
+func (t *comparison) costs() figure {
+	return figure{
+		name: t.title() + " cost", table: t, panels: min(len(t.Rows)-1, 1), width: 400, height: vg.Length(min(140+10*len(t.Rows), 400)),
+		title: "Time against memory", caption: "The time includes that of a teacher.",
+		draw: func() []*plot.Plot {
+			p, points := newPlot("", "peak memory (MB)", "time (s)"), namedPoints{}
+			for _, r := range t.Rows {
+				points.XYs = append(points.XYs, plotter.XY{X: float64(r.Memory) / 1e6, Y: float64(r.Seconds + r.TeacherSeconds)})
+				points.names = append(points.names, short(r))
+			}
+			p.Add(points)
+			addDots(p, points.XYs, true)
+			p.X.Min, p.Y.Min, p.X.Max, p.Y.Max = 0, 0, 1.2*p.X.Max, 1.15*p.Y.Max
+			return []*plot.Plot{p}
+		},
+	}
+}
+
+const byExamples = "examples seen (thousands)"
+
+func (t *comparison) curves(name, title, x, y string, value func(*run, epoch) float64) figure {
+	rows := t.Rows
+	if len(rows) > 1 && rows[1].base == rows[0] {
+		rows = rows[1:]
+	}
+	return figure{
+		name: t.title() + " " + name, table: t, panels: len(rows), width: panelWidth, height: panelHeight,
+		title: title, caption: "The mean over the seeds. The dashed line is base.",
+		draw: func() (panels []*plot.Plot) {
+			for _, r := range rows {
+				p := newPlot(short(r), x, y)
+				if r.base != nil {
+					addLine(p, r.base.curve(x == byExamples, value), baseLine)
+				}
+				addLine(p, r.curve(x == byExamples, value), methodLine)
+				panels = append(panels, p)
+			}
+			return shareAxes(panels)
+		},
+	}
+}
+
+// curve averages a value over the seeds, and over enough epochs to leave at most 50 points.
+func (r *row) curve(byExamples bool, value func(*run, epoch) float64) plotter.XYs {
+	epochs := r.runs[0].Epochs
+	span := (epochs + 49) / 50
+	points := make(plotter.XYs, (epochs+span-1)/span)
+	counts := make([]float64, len(points))
+	for _, run := range r.runs {
+		seen := 0.0
+		for i, e := range run.epochs {
+			x, y := float64(i+1), 100*value(run, e)
+			if seen += e.examples; byExamples {
+				x = seen / 1000
+			}
+			if j := i / span; !math.IsNaN(y) && j < len(points) {
+				points[j].X, points[j].Y, counts[j] = points[j].X+x, points[j].Y+y, counts[j]+1
+			}
+		}
+	}
+	for j, count := range counts {
+		points[j].X, points[j].Y = points[j].X/count, points[j].Y/count
+	}
+	return points
+}
+
+// against is the paper's Figure 4 or 5.
+func against(tables []*comparison, name string, level func(data.Setting) (float64, bool)) figure {
+	var labels []string
+	points, bars, rows := map[string]plotter.XYs{}, map[string][]plotter.XYs{}, map[string]*row{}
+	for _, t := range tables {
+		x, on := level(t.setting)
+		for _, r := range t.Rows {
+			if mean, sd := 100*float64(r.Mean), 100*float64(r.Std); on {
+				if points[r.Label] = append(points[r.Label], plotter.XY{X: x, Y: mean}); len(points[r.Label]) == 2 {
+					labels = append(labels, r.Label)
+				}
+				bars[r.Label], rows[r.Label] = append(bars[r.Label], plotter.XYs{{X: x, Y: mean - sd}, {X: x, Y: mean + sd}}), r
+			}
+		}
+	}
+	if len(labels) > 1 && labels[0] == "base" {
+		labels = labels[1:]
+	}
+	subject := (&comparison{Data: tables[0].Dataset, Net: tables[0].Net, Variant: tables[0].Variant}).title()
+	return figure{
+		name: subject + " " + name, panels: len(labels), width: panelWidth, height: panelHeight,
+		title: fmt.Sprintf("Score against %s: %s", name, subject), caption: "The mean ± standard deviation. The dashed line is base.",
+		draw: func() (panels []*plot.Plot) {
+			for _, label := range labels {
+				p := newPlot(short(rows[label]), name, "score (%)")
+				addLine(p, points["base"], baseLine)
+				addLine(p, points[label], methodLine)
+				for _, bar := range bars[label] {
+					addLine(p, bar, methodLine)
+				}
+				addDots(p, points[label], true)
+				panels = append(panels, p)
+			}
+			return shareAxes(panels)
+		},
+	}
+}

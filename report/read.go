@@ -1,0 +1,149 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"github.com/curbench-go/curbench"
+	"github.com/curbench-go/curbench/internal/runfolder"
+	"github.com/curbench-go/curbench/internal/usage"
+	"golang.org/x/sync/errgroup"
+)
+
+// run is a finished run.
+type run struct {
+	*curbench.Result
+	record runfolder.Record
+	// epochs is nil if their file is damaged.
+	epochs []epoch
+}
+
+// epoch is a line of epochs.jsonl, with NaN for what it lacks.
+type epoch struct{ examples, valid, seconds, corrupted float64 }
+
+func readRuns(paths []string) (runs []*run, warnings []string, err error) {
+	var dirs []string
+	for _, path := range paths {
+		if info, err := os.Stat(path); err != nil || !info.IsDir() {
+			return nil, nil, usage.Errorf("%s is not a folder of runs", path)
+		}
+		found, unreadable := findRuns(path, 0)
+		dirs, warnings = append(dirs, found...), append(warnings, unreadable...)
+	}
+	all, errs := make([]*run, len(dirs)), make([]error, len(dirs))
+	var readers errgroup.Group
+	readers.SetLimit(2 * runtime.GOMAXPROCS(0))
+	for i, dir := range dirs {
+		readers.Go(func() error {
+			all[i], errs[i] = readRun(runfolder.Folder(dir))
+			return nil
+		})
+	}
+	_ = readers.Wait()
+	var unfinished, damaged, copies []string
+	seen := map[string]*run{}
+	for i, r := range all {
+		switch {
+		case errs[i] != nil:
+			damaged = append(damaged, errs[i].Error())
+		case r == nil:
+			unfinished = append(unfinished, dirs[i])
+		}
+		if r == nil {
+			continue
+		}
+		if hash := r.record.Hash(); seen[hash] == nil {
+			seen[hash], runs = r, append(runs, r)
+		} else if seen[hash].Score.String() != r.Score.String() {
+			copies = append(copies, r.Dir)
+		}
+	}
+	warnings = warnOf(warnings, unfinished, "Unfinished runs are left out")
+	warnings = warnOf(warnings, damaged, "Damaged files are left out")
+	return runs, warnOf(warnings, copies, "A run counts once, and these copies of one, with another score, are left out"), nil
+}
+
+// findRuns follows links, and the limit on the depth ends their cycles.
+func findRuns(dir string, depth int) (dirs, unreadable []string) {
+	if folder := runfolder.Folder(dir); folder.Has(runfolder.Config) || folder.Finished() {
+		return []string{dir}, nil
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil && depth < 2 {
+		unreadable = append(unreadable, err.Error())
+	}
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if entry.Type().IsRegular() || depth == 4 {
+			continue
+		}
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			found, more := findRuns(path, depth+1)
+			dirs, unreadable = append(dirs, found...), append(unreadable, more...)
+		}
+	}
+	return dirs, unreadable
+}
+
+// readRun returns neither for an unfinished run, and both if only the epochs are damaged.
+func readRun(folder runfolder.Folder) (r *run, err error) {
+	if !folder.Finished() {
+		return nil, nil
+	}
+	r = &run{}
+	if r.record, err = folder.Record(); err != nil {
+		return nil, err
+	}
+	if r.Result, err = curbench.ReadResult(string(folder)); err != nil {
+		return nil, err
+	}
+	if r.Data != r.record.Data || r.Method != r.record.Method || r.Seed != r.record.Seed || r.Metric == "" || r.TrainSize < 1 {
+		return nil, fmt.Errorf("%s is not the result of the %s beside it", folder.Path(runfolder.Result), runfolder.Config)
+	}
+	content, err := os.ReadFile(folder.Path(runfolder.Epochs))
+	if err != nil {
+		return r, err
+	}
+	if r.epochs = parseEpochs(string(content)); len(r.epochs) != r.Epochs {
+		r.epochs, err = nil, fmt.Errorf("%s does not hold the %d epochs", folder.Path(runfolder.Epochs), r.Epochs)
+	}
+	return r, err
+}
+
+// parseEpochs stops at a damaged line. The lines are flat objects of numbers, and a large report has
+// millions, over which encoding/json would take most of its time.
+func parseEpochs(content string) []epoch {
+	epochs := make([]epoch, 0, strings.Count(content, "\n"))
+	for line := range strings.Lines(content) {
+		e := epoch{math.NaN(), math.NaN(), math.NaN(), math.NaN()}
+		for field := range strings.SplitSeq(strings.Trim(line, "{}\r\n "), ",") {
+			key, value, _ := strings.Cut(field, ":")
+			var target *float64
+			switch strings.TrimSpace(key) {
+			case `"examples"`:
+				target = &e.examples
+			case `"valid"`:
+				target = &e.valid
+			case `"seconds"`:
+				target = &e.seconds
+			case `"corrupted_share"`:
+				target = &e.corrupted
+			default:
+				continue
+			}
+			if number, err := strconv.ParseFloat(strings.TrimSpace(value), 64); err == nil && !math.IsInf(number, 0) {
+				*target = number
+			}
+		}
+		if math.IsNaN(e.examples + e.seconds) {
+			break
+		}
+		epochs = append(epochs, e)
+	}
+	return epochs
+}

@@ -1,0 +1,138 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/curbench-go/curbench/internal/stats"
+	"github.com/curbench-go/curbench/metric"
+)
+
+// row is the runs that differ by their seed alone. Its tags name the JSON's keys and the CSV's columns.
+type row struct {
+	Label      string         `json:"label"`
+	Method     string         `json:"method"`
+	Params     map[string]any `json:"params"`
+	Privileged bool           `json:"privileged"`
+	// Seeds counts the runs with a score.
+	Seeds    int          `json:"seeds"`
+	Mean     metric.Value `json:"mean"`
+	Std      metric.Value `json:"std"`
+	LastMean metric.Value `json:"last_mean"`
+	LastStd  metric.Value `json:"last_std"`
+	Valid    metric.Value `json:"valid"`
+	// Mismatched is MNLI's second score.
+	MismatchedMean metric.Value `json:"mismatched_mean"`
+	MismatchedStd  metric.Value `json:"mismatched_std"`
+
+	// Pairs counts the seeds that base has too.
+	Pairs     int          `json:"pairs"`
+	Gain      metric.Value `json:"gain"`
+	Low       metric.Value `json:"gain_low"`
+	High      metric.Value `json:"gain_high"`
+	P         metric.Value `json:"p"`
+	HolmP     metric.Value `json:"p_holm"`
+	Verdict   string       `json:"verdict"`
+	ValidGain metric.Value `json:"valid_gain"`
+
+	Seconds        metric.Value `json:"train_seconds"`
+	TeacherSeconds metric.Value `json:"teacher_seconds"`
+	Memory         metric.Value `json:"peak_memory_bytes"`
+	// ToBase is the mean time to base's best validation score, over the seeds that Reached it.
+	ToBase   metric.Value `json:"seconds_to_base"`
+	Reached  int          `json:"reached_base"`
+	NoiseAUC metric.Value `json:"noise_auc"`
+
+	// PaperStd is as printed: it divides by 5. PaperP is from Welch's test.
+	PaperMean metric.Value `json:"paper_mean"`
+	PaperStd  metric.Value `json:"paper_std"`
+	PaperP    metric.Value `json:"paper_p"`
+
+	runs []*run // by seed
+	base *row
+}
+
+const enoughSeeds = 5
+
+var undefined = metric.Value(math.NaN())
+
+func newRow(runs []*run) *row {
+	r := &row{
+		Method: runs[0].Method, Params: runs[0].record.Params, runs: runs,
+		Privileged: slices.ContainsFunc(runs, func(r *run) bool { return r.Privileged }),
+	}
+	for _, v := range []*metric.Value{&r.Gain, &r.Low, &r.High, &r.P, &r.HolmP, &r.ValidGain, &r.ToBase, &r.PaperMean, &r.PaperStd, &r.PaperP} {
+		*v = undefined
+	}
+	r.Seeds = r.sample(score).N
+	r.Mean, r.Std = moments(r.sample(score))
+	r.LastMean, r.LastStd = moments(r.sample(func(r *run) metric.Value { return r.Last }))
+	r.MismatchedMean, r.MismatchedStd = moments(r.sample(func(r *run) metric.Value {
+		if value, ok := r.Scores["mismatched"]; ok {
+			return value
+		}
+		return undefined
+	}))
+	r.Valid, _ = moments(r.sample(valid))
+	r.Seconds, _ = moments(r.sample(func(r *run) metric.Value { return metric.Value(r.TrainSeconds) }))
+	r.TeacherSeconds, _ = moments(r.sample(func(r *run) metric.Value { return metric.Value(r.TeacherSeconds) }))
+	r.Memory, _ = moments(r.sample(func(r *run) metric.Value { return metric.Value(r.PeakMemoryBytes) }))
+	r.NoiseAUC, _ = moments(r.sample(func(r *run) metric.Value { return r.NoiseAUC }))
+	return r
+}
+
+func score(r *run) metric.Value { return r.Score }
+func valid(r *run) metric.Value { return r.Valid }
+
+func moments(s stats.Sample) (mean, sd metric.Value) { return metric.Value(s.Mean), metric.Value(s.SD) }
+
+// sample sums up the values that are defined.
+func (r *row) sample(of func(*run) metric.Value) stats.Sample {
+	values := make([]float64, 0, len(r.runs))
+	for _, run := range r.runs {
+		if value := of(run); value.Defined() {
+			values = append(values, float64(value))
+		}
+	}
+	return stats.Describe(values)
+}
+
+// at returns a value of the run with a seed, if there is one.
+func (r *row) at(seed int64, of func(*run) metric.Value) metric.Value {
+	if i, ok := slices.BinarySearchFunc(r.runs, seed, func(r *run, seed int64) int { return cmp.Compare(r.Seed, seed) }); ok {
+		return of(r.runs[i])
+	}
+	return undefined
+}
+
+func (r *row) pair() {
+	gainIn := func(of func(*run) metric.Value) stats.Sample {
+		return r.sample(func(run *run) metric.Value { return of(run) - r.base.at(run.Seed, of) })
+	}
+	gain := gainIn(score)
+	low, high := gain.Interval()
+	r.Pairs, r.Gain, r.Low, r.High, r.P = gain.N, metric.Value(gain.Mean), metric.Value(low), metric.Value(high), metric.Value(gain.P())
+	r.ValidGain, _ = moments(gainIn(valid))
+}
+
+func (r *row) timeToBase() {
+	times := r.sample(func(run *run) metric.Value {
+		goal, seconds := float64(r.base.at(run.Seed, valid)), 0.0
+		for _, e := range run.epochs {
+			if seconds += e.seconds; e.valid >= goal {
+				return metric.Value(seconds)
+			}
+		}
+		return undefined
+	})
+	r.ToBase, r.Reached = metric.Value(times.Mean), times.N
+}
+
+// name is the label, with a mark if the row is privileged.
+func (r *row) name() string {
+	if r.Privileged {
+		return r.Label + " †"
+	}
+	return r.Label
+}

@@ -1,0 +1,187 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/curbench-go/curbench/internal/words"
+	"github.com/curbench-go/curbench/metric"
+)
+
+// section is a part of the report, in plain words that each format escapes in its own way.
+type section struct {
+	Title string
+	// Lead stands below the title, and Notes are a list.
+	Lead    string
+	Columns []column
+	Notes   []string
+
+	table *comparison // that it shows, if any
+}
+
+type column struct {
+	Name  string
+	Cells []string
+	// Words aligns it to the left. Cost puts it in a second block, where lines must be short.
+	Words, Cost bool
+}
+
+// Lines returns the cells line by line.
+func (s section) Lines() (lines [][]string) {
+	for _, c := range s.Columns {
+		for i, cell := range c.Cells {
+			if i == len(lines) {
+				lines = append(lines, nil)
+			}
+			lines[i] = append(lines[i], cell)
+		}
+	}
+	return lines
+}
+
+// add appends a column, unless all its cells are empty.
+func add[T any](s *section, items []T, c column, cell func(T) string) {
+	for _, item := range items {
+		c.Cells = append(c.Cells, cell(item))
+	}
+	if strings.Join(c.Cells, "") != "" {
+		s.Columns = append(s.Columns, c)
+	}
+}
+
+const howToRead = "Scores are in percent: the mean ± standard deviation over the seeds, at the best validation epoch and at the last. " +
+	"Gain is the difference from base, paired by seed, with its own 95% interval. The verdict is from a paired t-test at 5%, " +
+	"and p has Holm's correction for all methods of a table. \"Unclear\" does not mean that there is no effect. " +
+	"\"To base's best\" is the time until the validation score first equals that of base, with the number of seeds that got there."
+
+func (r *Report) sections() (all []section) {
+	for _, t := range r.tables {
+		all = append(all, t.section())
+	}
+	if s := r.summary(); len(r.tables) > 1 && len(s.Columns) > 0 {
+		all = append(all, s)
+	}
+	for _, ranking := range r.rankings {
+		all = append(all, ranking.section())
+	}
+	notes := section{Title: "How to read this", Lead: howToRead}
+	if slices.ContainsFunc(r.tables, anyRow(func(r *row) bool { return r.PaperMean.Defined() })) {
+		notes.Lead += " The paper's figures are from Zhou et al., CurBench, ICML 2024, whose deviation divides by n; ours divides by n − 1."
+	}
+	if all = append(all, notes); len(r.warnings) > 0 {
+		all = append(all, section{Title: "Warnings", Notes: r.warnings})
+	}
+	return all
+}
+
+// show formats a value, or gives "" for an undefined one.
+func show(format string, v metric.Value) string {
+	if !v.Defined() {
+		return ""
+	}
+	return fmt.Sprintf(format, float64(v))
+}
+
+func spread(mean, sd metric.Value) string { return show("%.2f", 100*mean) + show(" ± %.2f", 100*sd) }
+
+func (r *row) interval() string { return show("%+.2f", 100*r.Low) + show(" to %+.2f", 100*r.High) }
+
+func (t *comparison) section() section {
+	s := section{Title: t.title(), table: t, Lead: fmt.Sprintf("Score: %s. %s of %s data, in batches of %d at a learning rate of %v.",
+		t.Metric, words.Count(t.shared.Epochs, "epoch"), t.DataStatus, t.shared.BatchSize, t.shared.LearningRate)}
+	with := func(c column, cell func(*row) string) { add(&s, t.Rows, c, cell) }
+	seconds := func(v metric.Value) string {
+		if v > 0 {
+			return words.Seconds(float64(v))
+		}
+		return ""
+	}
+	with(column{Name: "method", Words: true}, (*row).name)
+	with(column{Name: "seeds"}, func(r *row) string {
+		if r.Verdict != "" && r.Pairs != r.Seeds {
+			return fmt.Sprintf("%d (%d paired)", r.Seeds, r.Pairs)
+		}
+		return strconv.Itoa(r.Seeds)
+	})
+	with(column{Name: "score"}, func(r *row) string { return spread(r.Mean, r.Std) })
+	with(column{Name: "mismatched"}, func(r *row) string { return spread(r.MismatchedMean, r.MismatchedStd) })
+	with(column{Name: "gain"}, func(r *row) string { return show("%+.2f", 100*r.Gain) })
+	with(column{Name: "95% interval"}, (*row).interval)
+	with(column{Name: "p"}, func(r *row) string {
+		if r.HolmP < 0.001 {
+			return "<0.001"
+		}
+		return show("%.3f", r.HolmP)
+	})
+	with(column{Name: "verdict", Words: true}, func(r *row) string { return r.Verdict })
+	with(column{Name: "last epoch"}, func(r *row) string { return spread(r.LastMean, r.LastStd) })
+	with(column{Name: "paper"}, func(r *row) string { return spread(r.PaperMean, r.PaperStd) })
+	with(column{Name: "time", Cost: true}, func(r *row) string { return seconds(r.Seconds) })
+	with(column{Name: "teacher", Cost: true}, func(r *row) string { return seconds(r.TeacherSeconds) })
+	with(column{Name: "total", Cost: true}, func(r *row) string {
+		if r.TeacherSeconds == 0 {
+			return ""
+		}
+		return seconds(r.Seconds + r.TeacherSeconds)
+	})
+	with(column{Name: "memory", Cost: true}, func(r *row) string { return words.Bytes(float64(r.Memory)) })
+	with(column{Name: "to base's best", Cost: true}, func(r *row) string {
+		if r.base == nil {
+			return ""
+		}
+		return fmt.Sprintf("%s (%d)", cmp.Or(seconds(r.ToBase), "never"), r.Reached)
+	})
+	with(column{Name: "noise AUC", Cost: true}, func(r *row) string { return show("%.2f", r.NoiseAUC) })
+	return s
+}
+
+// summary is the paper's Table 3, but for how the best method is picked.
+func (r *Report) summary() section {
+	type line struct {
+		table *comparison
+		*row
+	}
+	var lines []line
+	for _, t := range r.tables {
+		for _, label := range []string{t.Best, t.BestPrivileged} {
+			if label != "" {
+				lines = append(lines, line{t, t.row(label)})
+			}
+		}
+	}
+	s := section{Title: "Summary", Lead: "Base against the method that gained most on the validation set."}
+	add(&s, lines, column{Name: "data, net", Words: true}, func(l line) string { return l.table.title() })
+	add(&s, lines, column{Name: "base"}, func(l line) string { return spread(l.base.Mean, l.base.Std) })
+	add(&s, lines, column{Name: "best method", Words: true}, line.name)
+	add(&s, lines, column{Name: "score"}, func(l line) string { return spread(l.Mean, l.Std) })
+	add(&s, lines, column{Name: "gain"}, func(l line) string { return show("%+.2f", 100*l.Gain) })
+	add(&s, lines, column{Name: "95% interval"}, line.interval)
+	add(&s, lines, column{Name: "verdict", Words: true}, func(l line) string { return l.Verdict })
+	return s
+}
+
+func (r ranking) section() section {
+	s := section{
+		Title: fmt.Sprintf("Ranking: %s, %s", r.Setting, strings.Replace(r.Domain, "all", "all domains", 1)),
+		Lead: fmt.Sprintf("The mean rank in %s on %s, where 1 is the best. The interval is a bootstrap over datasets and seeds.",
+			words.Count(r.Comparisons, "table"), words.Count(r.Datasets, "dataset")),
+	}
+	if r.Privileged {
+		s.Title += ", privileged †"
+	}
+	if r.Datasets < 5 {
+		s.Lead += " With so few datasets it says little about others."
+	}
+	if len(r.LeftOut) > 0 {
+		s.Lead += " Left out, as they are not in every table: " + strings.Join(r.LeftOut, ", ") + "."
+	}
+	add(&s, r.Places, column{Name: "method", Words: true}, func(p place) string { return p.Method })
+	add(&s, r.Places, column{Name: "mean rank"}, func(p place) string { return fmt.Sprintf("%.2f", p.Rank) })
+	add(&s, r.Places, column{Name: "95% interval"}, func(p place) string { return fmt.Sprintf("%.2f to %.2f", p.Low, p.High) })
+	add(&s, r.Places, column{Name: "better than base"}, func(p place) string { return strconv.Itoa(p.Better) })
+	add(&s, r.Places, column{Name: "worse"}, func(p place) string { return strconv.Itoa(p.Worse) })
+	return s
+}

@@ -1,0 +1,52 @@
+package report
+
+import (
+	"encoding/csv"
+	"fmt"
+	"io"
+	"reflect"
+
+	"github.com/curbench-go/curbench/internal/runfolder"
+	"github.com/curbench-go/curbench/internal/table"
+	"github.com/curbench-go/curbench/metric"
+)
+
+func (r *Report) writeJSON(w io.Writer) error {
+	return runfolder.EncodeJSON(w, struct {
+		Format   int           `json:"format"`
+		Runs     int           `json:"runs"`
+		Tables   []*comparison `json:"tables"`
+		Rankings []ranking     `json:"rankings"`
+		Warnings []string      `json:"warnings"`
+	}{1, r.runs, r.tables, r.rankings, append([]string{}, r.warnings...)})
+}
+
+// writeCSV writes a line for each row of each table, with the JSON's plain values.
+func (r *Report) writeCSV(w io.Writer) error {
+	var lines [][]string
+	for _, t := range r.tables {
+		for _, row := range t.Rows {
+			names, cells := fields(t)
+			moreNames, moreCells := fields(row)
+			if lines == nil {
+				lines = append(lines, append(names, moreNames...))
+			}
+			lines = append(lines, append(cells, moreCells...))
+		}
+	}
+	return csv.NewWriter(w).WriteAll(lines)
+}
+
+func fields(pointer any) (names, cells []string) {
+	for field, value := range reflect.ValueOf(pointer).Elem().Fields() {
+		if !field.IsExported() || value.Kind() == reflect.Slice || value.Kind() == reflect.Map {
+			continue
+		}
+		cell := table.Cell(fmt.Sprint(value))
+		if number, ok := value.Interface().(metric.Value); ok {
+			cell = show("%.10g", number)
+		}
+		names, cells = append(names, field.Tag.Get("json")), append(cells, cell)
+	}
+	return names, cells
+}

@@ -1,0 +1,110 @@
+package sweep
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/curbench-go/curbench/internal/usage"
+	"go.yaml.in/yaml/v3"
+)
+
+// ReadFile returns a grid for each YAML document of a file. A document maps Keys to a value or a list,
+// and "set" to the methods' parameters.
+func ReadFile(path string) (grids []*Grid, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, usage.Errorf("%w", err)
+	}
+	defer file.Close()
+	for decoder := yaml.NewDecoder(file); ; {
+		var document yaml.Node
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF) && grids == nil:
+			return nil, usage.Errorf("%s is empty", path)
+		case errors.Is(err, io.EOF):
+			return grids, nil
+		case err != nil:
+			return nil, usage.Errorf("%s, %s", path, strings.TrimPrefix(err.Error(), "yaml: "))
+		}
+		if root := document.Content[0]; root.Tag != "!!null" {
+			r := reader{&Grid{}, path}
+			if err := r.mapping(root, r.entry); err != nil {
+				return nil, err
+			}
+			if r.where != nil {
+				r.where[""] = r.at(root)
+			}
+			grids = append(grids, r.Grid)
+		}
+	}
+}
+
+type reader struct {
+	*Grid
+	path string
+}
+
+func (r reader) at(node *yaml.Node) string { return fmt.Sprintf("%s, line %d", r.path, node.Line) }
+
+func (r reader) mapping(node *yaml.Node, entry func(key string, at, value *yaml.Node) error) error {
+	if node = cmp.Or(node.Alias, node); node.Kind != yaml.MappingNode {
+		return usage.Errorf("%s: expected lines of the form KEY: VALUE", r.at(node))
+	}
+	seen := map[string]bool{}
+	for pair := range slices.Chunk(node.Content, 2) {
+		key := strings.ToLower(pair[0].Value)
+		if seen[key] {
+			return usage.Errorf("%s: %s is given twice", r.at(pair[0]), key)
+		}
+		seen[key] = true
+		if err := entry(key, pair[0], cmp.Or(pair[1].Alias, pair[1])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r reader) entry(key string, at, value *yaml.Node) error {
+	if key != "set" {
+		return r.list(strings.ReplaceAll(key, "_", "-"), at, value)
+	}
+	return r.mapping(value, func(name string, at, value *yaml.Node) (err error) {
+		if strings.Contains(name, ".") {
+			err = r.list(name, at, value)
+		} else {
+			err = r.mapping(value, func(key string, at, value *yaml.Node) error { return r.list(name+"."+key, at, value) })
+		}
+		if name, _, _ = strings.Cut(name, "."); r.where != nil {
+			r.where[name] = r.at(at)
+		}
+		return err
+	})
+}
+
+// list takes a list, or one line with commas as on the command line.
+func (r reader) list(key string, at, node *yaml.Node) error {
+	var texts []string
+	switch node.Kind {
+	case yaml.ScalarNode:
+		texts = strings.Split(node.Value, ",")
+	case yaml.SequenceNode:
+		for _, item := range node.Content {
+			if item = cmp.Or(item.Alias, item); item.Kind != yaml.ScalarNode {
+				return usage.Errorf("%s: %s takes a flat list", r.at(item), key)
+			}
+			if err := r.Set(key, item.Value); err != nil {
+				return fmt.Errorf("%s: %w", r.at(item), err)
+			}
+			texts = append(texts, item.Value)
+		}
+	}
+	if err := r.Set(key, texts...); err != nil {
+		return fmt.Errorf("%s: %w", r.at(at), err)
+	}
+	return nil
+}

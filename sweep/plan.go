@@ -1,0 +1,138 @@
+package sweep
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/curbench-go/curbench"
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/usage"
+)
+
+// Plan is the runs of a sweep, each once. Those on one dataset and net are together, with base first.
+type Plan struct {
+	Runs []curbench.Config
+	// Skipped says which nets and methods do not apply to which data.
+	Skipped []string
+}
+
+// NewPlan checks the grids' runs without reading any data, and adds the base runs that they are compared
+// with or learn from.
+func NewPlan(grids ...*Grid) (*Plan, error) {
+	p, seen, stages := &Plan{}, map[string]bool{}, map[string]int{}
+	add := func(c curbench.Config) {
+		if _, known := stages[stage(c)]; !known {
+			stages[stage(c)] = len(stages)
+		}
+		if key := key(c); !seen[key] {
+			seen[key], p.Runs = true, append(p.Runs, c)
+		}
+	}
+	for _, g := range grids {
+		configs, err := g.configs()
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range configs {
+			if c, err = c.Check(); errors.Is(err, curbench.ErrNotApplicable) {
+				p.Skipped = note(p.Skipped, c, err)
+				continue
+			} else if err != nil {
+				return nil, g.blame(c.Method, err)
+			}
+			if teacher, ok := c.Teacher(); ok {
+				add(teacher)
+			}
+			base := c
+			base.Method, base.Params = "base", nil
+			add(base)
+			add(c)
+		}
+	}
+	if len(p.Runs) == 0 {
+		return nil, usage.Errorf("the sweep has no runs:\n  %s", strings.Join(p.Skipped, "\n  "))
+	}
+	var ordered [][2][]curbench.Config
+	for _, c := range p.Runs {
+		i, later := stages[stage(c)], 1
+		if i == len(ordered) {
+			ordered = append(ordered, [2][]curbench.Config{})
+		}
+		if c.Method == "base" {
+			later = 0
+		}
+		ordered[i][later] = append(ordered[i][later], c)
+	}
+	p.Runs = nil
+	for _, runs := range ordered {
+		p.Runs = append(append(p.Runs, runs[0]...), runs[1]...)
+	}
+	return p, nil
+}
+
+func key(c curbench.Config) string { return fmt.Sprintf("%#v", c) }
+
+// stage is the same for the runs that share their loaded data.
+func stage(c curbench.Config) string { return fmt.Sprintf("%q", []string{c.Data, c.Net, c.Pretrained}) }
+
+// note adds why a run does not apply, once for all its seeds and settings.
+func note(notes []string, c curbench.Config, err error) []string {
+	if name, bad := data.ParseName(c.Data); bad == nil {
+		c.Data = name.Source.Name
+	}
+	if text := fmt.Sprintf("%s: %v", c.Data, err); !slices.Contains(notes, text) {
+		return append(notes, text)
+	}
+	return notes
+}
+
+// Shard returns part i, from 1, of n. A teacher stays with its students, so that machines that do not
+// share their output folder train it once too.
+func (p *Plan) Shard(i, n int) (*Plan, error) {
+	if i < 1 || i > n || n > maxRuns {
+		return nil, usage.Errorf("a shard is I/N, with I from 1 to N and N at most %d, not %d/%d", maxRuns, i, n)
+	}
+	families, sizes := make([]string, len(p.Runs)), map[string]int{}
+	for j, c := range p.Runs {
+		if teacher, ok := c.Teacher(); ok {
+			c = teacher
+		}
+		families[j] = key(c)
+		sizes[families[j]]++
+	}
+	part, loads, shards := &Plan{Skipped: p.Skipped}, make([]int, min(n, len(sizes))), map[string]int{}
+	for j, family := range families {
+		if shards[family] == 0 {
+			lightest := slices.Index(loads, slices.Min(loads))
+			loads[lightest] += sizes[family]
+			shards[family] = lightest + 1
+		}
+		if shards[family] == i {
+			part.Runs = append(part.Runs, p.Runs[j])
+		}
+	}
+	return part, nil
+}
+
+// Describe names a run by what sets it apart in a sweep.
+func Describe(c curbench.Config) string {
+	if setting := (data.Setting{Noise: c.Noise, Imbalance: c.Imbalance}); setting != (data.Setting{}) {
+		c.Data += "-" + setting.String()
+	}
+	parts := []string{c.Data, c.Net, c.Method}
+	for _, key := range slices.Sorted(maps.Keys(c.Params)) {
+		parts = append(parts, fmt.Sprintf("%s=%v", key, c.Params[key]))
+	}
+	for _, option := range []struct {
+		name            string
+		value, ordinary any
+	}{{"pretrained", c.Pretrained, ""}, {"epochs", c.Epochs, 0}, {"batch-size", c.BatchSize, 50}, {"lr", c.LearningRate, 0.0}} {
+		if option.value != option.ordinary {
+			parts = append(parts, fmt.Sprint(option.name, " ", option.value))
+		}
+	}
+	return fmt.Sprint(strings.Join(parts, " "), " seed ", c.Seed)
+}
