@@ -42,14 +42,6 @@ func start(t *testing.T, command *exec.Cmd, prefix string) (wait func() string) 
 	}
 }
 
-func finish(t *testing.T, command *exec.Cmd) string {
-	output, err := command.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
-	return string(output)
-}
-
 // stored returns the weights and the record of the one run in a folder.
 func stored(t *testing.T, out string) string {
 	runs, _ := filepath.Glob(filepath.Join(out, "*"))
@@ -61,10 +53,10 @@ func stored(t *testing.T, out string) string {
 
 func TestSameBitsWhateverHappens(t *testing.T) {
 	out := t.TempDir()
-	finish(t, longRun(out, "--threads", "1"))
+	testenv.Run(t, longRun(out, "--threads", "1"))
 	want := stored(t, out)
 	check := func(t *testing.T, out string) (log string) {
-		if log = finish(t, longRun(out, "--threads", "2")); stored(t, out) != want {
+		if log = testenv.Run(t, longRun(out, "--threads", "2")); stored(t, out) != want {
 			t.Error("the run ended with other bytes")
 		}
 		return log

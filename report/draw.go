@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/mattn/go-runewidth"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/plotter"
@@ -149,6 +151,14 @@ func inlineSVG(p *plot.Plot, width, height vg.Length) (string, error) {
 	return svg.String()[strings.Index(svg.String(), "<svg"):], err
 }
 
+// pdfCanvas encodes text for the fonts of package vgpdf, which are in Windows-1252.
+type pdfCanvas struct{ *vgpdf.Canvas }
+
+func (c pdfCanvas) FillString(face font.Face, at vg.Point, text string) {
+	text, _ = encoding.ReplaceUnsupported(charmap.Windows1252.NewEncoder()).String(text)
+	c.Canvas.FillString(face, at, text)
+}
+
 // write sets the panels in lines of four.
 func (f figure) write(w io.Writer, format string) error {
 	tiles := draw.Tiles{Cols: min(f.panels, 4), Rows: (f.panels + 3) / 4, PadX: 6, PadY: 6}
@@ -158,7 +168,7 @@ func (f figure) write(w io.Writer, format string) error {
 	case "svg":
 		canvas = vgsvg.New(width, height)
 	case "pdf":
-		canvas = vgpdf.New(width, height)
+		canvas = pdfCanvas{vgpdf.New(width, height)}
 	default:
 		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(200))}
 	}

@@ -36,11 +36,11 @@ func (r *Report) figures() (all []figure) {
 	}
 	for _, t := range r.tables {
 		all = append(all, t.gains(), t.costs(),
-			t.curves("learning", "Learning curves", "epoch", "validation score (%)", func(_ *run, e epoch) float64 { return e.valid }),
-			t.curves("learning-by-examples", "Learning by examples seen", byExamples, "validation score (%)", func(_ *run, e epoch) float64 { return e.valid }),
-			t.curves("share", "Share of the data used", "epoch", "examples used (%)", func(r *run, e epoch) float64 { return e.examples / float64(r.TrainSize) }))
+			t.curves("learning", "Learning curves", "epoch", "validation (%)", func(_ *run, e epoch) float64 { return e.valid }),
+			t.curves("learning-by-examples", "Learning by examples seen", byExamples, "validation (%)", func(_ *run, e epoch) float64 { return e.valid }),
+			t.curves("share", "Share of the data used", "epoch", "examples (%)", func(r *run, e epoch) float64 { return e.examples / float64(r.TrainSize) }))
 		if t.setting.Noise > 0 {
-			all = append(all, t.curves("corrupted", "Weight on corrupted labels", "epoch", "share of weight (%)", func(_ *run, e epoch) float64 { return e.corrupted }))
+			all = append(all, t.curves("corrupted", "Weight on corrupted labels", "epoch", "weight (%)", func(_ *run, e epoch) float64 { return e.corrupted }))
 		}
 	}
 	return slices.DeleteFunc(all, func(f figure) bool { return f.panels == 0 })
@@ -110,7 +110,7 @@ func (t *comparison) costs() figure {
 	}
 }
 
-const byExamples = "examples seen (thousands)"
+const byExamples = "examples (1000s)"
 
 func (t *comparison) curves(name, title, x, y string, value func(*run, epoch) float64) figure {
 	rows := t.Rows

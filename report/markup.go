@@ -48,7 +48,7 @@ func (s section) each(of func(c column) string) (texts []string) {
 var latexEscaper = strings.NewReplacer(
 	`\`, `\textbackslash{}`, "&", `\&`, "%", `\%`, "$", `\$`, "#", `\#`, "_", `\_`, "{", `\{`, "}", `\}`, "[", "{[}", "*", "{*}", "`", `\textasciigrave{}`,
 	"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`, `"`, `\texttt{"}`,
-	"--", "-{}-", "±", `$\pm$`, "−", "$-$", "†", `\dag{}`,
+	"--", "-{}-", "±", `$\pm$`, "−", "$-$", "†", `$\dagger$`,
 )
 
 // writeLaTeX writes a whole document, from which a table can be copied.
@@ -65,23 +65,30 @@ func writeLaTeX(w *bufio.Writer, sections []section) {
 \usepackage{booktabs,longtable}
 \setlength{\tabcolsep}{4pt}
 \setlength{\parindent}{0pt}
+\setcounter{LTchunksize}{500}
 \begin{document}
 `)
 	for _, s := range sections {
-		fmt.Fprintf(w, "\n\\section*{%s}\n%s\n", escape(s.Title), escape(s.Lead))
+		// A table that fits a page stays on one, with its title.
+		open, environment, end := `\begin{minipage}{\linewidth}`, "tabular", `\end{minipage}\par\bigskip`
+		if len(s.Lines()) > 40 {
+			open, environment, end = "", "longtable", ""
+		}
+		fmt.Fprintf(w, "\n%s\\section*{%s}\n%s\\par\\medskip\n", open, escape(s.Title), escape(s.Lead))
 		for _, note := range s.Notes {
 			fmt.Fprintf(w, "%s\\par\\smallskip\n", escape(note))
 		}
 		if len(s.Columns) > 0 {
 			sides := s.each(func(c column) string { return map[bool]string{true: "l", false: "r"}[c.Words] })
-			fmt.Fprintf(w, "{\\footnotesize\n\\begin{longtable}[l]{%s}\n\\toprule\n", strings.Join(sides, ""))
+			fmt.Fprintf(w, "{\\footnotesize\n\\begin{%s}{%s}\n\\toprule\n", environment, strings.Join(sides, ""))
 			line(s.each(func(c column) string { return c.Name }))
-			fmt.Fprintln(w, `\midrule\endhead`)
+			fmt.Fprintln(w, `\midrule`)
 			for _, cells := range s.Lines() {
 				line(cells)
 			}
-			fmt.Fprintln(w, "\\bottomrule\n\\end{longtable}}")
+			fmt.Fprintf(w, "\\bottomrule\n\\end{%s}}\n", environment)
 		}
+		fmt.Fprintln(w, end)
 	}
 	fmt.Fprintln(w, `\end{document}`)
 }

@@ -172,13 +172,15 @@ func (g *Grid) cross(without string) ([]curbench.Config, error) {
 	vary := func(values func(c curbench.Config) []string, set func(*curbench.Config, string) error) {
 		var next []curbench.Config
 		for _, c := range configs {
+			if len(next) > maxRuns {
+				break
+			}
 			if values(c) == nil {
 				next = append(next, c)
 			}
 			for _, text := range values(c) {
-				if _ = set(&c, text); len(next) <= maxRuns { // Set has checked the text
-					next = append(next, c)
-				}
+				_ = set(&c, text) // Set has checked the text
+				next = append(next, c)
 			}
 		}
 		configs = next

@@ -97,3 +97,21 @@ func Full(t testing.TB) {
 		t.Skip("slow: .ci/full runs it, by setting $CURBENCH_TEST_FULL")
 	}
 }
+
+// Needs skips a test unless .ci/tools has installed its programs.
+func Needs(t testing.TB, programs string) {
+	t.Helper()
+	if os.Getenv("CURBENCH_TEST_TOOLS") == "" {
+		t.Skipf("needs %s: .ci/run runs it, by setting $CURBENCH_TEST_TOOLS", programs)
+	}
+}
+
+// Run returns what a command printed. It must succeed.
+func Run(t testing.TB, command *exec.Cmd) string {
+	t.Helper()
+	output, err := command.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v: %s", command, err, output)
+	}
+	return string(output)
+}

@@ -1,0 +1,140 @@
+package sweep
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/curbench-go/curbench"
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/runfolder"
+	"github.com/curbench-go/curbench/internal/testenv"
+	"github.com/curbench-go/curbench/method"
+	"github.com/curbench-go/curbench/tensor"
+	"github.com/curbench-go/curbench/train"
+)
+
+func planOf(t testing.TB, content string) (*Plan, error) {
+	path := filepath.Join(t.TempDir(), "s.yaml")
+	testenv.Must(t, os.WriteFile(path, []byte(content), 0o666))
+	grids, err := ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return NewPlan(grids...)
+}
+
+func TestPlan(t *testing.T) {
+	const clean = "data: nci1-noise-0.4\nnet: [gcn, lenet]\nseeds: 1\nmethod: [spl, ttcl, lgl]\nset:\n  spl.start_rate: [0.1, 0.2]\n"
+	for _, content := range []string{
+		clean, "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"), clean + "---\n" + clean + "---\n",
+		"# title\n\nData: NCI1\nnoise: 0.40\nnet: GCN, lenet\nseeds: [1, 1]\nmethod: SPL,ttcl,lgl\nset: {spl: {start_ratio: [0.1, 2e-1]}}",
+	} {
+		plan, err := planOf(t, content)
+		testenv.Must(t, err)
+		var runs []string
+		for _, c := range plan.Runs {
+			runs = append(runs, Describe(c))
+		}
+		if want := []string{
+			"nci1-noise-0.4 gcn base seed 1", "nci1 gcn base seed 1",
+			"nci1-noise-0.4 gcn spl start_rate=0.1 seed 1", "nci1-noise-0.4 gcn spl start_rate=0.2 seed 1", "nci1-noise-0.4 gcn ttcl seed 1",
+		}; !slices.Equal(runs, want) || len(plan.Skipped) != 2 {
+			t.Errorf("%q gives %q, and skips %q", content, runs, plan.Skipped)
+		}
+	}
+}
+
+func TestMistakesNameTheirLine(t *testing.T) {
+	for rest, want := range map[string]string{
+		"method:\n  - spl\n  - sql": `line 5: method: unknown method "sql"`,
+		"seed: 1":                   `line 3: unknown key "seed" (did you mean "seeds"?)`,
+		"net: gin":                  "line 3: net is given twice",
+		"noise: [0.1, 1.5]":         `line 3: noise: "1.5" is not a number from 0 to 1`,
+		"epochs:":                   "line 3: epochs has no value",
+		"epochs: [[1]]":             "line 3: epochs takes a flat list",
+		"method: spl\nseeds: 1: 2":  "line 4",
+		"method: spl\nset:\n  spl.grow_fn: lineer":             `line 5: unknown grow_fn "lineer"`,
+		"method: spl\nset:\n  spl: {grow_fn: geom}":            "line 5: spl: ",
+		"set:\n  dcl.lr_data_param: 1":                         "line 4: parameters are set for dcl",
+		"---\nnet: gcn":                                        "line 4: the sweep has no data",
+		"seeds: &s [" + numbers(500) + "]\nepochs: *s\nlr: *s": "line 1: the sweep has more than",
+	} {
+		_, err := planOf(t, "data: nci1\nnet: gcn\n"+rest)
+		if testenv.WantError(t, err, "s.yaml, "+want); !errors.Is(err, curbench.ErrConfig) {
+			t.Errorf("%v does not blame the call", err)
+		}
+	}
+}
+
+func numbers(n int) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(data.Span(1, n+1)), "[]"), " ", ",")
+}
+
+func paperPlan(t testing.TB, pattern string) *Plan {
+	var grids []*Grid
+	paths, _ := filepath.Glob(filepath.Join("..", "sweeps", pattern))
+	for _, path := range paths {
+		more, err := ReadFile(path)
+		testenv.Must(t, err)
+		grids = append(grids, more...)
+	}
+	plan, err := NewPlan(grids...)
+	testenv.Must(t, err)
+	return plan
+}
+
+func TestShardsDivideThePapersGrid(t *testing.T) {
+	// Twelve methods apply to graphs with two classes, and all sixteen to images.
+	if graphs, images := len(paperPlan(t, "table11.yaml").Runs), len(paperPlan(t, "table9.yaml").Runs); graphs != 4*2*3*12*5 || images != 3*3*3*16*5 {
+		t.Errorf("there are %d and %d runs", graphs, images)
+	}
+	plan, shards := paperPlan(t, "*.yaml"), map[string]int{}
+	for i := 1; i <= 7; i++ {
+		shard, err := plan.Shard(i, 7)
+		testenv.Must(t, err)
+		for _, c := range shard.Runs {
+			shards[key(c)] += i
+			if teacher, ok := c.Teacher(); ok && shards[key(teacher)] != i || shards[key(c)] != i {
+				t.Fatalf("%s is in two shards, or not after its teacher", Describe(c))
+			}
+		}
+		if excess := len(shard.Runs) - len(plan.Runs)/7; excess > 20 {
+			t.Errorf("shard %d has %d runs too many", i, excess)
+		}
+	}
+	if len(shards) != len(plan.Runs) {
+		t.Errorf("the shards hold %d of %d runs", len(shards), len(plan.Runs))
+	}
+}
+
+func BenchmarkPlanOfThePaper(b *testing.B) {
+	for b.Loop() {
+		b.ReportMetric(float64(len(paperPlan(b, "*.yaml").Runs)), "runs")
+	}
+}
+
+type broken struct{}
+
+func (*broken) Loss(*train.Step) *tensor.Tensor { panic("a bug") }
+
+func TestSweepGoesOnPastAFailure(t *testing.T) {
+	method.Register(method.Spec{Name: "broken", New: func() any { return &broken{} }})
+	plan, err := planOf(t, "{data: motifs, net: gcn, epochs: 1, seeds: 1, method: [broken, spl, ttcl]}")
+	testenv.Must(t, err)
+	outcomes, err := plan.Run(t.Context(), Options{Options: curbench.Options{Out: t.TempDir(), Jobs: 3}, DropWeights: true})
+	if testenv.Must(t, err); len(outcomes) != 4 {
+		t.Fatal(outcomes)
+	}
+	for _, o := range outcomes {
+		if o.Config.Method == "broken" {
+			testenv.WantError(t, o.Err, "a bug")
+		} else if o.Err != nil || o.Result.Jobs != 3 || runfolder.Folder(o.Result.Dir).Has(runfolder.Best) != (o.Config.Method == "base") {
+			t.Errorf("%+v", o)
+		}
+	}
+}
