@@ -14,6 +14,7 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/usage"
 	"github.com/curbench-go/curbench/method"
+	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -44,6 +45,8 @@ type Config struct {
 	Epochs       int
 	BatchSize    int
 	LearningRate float64
+	// Precision is that of the products on a GPU: "fp32", the default, "tf32" or "bf16".
+	Precision string
 }
 
 // Options is where and how a run happens. None of it changes the result, but for rounding on another device.
@@ -78,6 +81,14 @@ func (o *Options) logf(format string, args ...any) {
 	if o.Log != nil {
 		o.Log(fmt.Sprintf(format, args...))
 	}
+}
+
+func (o *Options) open() (*tensor.Device, error) {
+	dev, err := tensor.Open(o.Device, o.Threads)
+	if err == nil && dev.Notice() != "" {
+		o.logf("%s", dev.Notice())
+	}
+	return dev, err
 }
 
 func (o *Options) store() data.Store {

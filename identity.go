@@ -20,7 +20,7 @@ import (
 func (e *experiment) describe() (r runfolder.Record, err error) {
 	r = runfolder.Record{
 		Format: runfolder.Format, Data: e.data.String(), Net: e.net.Name, Method: e.method.Name, Params: map[string]any{},
-		Seed: e.config.Seed, Epochs: e.recipe.Epochs, BatchSize: e.config.BatchSize, LearningRate: e.recipe.Rate,
+		Seed: e.config.Seed, Epochs: e.recipe.Epochs, BatchSize: e.config.BatchSize, LearningRate: e.recipe.Rate, Precision: e.config.Precision,
 		NetRevision: e.net.Revision, MethodRevision: e.method.Revision, Hashes: map[string]string{"data": e.dataHash},
 	}
 	if r.Pretrained = e.config.Pretrained; e.pretrainedHash != "" {

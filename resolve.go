@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
@@ -13,6 +14,7 @@ import (
 	"github.com/curbench-go/curbench/internal/usage"
 	"github.com/curbench-go/curbench/method"
 	"github.com/curbench-go/curbench/model"
+	"github.com/curbench-go/curbench/tensor"
 )
 
 const (
@@ -66,6 +68,11 @@ func lookUp(c Config) (n names, err error) {
 		return n, usage.Errorf("the learning rate must be a number above 0, not %v", c.LearningRate)
 	}
 	c.BatchSize = cmp.Or(c.BatchSize, defaultBatchSize)
+	if c.Precision = strings.ToLower(c.Precision); c.Precision == "fp32" {
+		c.Precision = ""
+	} else if c.Precision != "" && !slices.Contains(tensor.Precisions(), c.Precision) {
+		return n, usage.Unknown("precision", c.Precision, tensor.Precisions())
+	}
 	n.config = c
 	if n.data, n.net, err = lookUpTask(c); err != nil {
 		return n, err

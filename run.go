@@ -12,6 +12,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/atomicfile"
+	"github.com/curbench-go/curbench/internal/device"
 	"github.com/curbench-go/curbench/internal/runfolder"
 	"github.com/curbench-go/curbench/internal/usage"
 	"github.com/curbench-go/curbench/metric"
@@ -21,7 +22,8 @@ import (
 
 // Run trains and scores one config. If its folder holds a result, Run returns that; if a checkpoint,
 // it resumes. When the context ends it saves a checkpoint, and returns an error that wraps the context's.
-func Run(ctx context.Context, config Config, options Options) (*Result, error) {
+func Run(ctx context.Context, config Config, options Options) (_ *Result, err error) {
+	defer device.Recover(&err)
 	n, err := lookUp(config)
 	if err != nil {
 		return nil, err
@@ -29,11 +31,14 @@ func Run(ctx context.Context, config Config, options Options) (*Result, error) {
 	if options.CheckpointEvery < 0 {
 		return nil, usage.Errorf("the time between checkpoints must be above 0, not %v", options.CheckpointEvery)
 	}
-	dev, err := tensor.Open(options.Device, options.Threads)
+	dev, err := options.open()
 	if err != nil {
 		return nil, err
 	}
 	defer dev.Close()
+	if err := dev.SetPrecision(cmp.Or(n.config.Precision, "fp32")); err != nil {
+		return nil, err
+	}
 	e, err := loadExperiment(ctx, n, &options)
 	if err != nil {
 		return nil, err
@@ -189,7 +194,7 @@ func (e *experiment) conclude(ctx context.Context, dev *tensor.Device, o *train.
 		Data: r.Data, Net: r.Net, Method: r.Method, Seed: r.Seed, Epochs: r.Epochs, Params: r.Params,
 		Evaluation: *best, BestEpoch: o.BestEpoch, Last: metric.Value(last), NoiseAUC: o.NoiseAUC,
 		TrainSeconds: o.Seconds, PeakMemoryBytes: o.PeakMemory, Parameters: o.Net.Size(), TrainSize: len(e.split.Train), ExamplesSeen: o.ExamplesSeen,
-		DataStatus: e.dataset.Status, Device: dev.Name(), Precision: "fp32", Jobs: max(e.options.Jobs, 1),
+		DataStatus: e.dataset.Status, Device: dev.Name(), Precision: cmp.Or(r.Precision, "fp32"), Jobs: max(e.options.Jobs, 1),
 		Machine: machine() + ", " + dev.String(), Version: Version,
 	}, nil
 }

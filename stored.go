@@ -1,12 +1,14 @@
 package curbench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/device"
 	"github.com/curbench-go/curbench/internal/runfolder"
 	"github.com/curbench-go/curbench/internal/weights"
 	"github.com/curbench-go/curbench/model"
@@ -47,12 +49,14 @@ func openRun(ctx context.Context, dir string, loaded *task, options *Options) (r
 }
 
 // withBest lends the net with the best weights to a function, on a device of its own.
-func (r *storedRun) withBest(options *Options, use func(net *model.Net) error) error {
-	dev, err := tensor.Open(options.Device, options.Threads)
+func (r *storedRun) withBest(options *Options, use func(net *model.Net) error) (err error) {
+	defer device.Recover(&err)
+	dev, err := options.open()
 	if err != nil {
 		return err
 	}
 	defer dev.Close()
+	_ = dev.SetPrecision(cmp.Or(r.record.Precision, "fp32")) // a device without it scores in fp32
 	net, err := r.best(dev)
 	if err != nil {
 		return err

@@ -79,12 +79,12 @@ func (a *app) root() *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.options.DataDir, "data-dir", "", "folder of the datasets (default $CURBENCH_DATA, else the user's cache folder)")
 	flags.StringVar(&a.options.Out, "out", "runs", "folder of the runs")
-	flags.StringVar(&a.options.Device, "device", "auto", "where to compute: auto or cpu")
+	flags.StringVar(&a.options.Device, "device", "auto", "where to compute: auto, cpu, cuda, cuda:N or torch-cpu")
 	flags.IntVar(&a.options.Threads, "threads", 0, "threads to compute on (default all cores)")
 	flags.BoolVar(&a.options.Offline, "offline", false, "download nothing")
 	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
 	flags.BoolVar(&a.quiet, "quiet", false, "show no progress")
-	root.AddCommand(a.runCommand(), a.sweepCommand(), a.taskCommand(), a.reportCommand(), a.evaluateCommand(), a.examplesCommand(), a.listCommand())
+	root.AddCommand(a.runCommand(), a.sweepCommand(), a.taskCommand(), a.reportCommand(), a.evaluateCommand(), a.examplesCommand(), a.listCommand(), a.gpuCommand())
 	return root
 }
 

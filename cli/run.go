@@ -50,6 +50,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.Float64Var(&config.LearningRate, "lr", 0, "learning rate (default the net's recipe)")
 	flags.Float64Var(&config.Noise, "noise", 0, "probability that a training label is corrupted")
 	flags.Float64Var(&config.Imbalance, "imbalance", 0, "ratio of the largest training class to the smallest")
+	flags.StringVar(&config.Precision, "precision", "fp32", "of the products on a GPU: fp32, tf32 or bf16")
 	a.resumeFlags(flags)
 	return command
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/vision"
+	"github.com/curbench-go/curbench/internal/formula"
+	"github.com/curbench-go/curbench/internal/sample"
 	"github.com/curbench-go/curbench/internal/testenv"
 	"github.com/curbench-go/curbench/internal/testnet"
 	"github.com/curbench-go/curbench/model"
@@ -24,12 +26,12 @@ type probe struct {
 }
 
 func setLinear(l nn.Linear, prefix string) {
-	l.Weight.Set(testenv.Weights(prefix+"weight", l.Weight.Shape()...))
-	l.Bias.Set(testenv.Weights(prefix+"bias", l.Bias.Shape()...))
+	l.Weight.Set(formula.Weights(prefix+"weight", l.Weight.Shape()...))
+	l.Bias.Set(formula.Weights(prefix+"bias", l.Bias.Shape()...))
 }
 
 func (p *probe) Start(run *train.Run) (err error) {
-	testnet.SetWeights(run.Net())
+	sample.SetWeights(run.Net().Entries())
 	if m, ok := p.method.(train.Starter); ok {
 		err = m.Start(run)
 	}

@@ -4,13 +4,10 @@ import (
 	"math"
 	"testing"
 
-	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/sample"
 	"github.com/curbench-go/curbench/internal/testenv"
 	"github.com/curbench-go/curbench/internal/testnet"
 	"github.com/curbench-go/curbench/model"
-	"github.com/curbench-go/curbench/nn"
-	"github.com/curbench-go/curbench/optim"
-	"github.com/curbench-go/curbench/tensor"
 )
 
 // The fixture has the losses of ten optimiser steps, and then one in evaluation mode.
@@ -25,7 +22,10 @@ func TestNetsFollowPyTorch(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			// Rounding errors grow from step to step, and PyTorch's own float32 shows by how much.
 			var ours, theirs float64
-			for step, loss := range losses(t, name, len(want.Float64)) {
+			d, plan := testnet.Plan(t, name)
+			losses, err := sample.Losses(testenv.Device(t, 2), d, plan)
+			testenv.Must(t, err)
+			for step, loss := range losses {
 				exact := want.Float64[step]
 				ours, theirs = max(ours, math.Abs(loss-exact)), max(theirs, math.Abs(want.Float32[step]-exact))
 				allowed := 1e-5 * max(1, exact)
@@ -39,29 +39,4 @@ func TestNetsFollowPyTorch(t *testing.T) {
 			t.Logf("largest distance from float64: ours %.1e, PyTorch's float32 %.1e", ours, theirs)
 		})
 	}
-}
-
-func losses(t *testing.T, name string, steps int) (losses []float64) {
-	dev := testenv.Device(t, 2)
-	d, plan := testnet.Plan(t, name)
-	net, err := plan.Build(dev, testnet.Classes, 0)
-	testenv.Must(t, err)
-	testnet.SetWeights(net)
-	optimizer, batch := optim.New(dev, plan.Recipe.Optimizer), plan.Inputs.NewBatch()
-	for step := range steps {
-		rows, labels := make([]int, 6), make([]int32, 6)
-		for i := range rows {
-			rows[i] = (step*5 + i) % testnet.Rows
-			labels[i] = int32(d.Labels[rows[i]])
-		}
-		batch.Load(rows, data.View{})
-		tape := dev.NewTape(tensor.Mode{Train: step < steps-1, NoDropout: true, Record: true})
-		_, logits := net.Forward(tape, batch)
-		loss := tape.Mean(tape.CrossEntropy(logits, tape.OneHot(labels, testnet.Classes)))
-		losses = append(losses, float64(loss.Values()[0]))
-		gradients := tape.Backward(loss)
-		optimizer.Step(nn.Parameters(net.Entries()), gradients, plan.Recipe.Rate/30)
-		gradients.Free()
-	}
-	return losses
 }

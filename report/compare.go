@@ -99,6 +99,7 @@ func nameVariants(tables []*comparison) {
 		func(r runfolder.Record) string { return words.Count(r.Epochs, "epoch") },
 		func(r runfolder.Record) string { return fmt.Sprint("batch ", r.BatchSize) },
 		func(r runfolder.Record) string { return fmt.Sprint("lr ", r.LearningRate) },
+		func(r runfolder.Record) string { return cmp.Or(r.Precision, "fp32") },
 		func(r runfolder.Record) string { return fmt.Sprint("net revision ", r.NetRevision) },
 		func(r runfolder.Record) string { return fmt.Sprintf("data %.6s", r.Hashes["data"]) },
 		func(r runfolder.Record) string {

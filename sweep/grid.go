@@ -16,6 +16,7 @@ import (
 	"github.com/curbench-go/curbench/internal/usage"
 	"github.com/curbench-go/curbench/method"
 	"github.com/curbench-go/curbench/model"
+	"github.com/curbench-go/curbench/tensor"
 )
 
 // Grid stands for every combination of its values. The zero value is an empty one.
@@ -48,6 +49,12 @@ var axes = []axis{
 	{"epochs", nil, func(c *curbench.Config, text string) error { return number(&c.Epochs, text, 1, 1e6) }},
 	{"batch-size", nil, func(c *curbench.Config, text string) error { return number(&c.BatchSize, text, 1, math.MaxInt32) }},
 	{"lr", nil, func(c *curbench.Config, text string) error { return number(&c.LearningRate, text, 1e-30, 1e30) }},
+	{"precision", nil, func(c *curbench.Config, text string) error {
+		if c.Precision = text; !slices.Contains(tensor.Precisions(), strings.ToLower(text)) {
+			return usage.Unknown("precision", text, tensor.Precisions())
+		}
+		return nil
+	}},
 	{"noise", nil, func(c *curbench.Config, text string) error { return number(&c.Noise, text, 0, 1) }},
 	{"imbalance", nil, func(c *curbench.Config, text string) error { return number(&c.Imbalance, text, 1, 1e9) }},
 	{"seeds", []string{"42", "666", "777", "888", "999"}, func(c *curbench.Config, text string) (err error) {

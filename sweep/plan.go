@@ -75,8 +75,10 @@ func NewPlan(grids ...*Grid) (*Plan, error) {
 
 func key(c curbench.Config) string { return fmt.Sprintf("%#v", c) }
 
-// stage is the same for the runs that share their loaded data.
-func stage(c curbench.Config) string { return fmt.Sprintf("%q", []string{c.Data, c.Net, c.Pretrained}) }
+// stage is the same for the runs that share their loaded data, and their precision, which holds for a whole process.
+func stage(c curbench.Config) string {
+	return fmt.Sprintf("%q", []string{c.Data, c.Net, c.Pretrained, c.Precision})
+}
 
 // note adds why a run does not apply, once for all its seeds and settings.
 func note(notes []string, c curbench.Config, err error) []string {
@@ -129,7 +131,7 @@ func Describe(c curbench.Config) string {
 	for _, option := range []struct {
 		name            string
 		value, ordinary any
-	}{{"pretrained", c.Pretrained, ""}, {"epochs", c.Epochs, 0}, {"batch-size", c.BatchSize, 50}, {"lr", c.LearningRate, 0.0}} {
+	}{{"pretrained", c.Pretrained, ""}, {"precision", c.Precision, ""}, {"epochs", c.Epochs, 0}, {"batch-size", c.BatchSize, 50}, {"lr", c.LearningRate, 0.0}} {
 		if option.value != option.ordinary {
 			parts = append(parts, fmt.Sprint(option.name, " ", option.value))
 		}

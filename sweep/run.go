@@ -40,7 +40,10 @@ func (p *Plan) Run(ctx context.Context, options Options) ([]Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &session{Options: options, devices: devices, left: len(p.Runs), outcomes: make([]Outcome, 0, len(p.Runs))}
+	if options.Log != nil {
+		options.Log("training on " + strings.Join(devices, ", "))
+	}
+	s := &crew{Options: options, devices: devices, left: len(p.Runs), outcomes: make([]Outcome, 0, len(p.Runs))}
 	s.Cache, s.Wait = &curbench.Cache{}, true
 	for runs := p.Runs; len(runs) > 0 && ctx.Err() == nil; {
 		n := 1
@@ -53,7 +56,7 @@ func (p *Plan) Run(ctx context.Context, options Options) ([]Outcome, error) {
 	return s.outcomes, ctx.Err()
 }
 
-type session struct {
+type crew struct {
 	Options
 	devices []string
 
@@ -63,7 +66,7 @@ type session struct {
 	done     float64 // of those
 }
 
-func (s *session) runStage(ctx context.Context, runs []curbench.Config) {
+func (s *crew) runStage(ctx context.Context, runs []curbench.Config) {
 	queue, ended := make(chan curbench.Config, len(runs)), map[string]chan struct{}{}
 	for _, c := range runs {
 		queue <- c
@@ -92,7 +95,7 @@ func (s *session) runStage(ctx context.Context, runs []curbench.Config) {
 	workers.Wait()
 }
 
-func (s *session) runOne(ctx context.Context, c curbench.Config, options curbench.Options) {
+func (s *crew) runOne(ctx context.Context, c curbench.Config, options curbench.Options) {
 	o, counted := Outcome{Config: c}, 0.0
 	advance := func(share float64) {
 		const parts = 1000 // of a run

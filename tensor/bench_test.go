@@ -18,7 +18,7 @@ func BenchmarkLinear(b *testing.B) {
 				t := dev.NewTape(tensor.Mode{Record: true})
 				t.Backward(t.Sum(t.Slice(t.Linear(x, w, nil), 0, 0, 1))).Free()
 			}
-			b.ReportMetric(6*float64(product(size[:]))*float64(b.N)/float64(b.Elapsed().Nanoseconds()), "GFLOPS")
+			b.ReportMetric(6*float64(size[0]*size[1]*size[2])*float64(b.N)/float64(b.Elapsed().Nanoseconds()), "GFLOPS")
 		})
 	}
 }

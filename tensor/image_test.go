@@ -16,8 +16,8 @@ func TestConvEqualsTheDefinition(t *testing.T) {
 		{2, 32, 32, 3, 6, 5, 1, 0}, {3, 14, 14, 6, 16, 5, 1, 0}, {2, 16, 16, 3, 64, 3, 1, 1}, {2, 9, 7, 100, 20, 3, 2, 1},
 		{9, 4, 4, 300, 70, 3, 1, 1}, {3, 9, 14, 64, 48, 3, 1, 1}, {2, 8, 8, 70, 9, 1, 2, 0}, {1, 1, 1, 2, 2, 3, 1, 1},
 	} {
-		d := draw{Rand: rand.New(rand.NewPCG(1, 2))}
-		x, w := d.floats(s.images*s.height*s.width*s.in), d.floats(s.out*s.in*s.size*s.size)
+		d := rand.New(rand.NewPCG(1, 2))
+		x, w := normal(d, s.images*s.height*s.width*s.in), normal(d, s.out*s.in*s.size*s.size)
 		tape := dev.NewTape(tensor.Mode{})
 		y := tape.Conv(tape.Constant(x, s.images, s.height, s.width, s.in), tape.Constant(w, s.out, s.in, s.size, s.size), nil, s.stride, s.pad, false)
 		want := make([]float64, y.Len())

@@ -1,54 +1,23 @@
 package tensor_test
 
 import (
-	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/curbench-go/curbench/internal/opcheck"
 	"github.com/curbench-go/curbench/internal/testenv"
 	"github.com/curbench-go/curbench/tensor"
 )
 
-// An operation draws the shapes of its inputs, and returns them with the computation to check.
-type operation func(d draw) (shapes [][]int, apply func(t *tensor.Tape, x []*tensor.Tensor) *tensor.Tensor)
-
-// draw gives awkward sizes, and in its large trials ones that are cut into blocks and shared among threads.
-type draw struct {
-	*rand.Rand
-	large bool
-}
-
-func (d draw) size() int {
-	sizes := []int{1, 2, 3, 5, 7, 8, 9, 16, 17, 33, 37}
-	if d.large {
-		sizes = []int{31, 64, 67, 130, 257, 331, 390}
-	}
-	return sizes[d.IntN(len(sizes))]
-}
-
-func (d draw) floats(n int) []float32 {
+func normal(stream *rand.Rand, n int) []float32 {
 	x := make([]float32, n)
 	for i := range x {
-		x[i] = float32(d.NormFloat64())
+		x[i] = float32(stream.NormFloat64())
 	}
 	return x
-}
-
-func (d draw) indices(n, limit int) []int32 {
-	x := make([]int32, n)
-	for i := range x {
-		x[i] = d.Int32N(int32(limit))
-	}
-	return x
-}
-
-func product(shape []int) int {
-	n := 1
-	for _, size := range shape {
-		n *= size
-	}
-	return n
 }
 
 func dot(x, y []float32) (sum float64) {
@@ -56,98 +25,6 @@ func dot(x, y []float32) (sum float64) {
 		sum += float64(x[i]) * float64(y[i])
 	}
 	return sum
-}
-
-// distance returns ‖x − y‖/‖y‖, with a floor for results that cancel to nothing.
-func distance(x, y []float32) float64 {
-	return math.Sqrt(max(dot(x, x)-2*dot(x, y)+dot(y, y), 0) / (dot(y, y) + 1e-3*float64(len(y))))
-}
-
-// outcome is an operation's value, its tangent along one direction, and the gradient of one projection.
-type outcome struct {
-	value, tangent, gradient []float32
-	direction, projection    []float32
-	difference               []float32 // the central difference along the direction
-}
-
-func evaluate(t *testing.T, dev *tensor.Device, op operation, seed uint64, large bool) (o outcome) {
-	d := draw{rand.New(rand.NewPCG(seed, 1)), large}
-	shapes, apply := op(d)
-	var values, directions [][]float32
-	for _, shape := range shapes {
-		values, directions = append(values, d.floats(product(shape))), append(directions, d.floats(product(shape)))
-	}
-	// Odd seeds hold one input constant, which takes other paths through the rules.
-	constant := -1
-	if seed%2 == 1 && len(shapes) > 1 {
-		constant = d.IntN(len(shapes))
-		clear(directions[constant])
-	}
-	run := func(shift float32) (*tensor.Tape, []*tensor.Tensor, *tensor.Tensor) {
-		tape := dev.NewTape(tensor.Mode{Train: true, Record: true, Key: seed})
-		var inputs []*tensor.Tensor
-		for i, shape := range shapes {
-			moved := slices.Clone(values[i])
-			for j := range moved {
-				moved[j] += shift * directions[i][j]
-			}
-			if i == constant {
-				inputs = append(inputs, tape.Constant(moved, shape...))
-			} else {
-				inputs = append(inputs, tape.Variable(moved, shape...))
-			}
-		}
-		return tape, inputs, apply(tape, inputs)
-	}
-
-	tape, inputs, y := run(0)
-	o.value, o.projection, o.direction = y.Values(), d.floats(y.Len()), slices.Concat(directions...)
-	project := func(x *tensor.Tensor, onto []float32) *tensor.Tensor {
-		return tape.Sum(tape.Mul(x, tape.Constant(onto, x.Shape()...)))
-	}
-	linear := project(inputs[0], directions[0])
-	for i := 1; i < len(inputs); i++ {
-		linear = tape.Add(linear, project(inputs[i], directions[i]))
-	}
-	along := tape.Gradient(linear)
-	o.tangent = tape.Tangent(y, along).Values()
-	along.Free()
-	gradients := tape.Backward(project(y, o.projection))
-	for _, x := range inputs {
-		o.gradient = append(o.gradient, gradients.Values(x)...)
-	}
-	gradients.Free()
-
-	const h = 1.0 / 512
-	o.difference = make([]float32, len(o.value))
-	for _, shift := range []float32{h, -h} {
-		tape, _, y := run(shift)
-		for i, v := range y.Values() {
-			o.difference[i] += v / (2 * shift)
-		}
-		tape.Release()
-	}
-	if live, _ := dev.Memory(); live != 0 {
-		t.Errorf("%d bytes were not freed", live)
-	}
-	return o
-}
-
-func (o outcome) check(t *testing.T, name string, seed uint64) {
-	forward, reverse := dot(o.projection, o.tangent), dot(o.gradient, o.direction)
-	if !(math.Abs(forward-reverse) <= 1e-4*(1+math.Sqrt(dot(o.tangent, o.tangent)))) {
-		t.Errorf("%s, seed %d: ⟨u, Jv⟩ = %v but ⟨Jᵀu, v⟩ = %v", name, seed, forward, reverse)
-	}
-	// A difference is wrong where it steps over a kink, as ReLU has, so a few elements may be far off.
-	wrong, scale := 0, math.Sqrt(dot(o.tangent, o.tangent)/float64(len(o.tangent)))
-	for i, want := range o.difference {
-		if !(math.Abs(float64(o.tangent[i]-want)) <= 1e-2*scale+1e-3) {
-			wrong++
-		}
-	}
-	if wrong > (len(o.tangent)+25)/50 {
-		t.Errorf("%s, seed %d: %d of %d tangents are not the finite difference", name, seed, wrong, len(o.tangent))
-	}
 }
 
 func TestRules(t *testing.T) {
@@ -159,20 +36,32 @@ func TestRules(t *testing.T) {
 	}
 	testenv.EachSet(t, func(t *testing.T) {
 		one, three := testenv.Device(t, 1), testenv.Device(t, 3)
-		for name, op := range operations {
+		for _, name := range opcheck.Operations() {
 			for seed := range small + large {
-				o := evaluate(t, one, op, seed, seed >= small)
-				o.check(t, name, seed)
-				all := func(o outcome) []float32 { return slices.Concat(o.value, o.tangent, o.gradient) }
-				if !slices.Equal(all(o), all(evaluate(t, three, op, seed, seed >= small))) {
-					t.Errorf("%s, seed %d: three threads give other bits than one", name, seed)
+				trial := opcheck.Trial{Operation: name, Seed: seed, Large: seed >= small}
+				results, err := trial.Check(one)
+				if err != nil {
+					t.Error(err)
 				}
-				if seed < small || !testing.Short() {
-					if d := distance(all(o), all(evaluate(t, plain, op, seed, seed >= small))); !(d < 1e-4) {
-						t.Errorf("%s, seed %d: %.2g away from the plain kernels", name, seed, d)
+				if other, _ := trial.Check(three); !slices.Equal(results, other) {
+					t.Errorf("%+v: three threads give other bits than one", trial)
+				}
+				if !trial.Large || !testing.Short() {
+					if other, _ := trial.Check(plain); !(opcheck.Distance(results, other) < 1e-4) {
+						t.Errorf("%+v: %.2g away from the plain kernels", trial, opcheck.Distance(results, other))
 					}
 				}
 			}
 		}
 	})
+}
+
+func TestEveryOperationIsChecked(t *testing.T) {
+	constants := []string{"Constant", "Variable", "OneHot", "Tangent"}
+	for method := range reflect.TypeFor[*tensor.Tape]().Methods() {
+		makesTensor := method.Type.NumOut() == 1 && method.Type.Out(0) == reflect.TypeFor[*tensor.Tensor]()
+		if makesTensor && !slices.Contains(append(opcheck.Operations(), constants...), method.Name) {
+			t.Errorf("%s is not in the table of operations (%s are exempt)", method.Name, strings.Join(constants, ", "))
+		}
+	}
 }

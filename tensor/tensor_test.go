@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/curbench-go/curbench/internal/opcheck"
 	"github.com/curbench-go/curbench/internal/testenv"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -36,8 +37,8 @@ func TestProductsEqualTheDefinition(t *testing.T) {
 		dev := testenv.Device(t, 2)
 		for _, size := range sizes {
 			n, in, out := size[0], size[1], size[2]
-			d := draw{Rand: rand.New(rand.NewPCG(1, 2))}
-			x, w, b, dy := d.floats(n*in), d.floats(out*in), d.floats(out), d.floats(n*out)
+			d := rand.New(rand.NewPCG(1, 2))
+			x, w, b, dy := normal(d, n*in), normal(d, out*in), normal(d, out), normal(d, n*out)
 			y, dx, dw := make([]float32, n*out), make([]float32, n*in), make([]float32, out*in)
 			for i := range n {
 				for j := range out {
@@ -53,7 +54,7 @@ func TestProductsEqualTheDefinition(t *testing.T) {
 			ty := tape.Linear(tx, tw, tape.Constant(b, out))
 			got := ty.Values()
 			g := tape.Backward(tape.Sum(tape.Mul(ty, tape.Constant(dy, n, out))))
-			if d := distance(slices.Concat(got, g.Values(tx), g.Values(tw)), slices.Concat(y, dx, dw)); !(d < 1e-5) {
+			if d := opcheck.Distance(slices.Concat(got, g.Values(tx), g.Values(tw)), slices.Concat(y, dx, dw)); !(d < 1e-5) {
 				t.Errorf("%v: %.2g away", size, d)
 			}
 		}
@@ -80,7 +81,7 @@ func TestBatchNormStatistics(t *testing.T) {
 		{run(tensor.Mode{Train: true}, 1, 5), {-2, 2, 0.3, 1.7}},
 		{run(tensor.Mode{}, 2), {2.60768, 0.3, 1.7}},
 	} {
-		if !(distance(c[0], c[1]) < 1e-5) {
+		if !(opcheck.Distance(c[0], c[1]) < 1e-5) {
 			t.Errorf("case %d: output, mean and variance are %v, want %v", i, c[0], c[1])
 		}
 	}

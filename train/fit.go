@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/device"
 	"github.com/curbench-go/curbench/internal/random"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/model"
@@ -93,6 +94,8 @@ func Fit(ctx context.Context, job Job) (outcome *Outcome, err error) {
 		case nil:
 		case abort:
 			outcome, err = nil, failure.error
+		case device.Failure:
+			outcome, err = nil, failure.Err
 		default:
 			panic(failure)
 		}

@@ -110,15 +110,6 @@ type MatMul struct {
 	ReLU           bool // applied last
 }
 
-// CSR is a sparse matrix on the host: row i has the entries Start[i] to Start[i+1] − 1, each with a
-// column in Index and a value in Weight. A nil Weight stands for ones.
-type CSR struct {
-	Cols   int
-	Start  []int32
-	Index  []int32
-	Weight []float32
-}
-
 // Sparse is a CSR in a device's memory.
 type Sparse interface {
 	Size() (rows, cols, entries int)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/curbench-go/curbench/internal/formula"
 	"github.com/curbench-go/curbench/internal/random"
 	"github.com/curbench-go/curbench/internal/testenv"
 )
@@ -11,7 +12,7 @@ import (
 const side = 24
 
 func testImage() (pixels []uint8) {
-	for _, level := range testenv.Integers("image", side*side*channels, 180) {
+	for _, level := range formula.Integers("image", side*side*channels, 180) {
 		pixels = append(pixels, uint8(30+level))
 	}
 	return pixels
@@ -45,7 +46,7 @@ func TestAgainstPillowAndPyTorch(t *testing.T) {
 }
 
 func TestLowPassKeepsAConstantImageAndTheFullWidth(t *testing.T) {
-	for band, image := range map[int][]float32{2: slices.Repeat([]float32{1, -2, 3}, side*side), side: testenv.Weights("image", side*side*channels)} {
+	for band, image := range map[int][]float32{2: slices.Repeat([]float32{1, -2, 3}, side*side), side: formula.Weights("image", side*side*channels)} {
 		got := slices.Clone(image)
 		if LowPass(got, side, band); !testenv.Near(got, image, 1e-6) {
 			t.Errorf("a band of %d changed the image", band)

@@ -20,6 +20,7 @@ type Record struct {
 	BatchSize    int            `json:"batch_size"`
 	LearningRate float64        `json:"learning_rate"`
 	Pretrained   string         `json:"pretrained,omitempty"`
+	Precision    string         `json:"precision,omitempty"` // empty for fp32
 
 	NetRevision    int `json:"net_revision"`
 	MethodRevision int `json:"method_revision"`

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/formula"
+	"github.com/curbench-go/curbench/internal/sample"
 	"github.com/curbench-go/curbench/internal/testenv"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/model"
@@ -81,5 +83,5 @@ func (table *Table) Logits(_ context.Context, rows []int) (logits [][]float32, _
 
 // Teacher returns one for the cases of Plan, with logits from the formula.
 func Teacher() *Table {
-	return &Table{Rows: slices.Collect(slices.Chunk(testenv.Weights("teacher", Rows, Classes), Classes))}
+	return &Table{Rows: slices.Collect(slices.Chunk(formula.Weights("teacher", sample.Rows, sample.Classes), sample.Classes))}
 }

@@ -1,110 +1,41 @@
-// Package testnet builds the small datasets and nets of bench/fixtures/inputs.py.
+// Package testnet gives tests small nets and trainings.
 package testnet
 
 import (
-	"fmt"
-	"strings"
+	"path/filepath"
 	"testing"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/data/graph"
-	"github.com/curbench-go/curbench/data/text"
-	"github.com/curbench-go/curbench/data/vision"
+	"github.com/curbench-go/curbench/internal/atomicfile"
+	"github.com/curbench-go/curbench/internal/formula"
+	"github.com/curbench-go/curbench/internal/sample"
 	"github.com/curbench-go/curbench/internal/testenv"
-	"github.com/curbench-go/curbench/metric"
+	"github.com/curbench-go/curbench/internal/weights"
 	"github.com/curbench-go/curbench/model"
+	"github.com/curbench-go/curbench/nn"
 )
 
-// The size of each dataset.
-const (
-	Rows    = 24
-	Classes = 3
-)
-
-// Plan returns the dataset and plan of a case, which is a net's name and perhaps "/" and a form. All
-// rows serve for training and for validation.
+// Plan returns the dataset and plan of one of package sample's cases.
 func Plan(t testing.TB, name string) (*data.Dataset, *model.Plan) {
 	t.Helper()
-	net, form, _ := strings.Cut(name, "/")
-	spec, err := model.Lookup(net)
-	testenv.Must(t, err)
-	d := &data.Dataset{
-		Labels: testenv.Integers("labels", Rows, Classes), Classes: []string{"a", "b", "c"},
-		Train: data.Span(0, Rows), Valid: data.Span(0, Rows), Metric: metric.Accuracy,
-	}
-	task := model.Task{Dataset: d}
-	switch {
-	case form == "molecules":
-		d.Examples = graphs(t, []int{119, 5, 12, 12, 10, 6, 6, 2, 2}, []int{5, 6, 2})
-	case spec.Domain == data.Graph:
-		d.Examples = graphs(t, []int{7}, nil)
-	case spec.Domain == data.Vision:
-		d.Examples = images()
-	default:
-		d.Examples, task.Pretrained = texts(), Checkpoint(t, net)
-	}
-	plan, err := spec.Plan(t.Context(), task)
+	d, plan, err := sample.Plan(t.Context(), name, t.TempDir())
 	testenv.Must(t, err)
 	return d, plan
 }
 
-// SetWeights gives a net the formula's weights.
-func SetWeights(net *model.Net) {
-	for _, e := range net.Entries() {
-		if e.Learned {
-			e.Tensor.Set(testenv.Weights(e.Name, e.Tensor.Shape()...))
-		}
+// Checkpoint writes a tiny pretrained model for a text net, with the formula's weights, and returns its folder.
+func Checkpoint(t testing.TB, net string) string {
+	t.Helper()
+	dir := t.TempDir()
+	_, plan, err := sample.Plan(t.Context(), net, dir)
+	if testenv.Must(t, err); plan.Weights == nil {
+		return dir
 	}
-}
-
-func images() *vision.Set {
-	set := &vision.Set{Side: 32, Mean: [...]float64{0.5, 0.5, 0.5}, Std: [...]float64{0.25, 0.25, 0.25}, Crop: true, Flip: true}
-	for row := range Rows {
-		var image []byte
-		for _, level := range testenv.Integers(fmt.Sprint("image ", row), 32*32*3, 256) {
-			image = append(image, byte(level))
-		}
-		set.Images = append(set.Images, image)
+	scope, file := nn.NewScope(testenv.Device(t, 1), 0), weights.File{Arrays: map[string]weights.Array{}}
+	plan.Body(scope)
+	for _, e := range scope.Entries() {
+		file.Arrays[e.Name] = weights.Array{Shape: e.Tensor.Shape(), Values: formula.Weights(e.Name, e.Tensor.Shape()...)}
 	}
-	return set
-}
-
-func texts() *text.Set {
-	words := func(name string, row, n int) string {
-		var picked []string
-		for _, i := range testenv.Integers(fmt.Sprint(name, " ", row), n, len(letters)) {
-			picked = append(picked, letters[i])
-		}
-		return strings.Join(picked, " ")
-	}
-	set := &text.Set{}
-	for row := range Rows {
-		set.First, set.Second = append(set.First, words("first", row, 1+row%7)), append(set.Second, words("second", row, 1+row%3))
-	}
-	return set
-}
-
-func graphs(t testing.TB, nodeKinds, edgeKinds []int) *graph.Set {
-	set := graph.NewSet(nodeKinds, edgeKinds)
-	for row := range Rows {
-		n := 3 + row%7
-		nodes, types := make([]int32, n*len(nodeKinds)), make([]int32, n-2)
-		for f, size := range nodeKinds {
-			for i, value := range testenv.Integers(fmt.Sprint("nodes ", row, " ", f), n, size) {
-				nodes[i*len(nodeKinds)+f] = int32(value)
-			}
-		}
-		for f, size := range edgeKinds {
-			for i, value := range testenv.Integers(fmt.Sprint("edges ", row, " ", f), n-2, size) {
-				types[i] = types[i]*int32(size) + int32(value)
-			}
-		}
-		var edges []graph.Edge
-		for i, h := range testenv.Integers(fmt.Sprint("tree ", row), n-2, 100) {
-			parent, child := int32(h%(i+1)), int32(i+1)
-			edges = append(edges, graph.Edge{From: parent, To: child, Features: types[i]}, graph.Edge{From: child, To: parent, Features: types[i]})
-		}
-		testenv.Must(t, set.Add(nodes, edges))
-	}
-	return set
+	testenv.Must(t, atomicfile.Write(filepath.Join(dir, "model.safetensors"), file.Write))
+	return dir
 }

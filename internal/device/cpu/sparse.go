@@ -38,33 +38,24 @@ func (c *CPU) freeSparse(s *sparse) {
 	}
 }
 
-// transpose sorts the entries by column, by counting.
+func (s *sparse) csr() *device.CSR {
+	m := &device.CSR{Cols: s.cols, Start: s.start.ints(), Index: s.index.ints()}
+	if s.weight != nil {
+		m.Weight = s.weight.data
+	}
+	return m
+}
+
 func (c *CPU) transpose(s *sparse) *sparse {
 	if s.transposed != nil {
 		return s.transposed
 	}
 	rows, cols, entries := s.Size()
 	t := &sparse{cols: rows, start: c.arena.alloc(cols + 1), index: c.arena.alloc(entries), origin: c.arena.alloc(entries)}
-	start, index, next, tIndex, origin := s.start.ints(), s.index.ints(), t.start.ints(), t.index.ints(), t.origin.ints()
-	clear(next)
-	for _, j := range index {
-		next[j]++
-	}
-	for j := range cols {
-		next[j+1] += next[j]
-	}
-	for i := rows - 1; i >= 0; i-- {
-		for e := start[i+1] - 1; e >= start[i]; e-- {
-			at := next[index[e]] - 1
-			next[index[e]], tIndex[at], origin[at] = at, int32(i), e
-		}
-	}
 	if s.weight != nil {
 		t.weight = c.arena.alloc(entries)
-		for at, e := range origin {
-			t.weight.data[at] = s.weight.data[e]
-		}
 	}
+	s.csr().TransposeTo(t.csr(), t.origin.ints())
 	s.transposed = t
 	return t
 }

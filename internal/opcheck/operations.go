@@ -1,10 +1,7 @@
-package tensor_test
+package opcheck
 
 import (
-	"reflect"
 	"slices"
-	"strings"
-	"testing"
 
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -187,14 +184,4 @@ var operations = map[string]operation{
 			return t.CrossEntropy(x[0], t.Affine(t.OneHot(labels, classes), 0.9, 0.1/float64(classes)))
 		}
 	},
-}
-
-func TestEveryOperationIsChecked(t *testing.T) {
-	constants := []string{"Constant", "Variable", "OneHot", "Tangent"}
-	for method := range reflect.TypeFor[tape]().Methods() {
-		makesTensor := method.Type.NumOut() == 1 && method.Type.Out(0) == reflect.TypeFor[value]()
-		if makesTensor && operations[method.Name] == nil && !slices.Contains(constants, method.Name) {
-			t.Errorf("%s is not in the table of operations (%s are exempt)", method.Name, strings.Join(constants, ", "))
-		}
-	}
 }

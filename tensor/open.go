@@ -1,0 +1,113 @@
+package tensor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/curbench-go/curbench/internal/device/cpu"
+	"github.com/curbench-go/curbench/internal/device/torch"
+	"github.com/curbench-go/curbench/internal/simd"
+	"github.com/curbench-go/curbench/internal/usage"
+)
+
+const maxThreads = 1024
+
+// Open starts the named device: "cpu", "cuda", "cuda:N", "torch-cpu", or "auto" or "" for a GPU that works
+// and else the CPU. With 0 threads it uses as many as the process may run at once.
+func Open(name string, threads int) (*Device, error) {
+	if threads < 0 || threads > maxThreads {
+		return nil, usage.Errorf("threads must be from 1 to %d, or 0 for all cores, not %d", maxThreads, threads)
+	}
+	threads, name = cmp.Or(threads, Cores()), strings.ToLower(cmp.Or(name, "auto"))
+	gpu, known := map[string]int{"cuda": 0, "torch-cpu": -1}[name]
+	if number, ok := strings.CutPrefix(name, "cuda:"); ok {
+		parsed, err := strconv.ParseUint(number, 10, 7)
+		gpu, known = int(parsed), err == nil
+	}
+	switch {
+	case known:
+		k, err := torch.Open(gpu, threads)
+		if err != nil {
+			return nil, err
+		}
+		return &Device{k: k}, nil
+	case name == "auto":
+		return openBest(threads)
+	case name == "cpu":
+		kernels, err := simd.Choose()
+		if err != nil {
+			return nil, usage.Errorf("%w", err)
+		}
+		return &Device{k: cpu.New(kernels, threads)}, nil
+	}
+	return nil, usage.Unknown("device", name, []string{"auto", "cpu", "cuda", "cuda:N", "torch-cpu"})
+}
+
+// openBest loads PyTorch, which takes a second, only if it can use a GPU.
+func openBest(threads int) (dev *Device, err error) {
+	build, why := torch.Current()
+	if why == nil && build.CUDA != "" {
+		if dev, why = Open("cuda", threads); why == nil {
+			return dev, nil
+		}
+	}
+	if _, noDriver := os.Stat("/dev/nvidiactl"); noDriver != nil && errors.Is(why, torch.ErrNoShim) {
+		why = nil
+	}
+	if dev, err = Open("cpu", threads); err == nil && why != nil {
+		dev.notice = "using the CPU: " + why.Error()
+	}
+	return dev, err
+}
+
+// Notice says why "auto" did not take a GPU that the user may expect it to. It is otherwise empty.
+func (d *Device) Notice() string { return d.notice }
+
+// Devices lists those that a name stands for, which for "cuda" and "auto" is every GPU. It fails where Open would.
+func Devices(name string, threads int) (names []string, err error) {
+	dev, err := Open(name, threads)
+	if err != nil {
+		return nil, err
+	}
+	defer dev.Close()
+	if dev.Name() != "cuda:0" || strings.Contains(name, ":") {
+		return []string{dev.Name()}, nil
+	}
+	gpus, err := torch.GPUs()
+	for gpu := range gpus {
+		names = append(names, fmt.Sprint("cuda:", gpu))
+	}
+	return names, err
+}
+
+// Precisions lists what SetPrecision takes. The first is the default.
+func Precisions() []string { return []string{"fp32", "tf32", "bf16"} }
+
+// SetPrecision sets that of the inputs of matrix products, convolutions and attention. Tensors stay float32.
+func (d *Device) SetPrecision(precision string) error {
+	k, isTorch := d.k.(*torch.Device)
+	switch {
+	case !slices.Contains(Precisions(), precision):
+		return usage.Unknown("precision", precision, Precisions())
+	case precision == "tf32" && !strings.HasPrefix(d.Name(), "cuda"), precision == "bf16" && !isTorch:
+		return usage.Errorf("%s needs a GPU, and the device is %s", precision, d.Name())
+	case isTorch:
+		k.SetPrecision(precision == "tf32", precision == "bf16")
+	}
+	return nil
+}
+
+// Cores returns how many threads the process may run at once, under a container's or Slurm's limit.
+func Cores() int {
+	cores := runtime.GOMAXPROCS(0)
+	if allotted, _ := strconv.Atoi(os.Getenv("SLURM_CPUS_ON_NODE")); allotted > 0 {
+		return min(cores, allotted)
+	}
+	return cores
+}
