@@ -29,8 +29,9 @@ var ErrNotApplicable = method.ErrNotApplicable
 
 // Config is all that decides a run's result. A zero value takes the default, but for Seed.
 type Config struct {
-	// Data is DATASET, DATASET-noise-P or DATASET-imbalance-R.
-	Data string
+	// Data is DATASET, DATASET-noise-P or DATASET-imbalance-R. The dataset is a name or a path.
+	Data        string
+	DataOptions data.Options
 	// Noise and Imbalance are another way to give the setting.
 	Noise, Imbalance float64
 	Net              string

@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"reflect"
 	"runtime"
 	"slices"
@@ -23,6 +24,11 @@ func (e *experiment) describe() (r runfolder.Record, err error) {
 		Seed: e.config.Seed, Epochs: e.recipe.Epochs, BatchSize: e.config.BatchSize, LearningRate: e.recipe.Rate, Precision: e.config.Precision,
 		NetRevision: e.net.Revision, MethodRevision: e.method.Revision, Hashes: map[string]string{"data": e.dataHash},
 	}
+	if r.Options = e.config.DataOptions; e.data.Source.Path() != "" {
+		if r.Path, err = filepath.Abs(e.data.Source.Path()); err != nil {
+			return r, err
+		}
+	}
 	if r.Pretrained = e.config.Pretrained; e.pretrainedHash != "" {
 		r.Hashes["pretrained"] = e.pretrainedHash
 	}
@@ -36,7 +42,7 @@ func (e *experiment) describe() (r runfolder.Record, err error) {
 	if e.teacher != nil {
 		e.teacher.identify(r)
 	}
-	if slices.ContainsFunc([]any{e.method.New, e.net.Plan, e.data.Source.Read}, foreign) {
+	if slices.ContainsFunc([]any{e.method.New, e.net.Plan}, foreign) {
 		path, err := os.Executable()
 		if err == nil {
 			r.Hashes["executable"], err = hashFile(path)
@@ -46,11 +52,11 @@ func (e *experiment) describe() (r runfolder.Record, err error) {
 	return r, nil
 }
 
-// foreign reports whether a function was written outside the packages of the built-in methods, nets and data.
+// foreign reports whether a function was written outside the packages of the built-in methods and nets.
 func foreign(function any) bool {
 	name := runtime.FuncForPC(reflect.ValueOf(function).Pointer()).Name()
 	inner, ours := strings.CutPrefix(name, reflect.TypeFor[Config]().PkgPath()+"/")
-	return !ours || !strings.HasPrefix(inner, "method.") && !strings.HasPrefix(inner, "model.") && !strings.HasPrefix(inner, "data/")
+	return !ours || !strings.HasPrefix(inner, "method.") && !strings.HasPrefix(inner, "model.")
 }
 
 // hashPretrained returns "" for a plan that starts from no file.

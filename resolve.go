@@ -43,7 +43,7 @@ func (c Config) Check() (Config, error) {
 
 func (n names) spelled() Config {
 	c := n.config
-	c.Data, c.Noise, c.Imbalance = n.data.Source.Name, n.data.Setting.Noise, n.data.Setting.Imbalance
+	c.Data, c.Noise, c.Imbalance = n.data.Source.String(), n.data.Setting.Noise, n.data.Setting.Imbalance
 	c.Net, c.Method, c.Params = n.net.Name, n.method.Name, nil
 	for _, field := range param.Fields(n.hooks) {
 		for key := range n.config.Params {
@@ -77,6 +77,9 @@ func lookUp(c Config) (n names, err error) {
 	if n.data, n.net, err = lookUpTask(c); err != nil {
 		return n, err
 	}
+	if n.config.DataOptions, err = n.data.Source.Check(c.DataOptions); err != nil {
+		return n, err
+	}
 	if c.Pretrained != "" && n.net.Pretrained == "" {
 		return n, usage.Errorf("%s is trained from scratch, and takes no pretrained model", n.net.Name)
 	}
@@ -98,11 +101,11 @@ func lookUpTask(c Config) (name data.Name, net *model.Spec, err error) {
 		if c.Noise != 0 && c.Imbalance != 0 || name.Setting != (data.Setting{}) {
 			return name, nil, usage.Errorf("give one setting only: in the data's name, or as noise, or as imbalance")
 		}
-		suffix := fmt.Sprint("-noise-", c.Noise)
+		setting := fmt.Sprint("noise-", c.Noise)
 		if c.Noise == 0 {
-			suffix = fmt.Sprint("-imbalance-", c.Imbalance)
+			setting = fmt.Sprint("imbalance-", c.Imbalance)
 		}
-		if name, err = data.ParseName(name.String() + suffix); err != nil {
+		if name.Setting, err = data.ParseSetting(setting); err != nil {
 			return name, nil, err
 		}
 	}
@@ -155,7 +158,10 @@ func newExperiment(ctx context.Context, n names, t task, options *Options) (e *e
 	if e.split, err = t.dataset.Split(n.data.Setting, n.config.Seed); err != nil {
 		return nil, fmt.Errorf("%s: %w", n.data, err)
 	}
-	if e.teacher, err = e.findTeacher(ctx); err != nil {
+	if e.task, err = t.fitted(ctx, n.net, e.split, n.config.Pretrained, options); err != nil {
+		return nil, err
+	}
+	if e.teacher, err = e.findTeacher(ctx, t); err != nil {
 		return nil, err
 	}
 	e.record, err = e.describe()

@@ -93,8 +93,9 @@ func (e *experiment) run(ctx context.Context, dev *tensor.Device) (*Result, erro
 		// The flag does not hang on whether this seed's noise happened to change a label.
 		taught.Privileged = taught.Privileged || e.teacher.knowsMore(s) || e.teacherChoice() == "clean" && e.data.Setting != (data.Setting{})
 	}
-	e.options.logf("%s (%s): %d training, %d validation and %d test examples in %d classes",
-		e.data, e.dataset.Status, len(s.Train), len(s.Valid), len(s.Test), len(e.dataset.Classes))
+	if e.data.Setting.Imbalance > 1 {
+		e.options.logf("the imbalance leaves %d training examples", len(s.Train))
+	}
 	e.options.logf("training %s with %s for %d epochs on %s, in %s", e.net.Name, e.method.Name, e.recipe.Epochs, dev, folder)
 	outcome, err := train.Fit(ctx, job)
 	if err != nil {
@@ -124,9 +125,14 @@ func (e *experiment) prepare(folder runfolder.Folder) error {
 			return err
 		}
 	}
-	return folder.WriteJSON(path.Join(runfolder.Model, "model.json"), map[string]any{
-		"format": runfolder.Format, "net": e.net.Name, "domain": e.net.Domain, "classes": e.dataset.Classes, "architecture": e.plan.Architecture,
-	})
+	card := runfolder.Card{Format: runfolder.Format, Net: e.net.Name, Domain: e.net.Domain, Classes: e.dataset.Classes, Architecture: e.plan.Architecture}
+	if examples, ok := e.dataset.Examples.(data.Portable); ok {
+		var err error
+		if card.Inputs, err = json.Marshal(examples.Form()); err != nil {
+			return err
+		}
+	}
+	return folder.WriteJSON(runfolder.ModelCard, card)
 }
 
 func (e *experiment) job(dev *tensor.Device, folder runfolder.Folder) train.Job {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/device"
@@ -29,23 +31,46 @@ func openRun(ctx context.Context, dir string, loaded *task, options *Options) (r
 	if run.record, err = run.folder.Record(); err != nil {
 		return nil, err
 	}
-	name, net, err := lookUpTask(Config{Data: run.record.Data, Net: run.record.Net})
+	net, err := model.Lookup(run.record.Net)
 	if err != nil {
-		return nil, fmt.Errorf("%s was made by another program: %v", dir, err) //nolint:errorlint // not the caller's mistake
+		return nil, run.alien(err)
 	}
+	name, setting := data.CutSetting(run.record.Data)
 	if loaded != nil {
-		run.task = *loaded
-	} else if run.task, err = loadData(ctx, name.Source, options); err != nil {
+		run.dataset, run.dataHash = loaded.dataset, loaded.dataHash
+	} else if run.task, err = run.readData(ctx, name, options); err != nil {
 		return nil, err
 	}
 	if run.dataHash != run.record.Hashes["data"] {
-		return nil, fmt.Errorf("%s was trained on other data: on %s as it was then", dir, name.Source.Name)
+		return nil, fmt.Errorf("%s was trained on other data: on %s as it was then", dir, name)
 	}
-	if run.plan, err = net.Plan(ctx, model.Task{Dataset: run.dataset, Store: options.store(), Pretrained: run.folder.Path(runfolder.Model)}); err != nil {
+	if run.split, err = run.dataset.Split(setting, run.record.Seed); err != nil {
 		return nil, err
 	}
-	run.split, err = run.dataset.Split(name.Setting, run.record.Seed)
+	run.task, err = run.fitted(ctx, net, run.split, run.folder.Path(runfolder.Model), options)
 	return run, err
+}
+
+func (r *storedRun) alien(cause error) error {
+	return fmt.Errorf("%s was made by another program: %v", r.folder, cause) //nolint:errorlint // not the caller's mistake
+}
+
+// readData looks for a user's own data where it lay, and then under the same name in the data folder.
+func (r *storedRun) readData(ctx context.Context, name string, options *Options) (task, error) {
+	if lay := r.record.Path; lay != "" {
+		name = lay
+		if _, err := os.Stat(name); err != nil {
+			name = options.store().Dir + string(filepath.Separator) + filepath.Base(lay) // as a path, whatever it is called
+		}
+		if _, err := os.Stat(name); err != nil {
+			return task{}, fmt.Errorf("the run's data is no longer at %s; give the folder that now holds %s with --data-dir", lay, filepath.Base(lay))
+		}
+	}
+	parsed, err := data.ParseName(name)
+	if err != nil {
+		return task{}, r.alien(err)
+	}
+	return loadData(ctx, parsed.Source, r.record.Options, options)
 }
 
 // withBest lends the net with the best weights to a function, on a device of its own.

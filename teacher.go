@@ -46,7 +46,7 @@ func (n names) baseTeacher() (base names, ok bool) {
 	c.Method, c.Params = "base", nil
 	switch n.teacherChoice() {
 	case "clean":
-		c.Data, c.Noise, c.Imbalance = n.data.Source.Name, 0, 0
+		c.Data, c.Noise, c.Imbalance = n.data.Source.String(), 0, 0
 	case "same":
 	default:
 		return base, false
@@ -55,8 +55,8 @@ func (n names) baseTeacher() (base names, ok bool) {
 	return base, err == nil
 }
 
-// findTeacher returns nil for a method without one.
-func (e *experiment) findTeacher(ctx context.Context) (t *teacher, err error) {
+// findTeacher returns nil for a method without one. It takes the task before that was fitted to a split.
+func (e *experiment) findTeacher(ctx context.Context, loaded task) (t *teacher, err error) {
 	choice := e.teacherChoice()
 	if choice == "" {
 		return nil, nil
@@ -65,11 +65,11 @@ func (e *experiment) findTeacher(ctx context.Context) (t *teacher, err error) {
 	if n, ok := e.baseTeacher(); ok {
 		options := *e.options
 		options.Rerun, options.Wait = false, true
-		if t.base, err = newExperiment(ctx, n, e.task, &options); err != nil {
+		if t.base, err = newExperiment(ctx, n, loaded, &options); err != nil {
 			return nil, err
 		}
 		t.base.teaches = true
-		t.storedRun = &storedRun{task: e.task, folder: t.base.folder(), record: t.base.record, split: t.base.split}
+		t.storedRun = &storedRun{task: t.base.task, folder: t.base.folder(), record: t.base.record, split: t.base.split}
 		return t, nil
 	}
 	if _, err := os.Stat(choice); err != nil {
@@ -80,7 +80,7 @@ func (e *experiment) findTeacher(ctx context.Context) (t *teacher, err error) {
 			t.param = field.Name
 		}
 	}
-	if t.storedRun, err = openRun(ctx, choice, &e.task, e.options); err == nil {
+	if t.storedRun, err = openRun(ctx, choice, &loaded, e.options); err == nil {
 		t.weightsHash, err = hashFile(t.folder.Path(runfolder.Best))
 	}
 	if err != nil {

@@ -84,7 +84,8 @@ func (a *app) root() *cobra.Command {
 	flags.BoolVar(&a.options.Offline, "offline", false, "download nothing")
 	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
 	flags.BoolVar(&a.quiet, "quiet", false, "show no progress")
-	root.AddCommand(a.runCommand(), a.sweepCommand(), a.taskCommand(), a.reportCommand(), a.evaluateCommand(), a.examplesCommand(), a.listCommand(), a.gpuCommand())
+	root.AddCommand(a.runCommand(), a.sweepCommand(), a.taskCommand(), a.reportCommand(), a.evaluateCommand(), a.examplesCommand(),
+		a.predictCommand(), a.listCommand(), a.gpuCommand())
 	return root
 }
 

@@ -60,7 +60,7 @@ func listData() (any, func(*textTable)) {
 		for _, s := range data.Sources() {
 			t.row(s.Name, s.Domain, count(s.Sizes.Train), count(s.Sizes.Valid), count(s.Sizes.Test), count(s.Classes), s.Metric, s.Status)
 		}
-		t.line("Each also comes as DATASET-noise-P and DATASET-imbalance-R.")
+		t.line("Each also comes as DATASET-noise-P and DATASET-imbalance-R. Other TUDatasets go by their names, and your own data by its path.")
 	}
 }
 

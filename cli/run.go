@@ -17,7 +17,7 @@ func (a *app) runCommand() *cobra.Command {
 	var config curbench.Config
 	var settings []string
 	command := &cobra.Command{
-		Use: "run --data NAME --net NAME", Short: "Train one net with one method, and score it", Args: cobra.NoArgs,
+		Use: "run --data NAME|PATH --net NAME", Short: "Train one net with one method, and score it", Args: cobra.NoArgs,
 		Example: "  curbench run --data motifs-noise-0.4 --net gcn --method spl --set start_rate=0.2",
 		RunE: func(command *cobra.Command, _ []string) (err error) {
 			if err := checkRunFlags(command); err != nil {
@@ -39,7 +39,7 @@ func (a *app) runCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&config.Data, "data", "", "DATASET, DATASET-noise-P or DATASET-imbalance-R")
+	flags.StringVar(&config.Data, "data", "", "a dataset's name or path, perhaps followed by -noise-P or -imbalance-R")
 	flags.StringVar(&config.Net, "net", "", "backbone")
 	flags.StringVar(&config.Pretrained, "pretrained", "", "a text net's checkpoint, as `DIR|NAME` (default the paper's)")
 	flags.StringVar(&config.Method, "method", "base", "curriculum method")
@@ -51,6 +51,11 @@ func (a *app) runCommand() *cobra.Command {
 	flags.Float64Var(&config.Noise, "noise", 0, "probability that a training label is corrupted")
 	flags.Float64Var(&config.Imbalance, "imbalance", 0, "ratio of the largest training class to the smallest")
 	flags.StringVar(&config.Precision, "precision", "fp32", "of the products on a GPU: fp32, tf32 or bf16")
+	flags.StringSliceVar(&config.DataOptions.TextColumns, "text-column", nil, "a table's column of text, or two for pairs (default the usual names)")
+	flags.StringVar(&config.DataOptions.LabelColumn, "label-column", "", "a table's column of labels (default the usual names)")
+	flags.IntVar(&config.DataOptions.ImageSize, "image-size", 0, "side that own images are brought to: 32, the default, or 64")
+	flags.StringVar(&config.DataOptions.Augment, "augment", "", "of images: none, crop or crop-flip (default crop-flip; none for IDX files)")
+	flags.StringVar((*string)(&config.DataOptions.Metric), "metric", "", "accuracy, f1, matthews, spearman or roc_auc (default the dataset's)")
 	a.resumeFlags(flags)
 	return command
 }
@@ -68,7 +73,7 @@ func checkRunFlags(command *cobra.Command) error {
 			return usage.Errorf("--%s is missing; \"curbench list %s\" shows what there is", required[0], required[1])
 		}
 	}
-	for _, name := range []string{"epochs", "batch-size", "lr", "imbalance", "checkpoint-every"} {
+	for _, name := range []string{"epochs", "batch-size", "lr", "imbalance", "image-size", "checkpoint-every"} {
 		if value := flags.Lookup(name).Value.String(); flags.Changed(name) && strings.Trim(value, "-0s") == "" {
 			return usage.Errorf("--%s must be above 0", name)
 		}

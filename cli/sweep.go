@@ -11,13 +11,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/internal/usage"
 	"github.com/curbench-go/curbench/internal/words"
 	"github.com/curbench-go/curbench/report"
 	"github.com/curbench-go/curbench/sweep"
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 // sweepFlags holds those that are not an axis of the grid.
@@ -28,7 +29,7 @@ type sweepFlags struct {
 }
 
 var axisHelp = map[string]string{
-	"data": "datasets, each perhaps with its setting", "net": "backbones", "method": `methods; "all" is base and the paper's fifteen`,
+	"data": "datasets by name or path, each perhaps with its setting", "text-column": "as for run", "net": "backbones", "method": `methods; "all" is base and the paper's fifteen`,
 	"seeds": "seeds (default 42,666,777,888,999)", "noise": "noise settings", "imbalance": "imbalance settings",
 }
 

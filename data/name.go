@@ -1,7 +1,9 @@
 package data
 
 import (
+	"fmt"
 	"math"
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -44,10 +46,30 @@ func (n Name) String() string {
 
 var withSetting = regexp.MustCompile(`^(.+?)-([a-z]+)-(.*)$`)
 
-// ParseName reads DATASET, DATASET-noise-P or DATASET-imbalance-R, in any letter case.
+// ParseName reads DATASET, DATASET-noise-P or DATASET-imbalance-R. The dataset is a registered name, in
+// any letter case, or else a path.
 func ParseName(name string) (Name, error) {
+	n, err := parseRegistered(name)
+	if err == nil {
+		return n, nil
+	}
+	path, setting := name, Setting{}
+	if _, missing := os.Stat(path); missing != nil {
+		path, setting = CutSetting(name)
+	}
+	switch _, missing := os.Stat(path); {
+	case missing == nil:
+		source, err := sourceAt(path)
+		return Name{source, setting}, err
+	case n.Source == nil && strings.ContainsAny(path, `./\`):
+		return n, usage.Errorf("cannot read the data: %w", missing)
+	}
+	return n, err
+}
+
+func parseRegistered(name string) (Name, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
-	source, err := sources.Get(name)
+	source, err := lookUp(name)
 	if err == nil {
 		return Name{Source: source}, nil
 	}
@@ -56,18 +78,22 @@ func ParseName(name string) (Name, error) {
 		if c != '-' {
 			continue
 		}
-		if source, missing := sources.Get(name[:i]); missing == nil {
-			setting, err := parseSetting(name[i+1:])
+		if source, missing := lookUp(name[:i]); missing == nil {
+			setting, err := ParseSetting(name[i+1:])
 			return Name{source, setting}, err
 		}
 	}
 	if parts := withSetting.FindStringSubmatch(name); parts != nil {
 		_, err = sources.Get(parts[1])
 	}
+	if err != nil {
+		err = fmt.Errorf("%w, a TUDataset's name, or a path", err)
+	}
 	return Name{}, err
 }
 
-func parseSetting(text string) (s Setting, err error) {
+// ParseSetting reads noise-P or imbalance-R.
+func ParseSetting(text string) (s Setting, err error) {
 	if strings.Contains(text, "noise") && strings.Contains(text, "imbalance") {
 		return s, usage.Errorf("%q asks for noise and imbalance at once; choose one", text)
 	}
@@ -96,7 +122,7 @@ func parseSetting(text string) (s Setting, err error) {
 func CutSetting(name string) (dataset string, setting Setting) {
 	for _, kind := range []string{"-noise-", "-imbalance-"} {
 		if i := strings.LastIndex(name, kind); i > 0 {
-			if setting, err := parseSetting(name[i+1:]); err == nil {
+			if setting, err := ParseSetting(name[i+1:]); err == nil {
 				return name[:i], setting
 			}
 		}

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -39,6 +40,9 @@ func (d *Dataset) Split(setting Setting, seed int64) (*Split, error) {
 	s := &Split{Dataset: d, Train: slices.Clone(d.Train), Valid: slices.Clone(d.Valid), Test: slices.Clone(d.Test)}
 	if d.Valid == nil {
 		rows := shuffled(d.Train, key.For("split"))
+		if d.Status == Own {
+			d.stratify(rows, sizes.Train)
+		}
 		s.Train, s.Valid = rows[:sizes.Train], rows[sizes.Train:][:sizes.Valid]
 		if d.Test == nil {
 			s.Test = rows[sizes.Train+sizes.Valid:]
@@ -77,6 +81,27 @@ func shuffled(rows []int, key random.Key) []int {
 	rows = slices.Clone(rows)
 	key.Rand().Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 	return rows
+}
+
+// stratify reorders shuffled rows so that each class has its share of the first train of them, and of
+// each half of the rest.
+func (d *Dataset) stratify(rows []int, train int) {
+	sizes, places := make([]float64, len(d.Classes)), make([]float64, len(d.Labels))
+	for _, row := range rows {
+		places[row] = sizes[d.Labels[row]] + 0.5
+		sizes[d.Labels[row]]++
+	}
+	for _, row := range rows {
+		places[row] /= sizes[d.Labels[row]]
+	}
+	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(places[a], places[b]) })
+	rest := rows[train:]
+	slices.SortStableFunc(rest, func(a, b int) int { return d.Labels[a] - d.Labels[b] })
+	var halves [2][]int
+	for i, row := range rest {
+		halves[i%2] = append(halves[i%2], row)
+	}
+	copy(rest, append(halves[1], halves[0]...))
 }
 
 // longTail keeps the first n₀·ratio^(−c/(C−1)) rows of the class of rank c.

@@ -101,7 +101,9 @@ func nameVariants(tables []*comparison) {
 		func(r runfolder.Record) string { return fmt.Sprint("lr ", r.LearningRate) },
 		func(r runfolder.Record) string { return cmp.Or(r.Precision, "fp32") },
 		func(r runfolder.Record) string { return fmt.Sprint("net revision ", r.NetRevision) },
-		func(r runfolder.Record) string { return fmt.Sprintf("data %.6s", r.Hashes["data"]) },
+		func(r runfolder.Record) string {
+			return strings.TrimSpace(fmt.Sprintf("data %.6s %s", r.Hashes["data"], r.Options))
+		},
 		func(r runfolder.Record) string {
 			return fmt.Sprintf("%s %.6s", cmp.Or(r.Pretrained, "pretrained"), r.Hashes["pretrained"])
 		},

@@ -49,7 +49,8 @@ func (t *comparison) followsPaper() bool {
 		want = recipe{200, 1e-4}
 	}
 	r := t.shared
-	return t.DataStatus == data.Official && r.BatchSize == 50 && r.Pretrained == "" && r.Precision == "" && want == recipe{r.Epochs, r.LearningRate}
+	return t.DataStatus == data.Official && r.BatchSize == 50 && r.Pretrained == "" && r.Precision == "" &&
+		r.Options.String() == "" && want == recipe{r.Epochs, r.LearningRate}
 }
 
 func (t *comparison) addPaper() {

@@ -15,6 +15,7 @@ import (
 	"github.com/curbench-go/curbench/internal/param"
 	"github.com/curbench-go/curbench/internal/usage"
 	"github.com/curbench-go/curbench/method"
+	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -39,6 +40,19 @@ var axes = []axis{
 		c.Data = text
 		_, err = data.ParseName(text)
 		return err
+	}},
+	{textColumn, nil, func(c *curbench.Config, text string) error {
+		c.DataOptions.TextColumns = strings.Split(text, "\n")
+		return checkOptions(c)
+	}},
+	{"label-column", nil, func(c *curbench.Config, text string) error { c.DataOptions.LabelColumn = text; return nil }},
+	{"image-size", nil, func(c *curbench.Config, text string) error {
+		return cmp.Or(number(&c.DataOptions.ImageSize, text, 32, 64), checkOptions(c))
+	}},
+	{"augment", nil, func(c *curbench.Config, text string) error { c.DataOptions.Augment = text; return checkOptions(c) }},
+	{"metric", nil, func(c *curbench.Config, text string) error {
+		c.DataOptions.Metric = metric.Metric(text)
+		return checkOptions(c)
 	}},
 	{"net", nil, func(c *curbench.Config, text string) (err error) {
 		c.Net = text
@@ -70,6 +84,14 @@ var axes = []axis{
 		}
 		return err
 	}},
+}
+
+// textColumn is the axis whose list is one value: the columns of a pair.
+const textColumn = "text-column"
+
+func checkOptions(c *curbench.Config) error {
+	_, err := c.DataOptions.Check()
+	return err
 }
 
 // all is what "all" stands for among the methods: base, and the paper's fifteen.
@@ -113,6 +135,9 @@ func (g *Grid) Set(key string, values ...string) error {
 	}
 	if name, parameter, ok := strings.Cut(key, "."); ok {
 		return g.setParameter(name, parameter, texts)
+	}
+	if key == textColumn {
+		texts = []string{strings.Join(texts, "\n")}
 	}
 	i := slices.Index(Keys(), key)
 	if i < 0 {

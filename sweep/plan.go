@@ -77,13 +77,13 @@ func key(c curbench.Config) string { return fmt.Sprintf("%#v", c) }
 
 // stage is the same for the runs that share their loaded data, and their precision, which holds for a whole process.
 func stage(c curbench.Config) string {
-	return fmt.Sprintf("%q", []string{c.Data, c.Net, c.Pretrained, c.Precision})
+	return fmt.Sprintf("%#v", []any{c.Data, c.DataOptions, c.Net, c.Pretrained, c.Precision})
 }
 
 // note adds why a run does not apply, once for all its seeds and settings.
 func note(notes []string, c curbench.Config, err error) []string {
 	if name, bad := data.ParseName(c.Data); bad == nil {
-		c.Data = name.Source.Name
+		c.Data = name.Source.String()
 	}
 	if text := fmt.Sprintf("%s: %v", c.Data, err); !slices.Contains(notes, text) {
 		return append(notes, text)
@@ -127,6 +127,9 @@ func Describe(c curbench.Config) string {
 	parts := []string{c.Data, c.Net, c.Method}
 	for _, key := range slices.Sorted(maps.Keys(c.Params)) {
 		parts = append(parts, fmt.Sprintf("%s=%v", key, c.Params[key]))
+	}
+	if options := c.DataOptions.String(); options != "" {
+		parts = append(parts, options)
 	}
 	for _, option := range []struct {
 		name            string

@@ -74,6 +74,8 @@ func (s *crew) runStage(ctx context.Context, runs []curbench.Config) {
 	}
 	close(queue)
 	options := s.Options.Options
+	// This says what was read, once. An error comes again from each run.
+	_, _ = curbench.Locate(ctx, runs[0], options)
 	options.Log, options.OnEpoch = nil, nil
 	options.Jobs, options.Threads = share(runs, s.devices, s.Jobs, s.Threads)
 	var workers sync.WaitGroup

@@ -22,6 +22,10 @@ type Set struct {
 	source    []int32 // of each edge
 	nodes     []int32 // each node's features
 	edges     []int32 // each edge's features, as one number
+
+	// Of a TUDataset: the node label that counts as 0, or that degrees stand in for labels.
+	firstLabel int32
+	degrees    bool
 }
 
 // Edge leads from one node of a graph to another. Both count from 0.
@@ -36,6 +40,9 @@ type Edge struct {
 func NewSet(nodeKinds, edgeKinds []int) *Set {
 	return &Set{NodeKinds: nodeKinds, EdgeKinds: edgeKinds, firstNode: []int32{0}, firstEdge: []int32{0}}
 }
+
+// Domain implements data.Examples.
+func (*Set) Domain() data.Domain { return data.Graph }
 
 // Len returns the number of graphs.
 func (s *Set) Len() int { return len(s.firstNode) - 1 }

@@ -41,7 +41,7 @@ func TestMRPCFromItsThreeDownloads(t *testing.T) {
 	name, err := data.ParseName("mrpc")
 	testenv.Must(t, err)
 	dir := t.TempDir()
-	fetched, err := name.Source.Load(t.Context(), data.Store{Dir: dir})
+	fetched, err := name.Source.Load(t.Context(), data.Store{Dir: dir}, data.Options{})
 	testenv.Must(t, err)
 	flat := testenv.Folder(t, map[string]string{"msr_paraphrase_train.txt": files["MRPC/msr_paraphrase_train.txt"], "dev_ids.tsv": files["MRPC/dev_ids.tsv"]})
 	for _, dir := range []string{testenv.Data(t), dir, flat} {

@@ -3,6 +3,7 @@ package text
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"runtime"
@@ -10,6 +11,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/usage"
+	"github.com/curbench-go/curbench/internal/words"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -19,6 +22,42 @@ type Set struct {
 	First, Second []string
 	// Words, if not nil, is the set's own vocabulary, for a net that brings none.
 	Words []string
+
+	columns []string // that the texts came from
+}
+
+// Domain implements data.Examples.
+func (*Set) Domain() data.Domain { return data.Text }
+
+// Len implements data.Examples.
+func (s *Set) Len() int { return len(s.First) }
+
+// form has a name for each text of an example.
+type form struct {
+	Columns []string `json:"text_columns"`
+}
+
+// Form implements data.Portable.
+func (s *Set) Form() any {
+	switch {
+	case s.columns != nil:
+		return form{s.columns}
+	case s.Second != nil:
+		return form{pairNames[0]}
+	}
+	return form{textNames[:1]}
+}
+
+// Conform implements data.Portable.
+func (s *Set) Conform(saved []byte) (data.Examples, error) {
+	var trained form
+	if err := json.Unmarshal(saved, &trained); err != nil {
+		return nil, err
+	}
+	if given := len(s.Form().(form).Columns); given != len(trained.Columns) {
+		return nil, usage.Errorf("the net reads %s an example, and was given %d; name the columns with --text-column", words.Count(len(trained.Columns), "text"), given)
+	}
+	return s, nil
 }
 
 // Digest implements data.Examples.
@@ -42,6 +81,9 @@ const rowsInChunk = 4096
 
 // Inputs tokenises the set on all cores. newEncoder is called once for each goroutine.
 func (s *Set) Inputs(ctx context.Context, newEncoder func() Encoder) (data.Inputs, error) {
+	if s.Second != nil && len(s.Second) != len(s.First) {
+		return nil, fmt.Errorf("there are %d first texts and %d second ones", len(s.First), len(s.Second))
+	}
 	in := &inputs{make([][]int32, len(s.First)), make([]int32, len(s.First))}
 	var group errgroup.Group
 	workers := runtime.GOMAXPROCS(0)

@@ -5,16 +5,20 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"image/draw"
-	_ "image/jpeg" // registers the format
 	"io"
 	"runtime"
 	"slices"
 
+	"github.com/disintegration/imaging"
+	"golang.org/x/image/draw"
+	_ "golang.org/x/image/webp" // for Decode; package imaging brings the other formats
+
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/archive"
+	"github.com/curbench-go/curbench/internal/limit"
 )
 
 // decodeAll reads the named images on all cores. Of several errors it returns the first.
@@ -28,7 +32,7 @@ func decodeAll(ctx context.Context, store data.Store, files *archive.Files, name
 		for i := first; i < min(first+round, len(names)); i++ {
 			group.Go(func() error {
 				failures[i-first] = files.Stream(names[i], func(r io.Reader) (err error) {
-					if images[i], err = decode(r, side); err != nil {
+					if images[i], err = decode(ctx, r, side); err != nil {
 						return fmt.Errorf("%s: %w", files.Where(names[i]), err)
 					}
 					return nil
@@ -49,25 +53,47 @@ func decodeAll(ctx context.Context, store data.Store, files *archive.Files, name
 	return images, nil
 }
 
-// decode returns an image of any colour mode as RGB.
-func decode(r io.Reader, side int) ([]byte, error) {
+// decoding limits the pixels that are unpacked at one time, however many cores there are.
+var decoding = semaphore.NewWeighted(limit.Pixels)
+
+// decode returns an image as toRGB does, and turned as its camera says.
+func decode(ctx context.Context, r io.Reader, side int) ([]byte, error) {
 	var start bytes.Buffer
-	config, _, err := image.DecodeConfig(io.TeeReader(r, &start))
-	if err == nil && (config.Width != side || config.Height != side) {
-		return nil, fmt.Errorf("the image has %d×%d pixels, not %d×%d", config.Width, config.Height, side, side)
-	}
-	var decoded image.Image
-	if err == nil {
-		decoded, _, err = image.Decode(io.MultiReader(&start, r))
-	}
+	config, format, err := image.DecodeConfig(io.TeeReader(r, &start))
 	if err != nil {
 		return nil, fmt.Errorf("cannot decode the image: %w", err)
 	}
-	rgba := image.NewRGBA(image.Rect(0, 0, side, side))
-	draw.Draw(rgba, rgba.Rect, decoded, decoded.Bounds().Min, draw.Src)
+	pixels := int64(config.Width) * int64(config.Height)
+	if pixels < 1 || pixels > limit.Pixels || max(config.Width, config.Height) > maxSide {
+		return nil, fmt.Errorf("the image has %d×%d pixels, and the limit is %d in all and %d on a side", config.Width, config.Height, limit.Pixels, maxSide)
+	}
+	if err := decoding.Acquire(ctx, pixels); err != nil {
+		return nil, err
+	}
+	defer decoding.Release(pixels)
+	turned := format == "jpeg" && bytes.Contains(start.Bytes(), []byte("Exif"))
+	decoded, err := imaging.Decode(io.MultiReader(&start, r), imaging.AutoOrientation(turned))
+	if err != nil {
+		return nil, fmt.Errorf("cannot decode the image: %w", err)
+	}
+	return toRGB(decoded, side), nil
+}
+
+// maxSide bounds the scaler's memory, which grows with an image's height.
+const maxSide = 1 << 16
+
+// toRGB stretches an image of any colour mode to a square, on white where it is transparent.
+func toRGB(picture image.Image, side int) []byte {
+	rgba, bounds := image.NewRGBA(image.Rect(0, 0, side, side)), picture.Bounds()
+	if bounds.Size() == rgba.Rect.Size() {
+		draw.Draw(rgba, rgba.Rect, picture, bounds.Min, draw.Src)
+	} else {
+		draw.BiLinear.Scale(rgba, rgba.Rect, picture, bounds, draw.Src, nil)
+	}
 	pixels := make([]byte, side*side*Channels)
 	for i := range side * side {
-		pixels[3*i], pixels[3*i+1], pixels[3*i+2] = rgba.Pix[4*i], rgba.Pix[4*i+1], rgba.Pix[4*i+2]
+		p := rgba.Pix[4*i:][:4] // with the colours multiplied by the opacity
+		pixels[3*i], pixels[3*i+1], pixels[3*i+2] = p[0]+^p[3], p[1]+^p[3], p[2]+^p[3]
 	}
-	return pixels, nil
+	return pixels
 }

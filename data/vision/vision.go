@@ -2,12 +2,14 @@
 package vision
 
 import (
+	"encoding/json"
 	"fmt"
+	"image"
 	"io"
-	"slices"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/random"
 )
 
 // Channels is the number of colours: red, green and blue.
@@ -18,7 +20,8 @@ type Set struct {
 	// Images holds each image's bytes line by line, with the channels last.
 	Images [][]byte `json:"-"`
 	Side   int      `json:"side"`
-	// Mean and Std normalise each channel, after it is scaled to [0, 1].
+	// Mean and Std normalise each channel, after it is scaled to [0, 1]. If they are left zero, each run
+	// measures them on its training split.
 	Mean [Channels]float64 `json:"mean"`
 	Std  [Channels]float64 `json:"std"`
 	// Crop has training take a random crop after zero padding of an eighth of the side, and Flip has
@@ -35,69 +38,65 @@ func (s *Set) Digest(w io.Writer) {
 	}
 }
 
-// NewBatch implements data.Inputs.
-func (s *Set) NewBatch() data.Batch {
-	b := &Batch{Side: s.Side, set: s}
-	for c := range b.levels {
-		for level := range b.levels[c] {
-			b.levels[c][level] = float32((float64(level)/255 - s.Mean[c]) / s.Std[c])
-		}
+// NewSet brings images of any size and colour mode to a side of 32 or 64 pixels, to be cropped and flipped.
+func NewSet(images []image.Image, side int) *Set {
+	s := &Set{Side: side, Crop: true, Flip: true}
+	for _, picture := range images {
+		s.Images = append(s.Images, toRGB(picture, side))
 	}
-	return b
+	return s
 }
 
-// Batch is normalised images.
-type Batch struct {
-	// Pixels is [Len, Side, Side, Channels].
-	Pixels    []float32
-	Len, Side int
+// Domain implements data.Examples.
+func (*Set) Domain() data.Domain { return data.Vision }
 
-	set    *Set
-	levels [Channels][256]float32
+// Len implements data.Examples.
+func (s *Set) Len() int { return len(s.Images) }
+
+// Augmented implements data.Augmenter.
+func (s *Set) Augmented(augmentation string) data.Examples {
+	changed := *s
+	changed.Crop, changed.Flip = augmentation != "none", augmentation == "crop-flip"
+	return &changed
 }
 
-// Load implements data.Batch.
-func (b *Batch) Load(rows []int, view data.View) {
-	size := b.Side * b.Side * Channels
-	b.Len, b.Pixels = len(rows), slices.Grow(b.Pixels[:0], len(rows)*size)[:len(rows)*size]
-	for i, row := range rows {
-		out, image, key := b.Pixels[i*size:][:size], b.set.Images[row], random.Key(view.Key).At(row)
-		if view.Images.Raw != nil {
-			image = slices.Clone(image)
-			view.Images.Raw(image, b.Side, key.For("transform").Rand())
-		}
-		var right, down int
-		var flip bool
-		if stream, pad := key.Rand(), b.Side/8; view.Augment {
-			if flip = stream.IntN(2) == 1 && b.set.Flip; b.set.Crop {
-				right, down = stream.IntN(2*pad+1)-pad, stream.IntN(2*pad+1)-pad
-			}
-		}
-		b.place(out, image, right, down, flip)
-		if view.Images.Normalized != nil {
-			view.Images.Normalized(out, b.Side)
+// Fit implements data.Fitter.
+func (s *Set) Fit(rows []int) data.Examples {
+	if s.Std != [Channels]float64{} {
+		return nil
+	}
+	var counts [Channels][256]int64
+	for _, row := range rows {
+		for pixels := s.Images[row]; len(pixels) >= Channels; pixels = pixels[Channels:] {
+			counts[0][pixels[0]]++
+			counts[1][pixels[1]]++
+			counts[2][pixels[2]]++
 		}
 	}
+	fitted, levels, weights := *s, make([]float64, 256), make([]float64, 256)
+	for c := range counts {
+		for level, count := range counts[c] {
+			levels[level], weights[level] = float64(level)/255, float64(count)
+		}
+		mean, std := stat.PopMeanStdDev(levels, weights)
+		if fitted.Mean[c], fitted.Std[c] = mean, std; !(std > 1e-6) {
+			fitted.Std[c] = 1 // the channel is constant
+		}
+	}
+	return &fitted
 }
 
-// place writes the window of image whose corner is at (right, down), with black beyond the image.
-func (b *Batch) place(out []float32, image []byte, right, down int, flip bool) {
-	side, red, green, blue := b.Side, &b.levels[0], &b.levels[1], &b.levels[2]
-	for y := range side {
-		var line []byte
-		if y+down >= 0 && y+down < side {
-			line = image[(y+down)*side*Channels:][:side*Channels]
-		}
-		from, step := right*Channels, Channels
-		if flip {
-			from, step = (side-1+right)*Channels, -Channels
-		}
-		for to := out[y*side*Channels:][:side*Channels]; len(to) >= Channels; to, from = to[Channels:], from+step {
-			if from >= 0 && from < len(line)-2 {
-				to[0], to[1], to[2] = red[line[from]], green[line[from+1]], blue[line[from+2]]
-			} else {
-				to[0], to[1], to[2] = red[0], green[0], blue[0]
-			}
-		}
+// Form implements data.Portable.
+func (s *Set) Form() any { return s }
+
+// Conform implements data.Portable.
+func (s *Set) Conform(form []byte) (data.Examples, error) {
+	trained := &Set{Images: s.Images}
+	if err := json.Unmarshal(form, trained); err != nil {
+		return nil, err
 	}
+	if trained.Side != s.Side {
+		return nil, fmt.Errorf("the net reads images with a side of %d pixels, not %d", trained.Side, s.Side)
+	}
+	return trained, nil
 }

@@ -3,7 +3,6 @@
 package archive
 
 import (
-	"archive/zip"
 	"context"
 	"fmt"
 	"io/fs"
@@ -132,9 +131,9 @@ func (s Spec) openArchive(file string) (*Files, error) {
 
 // openZip opens an archive at the folder that holds the marker.
 func (s Spec) openZip(file string) (*Files, error) {
-	reader, err := zip.OpenReader(file)
+	reader, err := openZip(file)
 	if err != nil {
-		return nil, Damaged(file, err)
+		return nil, err
 	}
 	for _, member := range reader.File {
 		name := path.Clean("/" + strings.ReplaceAll(member.Name, `\`, "/"))
@@ -152,7 +151,7 @@ func Damaged(file string, cause error) error {
 	if os.IsPermission(cause) {
 		return cause
 	}
-	return fmt.Errorf("%s is cut short or damaged (%w); replace it, or delete it to have it downloaded", file, cause)
+	return fmt.Errorf("%s is cut short or damaged (%w); replace it, or delete it if it was downloaded", file, cause)
 }
 
 // Fetch downloads the file into the store's subfolder group, and returns its path. $CURBENCH_MIRROR

@@ -2,6 +2,7 @@ package archive
 
 import (
 	"bufio"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/curbench-go/curbench/internal/limit"
 )
 
 // maxLine is the length in bytes of the longest line that Lines reads.
@@ -39,19 +42,21 @@ func (f *Files) Stream(name string, read func(io.Reader) error) error {
 		return f.damaged(name, err)
 	}
 	defer file.Close()
-	var content io.Reader = file
-	if strings.HasSuffix(name, ".gz") {
-		if content, err = gzip.NewReader(file); err != nil {
+	watched, packed := &watcher{Reader: file}, strings.HasSuffix(name, ".gz")
+	if packed {
+		if watched, err = unpack(file, f.Where(name)); err != nil {
 			return f.damaged(name, err)
 		}
 	}
-	// Damage often shows as a nonsensical line before the checksum at the end says what it is.
-	watched := &watcher{Reader: content}
 	err = read(watched)
-	if _, _ = io.Copy(io.Discard, watched); watched.failure != nil {
+	// Damage often shows as a nonsensical line before the checksum at the end says what it is.
+	if packed || f.closer != nil {
+		_, _ = io.Copy(io.Discard, watched)
+	}
+	if watched.failure != nil {
 		return f.damaged(name, watched.failure)
 	}
-	return err
+	return cmp.Or(watched.excess, err)
 }
 
 func (f *Files) damaged(name string, cause error) error {
@@ -63,11 +68,30 @@ func (f *Files) damaged(name string, cause error) error {
 
 type watcher struct {
 	io.Reader
-	failure error
+	failure, excess error
+
+	// The name and size of a gzip file, and how much has come out of it.
+	name             string
+	packed, unpacked int64
+}
+
+func unpack(file fs.File, name string) (w *watcher, err error) {
+	info, err := file.Stat()
+	if err == nil {
+		w = &watcher{name: name, packed: info.Size()}
+		w.Reader, err = gzip.NewReader(file)
+	}
+	return w, err
 }
 
 func (w *watcher) Read(p []byte) (int, error) {
+	if w.packed > 0 {
+		if w.excess = limit.CheckUnpacked(w.name, w.packed, float64(w.unpacked)); w.excess != nil {
+			return 0, w.excess
+		}
+	}
 	n, err := w.Reader.Read(p)
+	w.unpacked += int64(n)
 	if err != nil && !errors.Is(err, io.EOF) {
 		w.failure = err
 	}

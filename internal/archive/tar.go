@@ -2,7 +2,7 @@ package archive
 
 import (
 	"archive/tar"
-	"compress/gzip"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -33,16 +33,15 @@ func (f *Files) Each(names []string, read func(name string, content io.Reader) e
 		return err
 	}
 	defer file.Close()
-	unpacked, err := gzip.NewReader(file)
+	watched, err := unpack(file, f.Path)
 	if err != nil {
 		return Damaged(f.Path, err)
 	}
-	watched := &watcher{Reader: unpacked}
 	err = eachMember(tar.NewReader(watched), f.Path, names, read)
 	if _, _ = io.Copy(io.Discard, watched); watched.failure != nil {
 		return Damaged(f.Path, watched.failure)
 	}
-	return err
+	return cmp.Or(watched.excess, err)
 }
 
 func eachMember(members *tar.Reader, file string, names []string, read func(string, io.Reader) error) error {

@@ -17,6 +17,7 @@ import (
 	"github.com/curbench-go/curbench/internal/opcheck"
 	"github.com/curbench-go/curbench/internal/sample"
 	"github.com/curbench-go/curbench/method"
+	"github.com/curbench-go/curbench/optim"
 	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
@@ -135,6 +136,10 @@ func (c checker) distances(dev, cpu *tensor.Device, name string) (first, farthes
 	if err != nil {
 		return 0, 0, err
 	}
+	// Adam makes a full step of a gradient that is only rounding, as is that of a bias before batch norm.
+	if name == "resnet18" || name == "gin" || strings.HasSuffix(name, "/molecules") {
+		plan.Recipe.Optimizer, plan.Recipe.Rate = optim.Config{Kind: optim.SGD}, 0.01
+	}
 	got, err := sample.Losses(dev, d, plan)
 	if err != nil {
 		return 0, 0, err
@@ -155,8 +160,7 @@ func (c checker) net(dev, cpu *tensor.Device, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// Adam makes a full step of a gradient that is only rounding, as is that of a bias before batch norm.
-	detail, err := within(farthest, 5e-3, "ten steps' losses")
+	detail, err := within(farthest, 2e-3, "ten steps' losses")
 	if err != nil {
 		return "", err
 	}

@@ -142,7 +142,7 @@ var operations = map[string]operation{
 	"Sum":  unary(func(t tape, x value) value { return t.Sum(t.Affine(x, 1e-2, 0)) }),
 
 	"Affine":  unary(func(t tape, x value) value { return t.Affine(x, -1.5, 2) }),
-	"Dropout": unary(func(t tape, x value) value { return t.Dropout(x, 0.4) }),
+	"Dropout": unary(func(t tape, x value) value { return t.Dropout(t.Tanh(x), 0.4) }),
 	"Reshape": unary(func(t tape, x value) value { return t.Reshape(x, x.Len()) }),
 	"Slice":   unary(func(t tape, x value) value { return t.Slice(x, 1, x.Dim(1)/3, x.Dim(1)-x.Dim(1)/4) }),
 	"Rows":    unary(func(t tape, x value) value { return t.Rows(x, []int32{0, int32(x.Dim(0) - 1), 0}) }),

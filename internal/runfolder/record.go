@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
+
+	"github.com/curbench-go/curbench/data"
 )
 
 // Record is run.json: the resolved config, and all else that changes the result. A field that is added
@@ -22,6 +25,10 @@ type Record struct {
 	Pretrained   string         `json:"pretrained,omitempty"`
 	Precision    string         `json:"precision,omitempty"` // empty for fp32
 
+	// Path is where a user's own data lay, and Options how it was read. The data's hash covers both.
+	Path    string       `json:"path,omitempty"`
+	Options data.Options `json:"data_options,omitzero"`
+
 	NetRevision    int `json:"net_revision"`
 	MethodRevision int `json:"method_revision"`
 	// Hashes holds those of the data, of the pretrained files, of the teacher's config, of the executable
@@ -31,15 +38,17 @@ type Record struct {
 
 // Hash identifies the run. In it a file counts by its content, not its path.
 func (r Record) Hash() string {
-	r.Params, r.Pretrained = maps.Clone(r.Params), ""
+	r.Params, r.Pretrained, r.Path, r.Options = maps.Clone(r.Params), "", "", data.Options{}
 	maps.DeleteFunc(r.Params, func(name string, _ any) bool { return r.Hashes["param."+name] != "" })
 	text, _ := json.Marshal(r) // its numbers are finite
 	return fmt.Sprintf("%x", sha256.Sum256(text))
 }
 
+var unsafeInName = regexp.MustCompile(`^[.-]|[^\pL\pN._-]+`)
+
 // Name returns that of the run's folder.
 func (r Record) Name() string {
-	return fmt.Sprintf("%s_%s_%s_seed%d_%.10s", r.Data, r.Net, r.Method, r.Seed, r.Hash())
+	return fmt.Sprintf("%.48s_%s_%s_seed%d_%.10s", unsafeInName.ReplaceAllString(r.Data, "_"), r.Net, r.Method, r.Seed, r.Hash())
 }
 
 // Record reads the run.json of a finished run.
@@ -51,4 +60,15 @@ func (f Folder) Record() (r Record, err error) {
 		err = fmt.Errorf("%s is damaged: it has no batch size", f.Path(Config))
 	}
 	return r, err
+}
+
+// Card is model.json: what it takes, beside the weights and the files next to it, to use the net on new data.
+type Card struct {
+	Format       int         `json:"format"`
+	Net          string      `json:"net"`
+	Domain       data.Domain `json:"domain"`
+	Classes      []string    `json:"classes"`
+	Architecture any         `json:"architecture"`
+	// Inputs is the Form of the examples.
+	Inputs json.RawMessage `json:"inputs,omitempty"`
 }

@@ -26,6 +26,7 @@ const (
 	Epochs     = "epochs.jsonl"
 	Best       = "best.safetensors"
 	Model      = "model"
+	ModelCard  = "model/model.json"
 	Examples   = "examples.csv"
 	Checkpoint = "checkpoint"
 	Result     = "result.json"
@@ -94,7 +95,7 @@ func EncodeJSON(w io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
-// ReadJSON decodes run.json or result.json.
+// ReadJSON decodes one of the JSON files.
 func (f Folder) ReadJSON(name string, value any) error {
 	content, err := os.ReadFile(f.Path(name))
 	if err != nil {

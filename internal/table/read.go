@@ -2,91 +2,171 @@ package table
 
 import (
 	"bufio"
-	"encoding/csv"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/curbench-go/curbench/internal/limit"
 )
 
-// headerWithin is how far into a file its header is looked for, in bytes.
-const headerWithin = 1 << 16
-
-// Reader reads a table as spreadsheets save it.
-type Reader struct {
-	// Header has the columns' names, in lower case and without the spaces around them.
-	Header    []string
+// File is a table in CSV, TSV, JSON Lines or Parquet.
+type File struct {
+	// Header has the columns' names, as Fold gives them.
+	Header []string
+	// Separator is 0 for the formats that have none, and Preamble counts the lines of text above the header.
 	Separator rune
+	Preamble  int
+	// Progress, if not nil, hears how much has been read.
+	Progress func(done, total int64)
 
-	name    string
-	rows    *csv.Reader
-	skipped int // lines before the first row
+	path   string
+	file   *os.File
+	size   int64
+	unit   string // what a row's place counts
+	source source
 }
 
-// NewReader takes the first line that isHeader accepts, with any separator, for the header. What it
-// wants of one, and name, are for messages.
-func NewReader(r io.Reader, name, wanted string, isHeader func(names []string) bool) (*Reader, error) {
-	content := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), headerWithin)
-	start, err := content.Peek(headerWithin)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%s: %w", name, err)
+// source is one format's rows.
+type source interface {
+	// next sets the fields of the columns, and returns the row's place. The error after the last is io.EOF.
+	next(columns []int, fields []string) (place int, err error)
+	// share returns how much of the file has been read.
+	share() float64
+}
+
+// Fold returns a column's name without its letter case and the spaces around it.
+func Fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+
+// Known reports whether a file's name is that of a table.
+func Known(path string) bool {
+	return slices.Contains([]string{".csv", ".tsv", ".tab", ".txt", ".jsonl", ".ndjson", ".json", ".parquet", ".pq"}, Fold(filepath.Ext(path)))
+}
+
+// Open reads the header. In CSV and TSV that is the first line, under any separator, that the first of the
+// tests accepts, or else the next test, or else the first line. The caller checks it.
+func Open(path string, headerTests ...func(names []string) bool) (f *File, err error) {
+	f = &File{path: path, unit: "line"}
+	if f.file, err = os.Open(path); err != nil {
+		return nil, err
 	}
-	t := &Reader{name: name}
-	for line := range strings.Lines(string(start)) {
-		_, _ = content.Discard(len(line)) // they are in the buffer
-		t.skipped++
-		for _, t.Separator = range "\t;,|" {
-			t.Header, _ = t.parser(strings.NewReader(strings.ToLower(line))).Read()
-			if t.Header = trimmed(t.Header); len(t.Header) > 1 && isHeader(t.Header) {
-				t.rows = t.parser(content)
-				return t, nil
-			}
+	info, err := f.file.Stat()
+	if err == nil {
+		switch f.size = info.Size(); Fold(filepath.Ext(path)) {
+		case ".parquet", ".pq":
+			err = f.openParquet()
+		case ".jsonl", ".ndjson", ".json":
+			err = f.openJSON()
+		default:
+			err = f.openSeparated(headerTests)
 		}
 	}
-	return nil, fmt.Errorf("%s has no header with %s, separated by commas, semicolons or tabs; it starts %.60q", name, wanted, start)
-}
-
-func (t *Reader) parser(r io.Reader) *csv.Reader {
-	parser := csv.NewReader(r)
-	parser.Comma, parser.FieldsPerRecord, parser.TrimLeadingSpace = t.Separator, -1, t.Separator != '\t'
-	return parser
-}
-
-// trimmed drops the spaces around each field, and the empty fields at the end.
-func trimmed(fields []string) []string {
-	for i, field := range fields {
-		fields[i] = strings.TrimSpace(field)
+	if err != nil {
+		f.Close()
+		return nil, err
 	}
-	for len(fields) > 0 && fields[len(fields)-1] == "" {
-		fields = fields[:len(fields)-1]
-	}
-	return fields
+	return f, nil
 }
 
-// Each calls row for every row that is not blank, with a field for each column. It adds the file and
-// line to an error.
-func (t *Reader) Each(row func(fields []string) error) error {
-	for {
-		fields, err := t.rows.Read()
+// Close releases the file.
+func (f *File) Close() { _ = f.file.Close() }
+
+// Where names a row's place, for messages.
+func (f *File) Where(place int) string { return fmt.Sprintf("%s, %s %d", f.path, f.unit, place) }
+
+// Each calls row for every row that is not blank, with the trimmed fields of some columns, in a slice that it
+// reuses. It adds the file and the place to an error.
+func (f *File) Each(columns []int, row func(fields []string, place int) error) error {
+	fields := make([]string, len(columns))
+	for count := 1; ; count++ {
+		clear(fields)
+		place, err := f.source.next(columns, fields)
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if bad, ok := errors.AsType[*csv.ParseError](err); ok {
-			return fmt.Errorf("%s, line %d: %w", t.name, t.skipped+bad.StartLine, bad.Err)
-		} else if err != nil {
-			return fmt.Errorf("%s: %w", t.name, err)
 		}
-		switch fields = trimmed(fields); {
-		case len(fields) > len(t.Header):
-			err = fmt.Errorf("the row has %d fields, and the header %d", len(fields), len(t.Header))
-		case len(fields) > 0:
-			err = row(append(fields, slices.Repeat([]string{""}, len(t.Header)-len(fields))...))
+		for i, field := range fields {
+			if fields[i] = strings.TrimSpace(field); err == nil && !utf8.ValidString(field) {
+				err = errEncoding
+			}
 		}
-		if line, _ := t.rows.FieldPos(0); err != nil {
-			return fmt.Errorf("%s, line %d: %w", t.name, t.skipped+line, err)
+		if err == nil {
+			err = row(fields, place)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", f.Where(place), err)
+		}
+		if count%4096 == 0 && f.Progress != nil {
+			f.Progress(int64(f.source.share()*float64(f.size)), f.size)
 		}
 	}
+}
+
+var (
+	errEncoding = errors.New(`the text is not UTF-8; save the file as "CSV UTF-8", or as UTF-16 with a byte-order mark`)
+	errLongRow  = fmt.Errorf("the row is longer than the limit of %d MiB", limit.RowBytes>>20)
+)
+
+// text reads a file from its start as UTF-8, and fails within a row that is too long.
+type text struct {
+	*bufio.Reader
+	raw   *io.SectionReader
+	inRow int
+}
+
+// lookAhead is how far into a file its header is looked for, in bytes.
+const lookAhead = 1 << 16
+
+func (f *File) text() *text {
+	t := &text{raw: io.NewSectionReader(f.file, 0, f.size)}
+	t.Reader = bufio.NewReaderSize(meter{transform.NewReader(t.raw, unicode.BOMOverride(transform.Nop)), t}, lookAhead)
+	// Excel for the Mac ends lines with a carriage return alone.
+	if start, _ := t.Peek(lookAhead); !bytes.Contains(start, []byte("\n")) && bytes.Contains(start, []byte("\r")) {
+		t.Reader = bufio.NewReaderSize(newlines{t.Reader}, lookAhead)
+	}
+	return t
+}
+
+func (t *text) share() float64 {
+	at, _ := t.raw.Seek(0, io.SeekCurrent)
+	return float64(at) / float64(t.raw.Size())
+}
+
+// line returns the next one without its end.
+func (t *text) line() (string, error) {
+	t.inRow = 0
+	line, err := t.ReadString('\n')
+	if line != "" && errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return strings.TrimRight(line, "\r\n"), err
+}
+
+type meter struct {
+	io.Reader
+	text *text
+}
+
+func (m meter) Read(p []byte) (int, error) {
+	if m.text.inRow > limit.RowBytes {
+		return 0, errLongRow
+	}
+	n, err := m.Reader.Read(p)
+	m.text.inRow += n
+	return n, err
+}
+
+type newlines struct{ io.Reader }
+
+func (r newlines) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
+	return n, err
 }

@@ -61,7 +61,7 @@ func Load(t testing.TB, name, dir string) (*data.Dataset, error) {
 	t.Helper()
 	parsed, err := data.ParseName(name)
 	Must(t, err)
-	return parsed.Source.Load(t.Context(), data.Store{Dir: dir, Offline: true})
+	return parsed.Source.Load(t.Context(), data.Store{Dir: dir, Offline: true}, data.Options{})
 }
 
 // Oracle asks bench/oracle.py, and decodes its answer.

@@ -3,7 +3,6 @@
 package data
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -13,7 +12,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/curbench-go/curbench/internal/registry"
 	"github.com/curbench-go/curbench/metric"
 )
 
@@ -43,8 +41,30 @@ const (
 
 // Examples is the inputs of a dataset, in the form of its domain. They are addressed by row.
 type Examples interface {
+	Domain() Domain
+	Len() int
 	// Digest writes all that training sees of the examples, to be hashed.
 	Digest(w io.Writer)
+}
+
+// Portable is examples whose net can predict on others.
+type Portable interface {
+	// Form returns what a net that is trained on these examples expects of others. It is saved as JSON.
+	Form() any
+	// Conform returns the examples in a form that was saved, or says why they cannot take it.
+	Conform(form []byte) (Examples, error)
+}
+
+// Fitter is examples with statistics that must be measured on the training split alone.
+type Fitter interface {
+	// Fit returns a copy with the statistics of some rows, or nil if they are given.
+	Fit(rows []int) Examples
+}
+
+// Augmenter is examples whose augmentation can be chosen.
+type Augmenter interface {
+	// Augmented returns a copy with one of Augmentations.
+	Augmented(augmentation string) Examples
 }
 
 // Inputs is examples in the form that a net reads.
@@ -83,14 +103,16 @@ type Dataset struct {
 	ID func(row int) string
 
 	// Train, Valid and Test list rows. Where Valid is nil it is cut from Train, at 9:1, or together with
-	// a Test that is nil too, at 8:1:1. With Valid and no Test, the reported score is that on Valid.
+	// a Test that is nil too, at 8:1:1, and for Own data class by class. With Valid and no Test, the
+	// reported score is that on Valid.
 	Train, Valid, Test []int
 	// More lists further sets that are scored, by name.
 	More map[string][]int
 
-	Metric   metric.Metric
-	Status   Status
-	Warnings []string
+	Metric metric.Metric
+	Status Status
+	// Notes say how the files were understood, and Warnings what was left out or is amiss.
+	Notes, Warnings []string
 }
 
 // RowID returns the id of a row.
@@ -106,6 +128,12 @@ func (d *Dataset) Hash() string {
 	h := sha256.New()
 	d.Examples.Digest(h)
 	_, _ = fmt.Fprintln(h, d.Labels, len(d.Classes), d.Train, d.Valid, d.Test, d.More, d.Metric)
+	if d.Status == Own { // a run's folder holds these names too, and users change them
+		_, _ = fmt.Fprintf(h, "%q\n", d.Classes)
+		for row := range d.Labels {
+			_, _ = fmt.Fprintln(h, d.RowID(row))
+		}
+	}
 	return hex.EncodeToString(h.Sum(nil))
 }
 
@@ -114,6 +142,8 @@ func (d *Dataset) check() error {
 	switch {
 	case d.Examples == nil:
 		return errors.New("it has no examples")
+	case d.Examples.Len() != len(d.Labels):
+		return fmt.Errorf("it has %d examples and %d labels", d.Examples.Len(), len(d.Labels))
 	case len(d.Classes) < 2:
 		return fmt.Errorf("it needs at least 2 classes, and has %d", len(d.Classes))
 	case slices.ContainsFunc(d.Labels, outside(len(d.Classes))):
@@ -131,74 +161,6 @@ type Sizes struct {
 	Train int `json:"train"`
 	Valid int `json:"valid"`
 	Test  int `json:"test"`
-}
-
-// Source is a dataset with a name.
-type Source struct {
-	Name    string
-	Aliases []string
-	Domain  Domain
-	Metric  metric.Metric
-	// Status is that of a copy with the Sizes and number of Classes below. Its default is Own.
-	Status  Status
-	Sizes   Sizes
-	Classes int
-	// Read loads the examples. The dataset's Metric and Status default to the source's.
-	Read func(ctx context.Context, store Store) (*Dataset, error)
-}
-
-// Store says where files are kept, and whether missing ones may be downloaded.
-type Store struct {
-	Dir     string
-	Offline bool
-	// Progress, if not nil, hears of long transfers. total is negative if unknown.
-	Progress func(task string, done, total int64)
-}
-
-var sources = registry.Registry[*Source]{Kind: "dataset"}
-
-// Register adds a dataset. It panics if the name is taken.
-func Register(source Source) {
-	if source.Status == "" {
-		source.Status = Own
-	}
-	sources.Add(&source, source.Name, source.Aliases...)
-}
-
-// Sources lists the datasets by domain and size.
-func Sources() []*Source {
-	all := sources.All()
-	slices.SortStableFunc(all, func(a, b *Source) int {
-		if a.Domain != b.Domain {
-			return slices.Index(Domains(), a.Domain) - slices.Index(Domains(), b.Domain)
-		}
-		return a.Sizes.Train - b.Sizes.Train
-	})
-	return all
-}
-
-// Load reads and checks the dataset.
-func (s *Source) Load(ctx context.Context, store Store) (*Dataset, error) {
-	d, err := s.Read(ctx, store)
-	if err != nil {
-		return nil, err
-	}
-	if d.Metric == "" {
-		d.Metric = s.Metric
-	}
-	if err := d.check(); err != nil {
-		return nil, fmt.Errorf("cannot use the dataset %s: %w", s.Name, err)
-	}
-	if d.Status == "" {
-		d.Status = s.Status
-	}
-	if d.Status == Official && (d.Sizes() != s.Sizes || len(d.Classes) != s.Classes) {
-		d.Status = Partial
-	}
-	if d.Status == Partial {
-		d.Warnings = append(d.Warnings, "this copy of "+s.Name+" does not have the official sizes, so its scores are not comparable with the paper's")
-	}
-	return d, nil
 }
 
 // Span returns the rows from…to − 1.

@@ -1,0 +1,68 @@
+package data
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/curbench-go/curbench/internal/usage"
+)
+
+// Format reads one domain's data from a user's own files.
+type Format struct {
+	Domain Domain
+	// Holds reports whether a file or folder looks like its kind.
+	Holds func(path string) bool
+	Read  func(ctx context.Context, request Request) (*Dataset, error)
+}
+
+// Request is what a Format is asked to read.
+type Request struct {
+	Store
+	Path    string
+	Options Options
+	// Form, if not nil, is the saved Form of the examples that a net was trained on. The dataset is then for
+	// that net to predict on, and needs only Examples and ID.
+	Form []byte
+}
+
+var formats []*Format
+
+// RegisterFormat adds a format. Call it from an init function. Graphs are tried first, and images, which any
+// folder may hold, last.
+func RegisterFormat(format Format) {
+	formats = slices.Insert(formats, 0, &format)
+	slices.SortStableFunc(formats, func(a, b *Format) int { return slices.Index(Domains(), b.Domain) - slices.Index(Domains(), a.Domain) })
+}
+
+// settingWords keeps a file's name from being taken for a setting.
+var settingWords = strings.NewReplacer("-noise-", "_noise_", "-imbalance-", "_imbalance_")
+
+func sourceAt(path string) (*Source, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, format := range formats {
+		if format.Holds(path) {
+			return &Source{Name: settingWords.Replace(filepath.Base(absolute)), Domain: format.Domain, Status: Own, path: path, format: format}, nil
+		}
+	}
+	return nil, usage.Errorf("%s is in no known format: give a CSV, TSV, JSON Lines or Parquet file, a folder of those, of class folders "+
+		"with images or of IDX files, or a TUDataset's folder or zip", path)
+}
+
+// ReadUnlabelled reads examples to predict on. The request must have a Form.
+func ReadUnlabelled(ctx context.Context, domain Domain, request Request) (*Dataset, error) {
+	if _, err := os.Stat(request.Path); err != nil {
+		return nil, usage.Errorf("cannot read the data: %w", err)
+	}
+	for _, format := range formats {
+		if format.Domain == domain && format.Holds(request.Path) {
+			return format.Read(ctx, request)
+		}
+	}
+	return nil, usage.Errorf("the run's net reads %s data, and %s is in no format of that", domain, request.Path)
+}

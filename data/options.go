@@ -1,0 +1,81 @@
+package data
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/curbench-go/curbench/internal/usage"
+	"github.com/curbench-go/curbench/metric"
+)
+
+// Options says how a dataset is read and scored. A zero value takes the default.
+type Options struct {
+	// TextColumns names one or two columns of a table, and LabelColumn another. The usual names need not be given.
+	TextColumns []string `json:"text_columns,omitempty"`
+	LabelColumn string   `json:"label_column,omitempty"`
+	// ImageSize is the side that images at a path are brought to: 32, the default, or 64.
+	ImageSize int `json:"image_size,omitempty"`
+	// Augment is one of Augmentations. The default is "crop-flip", and "none" for IDX files.
+	Augment string        `json:"augment,omitempty"`
+	Metric  metric.Metric `json:"metric,omitempty"`
+}
+
+// String gives those that are set, by the names of their flags.
+func (o Options) String() string {
+	var parts []string
+	for _, option := range [][2]string{
+		{"text-column", strings.Join(o.TextColumns, ",")}, {"label-column", o.LabelColumn}, {"image-size", strings.TrimPrefix(strconv.Itoa(o.ImageSize), "0")},
+		{"augment", o.Augment}, {"metric", string(o.Metric)},
+	} {
+		if option[1] != "" {
+			parts = append(parts, option[:]...)
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+// Augmentations lists the values of Options.Augment.
+func Augmentations() []string { return []string{"none", "crop", "crop-flip"} }
+
+// Check refuses a value that fits no dataset, and returns the options in their one spelling.
+func (o Options) Check() (Options, error) {
+	o.Augment = strings.ToLower(o.Augment)
+	o.Metric = metric.Metric(strings.ReplaceAll(strings.ToLower(string(o.Metric)), "-", "_"))
+	var metrics []string
+	for _, m := range metric.All() {
+		metrics = append(metrics, string(m))
+	}
+	switch {
+	case len(o.TextColumns) > 2:
+		return o, usage.Errorf("give one or two text columns, not %q", o.TextColumns)
+	case o.ImageSize != 0 && o.ImageSize != 32 && o.ImageSize != 64:
+		return o, usage.Errorf("the image size must be 32 or 64, not %d", o.ImageSize)
+	case o.Augment != "" && !slices.Contains(Augmentations(), o.Augment):
+		return o, usage.Unknown("augmentation", o.Augment, Augmentations())
+	case o.Metric != "" && !slices.Contains(metric.All(), o.Metric):
+		return o, usage.Unknown("metric", string(o.Metric), metrics)
+	}
+	return o, nil
+}
+
+// Check is Options.Check that also refuses what does not apply to the source, and clears what is its default.
+func (s *Source) Check(o Options) (_ Options, err error) {
+	switch o, err = o.Check(); {
+	case err != nil:
+		return o, err
+	case (len(o.TextColumns) > 0 || o.LabelColumn != "") && (s.Domain != Text || s.format == nil):
+		return o, usage.Errorf("columns are named for a table that is given by its path, and %s is not one", s)
+	case o.ImageSize != 0 && (s.Domain != Vision || s.format == nil):
+		return o, usage.Errorf("an image size is for images that are given by their path, and %s is not that", s)
+	case o.Augment != "" && s.Domain != Vision:
+		return o, usage.Errorf("augmentation is for images, and %s is %s data", s, s.Domain)
+	}
+	if o.Metric == s.Metric {
+		o.Metric = ""
+	}
+	if o.Augment == "crop-flip" && s.Status != Own {
+		o.Augment = ""
+	}
+	return o, nil
+}

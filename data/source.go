@@ -1,0 +1,126 @@
+package data
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/curbench-go/curbench/internal/registry"
+	"github.com/curbench-go/curbench/internal/usage"
+	"github.com/curbench-go/curbench/metric"
+)
+
+// Source is a dataset with a name, or at a path.
+type Source struct {
+	Name    string
+	Aliases []string
+	Domain  Domain
+	Metric  metric.Metric
+	// Status is that of a copy with the Sizes and number of Classes below. Its default is Own.
+	Status  Status
+	Sizes   Sizes
+	Classes int
+	// Read loads the examples. The dataset's Metric and Status default to the source's.
+	Read func(ctx context.Context, store Store) (*Dataset, error)
+	// Unlisted keeps it out of lists and of hints.
+	Unlisted bool
+
+	path   string
+	format *Format
+}
+
+// Path returns where the files of a source without a registered name lie.
+func (s *Source) Path() string { return s.path }
+
+// String returns what ParseName takes for the source.
+func (s *Source) String() string { return cmp.Or(s.path, s.Name) }
+
+// Store says where files are kept, and whether missing ones may be downloaded.
+type Store struct {
+	Dir     string
+	Offline bool
+	// Progress, if not nil, hears of long transfers. total is negative if unknown.
+	Progress func(task string, done, total int64)
+}
+
+var sources, unlisted = registry.Registry[*Source]{Kind: "dataset"}, registry.Registry[*Source]{Kind: "dataset"}
+
+// Register adds a dataset. It panics if the name is taken.
+func Register(source Source) {
+	if source.Status == "" {
+		source.Status = Own
+	}
+	if source.Unlisted {
+		unlisted.Add(&source, source.Name, source.Aliases...)
+	} else {
+		sources.Add(&source, source.Name, source.Aliases...)
+	}
+}
+
+// RegisterDataset gives a name to data that is in memory. It panics if the name is taken.
+func RegisterDataset(name string, d *Dataset) {
+	Register(Source{
+		Name: name, Domain: d.Examples.Domain(), Classes: len(d.Classes), Metric: cmp.Or(d.Metric, metric.Accuracy),
+		Read: func(context.Context, Store) (*Dataset, error) { return d, nil },
+	})
+}
+
+func lookUp(name string) (*Source, error) {
+	source, err := sources.Get(name)
+	if other, missing := unlisted.Get(name); err != nil && missing == nil {
+		return other, nil
+	}
+	return source, err
+}
+
+// Sources lists the datasets by domain and size.
+func Sources() []*Source {
+	all := sources.All()
+	slices.SortStableFunc(all, func(a, b *Source) int {
+		if a.Domain != b.Domain {
+			return slices.Index(Domains(), a.Domain) - slices.Index(Domains(), b.Domain)
+		}
+		return a.Sizes.Train - b.Sizes.Train
+	})
+	return all
+}
+
+// Load reads and checks the dataset.
+func (s *Source) Load(ctx context.Context, store Store, options Options) (d *Dataset, err error) {
+	if options, err = s.Check(options); err != nil {
+		return nil, err
+	}
+	if s.format != nil {
+		d, err = s.format.Read(ctx, Request{Store: store, Path: s.path, Options: options})
+	} else {
+		d, err = s.Read(ctx, store)
+	}
+	if err != nil {
+		return nil, err
+	}
+	d = new(*d) // Read may have given what it keeps
+	d.Metric, d.Warnings = cmp.Or(options.Metric, d.Metric, s.Metric, metric.Accuracy), slices.Clip(d.Warnings)
+	if images, ok := d.Examples.(Augmenter); ok && options.Augment != "" {
+		d.Examples = images.Augmented(options.Augment)
+	}
+	if err := d.check(); err != nil {
+		return nil, fmt.Errorf("cannot use the dataset %s: %w", s, err)
+	}
+	if options.Metric == metric.F1 || options.Metric == metric.ROCAUC {
+		if len(d.Classes) > 2 {
+			return nil, usage.Errorf("%s is for two classes, and %s has %d; use accuracy or matthews", d.Metric, s, len(d.Classes))
+		}
+		d.Notes = append(slices.Clip(d.Notes), fmt.Sprintf("%s takes %q as the positive class", d.Metric, d.Classes[1]))
+	}
+	if d.Status == "" {
+		d.Status = s.Status
+	}
+	if d.Status == Official && (d.Sizes() != s.Sizes || len(d.Classes) != s.Classes) {
+		d.Status = Partial
+	}
+	if d.Status == Partial {
+		d.Warnings = append(d.Warnings, "this copy of "+s.Name+" does not have the official sizes, so its scores are not comparable with the paper's")
+	}
+	return d, nil
+}

@@ -1,0 +1,90 @@
+package text
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"mime"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/curbench-go/curbench/internal/own"
+	"github.com/curbench-go/curbench/internal/table"
+)
+
+// tableFile is one file of a user's dataset. Its split is empty if it is the whole.
+type tableFile struct{ path, split string }
+
+// tablesAt lists a file, or the tables in a folder or in its subfolder "data", where Hugging Face keeps them.
+func tablesAt(path string) (tables []string) {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		if table.Known(path) {
+			return []string{path}
+		}
+		return nil
+	}
+	for _, dir := range []string{path, filepath.Join(path, "data")} {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			name := entry.Name()
+			// These endings serve for notes and metadata too.
+			aside := slices.Contains([]string{".txt", ".json"}, table.Fold(filepath.Ext(name))) && own.SplitIn(name) == ""
+			if table.Known(name) && !entry.IsDir() && !own.Hidden(name) && !aside {
+				tables = append(tables, filepath.Join(dir, name))
+			}
+		}
+	}
+	return tables
+}
+
+// holdsTables leaves alone a folder of images that has a table or two beside them.
+func holdsTables(path string) bool {
+	tables := tablesAt(path)
+	for _, pattern := range []string{"*/*", "*/*/*"} {
+		if len(tables) == 0 {
+			break
+		}
+		inside, _ := fs.Glob(os.DirFS(path), pattern)
+		if slices.ContainsFunc(inside, func(name string) bool { return strings.HasPrefix(mime.TypeByExtension(filepath.Ext(name)), "image/") }) {
+			return false
+		}
+	}
+	return len(tables) > 0
+}
+
+var digits = regexp.MustCompile(`\d+(-[0-9a-f]{16})?`)
+
+// splitFiles orders a dataset's files by split. A split may have several whose names differ only in numbers.
+func splitFiles(path string) (files []tableFile, warnings []string, err error) {
+	tables := tablesAt(path)
+	if len(tables) == 1 {
+		return []tableFile{{path: tables[0]}}, nil, nil
+	}
+	var skipped own.Tally
+	for _, split := range []string{own.Train, own.Valid, own.Mismatched, own.Test, ""} {
+		var first string
+		for _, name := range tables {
+			if own.SplitIn(filepath.Base(name)) != split {
+				continue
+			}
+			first = cmp.Or(first, name)
+			switch shape := func(name string) string {
+				return strings.Replace(digits.ReplaceAllString(name, ""), "mismatched", "matched", 1)
+			}; {
+			case split == "":
+				skipped.Add(name)
+			case shape(name) != shape(first):
+				return nil, nil, fmt.Errorf("both %s and %s could be the %s split; keep one in the folder", first, name, split)
+			default:
+				files = append(files, tableFile{name, split})
+			}
+		}
+	}
+	if len(files) == 0 || files[0].split != own.Train {
+		return nil, nil, fmt.Errorf(`%s holds %d tables, and none has "train" in its name; give one file, or name them train, val and test`, path, len(tables))
+	}
+	return files, skipped.Warning("table", "named for no split"), nil
+}
