@@ -8,6 +8,7 @@ dependencies:
   - transformers
   - safetensors
   - scikit-learn
+  - pyarrow
   - scipy
   - statsmodels
   - ruff

@@ -1,8 +1,10 @@
-"""Answers the Go tests with what Hugging Face's libraries compute. JSON comes in on standard input, and goes out."""
+"""Answers the Go tests with what Hugging Face's and Arrow's libraries make. JSON comes in on standard input, and goes out."""
 
 import json
 import sys
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import torch
 from safetensors.torch import load_file
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
@@ -22,6 +24,11 @@ def logits(model: str, weights: str, strict: bool, classes: int, examples: list[
     net.load_state_dict(load_file(weights), strict=strict)
     with torch.inference_mode():
         return [net(**tokenizer(*e, truncation=True, max_length=128, return_tensors="pt")).logits[0].tolist() for e in examples]
+
+
+def parquet(tables: dict[str, dict[str, list[object]]]) -> None:
+    for path, columns in tables.items():
+        pq.write_table(pa.table(columns), path, row_group_size=1000)
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ func NewDataset(examples Examples, labels []string) (*Dataset, error) {
 		return nil, errors.New("there are no examples")
 	case len(keys) == 1:
 		return nil, fmt.Errorf("every example has the label %.40q, and training needs at least 2 classes", labels[0])
-	case len(keys) > len(labels)*9/10:
+	case len(keys) > max(2, len(labels)*9/10):
 		return nil, fmt.Errorf("the labels are all or nearly all distinct, like ids: %d among %d examples", len(keys), len(labels))
 	case len(keys) > limit.Classes:
 		return nil, fmt.Errorf("there are %d classes, and the limit is %d", len(keys), limit.Classes)

@@ -138,3 +138,16 @@ func TestSweepGoesOnPastAFailure(t *testing.T) {
 		}
 	}
 }
+
+func FuzzFile(f *testing.F) {
+	f.Add("data: [motifs-noise-0.4]\nnet: &n gcn\nmethod: spl\nset:\n  spl: {start_rate: 0.1}\n---\ndata: shapes\nnet: lenet\nseeds: 1,2\naugment: none\n")
+	f.Fuzz(func(t *testing.T, content string) {
+		grids, err := ReadFile(filepath.Join(testenv.Folder(t, map[string]string{"a.yaml": content}), "a.yaml"))
+		if err == nil {
+			_, err = NewPlan(grids...)
+		}
+		if err != nil && !errors.Is(err, curbench.ErrConfig) && !errors.Is(err, curbench.ErrNotApplicable) {
+			t.Errorf("the error does not blame the file: %v", err)
+		}
+	})
+}

@@ -88,3 +88,18 @@ func TestAugmentation(t *testing.T) {
 		t.Errorf("the pixel was seen at %v", seen)
 	}
 }
+
+func FuzzCIFAR(f *testing.F) {
+	planes := strings.Repeat("x", 3072)
+	f.Add("\x03\x07"+planes, false)
+	f.Add(pickled(planes), true)
+	f.Fuzz(func(t *testing.T, content string, python bool) {
+		files := map[string]string{"cifar-100-binary/train.bin": content, "cifar-100-binary/test.bin": content}
+		if python {
+			files = map[string]string{"cifar-100-python/train": content, "cifar-100-python/test": content}
+		}
+		if d, err := testenv.Load(t, "cifar100", testenv.Folder(t, files)); err == nil {
+			d.Examples.(*vision.Set).NewBatch().Load(d.Train, data.View{})
+		}
+	})
+}

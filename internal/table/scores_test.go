@@ -2,12 +2,14 @@ package table_test
 
 import (
 	"fmt"
+	"math"
 	"path/filepath"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/curbench-go/curbench/internal/table"
 	"github.com/curbench-go/curbench/internal/testenv"
-	"golang.org/x/text/encoding/unicode"
 )
 
 func TestScoresAsUsersSaveThem(t *testing.T) {
@@ -28,4 +30,16 @@ func TestScoresAsUsersSaveThem(t *testing.T) {
 		_, err := read(content, "")
 		testenv.WantError(t, err, want)
 	}
+}
+
+func FuzzScores(f *testing.F) {
+	f.Add("title\nID;score\n1;0,5\n\"2\";3\n")
+	f.Fuzz(func(t *testing.T, content string) {
+		scores, _ := table.ReadScores(filepath.Join(testenv.Folder(t, map[string]string{"a.csv": content}), "a.csv"), "")
+		for id, score := range scores {
+			if math.IsNaN(score) || math.IsInf(score, 0) {
+				t.Errorf("%q has the score %v", id, score)
+			}
+		}
+	})
 }

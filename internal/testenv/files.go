@@ -3,6 +3,9 @@ package testenv
 import (
 	"archive/zip"
 	"bytes"
+	"compress/gzip"
+	"image"
+	"image/png"
 	"io/fs"
 	"maps"
 	"os"
@@ -67,4 +70,20 @@ func Must(t testing.TB, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// Gzip returns content packed.
+func Gzip(content string) string {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, _ = w.Write([]byte(content))
+	_ = w.Close()
+	return packed.String()
+}
+
+// PNG returns an image's file.
+func PNG(picture image.Image) string {
+	var content bytes.Buffer
+	_ = png.Encode(&content, picture)
+	return content.String()
 }

@@ -64,6 +64,16 @@ func Load(t testing.TB, name, dir string) (*data.Dataset, error) {
 	return parsed.Source.Load(t.Context(), data.Store{Dir: dir, Offline: true}, data.Options{})
 }
 
+// LoadPath reads a user's own file or folder.
+func LoadPath(t testing.TB, path string, options data.Options) (*data.Dataset, error) {
+	t.Helper()
+	parsed, err := data.ParseName(path)
+	if err != nil {
+		return nil, err
+	}
+	return parsed.Source.Load(t.Context(), data.Store{Offline: true}, options)
+}
+
 // Oracle asks bench/oracle.py, and decodes its answer.
 func Oracle[T any](t testing.TB, function string, arguments map[string]any) (answer T) {
 	t.Helper()

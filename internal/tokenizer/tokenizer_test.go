@@ -104,3 +104,21 @@ func TestIDsEqualHuggingFaces(t *testing.T) {
 		t.Logf("%s: %d of %d examples differ", name, wrong, len(examples))
 	}
 }
+
+// Without merges, byte pairs are the bytes. Word pieces stay within their limit.
+func FuzzEncoders(f *testing.F) {
+	f.Add("it's  Crème\n中 [SEP]", "\xff")
+	bytes := tokenizer.ByteTokens()
+	pairs, err := tokenizer.NewBPE(tokenizer.Numbered(append(bytes[:], "<|endoftext|>")), nil)
+	testenv.Must(f, err)
+	pieces := &tokenizer.WordPiece{Vocabulary: tokenizer.Numbered(strings.Fields("[UNK] [CLS] [SEP] a ##a")), Lowercase: true, StripAccents: true}
+	f.Fuzz(func(t *testing.T, first, second string) {
+		if ids, segment := pieces.Encoder(9)(nil, first, second); len(ids) > 9 || segment < 2 || ids[segment-1] != 2 || ids[len(ids)-1] != 2 {
+			t.Errorf("the pieces are %v, with a first segment of %d", ids, segment)
+		}
+		ids, _ := pairs.Encoder(1<<20)(nil, first)
+		if first != "" && len(first) < 4096 && !strings.Contains(first, "<|endoftext|>") && !slices.EqualFunc(ids, []byte(first), func(id int32, b byte) bool { return id == int32(b) }) {
+			t.Errorf("the bytes are %v", ids)
+		}
+	})
+}
