@@ -102,6 +102,7 @@ func TestRequeuedTaskResumes(t *testing.T) {
 	testenv.Run(t, exec.Command("curbench", "sweep", "--data=motifs", "--net=gat", "--seeds=1", "--epochs=30", "--checkpoint-every=1h", "--slurm", "--out", out))
 	await(t, "the first epoch", func() bool { return strings.Contains(slurmLogs(t, out), "epoch 1/") })
 	testenv.Run(t, exec.Command("scontrol", "requeue", "1"))
+	time.Sleep(3 * time.Second) // Slurm refuses a start in the second in which it revoked the job's credential
 	await(t, "the requeued task", func() bool {
 		// Slurm would hold it for two minutes.
 		return strings.Contains(testenv.Run(t, exec.Command("squeue", "-h", "-o%T")), "PENDING") &&

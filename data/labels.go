@@ -57,11 +57,14 @@ func NewDataset(examples Examples, labels []string) (*Dataset, error) {
 	for row, label := range labels {
 		d.Labels[row] = classOf[label]
 	}
+	if lone := slices.DeleteFunc(keys, func(key string) bool { return len(spellings[key]) > 1 || counts[spellings[key][0]] > 1 }); len(lone) > 0 {
+		d.Warnings = []string{fmt.Sprintf("%d of the classes, such as %.40q, may be slips: each has one example", len(lone), spellings[lone[0]][0])}
+	}
 	return d, nil
 }
 
 func labelKey(label string) string {
-	label = strings.ToLower(norm.NFC.String(strings.Join(strings.Fields(label), " ")))
+	label = strings.ToLower(norm.NFKC.String(strings.Join(strings.Fields(label), " ")))
 	if whole, zeros, ok := strings.Cut(label, "."); ok && strings.Trim(zeros, "0") == "" && !math.IsNaN(number(whole)) {
 		return whole
 	}

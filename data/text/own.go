@@ -88,7 +88,7 @@ func (r *tableReader) finish(d *data.Dataset) *data.Dataset {
 	}
 	r.set.columns, d.ID = r.texts, func(row int) string { return ids[row] }
 	d.Notes = slices.Concat([]string{note}, r.notes, d.Notes)
-	d.Warnings = slices.Concat(r.warnings, r.noText.Warning("row", "without text"), r.noLabel.Warning("row", "without a label"),
+	d.Warnings = slices.Concat(d.Warnings, r.warnings, r.noText.Warning("row", "without text"), r.noLabel.Warning("row", "without a label"),
 		r.repeated.Warning("row", "repeating the header"))
 	return d
 }
@@ -150,7 +150,7 @@ func (r *tableReader) readRows(ctx context.Context, t *table.File, file tableFil
 		case strings.Join(fields[:labelAt], "") == "":
 			r.noText.Add(t.Where(place))
 			return nil
-		case r.label != "" && fields[labelAt] == "":
+		case r.label != "" && slices.Contains([]string{"", "NaN", "nan", "n/a", "N/A", "#N/A", "NULL"}, fields[labelAt]):
 			r.noLabel.Add(t.Where(place))
 			return nil
 		case splitAt >= 0:

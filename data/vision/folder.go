@@ -138,6 +138,6 @@ func (w *walker) label(set *Set) (*data.Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.Warnings = outside.Warning("image", "outside the class folders")
+	d.Warnings = append(d.Warnings, outside.Warning("image", "outside the class folders")...)
 	return d, own.Assign(d, splits)
 }

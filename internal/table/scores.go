@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -9,7 +10,7 @@ import (
 )
 
 // ReadScores returns the numbers of a column by the Cell of their row's id. An empty name stands for
-// the only column beside the ids. A row without a number is left out.
+// "score", or the only column beside the ids. A row without a number is left out.
 func ReadScores(path, column string) (map[string]float64, error) {
 	hasIDs := func(names []string) bool { return len(names) > 1 && slices.Contains(names, "id") }
 	t, err := Open(path, hasIDs)
@@ -20,10 +21,10 @@ func ReadScores(path, column string) (map[string]float64, error) {
 	if !hasIDs(t.Header) {
 		return nil, fmt.Errorf(`%s has no header with the column "id" and one of scores; it starts %.40q`, path, t.Header)
 	}
-	ids, at := slices.Index(t.Header, "id"), slices.Index(t.Header, Fold(column))
+	ids, at := slices.Index(t.Header, "id"), slices.Index(t.Header, Fold(cmp.Or(column, "score")))
 	if column == "" && len(t.Header) == 2 {
 		at = 1 - ids
-	} else if column == "" || at < 0 {
+	} else if at < 0 {
 		return nil, fmt.Errorf("%s has the columns %q: set column to the one with the scores", path, t.Header)
 	}
 	scores := map[string]float64{}
