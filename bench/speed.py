@@ -1,72 +1,101 @@
-"""Times an epoch, with validation, of curbench and of the PyTorch peer in turn, and prints the ratio."""
+"""Times an epoch, with validation, of curbench and of the PyTorch peer in turn, and prints a Markdown table."""
 
 import argparse
-import importlib
 import json
 import os
-import statistics
+import re
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from slices import cut
 
-ROOT = Path(__file__).resolve().parents[1]
+BENCH = Path(__file__).resolve().parent
+
+# What holds our kernels, and each library under PyTorch, to AVX2.
+AVX2 = {"CURBENCH_SIMD": "avx2", "ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
+
+# Left to itself, glibc hands each large tensor's pages back to the kernel, which costs PyTorch up to a fifth.
+KEEP_PAGES = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 40)}
 
 
 @dataclass(frozen=True)
 class Row:
+    domain: str
     data: str
     epochs: int
     examples: int = 0  # of a slice of the data
 
 
 ROWS = {
-    "gcn": Row("nci1", 11),
-    "gin": Row("nci1", 11),
-    "gat": Row("nci1", 4),
-    "lenet": Row("cifar10", 8, 5000),
-    "resnet18": Row("cifar10", 3, 278),
-    "vit": Row("cifar10", 3, 278),
-    "lstm": Row("rte", 3, 1000),
-    "bert": Row("rte", 2, 100),
-    "gpt2": Row("rte", 2, 100),
+    "gcn": Row("graph", "nci1", 8),
+    "gin": Row("graph", "nci1", 8),
+    "gat": Row("graph", "nci1", 4),
+    "lenet": Row("vision", "cifar10", 8, 5000),
+    "resnet18": Row("vision", "cifar10", 3, 278),
+    "vit": Row("vision", "cifar10", 3, 278),
+    "lstm": Row("text", "rte", 3, 1000),
+    "bert": Row("text", "rte", 2, 100),
+    "gpt2": Row("text", "rte", 2, 100),
 }
 
 
-def time_peer(net: str, data_dir: Path, threads: int) -> list[float]:
-    import torch
-
-    torch.set_num_threads(threads)
-    torch.set_flush_denormal(True)
-    domain = {"nci1": "graph", "cifar10": "vision", "rte": "text"}[ROWS[net].data]
-    task = importlib.import_module(f"peer.{domain}").task(net, data_dir)
-    optimizer = task.recipe.optimizer(task.net)
-    seconds = []
-    for _ in range(ROWS[net].epochs):
-        start = time.perf_counter()
-        task.net.train()
-        for batch in task.train():
-            task.recipe.step(task.net, optimizer, batch)
-        task.net.eval()
-        with torch.inference_mode():
-            sum((task.net(inputs).argmax(1) == labels).sum().item() for inputs, labels in task.valid())
-        seconds.append(time.perf_counter() - start)
-    return seconds
+@dataclass(frozen=True)
+class Timing:
+    seconds: float  # of an epoch; the first only warms up
+    megabytes: float  # the process's peak
+    multiplications: int = 0  # of the whole run
 
 
-def output(*command: object) -> str:
-    return subprocess.run([str(word) for word in command], check=True, stdout=subprocess.PIPE, cwd=ROOT, text=True).stdout
+def call(*command: object) -> tuple[str, str, float]:
+    """Returns both outputs, and the peak memory."""
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen([str(word) for word in command], stdout=out, stderr=log, cwd=BENCH)
+        _, status, usage = os.wait4(process.pid, 0)
+        out.seek(0)
+        log.seek(0)
+        if status:
+            sys.exit(f"{command} failed:\n{log.read()}")
+        return out.read(), log.read(), usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
-def time_ours(net: str, data_dir: Path, threads: int, work: Path) -> list[float]:
-    flags = {"data": ROWS[net].data, "net": net, "epochs": ROWS[net].epochs, "data-dir": data_dir, "threads": threads}
-    words = [f"--{name}={value}" for name, value in flags.items()]
-    result = json.loads(output(work / "curbench", "run", *words, "--out", work, "--rerun", "--json", "--quiet"))
-    return [json.loads(line)["seconds"] for line in Path(result["dir"], "epochs.jsonl").read_text().splitlines()]
+def time_ours(row: Row, flags: list[str], work: Path) -> Timing:
+    out, log, megabytes = call(work / "curbench", "run", "--data", row.data, *flags, "--out", work, "--rerun", "--json", "--quiet")
+    seconds = [json.loads(line)["seconds"] for line in Path(json.loads(out)["dir"], "epochs.jsonl").read_text().splitlines()]
+    return Timing(median(seconds[1:] or seconds), megabytes, sum(map(int, re.findall(r"multiplications: (\d+)", log))))
+
+
+def time_peer(row: Row, flags: list[str]) -> Timing:
+    out, _, megabytes = call(sys.executable, "-m", "peer", "--domain", row.domain, *flags)
+    return Timing(median(json.loads(out)[1:]), megabytes)
+
+
+def ratio(ours: list[Timing], theirs: list[Timing]) -> str:
+    ratios = [b.seconds / a.seconds for a, b in zip(ours, theirs, strict=False)]
+    if len(ratios) < 2:
+        return f"{ratios[0]:.2f}" if ratios else "-"
+    return f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
+
+
+def measure(net: str, args: argparse.Namespace, work: Path, peak: float) -> list[object]:
+    row = ROWS[net]
+    data_dir = cut(row.data, row.examples, args.data_dir.resolve(), work / net)
+    flags = [f"--net={net}", f"--data-dir={data_dir}", f"--epochs={row.epochs}", f"--threads={args.threads}", f"--device={args.device}"]
+    ours, eager, compiled = [], [], []
+    for turn in range(args.rounds):
+        ours.append(time_ours(row, flags, work))
+        eager.append(time_peer(row, flags))
+        if turn < args.compiled_rounds:
+            compiled.append(time_peer(row, [*flags, "--compile"]))
+    times = (f"{median(t.seconds for t in side):.3g}" for side in (ours, eager))
+    memories = (f"{max(t.megabytes for t in side):.0f}" for side in (ours, eager))
+    # A run of one epoch has the same scoring at its end.
+    in_epoch = (ours[0].multiplications - time_ours(row, [*flags, "--epochs=1"], work).multiplications) / (row.epochs - 1)
+    share = f"{2e-9 * in_epoch / median(t.seconds for t in ours) / peak:.0%}" if in_epoch else "-"
+    return [net, row.data, *times, ratio(ours, eager), ratio(ours, compiled), *memories, share]
 
 
 def main() -> None:
@@ -75,27 +104,20 @@ def main() -> None:
     parser.add_argument("--data-dir", type=Path, required=True)
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--peer-only", action="store_true", help="print the peer's epoch times as JSON")
+    parser.add_argument("--compiled-rounds", type=int, default=1, help="how many of the rounds time torch.compile too")
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--avx2", action="store_true", help="hold both sides to AVX2")
     args = parser.parse_args()
-    data_dir = args.data_dir.resolve()
-    if args.peer_only:
-        print(json.dumps(time_peer(args.nets[0], data_dir, args.threads)))
-        return
+    os.environ.update(AVX2 if args.avx2 else {}, OMP_NUM_THREADS=str(args.threads))
     with tempfile.TemporaryDirectory() as work:
-        output("go", "build", "-o", work, "./cmd/curbench")
-        print(f"{'net':9} {'data':8} {'ours, s':>9} {'PyTorch, s':>11}  ratio (least to most)")
+        call("go", "build", "-tags=counting", "-o", work, "../cmd/curbench")
+        call("c++", "-O2", "-fopenmp", "-march=haswell" if args.avx2 else "-march=native", "-o", Path(work, "peak"), "peak.cpp")
+        peak = float(call(Path(work, "peak"))[0])
+        print(f"The FMA peak of {args.threads} threads is {peak:.0f} GFLOPS.\n")
+        print("| Net | Data | Ours, s | Eager, s | Ratio to eager | To compiled | Ours, MB | Eager, MB | Share of peak |")
+        print("|---|---|" + "--:|" * 7)
         for net in args.nets or ROWS:
-            ours, theirs = [], []
-            data_dir = cut(ROWS[net].data, ROWS[net].examples, args.data_dir.resolve(), Path(work, net))
-            for _ in range(args.rounds):
-                # Each side has a process of its own, and its first epoch warms it up.
-                ours.append(statistics.median(time_ours(net, data_dir, args.threads, Path(work))[1:]))
-                peer = output(sys.executable, __file__, net, "--peer-only", "--data-dir", data_dir, "--threads", args.threads)
-                theirs.append(statistics.median(json.loads(peer)[1:]))
-            ratios = [b / a for a, b in zip(ours, theirs, strict=True)]
-            times = f"{statistics.median(ours):9.3f} {statistics.median(theirs):11.3f}"
-            spread = f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
-            print(f"{net:9} {ROWS[net].data:8} {times}  {spread}", flush=True)
+            print("|", " | ".join(map(str, measure(net, args, Path(work), peak))), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -83,6 +83,8 @@ type View struct {
 	Key     uint64
 	// Images has an effect on vision data only.
 	Images ImageTransform
+	// Share, if not nil, spreads n pieces of the loading over threads.
+	Share func(n int, body func(lo, hi int))
 }
 
 // ImageTransform changes square RGB images in place. Their pixels are stored line by line, with the

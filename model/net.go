@@ -113,7 +113,7 @@ func (n *Net) evaluate(ctx context.Context, rows []int, batchSize int, pick func
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		batch.Load(part, data.View{})
+		batch.Load(part, data.View{Share: n.dev.Share})
 		t := n.NewTape(tensor.Mode{})
 		output := pick(n.Forward(t, batch))
 		outputs = slices.AppendSeq(outputs, slices.Chunk(output.Values(), output.Dim(-1)))

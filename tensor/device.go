@@ -22,6 +22,16 @@ func (d *Device) Memory() (live, peak int64) { return d.k.Usage() }
 // ResetPeak starts a new measurement of the peak memory.
 func (d *Device) ResetPeak() { d.k.ResetPeak() }
 
+// Share calls body on ranges that cover n pieces of work, on the threads of a CPU device or else on this one.
+// body must not use the device.
+func (d *Device) Share(n int, body func(lo, hi int)) {
+	if threads, ok := d.k.(interface{ Share(int, func(int, int)) }); ok {
+		threads.Share(n, body)
+	} else {
+		body(0, n)
+	}
+}
+
 // Close releases the device. Its tensors may not be used afterwards.
 func (d *Device) Close() { d.k.Close() }
 

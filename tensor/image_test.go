@@ -9,28 +9,38 @@ import (
 	"github.com/curbench-go/curbench/tensor"
 )
 
-func TestConvEqualsTheDefinition(t *testing.T) {
+func TestConvEqualsTheDefinition(t *testing.T) { testenv.EachSet(t, convEqualsTheDefinition) }
+
+func convEqualsTheDefinition(t *testing.T) {
 	type shape struct{ images, height, width, in, out, size, stride, pad int }
 	dev := testenv.Device(t, 2)
 	for _, s := range []shape{
 		{2, 32, 32, 3, 6, 5, 1, 0}, {3, 14, 14, 6, 16, 5, 1, 0}, {2, 16, 16, 3, 64, 3, 1, 1}, {2, 9, 7, 100, 20, 3, 2, 1},
 		{9, 4, 4, 300, 70, 3, 1, 1}, {3, 9, 14, 64, 48, 3, 1, 1}, {2, 8, 8, 70, 9, 1, 2, 0}, {1, 1, 1, 2, 2, 3, 1, 1},
+		{3, 13, 16, 3, 6, 5, 2, 0}, {5, 32, 16, 64, 64, 3, 1, 1}, {3, 4, 8, 128, 192, 3, 1, 1}, {2, 4, 4, 256, 64, 3, 1, 1},
 	} {
 		d := rand.New(rand.NewPCG(1, 2))
 		x, w := normal(d, s.images*s.height*s.width*s.in), normal(d, s.out*s.in*s.size*s.size)
-		tape := dev.NewTape(tensor.Mode{})
-		y := tape.Conv(tape.Constant(x, s.images, s.height, s.width, s.in), tape.Constant(w, s.out, s.in, s.size, s.size), nil, s.stride, s.pad, false)
-		want := make([]float64, y.Len())
+		tape, bias := dev.NewTape(tensor.Mode{Record: true}), normal(d, s.out)
+		images, weights := tape.Variable(x, s.images, s.height, s.width, s.in), tape.Variable(w, s.out, s.in, s.size, s.size)
+		y := tape.Conv(images, weights, tape.Constant(bias, s.out), s.stride, s.pad, false)
+		got, dy := y.Values(), normal(d, y.Len())
+		want, dx, dw := make([]float64, y.Len()), make([]float64, len(x)), make([]float64, len(w))
 		for i := range want {
 			o, pixel := i%s.out, i/s.out
+			want[i] = float64(bias[o])
 			for tap := range s.size * s.size {
 				across, down := pixel%y.Dim(2)*s.stride+tap%s.size-s.pad, pixel/y.Dim(2)%y.Dim(1)*s.stride+tap/s.size-s.pad
 				for c := 0; c < s.in && min(across, down) >= 0 && across < s.width && down < s.height; c++ {
-					want[i] += float64(x[((pixel/y.Dim(2)/y.Dim(1)*s.height+down)*s.width+across)*s.in+c] * w[(o*s.in+c)*s.size*s.size+tap])
+					at, weight := ((pixel/y.Dim(2)/y.Dim(1)*s.height+down)*s.width+across)*s.in+c, (o*s.in+c)*s.size*s.size+tap
+					want[i] += float64(x[at] * w[weight])
+					dx[at] += float64(dy[i] * w[weight])
+					dw[weight] += float64(dy[i] * x[at])
 				}
 			}
 		}
-		if !testenv.Near(y.Values(), want, 1e-5) {
+		gradients := tape.Backward(tape.Sum(tape.Mul(y, tape.Constant(dy, y.Shape()...))))
+		if !testenv.Near(got, want, 1e-5) || !testenv.Near(gradients.Values(images), dx, 1e-5) || !testenv.Near(gradients.Values(weights), dw, 1e-5) {
 			t.Errorf("%+v is wrong", s)
 		}
 	}

@@ -19,7 +19,7 @@ func (s *Step) Alignment(ids, labels []int, trial *tensor.Tensor) []float64 {
 		r.otherBatch = r.job.Plan.Inputs.NewBatch()
 	}
 	key := s.nextKey()
-	r.otherBatch.Load(r.rows(ids), data.View{Augment: true, Key: uint64(key.For("augment"))})
+	r.otherBatch.Load(r.rows(ids), data.View{Augment: true, Key: uint64(key.For("augment")), Share: r.job.Device.Share})
 	other := Step{Tape: r.net.NewTape(tensor.Mode{Train: true, KeepStatistics: true, Record: true, Key: uint64(key)}), Labels: labels}
 	_, other.Logits = r.net.Forward(other.Tape, r.otherBatch)
 	g := other.Tape.Backward(other.Mean())

@@ -103,7 +103,7 @@ func (r *Run) step() {
 	p := &r.state.Pass
 	first, end := p.Done, min(p.Done+r.job.BatchSize, len(p.Order))
 	ids, key := slices.Clone(p.Order[first:end]), r.key.At(r.state.Passes)
-	view := data.View{Augment: true, Key: uint64(key.For("augment"))}
+	view := data.View{Augment: true, Key: uint64(key.For("augment")), Share: r.job.Device.Share}
 	if method, ok := r.job.Method.(Transformer); ok {
 		view.Images = method.Transform(r)
 	}

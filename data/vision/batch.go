@@ -2,6 +2,7 @@ package vision
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/random"
@@ -15,6 +16,7 @@ func (s *Set) NewBatch() data.Batch {
 			b.levels[c][level] = float32((float64(level)/255 - s.Mean[c]) / s.Std[c])
 		}
 	}
+	b.black = slices.Repeat([][Channels]float32{{b.levels[0][0], b.levels[1][0], b.levels[2][0]}}, s.Side)
 	return b
 }
 
@@ -26,14 +28,24 @@ type Batch struct {
 
 	set    *Set
 	levels [Channels][256]float32
+	black  [][Channels]float32 // a line
 }
 
 // Load implements data.Batch.
 func (b *Batch) Load(rows []int, view data.View) {
 	size := b.Side * b.Side * Channels
 	b.Len, b.Pixels = len(rows), slices.Grow(b.Pixels[:0], len(rows)*size)[:len(rows)*size]
+	if view.Share == nil {
+		b.load(b.Pixels, rows, view)
+		return
+	}
+	view.Share(len(rows), func(lo, hi int) { b.load(b.Pixels[lo*size:], rows[lo:hi], view) })
+}
+
+func (b *Batch) load(pixels []float32, rows []int, view data.View) {
+	size := b.Side * b.Side * Channels
 	for i, row := range rows {
-		out, image, key := b.Pixels[i*size:][:size], b.set.Images[row], random.Key(view.Key).At(row)
+		out, image, key := pixels[i*size:][:size], b.set.Images[row], random.Key(view.Key).At(row)
 		if view.Images.Raw != nil {
 			image = slices.Clone(image)
 			view.Images.Raw(image, b.Side, key.For("transform").Rand())
@@ -54,22 +66,31 @@ func (b *Batch) Load(rows []int, view data.View) {
 
 // place writes the window of image whose corner is at (right, down), with black beyond the image.
 func (b *Batch) place(out []float32, image []byte, right, down int, flip bool) {
-	side, red, green, blue := b.Side, &b.levels[0], &b.levels[1], &b.levels[2]
+	side, levels := b.Side, &b.levels
+	first, end := max(-right, 0), min(side-right, side) // of the window's columns within the image
+	lines := unsafe.Slice((*[Channels]byte)(image[:side*side*Channels]), side*side)
+	pixels := unsafe.Slice((*[Channels]float32)(out), side*side)
 	for y := range side {
-		var line []byte
-		if y+down >= 0 && y+down < side {
-			line = image[(y+down)*side*Channels:][:side*Channels]
+		to := pixels[y*side:][:side]
+		if right != 0 || down != 0 {
+			copy(to, b.black)
 		}
-		from, step := right*Channels, Channels
+		if y+down < 0 || y+down >= side {
+			continue
+		}
+		from := lines[(y+down)*side+right+first:][:end-first]
 		if flip {
-			from, step = (side-1+right)*Channels, -Channels
-		}
-		for to := out[y*side*Channels:][:side*Channels]; len(to) >= Channels; to, from = to[Channels:], from+step {
-			if from >= 0 && from < len(line)-2 {
-				to[0], to[1], to[2] = red[line[from]], green[line[from+1]], blue[line[from+2]]
-			} else {
-				to[0], to[1], to[2] = red[0], green[0], blue[0]
+			to = to[side-end:][:len(from)]
+			for x := range from {
+				p, q := &from[len(from)-1-x], &to[x]
+				q[0], q[1], q[2] = levels[0][p[0]], levels[1][p[1]], levels[2][p[2]]
 			}
+			continue
+		}
+		to = to[first:][:len(from)]
+		for x := range from {
+			p, q := &from[x], &to[x]
+			q[0], q[1], q[2] = levels[0][p[0]], levels[1][p[1]], levels[2][p[2]]
 		}
 	}
 }

@@ -1,6 +1,10 @@
 package simd
 
-import "golang.org/x/sys/cpu"
+import (
+	"math/bits"
+
+	"golang.org/x/sys/cpu"
+)
 
 func native() (sets []*Set) {
 	x86 := &cpu.X86
@@ -23,15 +27,16 @@ type variants struct {
 
 func complete(set Set, v *variants) *Set {
 	set.Panel = v.lanes * len(v.product[0])
+	panelBits, laneBits := bits.TrailingZeros(uint(set.Panel))&7, bits.TrailingZeros(uint(v.lanes))&7
 	set.Product = func(t *Tile) {
 		shapes := v.product[t.Rows-1]
-		panels, rest := int(uint32(t.Cols)/uint32(set.Panel)), t.Cols&(set.Panel-1)
+		panels, rest := t.Cols>>panelBits, t.Cols&(set.Panel-1)
 		if panels > 0 {
 			shapes[len(shapes)-1][0](t, 0, 0, panels, 0)
 		}
 		if rest > 0 {
 			tail := rest & (v.lanes - 1)
-			shapes[(rest-1)/v.lanes][min(tail, 1)](t, panels*t.BPanel, t.Cols-rest, 1, tail)
+			shapes[(rest-1)>>laneBits][min(tail, 1)](t, panels*t.BPanel, t.Cols-rest, 1, tail)
 		}
 	}
 	set.Gather = func(r *Rows) {

@@ -24,6 +24,24 @@ var plain = Set{
 		}
 	},
 	Transpose: plainTranspose,
+	Pool: func(dst, x []float32, windows, channels, line int) {
+		for i := range windows * channels {
+			at := i + i/channels*channels
+			dst[i] = max(x[at], x[at+channels], x[at+line], x[at+line+channels])
+		}
+	},
+	PoolGrad: func(d, dst, x []float32, windows, channels, line int) {
+		for i := range windows * channels {
+			at := i + i/channels*channels
+			first := at
+			for _, corner := range [...]int{at, at + channels, at + line, at + line + channels} {
+				if dst[corner] = 0; x[corner] > x[first] {
+					first = corner
+				}
+			}
+			dst[first] = d[i]
+		}
+	},
 
 	Axpby: func(dst, x, y []float32, a, b float32) {
 		for i := range dst {
@@ -48,11 +66,6 @@ var plain = Set{
 	AddReLU: func(dst, x, y []float32) {
 		for i := range dst {
 			dst[i] = max(x[i]+y[i], 0)
-		}
-	},
-	Larger: func(dst, x, y []float32) {
-		for i := range dst {
-			dst[i] = max(x[i], y[i])
 		}
 	},
 	Exp: func(dst, x []float32, a, b float32) {

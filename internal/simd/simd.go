@@ -27,13 +27,16 @@ type Set struct {
 	AddRows func(dst, src []float32, rows, cols, dstStride, srcStride int)
 	// Transpose writes the transpose of the rows×cols block src to dst.
 	Transpose func(dst, src []float32, rows, cols, dstStride, srcStride int)
+	// Pool takes the largest of each 2×2 pixels of two lines that lie line floats apart. PoolGrad hands each value
+	// of d to the first of the largest, and zeros to the others.
+	Pool     func(dst, x []float32, windows, channels, line int)
+	PoolGrad func(d, dst, x []float32, windows, channels, line int)
 
 	Axpby   func(dst, x, y []float32, a, b float32) // a·x + b·y
 	Scale   func(dst, x []float32, a, b float32)    // a·x + b
 	Mul     func(dst, x, y []float32)               // x·y
 	MulAdd  func(dst, x, y, z []float32)            // x·y + z
 	AddReLU func(dst, x, y []float32)               // max(x + y, 0)
-	Larger  func(dst, x, y []float32)               // max(x, y)
 	Exp     func(dst, x []float32, a, b float32)    // exp(a·x + b)
 
 	// Each activation's Grad multiplies d by its derivative, given its output y or its input x.

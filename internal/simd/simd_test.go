@@ -53,7 +53,6 @@ var calls = map[string]func(k *Set, s *source){
 	"Mul":     func(k *Set, s *source) { s.binary(k.Mul) },
 	"MulAdd":  func(k *Set, s *source) { s.binary(func(d, x, y []float32) { k.MulAdd(d, x, y, d) }) },
 	"AddReLU": func(k *Set, s *source) { s.binary(k.AddReLU) },
-	"Larger":  func(k *Set, s *source) { s.binary(k.Larger) },
 	"Exp":     func(k *Set, s *source) { s.unary(func(d, x []float32) { k.Exp(d, x, 2, -1) }) },
 
 	"Leaky":        func(k *Set, s *source) { s.unary(func(d, x []float32) { k.Leaky(d, x, 0.2) }) },
@@ -104,6 +103,14 @@ var calls = map[string]func(k *Set, s *source){
 	"AddRows": func(k *Set, s *source) {
 		rows, cols := s.IntN(6), s.size()
 		k.AddRows(s.floats(rows*(cols+3)), s.floats(rows*(cols+1)), rows, cols, 1+s.IntN(cols+3), cols+1)
+	},
+	"Pool": func(k *Set, s *source) {
+		n, channels := s.IntN(6), s.size()
+		k.Pool(s.floats(n*channels), s.floats(4*n*channels+1), n, channels, 2*n*channels+1)
+	},
+	"PoolGrad": func(k *Set, s *source) {
+		n, channels := s.IntN(6), s.size()
+		k.PoolGrad(s.floats(n*channels), s.floats(4*n*channels+1), s.floats(4*n*channels+1), n, channels, 2*n*channels+1)
 	},
 	"Transpose": func(k *Set, s *source) {
 		rows, cols := 1+s.IntN(26), 1+s.IntN(26)

@@ -18,9 +18,6 @@ func avx2MulAdd(dst, x, y, z []float32)
 func avx2AddReLU(dst, x, y []float32)
 
 //go:noescape
-func avx2Larger(dst, x, y []float32)
-
-//go:noescape
 func avx2Exp(dst, x []float32, a, b float32)
 
 //go:noescape
@@ -97,6 +94,12 @@ func avx2CopyRows(dst, src []float32, rows, cols, dstStride, srcStride int)
 
 //go:noescape
 func avx2AddRows(dst, src []float32, rows, cols, dstStride, srcStride int)
+
+//go:noescape
+func avx2Pool(dst, x []float32, windows, channels, line int)
+
+//go:noescape
+func avx2PoolGrad(d, dst, x []float32, windows, channels, line int)
 
 //go:noescape
 func avx2Product1x1(t *Tile, b, column, panels, tail int)
@@ -225,7 +228,6 @@ var setAVX2 = Set{
 	Mul:          avx2Mul,
 	MulAdd:       avx2MulAdd,
 	AddReLU:      avx2AddReLU,
-	Larger:       avx2Larger,
 	Exp:          avx2Exp,
 	Leaky:        avx2Leaky,
 	LeakyGrad:    avx2LeakyGrad,
@@ -252,6 +254,8 @@ var setAVX2 = Set{
 	NormGrad:     avx2NormGrad,
 	CopyRows:     avx2CopyRows,
 	AddRows:      avx2AddRows,
+	Pool:         avx2Pool,
+	PoolGrad:     avx2PoolGrad,
 }
 
 var variantsAVX2 = &variants{

@@ -377,71 +377,6 @@ skip5:
 	VZEROUPPER
 	RET
 
-// func avx2Larger(dst []float32, x []float32, y []float32)
-// Requires: AVX, AVX2
-TEXT ·avx2Larger(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
-	XORQ SI, SI
-	LEAQ -32(BX), DI
-	CMPQ SI, DI
-	JG   end2
-
-loop1:
-	VMOVUPS (CX)(SI*4), Y0
-	VMOVUPS (DX)(SI*4), Y1
-	VMAXPS  Y0, Y1, Y0
-	VMOVUPS Y0, (AX)(SI*4)
-	VMOVUPS 32(CX)(SI*4), Y0
-	VMOVUPS 32(DX)(SI*4), Y1
-	VMAXPS  Y0, Y1, Y0
-	VMOVUPS Y0, 32(AX)(SI*4)
-	VMOVUPS 64(CX)(SI*4), Y0
-	VMOVUPS 64(DX)(SI*4), Y1
-	VMAXPS  Y0, Y1, Y0
-	VMOVUPS Y0, 64(AX)(SI*4)
-	VMOVUPS 96(CX)(SI*4), Y0
-	VMOVUPS 96(DX)(SI*4), Y1
-	VMAXPS  Y0, Y1, Y0
-	VMOVUPS Y0, 96(AX)(SI*4)
-	ADDQ    $0x20, SI
-	CMPQ    SI, DI
-	JLE     loop1
-
-end2:
-	LEAQ -8(BX), DI
-	CMPQ SI, DI
-	JG   end4
-
-loop3:
-	VMOVUPS (CX)(SI*4), Y0
-	VMOVUPS (DX)(SI*4), Y1
-	VMAXPS  Y0, Y1, Y0
-	VMOVUPS Y0, (AX)(SI*4)
-	ADDQ    $0x08, SI
-	CMPQ    SI, DI
-	JLE     loop3
-
-end4:
-	MOVQ         BX, DI
-	SUBQ         SI, DI
-	TESTQ        DI, DI
-	JZ           skip5
-	VMOVQ        DI, X0
-	VMOVUPS      ramp<>+0(SB), Y1
-	VBROADCASTSS X0, Y0
-	VPCMPGTD     Y1, Y0, Y0
-	VMASKMOVPS   (CX)(SI*4), Y0, Y1
-	VMASKMOVPS   (DX)(SI*4), Y0, Y2
-	VMAXPS       Y1, Y2, Y1
-	VMASKMOVPS   Y1, Y0, (AX)(SI*4)
-
-skip5:
-	VZEROUPPER
-	RET
-
 // func avx2Exp(dst []float32, x []float32, a float32, b float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·avx2Exp(SB), NOSPLIT, $0-56
@@ -2819,16 +2754,70 @@ loop6:
 
 skip5:
 other4:
-	TESTQ DX, DX
-	JZ    skip7
+	CMPQ BX, $0x10
+	JGE  wide7
+	XORQ R8, R8
+	LEAQ -8(BX), R9
+	CMPQ R8, R9
+	JG   end9
 
 loop8:
+	LEAQ  (AX)(R8*4), R10
+	LEAQ  (CX)(R8*4), R11
+	MOVQ  DX, R12
+	TESTQ R12, R12
+	JZ    skip10
+
+loop11:
+	VMOVUPS (R11), Y0
+	VMOVUPS Y0, (R10)
+	LEAQ    (R10)(SI*4), R10
+	LEAQ    (R11)(DI*4), R11
+	DECQ    R12
+	JNZ     loop11
+
+skip10:
+	ADDQ $0x08, R8
+	CMPQ R8, R9
+	JLE  loop8
+
+end9:
+	MOVQ         BX, R9
+	SUBQ         R8, R9
+	TESTQ        R9, R9
+	JZ           skip12
+	VMOVQ        R9, X0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	LEAQ         (AX)(R8*4), R9
+	LEAQ         (CX)(R8*4), R8
+	TESTQ        DX, DX
+	JZ           skip13
+
+loop14:
+	VMASKMOVPS (R8), Y0, Y1
+	VMASKMOVPS Y1, Y0, (R9)
+	LEAQ       (R9)(SI*4), R9
+	LEAQ       (R8)(DI*4), R8
+	DECQ       DX
+	JNZ        loop14
+
+skip13:
+skip12:
+	XORQ DX, DX
+
+wide7:
+	TESTQ DX, DX
+	JZ    skip15
+
+loop16:
 	XORQ R8, R8
 	LEAQ -32(BX), R9
 	CMPQ R8, R9
-	JG   end10
+	JG   end18
 
-loop9:
+loop17:
 	VMOVUPS (CX)(R8*4), Y0
 	VMOVUPS Y0, (AX)(R8*4)
 	VMOVUPS 32(CX)(R8*4), Y0
@@ -2839,25 +2828,25 @@ loop9:
 	VMOVUPS Y0, 96(AX)(R8*4)
 	ADDQ    $0x20, R8
 	CMPQ    R8, R9
-	JLE     loop9
+	JLE     loop17
 
-end10:
+end18:
 	LEAQ -8(BX), R9
 	CMPQ R8, R9
-	JG   end12
+	JG   end20
 
-loop11:
+loop19:
 	VMOVUPS (CX)(R8*4), Y0
 	VMOVUPS Y0, (AX)(R8*4)
 	ADDQ    $0x08, R8
 	CMPQ    R8, R9
-	JLE     loop11
+	JLE     loop19
 
-end12:
+end20:
 	MOVQ         BX, R9
 	SUBQ         R8, R9
 	TESTQ        R9, R9
-	JZ           skip13
+	JZ           skip21
 	VMOVQ        R9, X0
 	VMOVUPS      ramp<>+0(SB), Y1
 	VBROADCASTSS X0, Y0
@@ -2865,13 +2854,13 @@ end12:
 	VMASKMOVPS   (CX)(R8*4), Y0, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(R8*4)
 
-skip13:
+skip21:
 	LEAQ (AX)(SI*4), AX
 	LEAQ (CX)(DI*4), CX
 	DECQ DX
-	JNZ  loop8
+	JNZ  loop16
 
-skip7:
+skip15:
 	VZEROUPPER
 	RET
 
@@ -2949,6 +2938,193 @@ skip7:
 	JNZ  loop2
 
 skip1:
+	VZEROUPPER
+	RET
+
+// func avx2Pool(dst []float32, x []float32, windows int, channels int, line int)
+// Requires: AVX, AVX2
+TEXT ·avx2Pool(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ channels+56(FP), DX
+	MOVQ channels+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ line+64(FP), SI
+	SHLQ $0x02, SI
+	MOVQ BX, DI
+	ADDQ SI, DI
+	XORQ R8, R8
+	LEAQ -8(DX), R9
+	CMPQ R8, R9
+	JG   end2
+
+loop1:
+	LEAQ  (AX)(R8*4), R10
+	LEAQ  (CX)(R8*4), R11
+	MOVQ  windows+48(FP), R12
+	TESTQ R12, R12
+	JZ    skip3
+
+loop4:
+	VMOVUPS (R11), Y0
+	VMOVUPS (R11)(BX*1), Y1
+	VMOVUPS (R11)(SI*1), Y2
+	VMOVUPS (R11)(DI*1), Y3
+	VMAXPS  Y0, Y1, Y0
+	VMAXPS  Y2, Y3, Y1
+	VMAXPS  Y0, Y1, Y0
+	VMOVUPS Y0, (R10)
+	ADDQ    BX, R10
+	LEAQ    (R11)(BX*2), R11
+	DECQ    R12
+	JNZ     loop4
+
+skip3:
+	ADDQ $0x08, R8
+	CMPQ R8, R9
+	JLE  loop1
+
+end2:
+	MOVQ         DX, R9
+	SUBQ         R8, R9
+	TESTQ        R9, R9
+	JZ           skip5
+	VMOVQ        R9, X0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	LEAQ         (AX)(R8*4), AX
+	LEAQ         (CX)(R8*4), CX
+	MOVQ         windows+48(FP), DX
+	TESTQ        DX, DX
+	JZ           skip6
+
+loop7:
+	VMASKMOVPS (CX), Y0, Y1
+	VMASKMOVPS (CX)(BX*1), Y0, Y2
+	VMASKMOVPS (CX)(SI*1), Y0, Y3
+	VMASKMOVPS (CX)(DI*1), Y0, Y4
+	VMAXPS     Y1, Y2, Y1
+	VMAXPS     Y3, Y4, Y2
+	VMAXPS     Y1, Y2, Y1
+	VMASKMOVPS Y1, Y0, (AX)
+	ADDQ       BX, AX
+	LEAQ       (CX)(BX*2), CX
+	DECQ       DX
+	JNZ        loop7
+
+skip6:
+skip5:
+	VZEROUPPER
+	RET
+
+// func avx2PoolGrad(d []float32, dst []float32, x []float32, windows int, channels int, line int)
+// Requires: AVX, AVX2
+TEXT ·avx2PoolGrad(SB), NOSPLIT, $0-96
+	MOVQ d_base+0(FP), AX
+	MOVQ dst_base+24(FP), CX
+	MOVQ x_base+48(FP), DX
+	MOVQ channels+80(FP), BX
+	MOVQ channels+80(FP), SI
+	SHLQ $0x02, SI
+	MOVQ line+88(FP), DI
+	SHLQ $0x02, DI
+	MOVQ SI, R8
+	ADDQ DI, R8
+	XORQ R9, R9
+	LEAQ -8(BX), R10
+	CMPQ R9, R10
+	JG   end2
+
+loop1:
+	LEAQ  (AX)(R9*4), R11
+	LEAQ  (CX)(R9*4), R12
+	LEAQ  (DX)(R9*4), R13
+	MOVQ  windows+72(FP), R14
+	TESTQ R14, R14
+	JZ    skip3
+
+loop4:
+	VMOVUPS   (R13), Y0
+	VMOVUPS   (R13)(SI*1), Y1
+	VMOVUPS   (R13)(DI*1), Y2
+	VMOVUPS   (R13)(R8*1), Y3
+	VMAXPS    Y0, Y1, Y4
+	VMAXPS    Y2, Y3, Y3
+	VMAXPS    Y4, Y3, Y3
+	VMOVUPS   (R11), Y4
+	VXORPS    Y5, Y5, Y5
+	VCMPPS    $0x1e, Y0, Y3, Y0
+	VBLENDVPS Y0, Y5, Y4, Y6
+	VMOVUPS   Y6, (R12)
+	VBLENDVPS Y0, Y4, Y5, Y0
+	VCMPPS    $0x1e, Y1, Y3, Y1
+	VBLENDVPS Y1, Y5, Y0, Y4
+	VMOVUPS   Y4, (R12)(SI*1)
+	VBLENDVPS Y1, Y0, Y5, Y0
+	VCMPPS    $0x1e, Y2, Y3, Y1
+	VBLENDVPS Y1, Y5, Y0, Y2
+	VMOVUPS   Y2, (R12)(DI*1)
+	VBLENDVPS Y1, Y0, Y5, Y0
+	VMOVUPS   Y0, (R12)(R8*1)
+	ADDQ      SI, R11
+	LEAQ      (R12)(SI*2), R12
+	LEAQ      (R13)(SI*2), R13
+	DECQ      R14
+	JNZ       loop4
+
+skip3:
+	ADDQ $0x08, R9
+	CMPQ R9, R10
+	JLE  loop1
+
+end2:
+	MOVQ         BX, R10
+	SUBQ         R9, R10
+	TESTQ        R10, R10
+	JZ           skip5
+	VMOVQ        R10, X0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	LEAQ         (AX)(R9*4), AX
+	LEAQ         (CX)(R9*4), CX
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         windows+72(FP), BX
+	TESTQ        BX, BX
+	JZ           skip6
+
+loop7:
+	VMASKMOVPS (DX), Y0, Y1
+	VMASKMOVPS (DX)(SI*1), Y0, Y2
+	VMASKMOVPS (DX)(DI*1), Y0, Y3
+	VMASKMOVPS (DX)(R8*1), Y0, Y4
+	VMAXPS     Y1, Y2, Y5
+	VMAXPS     Y3, Y4, Y4
+	VMAXPS     Y5, Y4, Y4
+	VMASKMOVPS (AX), Y0, Y5
+	VXORPS     Y6, Y6, Y6
+	VCMPPS     $0x1e, Y1, Y4, Y1
+	VBLENDVPS  Y1, Y6, Y5, Y7
+	VMASKMOVPS Y7, Y0, (CX)
+	VBLENDVPS  Y1, Y5, Y6, Y1
+	VCMPPS     $0x1e, Y2, Y4, Y2
+	VBLENDVPS  Y2, Y6, Y1, Y5
+	VMASKMOVPS Y5, Y0, (CX)(SI*1)
+	VBLENDVPS  Y2, Y1, Y6, Y1
+	VCMPPS     $0x1e, Y3, Y4, Y2
+	VBLENDVPS  Y2, Y6, Y1, Y3
+	VMASKMOVPS Y3, Y0, (CX)(DI*1)
+	VBLENDVPS  Y2, Y1, Y6, Y1
+	VMASKMOVPS Y1, Y0, (CX)(R8*1)
+	ADDQ       SI, AX
+	LEAQ       (CX)(SI*2), CX
+	LEAQ       (DX)(SI*2), DX
+	DECQ       BX
+	JNZ        loop7
+
+skip6:
+skip5:
 	VZEROUPPER
 	RET
 

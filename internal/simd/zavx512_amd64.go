@@ -18,9 +18,6 @@ func avx512MulAdd(dst, x, y, z []float32)
 func avx512AddReLU(dst, x, y []float32)
 
 //go:noescape
-func avx512Larger(dst, x, y []float32)
-
-//go:noescape
 func avx512Exp(dst, x []float32, a, b float32)
 
 //go:noescape
@@ -97,6 +94,12 @@ func avx512CopyRows(dst, src []float32, rows, cols, dstStride, srcStride int)
 
 //go:noescape
 func avx512AddRows(dst, src []float32, rows, cols, dstStride, srcStride int)
+
+//go:noescape
+func avx512Pool(dst, x []float32, windows, channels, line int)
+
+//go:noescape
+func avx512PoolGrad(d, dst, x []float32, windows, channels, line int)
 
 //go:noescape
 func avx512Product1x1(t *Tile, b, column, panels, tail int)
@@ -297,7 +300,6 @@ var setAVX512 = Set{
 	Mul:          avx512Mul,
 	MulAdd:       avx512MulAdd,
 	AddReLU:      avx512AddReLU,
-	Larger:       avx512Larger,
 	Exp:          avx512Exp,
 	Leaky:        avx512Leaky,
 	LeakyGrad:    avx512LeakyGrad,
@@ -324,6 +326,8 @@ var setAVX512 = Set{
 	NormGrad:     avx512NormGrad,
 	CopyRows:     avx512CopyRows,
 	AddRows:      avx512AddRows,
+	Pool:         avx512Pool,
+	PoolGrad:     avx512PoolGrad,
 }
 
 var variantsAVX512 = &variants{

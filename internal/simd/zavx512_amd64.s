@@ -385,71 +385,6 @@ skip5:
 	VZEROUPPER
 	RET
 
-// func avx512Larger(dst []float32, x []float32, y []float32)
-// Requires: AVX, AVX512F
-TEXT ·avx512Larger(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
-	XORQ SI, SI
-	LEAQ -64(BX), DI
-	CMPQ SI, DI
-	JG   end2
-
-loop1:
-	VMOVUPS (CX)(SI*4), Z0
-	VMOVUPS (DX)(SI*4), Z1
-	VMAXPS  Z0, Z1, Z0
-	VMOVUPS Z0, (AX)(SI*4)
-	VMOVUPS 64(CX)(SI*4), Z0
-	VMOVUPS 64(DX)(SI*4), Z1
-	VMAXPS  Z0, Z1, Z0
-	VMOVUPS Z0, 64(AX)(SI*4)
-	VMOVUPS 128(CX)(SI*4), Z0
-	VMOVUPS 128(DX)(SI*4), Z1
-	VMAXPS  Z0, Z1, Z0
-	VMOVUPS Z0, 128(AX)(SI*4)
-	VMOVUPS 192(CX)(SI*4), Z0
-	VMOVUPS 192(DX)(SI*4), Z1
-	VMAXPS  Z0, Z1, Z0
-	VMOVUPS Z0, 192(AX)(SI*4)
-	ADDQ    $0x40, SI
-	CMPQ    SI, DI
-	JLE     loop1
-
-end2:
-	LEAQ -16(BX), DI
-	CMPQ SI, DI
-	JG   end4
-
-loop3:
-	VMOVUPS (CX)(SI*4), Z0
-	VMOVUPS (DX)(SI*4), Z1
-	VMAXPS  Z0, Z1, Z0
-	VMOVUPS Z0, (AX)(SI*4)
-	ADDQ    $0x10, SI
-	CMPQ    SI, DI
-	JLE     loop3
-
-end4:
-	MOVQ         BX, DI
-	SUBQ         SI, DI
-	TESTQ        DI, DI
-	JZ           skip5
-	VMOVQ        DI, X0
-	VMOVUPS      ramp<>+0(SB), Z1
-	VBROADCASTSS X0, Z0
-	VPCMPGTD     Z1, Z0, K1
-	VMOVUPS.Z    (CX)(SI*4), K1, Z0
-	VMOVUPS.Z    (DX)(SI*4), K1, Z1
-	VMAXPS       Z0, Z1, Z0
-	VMOVUPS      Z0, K1, (AX)(SI*4)
-
-skip5:
-	VZEROUPPER
-	RET
-
 // func avx512Exp(dst []float32, x []float32, a float32, b float32)
 // Requires: AVX, AVX512F
 TEXT ·avx512Exp(SB), NOSPLIT, $0-56
@@ -2841,16 +2776,70 @@ loop6:
 
 skip5:
 other4:
-	TESTQ DX, DX
-	JZ    skip7
+	CMPQ BX, $0x20
+	JGE  wide7
+	XORQ R8, R8
+	LEAQ -16(BX), R9
+	CMPQ R8, R9
+	JG   end9
 
 loop8:
+	LEAQ  (AX)(R8*4), R10
+	LEAQ  (CX)(R8*4), R11
+	MOVQ  DX, R12
+	TESTQ R12, R12
+	JZ    skip10
+
+loop11:
+	VMOVUPS (R11), Z0
+	VMOVUPS Z0, (R10)
+	LEAQ    (R10)(SI*4), R10
+	LEAQ    (R11)(DI*4), R11
+	DECQ    R12
+	JNZ     loop11
+
+skip10:
+	ADDQ $0x10, R8
+	CMPQ R8, R9
+	JLE  loop8
+
+end9:
+	MOVQ         BX, R9
+	SUBQ         R8, R9
+	TESTQ        R9, R9
+	JZ           skip12
+	VMOVQ        R9, X0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VBROADCASTSS X0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	LEAQ         (AX)(R8*4), R9
+	LEAQ         (CX)(R8*4), R8
+	TESTQ        DX, DX
+	JZ           skip13
+
+loop14:
+	VMOVUPS.Z (R8), K1, Z0
+	VMOVUPS   Z0, K1, (R9)
+	LEAQ      (R9)(SI*4), R9
+	LEAQ      (R8)(DI*4), R8
+	DECQ      DX
+	JNZ       loop14
+
+skip13:
+skip12:
+	XORQ DX, DX
+
+wide7:
+	TESTQ DX, DX
+	JZ    skip15
+
+loop16:
 	XORQ R8, R8
 	LEAQ -64(BX), R9
 	CMPQ R8, R9
-	JG   end10
+	JG   end18
 
-loop9:
+loop17:
 	VMOVUPS (CX)(R8*4), Z0
 	VMOVUPS Z0, (AX)(R8*4)
 	VMOVUPS 64(CX)(R8*4), Z0
@@ -2861,25 +2850,25 @@ loop9:
 	VMOVUPS Z0, 192(AX)(R8*4)
 	ADDQ    $0x40, R8
 	CMPQ    R8, R9
-	JLE     loop9
+	JLE     loop17
 
-end10:
+end18:
 	LEAQ -16(BX), R9
 	CMPQ R8, R9
-	JG   end12
+	JG   end20
 
-loop11:
+loop19:
 	VMOVUPS (CX)(R8*4), Z0
 	VMOVUPS Z0, (AX)(R8*4)
 	ADDQ    $0x10, R8
 	CMPQ    R8, R9
-	JLE     loop11
+	JLE     loop19
 
-end12:
+end20:
 	MOVQ         BX, R9
 	SUBQ         R8, R9
 	TESTQ        R9, R9
-	JZ           skip13
+	JZ           skip21
 	VMOVQ        R9, X0
 	VMOVUPS      ramp<>+0(SB), Z1
 	VBROADCASTSS X0, Z0
@@ -2887,13 +2876,13 @@ end12:
 	VMOVUPS.Z    (CX)(R8*4), K1, Z0
 	VMOVUPS      Z0, K1, (AX)(R8*4)
 
-skip13:
+skip21:
 	LEAQ (AX)(SI*4), AX
 	LEAQ (CX)(DI*4), CX
 	DECQ DX
-	JNZ  loop8
+	JNZ  loop16
 
-skip7:
+skip15:
 	VZEROUPPER
 	RET
 
@@ -2971,6 +2960,193 @@ skip7:
 	JNZ  loop2
 
 skip1:
+	VZEROUPPER
+	RET
+
+// func avx512Pool(dst []float32, x []float32, windows int, channels int, line int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Pool(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ channels+56(FP), DX
+	MOVQ channels+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ line+64(FP), SI
+	SHLQ $0x02, SI
+	MOVQ BX, DI
+	ADDQ SI, DI
+	XORQ R8, R8
+	LEAQ -16(DX), R9
+	CMPQ R8, R9
+	JG   end2
+
+loop1:
+	LEAQ  (AX)(R8*4), R10
+	LEAQ  (CX)(R8*4), R11
+	MOVQ  windows+48(FP), R12
+	TESTQ R12, R12
+	JZ    skip3
+
+loop4:
+	VMOVUPS (R11), Z0
+	VMOVUPS (R11)(BX*1), Z1
+	VMOVUPS (R11)(SI*1), Z2
+	VMOVUPS (R11)(DI*1), Z3
+	VMAXPS  Z0, Z1, Z0
+	VMAXPS  Z2, Z3, Z1
+	VMAXPS  Z0, Z1, Z0
+	VMOVUPS Z0, (R10)
+	ADDQ    BX, R10
+	LEAQ    (R11)(BX*2), R11
+	DECQ    R12
+	JNZ     loop4
+
+skip3:
+	ADDQ $0x10, R8
+	CMPQ R8, R9
+	JLE  loop1
+
+end2:
+	MOVQ         DX, R9
+	SUBQ         R8, R9
+	TESTQ        R9, R9
+	JZ           skip5
+	VMOVQ        R9, X0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VBROADCASTSS X0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	LEAQ         (AX)(R8*4), AX
+	LEAQ         (CX)(R8*4), CX
+	MOVQ         windows+48(FP), DX
+	TESTQ        DX, DX
+	JZ           skip6
+
+loop7:
+	VMOVUPS.Z (CX), K1, Z0
+	VMOVUPS.Z (CX)(BX*1), K1, Z1
+	VMOVUPS.Z (CX)(SI*1), K1, Z2
+	VMOVUPS.Z (CX)(DI*1), K1, Z3
+	VMAXPS    Z0, Z1, Z0
+	VMAXPS    Z2, Z3, Z1
+	VMAXPS    Z0, Z1, Z0
+	VMOVUPS   Z0, K1, (AX)
+	ADDQ      BX, AX
+	LEAQ      (CX)(BX*2), CX
+	DECQ      DX
+	JNZ       loop7
+
+skip6:
+skip5:
+	VZEROUPPER
+	RET
+
+// func avx512PoolGrad(d []float32, dst []float32, x []float32, windows int, channels int, line int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512PoolGrad(SB), NOSPLIT, $0-96
+	MOVQ d_base+0(FP), AX
+	MOVQ dst_base+24(FP), CX
+	MOVQ x_base+48(FP), DX
+	MOVQ channels+80(FP), BX
+	MOVQ channels+80(FP), SI
+	SHLQ $0x02, SI
+	MOVQ line+88(FP), DI
+	SHLQ $0x02, DI
+	MOVQ SI, R8
+	ADDQ DI, R8
+	XORQ R9, R9
+	LEAQ -16(BX), R10
+	CMPQ R9, R10
+	JG   end2
+
+loop1:
+	LEAQ  (AX)(R9*4), R11
+	LEAQ  (CX)(R9*4), R12
+	LEAQ  (DX)(R9*4), R13
+	MOVQ  windows+72(FP), R14
+	TESTQ R14, R14
+	JZ    skip3
+
+loop4:
+	VMOVUPS   (R13), Z0
+	VMOVUPS   (R13)(SI*1), Z1
+	VMOVUPS   (R13)(DI*1), Z2
+	VMOVUPS   (R13)(R8*1), Z3
+	VMAXPS    Z0, Z1, Z4
+	VMAXPS    Z2, Z3, Z3
+	VMAXPS    Z4, Z3, Z3
+	VMOVUPS   (R11), Z4
+	VXORPS    Z17, Z17, Z17
+	VCMPPS    $0x1e, Z0, Z3, K1
+	VBLENDMPS Z17, Z4, K1, Z5
+	VMOVUPS   Z5, (R12)
+	VBLENDMPS Z4, Z17, K1, Z6
+	VCMPPS    $0x1e, Z1, Z3, K1
+	VBLENDMPS Z17, Z6, K1, Z7
+	VMOVUPS   Z7, (R12)(SI*1)
+	VBLENDMPS Z6, Z17, K1, Z8
+	VCMPPS    $0x1e, Z2, Z3, K1
+	VBLENDMPS Z17, Z8, K1, Z9
+	VMOVUPS   Z9, (R12)(DI*1)
+	VBLENDMPS Z8, Z17, K1, Z10
+	VMOVUPS   Z10, (R12)(R8*1)
+	ADDQ      SI, R11
+	LEAQ      (R12)(SI*2), R12
+	LEAQ      (R13)(SI*2), R13
+	DECQ      R14
+	JNZ       loop4
+
+skip3:
+	ADDQ $0x10, R9
+	CMPQ R9, R10
+	JLE  loop1
+
+end2:
+	MOVQ         BX, R10
+	SUBQ         R9, R10
+	TESTQ        R10, R10
+	JZ           skip5
+	VMOVQ        R10, X0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VBROADCASTSS X0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	LEAQ         (AX)(R9*4), AX
+	LEAQ         (CX)(R9*4), CX
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         windows+72(FP), BX
+	TESTQ        BX, BX
+	JZ           skip6
+
+loop7:
+	VMOVUPS.Z (DX), K1, Z0
+	VMOVUPS.Z (DX)(SI*1), K1, Z1
+	VMOVUPS.Z (DX)(DI*1), K1, Z2
+	VMOVUPS.Z (DX)(R8*1), K1, Z3
+	VMAXPS    Z0, Z1, Z4
+	VMAXPS    Z2, Z3, Z3
+	VMAXPS    Z4, Z3, Z3
+	VMOVUPS.Z (AX), K1, Z4
+	VXORPS    Z5, Z5, Z5
+	VCMPPS    $0x1e, Z0, Z3, K2
+	VBLENDMPS Z5, Z4, K2, Z11
+	VMOVUPS   Z11, K1, (CX)
+	VBLENDMPS Z4, Z5, K2, Z12
+	VCMPPS    $0x1e, Z1, Z3, K2
+	VBLENDMPS Z5, Z12, K2, Z13
+	VMOVUPS   Z13, K1, (CX)(SI*1)
+	VBLENDMPS Z12, Z5, K2, Z14
+	VCMPPS    $0x1e, Z2, Z3, K2
+	VBLENDMPS Z5, Z14, K2, Z15
+	VMOVUPS   Z15, K1, (CX)(DI*1)
+	VBLENDMPS Z14, Z5, K2, Z16
+	VMOVUPS   Z16, K1, (CX)(R8*1)
+	ADDQ      SI, AX
+	LEAQ      (CX)(SI*2), CX
+	LEAQ      (DX)(SI*2), DX
+	DECQ      BX
+	JNZ       loop7
+
+skip6:
+skip5:
 	VZEROUPPER
 	RET
 

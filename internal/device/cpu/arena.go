@@ -62,7 +62,13 @@ func (a *arena) alloc(n int) *buffer {
 	return b
 }
 
-func (a *arena) free(b *buffer) {
+func (a *arena) free(buffers ...*buffer) {
+	for _, b := range buffers {
+		a.release(b)
+	}
+}
+
+func (a *arena) release(b *buffer) {
 	if b.data == nil {
 		panic("cpu: a buffer was freed twice")
 	}

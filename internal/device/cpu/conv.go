@@ -101,6 +101,14 @@ func (c *CPU) packWeights(p *patches, weights []float32, transposed bool) (packe
 // Conv implements device.Images.
 func (c *CPU) Conv(y, x, weights, bias device.Buffer, conv device.Conv, add, relu bool) {
 	p, out, in := newPatches(conv), floats(y)[:conv.Out.Len()], floats(x)[:conv.In.Len()]
+	if suitsWinograd(conv) {
+		c.winograd(out, in, floats(weights), floats(bias), conv, add, relu, false)
+		return
+	}
+	if isNarrow(conv) {
+		c.narrowConv(out, in, floats(weights), floats(bias), conv, add, relu)
+		return
+	}
 	packed, size := c.packWeights(&p, floats(weights), false)
 	defer c.arena.free(packed)
 	c.each(p.Out.Images*p.Out.Height, p.Out.Width*p.depth, func(w *worker, first, end int) {
@@ -123,10 +131,20 @@ func (c *CPU) Conv(y, x, weights, bias device.Buffer, conv device.Conv, add, rel
 // ConvGrad implements device.Images.
 func (c *CPU) ConvGrad(dx, dw, dy, x, weights device.Buffer, conv device.Conv) {
 	p, d := newPatches(conv), floats(dy)[:conv.Out.Len()]
-	if dw != nil {
+	switch {
+	case dw == nil:
+	case suitsWinograd(conv):
+		c.winogradWeightGrad(floats(dw), d, floats(x), conv)
+	case isNarrow(conv):
+		c.narrowWeightGrad(floats(dw), d, floats(x), conv)
+	default:
 		c.convWeightGrad(&p, floats(dw), d, floats(x)[:conv.In.Len()])
 	}
-	if dx != nil {
+	switch {
+	case dx == nil:
+	case suitsWinograd(conv):
+		c.winograd(floats(dx), d, floats(weights), nil, conv, false, false, true)
+	default:
 		c.convInputGrad(&p, floats(dx)[:conv.In.Len()], d, floats(weights))
 	}
 }

@@ -39,7 +39,12 @@ func (c *CPU) Describe() string {
 }
 
 // Close stops the workers.
-func (c *CPU) Close() { c.pool.close() }
+func (c *CPU) Close() {
+	closing(c)
+	c.pool.close()
+}
+
+var closing = func(*CPU) {}
 
 func (c *CPU) threads() int { return len(c.pool.workers) }
 
@@ -54,6 +59,11 @@ func (c *CPU) each(n, size int, body func(w *worker, lo, hi int)) {
 		tasks -= tasks % c.threads()
 	}
 	c.pool.run(tasks, func(w *worker, task int) { body(w, n*task/tasks, n*(task+1)/tasks) })
+}
+
+// Share lends the threads to work on the host.
+func (c *CPU) Share(n int, body func(lo, hi int)) {
+	c.each(n, grain, func(_ *worker, lo, hi int) { body(lo, hi) })
 }
 
 // elements is each for n floats, in ranges that start on cache lines.

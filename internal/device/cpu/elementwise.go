@@ -79,7 +79,7 @@ func (c *CPU) Reduce(dst, x, y device.Buffer, s device.Spread) {
 	case s.Over == device.Columns:
 		c.sum(out, false, s.Rows, 2*grain/s.Cols, func(w *worker, sum []float32, lo, hi int) {
 			if lo, hi = lo*s.Cols, hi*s.Cols; y == nil {
-				c.k.ColumnSum(left[lo:hi], sum)
+				w.columnSum(left[lo:hi], sum)
 			} else {
 				zeros := w.zeros(slotFirst, s.Cols)
 				c.k.ColumnDot(left[lo:hi], right[lo:hi], zeros, zeros, sum)
@@ -168,4 +168,15 @@ func (c *CPU) Dropout(dst, x device.Buffer, p float64, key uint64) {
 // drop applies the part of a dropout mask that starts at element first.
 func (c *CPU) drop(dst, x []float32, first int, p float64, key uint64) {
 	c.k.Dropout(dst, x, uint32(key)+uint32(first), uint32(key>>32), uint32(p*(1<<24)), float32(1/(1-p)))
+}
+
+// columnSum adds narrow rows several at a time, so that the vectors are full.
+func (w *worker) columnSum(x, sum []float32) {
+	if len(sum) <= line && len(x) >= 4*line*len(sum) {
+		wide := w.zeros(slotFirst, line*len(sum))
+		w.k.ColumnSum(x[:len(x)-len(x)%len(wide)], wide)
+		w.k.ColumnSum(wide, sum)
+		x = x[len(x)-len(x)%len(wide):]
+	}
+	w.k.ColumnSum(x, sum)
 }

@@ -44,7 +44,7 @@ func (w *worker) multiply(p product) {
 	_, _ = p.c.data[(p.m-1)*p.c.row+p.n-1], p.a.data[(p.m-1)*p.a.row+(p.k-1)*p.a.col]
 	depth := ceilDiv(p.k, ceilDiv(p.k, blockDepth))
 	t := &w.tile
-	t.CRow = p.c.row
+	t.CRow, w.multiplications = p.c.row, w.multiplications+p.m*p.n*p.k
 	for j := 0; j < p.n; j += blockWidth {
 		t.Cols = min(blockWidth, p.n-j)
 		for k := 0; k < p.k; k += depth {
@@ -126,4 +126,17 @@ func (w *worker) strips(c, a matrix, rows int) {
 			w.k.Product(t)
 		}
 	}
+}
+
+// direct is multiply for operands that are in the cache as they lie, with a row-major b.
+func (w *worker) direct(c, a, b matrix, m, n, k int, add bool) {
+	_, _, _ = c.data[(m-1)*c.row+n-1], a.data[(m-1)*a.row+(k-1)*a.col], b.data[(k-1)*b.row+n-1]
+	t := &w.tile
+	t.B, t.BStep, t.BPanel, t.ARow, t.AStep, t.CRow = b.data, b.row, w.k.Panel, a.row, a.col, c.row
+	t.Cols, t.Depth, t.Add, t.ReLU, t.Bias = n, k, add, false, nil
+	for i := 0; i < m; i += simd.TileRows {
+		t.Rows, t.A, t.C = min(simd.TileRows, m-i), a.data[i*a.row:], c.data[i*c.row:]
+		w.k.Product(t)
+	}
+	w.multiplications += m * n * k
 }

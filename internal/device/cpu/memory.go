@@ -47,7 +47,10 @@ func (c *CPU) ResetPeak() { c.arena.peak = c.arena.live }
 func (*CPU) Read(dst []float32, src device.Buffer) { copy(dst, floats(src)) }
 
 // Write implements device.Memory.
-func (*CPU) Write(dst device.Buffer, src []float32) { copy(floats(dst), src) }
+func (c *CPU) Write(dst device.Buffer, src []float32) {
+	y := floats(dst)
+	c.elements(min(len(y), len(src)), func(lo, hi int) { copy(y[lo:hi], src[lo:]) })
+}
 
 // Fill implements device.Memory.
 func (c *CPU) Fill(dst device.Buffer, value float32) {

@@ -42,6 +42,8 @@ type worker struct {
 	tile    simd.Tile
 	rows    simd.Rows
 	scratch [scratchSlots][]float32
+
+	multiplications int
 }
 
 // The uses of a worker's scratch memory. A kernel's own slots stay valid while it calls a product.

@@ -18,7 +18,6 @@ func (v *vectors) arithmetic() {
 	v.elementwise("AddReLU", "x y", "", 4, func(c cursor, _ []vec) vec {
 		return v.atLeast(v.add(c.get("x"), c.get("y")), v.zero())
 	})
-	v.elementwise("Larger", "x y", "", 4, func(c cursor, _ []vec) vec { return v.atLeast(c.get("x"), c.get("y")) })
 	v.elementwise("Exp", "x", "a b", 1, func(c cursor, k []vec) vec { return v.exp(v.fma(k[0], c.get("x"), k[1])) })
 }
 

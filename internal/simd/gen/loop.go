@@ -101,6 +101,16 @@ func (c cursor) address(name string) mem {
 func (c cursor) get(name string) vec    { return c.v.load(c.address(name), c.mask) }
 func (c cursor) set(name string, x vec) { c.v.store(c.address(name), c.mask, x) }
 
+// pointers returns the addresses of some slices here, to be moved down a column.
+func (c cursor) pointers(names string) slices {
+	at := slices{}
+	for name := range strings.FieldsSeq(names) {
+		at[name] = c.v.GP64()
+		c.v.LEAQ(c.address(name), at[name])
+	}
+	return at
+}
+
 // or replaces the lanes of x that lie past the end.
 func (c cursor) or(x, neutral vec) vec {
 	if c.mask == nil {

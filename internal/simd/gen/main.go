@@ -85,6 +85,7 @@ func (v *vectors) generate() *file {
 	v.columns()
 	v.copyRows()
 	v.addRows()
+	v.pools()
 	products, gathers := v.products(), v.gathers()
 	fmt.Fprintf(&v.declarations, "var set%s = Set{\nName: %q,\n%s}\n\n", v.name, v.id(), v.fields.String())
 	fmt.Fprintf(&v.declarations, "var variants%s = &variants{\nlanes: %d,\nproduct: %s,\ngather: %s,\n}\n",

@@ -31,6 +31,20 @@ func (v *vectors) copyRows() {
 			})
 			v.Label(string(other))
 		}
+		// Going down narrow rows, the mask is made once.
+		wide := v.label("wide")
+		v.CMPQ(cols, operand.U8(2*v.lanes))
+		v.JGE(wide)
+		v.sweep(s, cols, 1, func(c cursor) {
+			at := c.pointers("dst src")
+			v.repeat(v.copyOf(rows), func() {
+				v.store(mem{Base: at["dst"]}, c.mask, v.load(mem{Base: at["src"]}, c.mask))
+				v.advance(at, "dst", dstStride)
+				v.advance(at, "src", srcStride)
+			})
+		})
+		v.XORQ(rows, rows)
+		v.Label(string(wide))
 		eachRow(func() { v.sweep(s, cols, 4, func(c cursor) { c.set("dst", c.get("src")) }) })
 	})
 }
