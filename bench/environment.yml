@@ -8,6 +8,7 @@ dependencies:
   - transformers
   - safetensors
   - scikit-learn
+  - libopenblas=*=openmp*
   - pyarrow
   - scipy
   - statsmodels

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import platform
 import re
 import subprocess
 import sys
@@ -50,10 +51,19 @@ class Timing:
     multiplications: int = 0  # of the whole run
 
 
-def call(*command: object) -> tuple[str, str, float]:
+def libraries(args: argparse.Namespace) -> dict[str, dict[str, str]]:
+    """The environments in which the peer is tried. MKL is slow on AMD's processors, and OpenBLAS may not know a new one."""
+    found, openblas = {"default": KEEP_PAGES}, Path(sys.prefix, "lib", "libopenblas.so.0")
+    if openblas.exists() and args.device == "cpu" and platform.machine() == "x86_64":
+        wide = not args.avx2 and "avx512f" in Path("/proc/cpuinfo").read_text()
+        found["OpenBLAS"] = KEEP_PAGES | {"LD_PRELOAD": str(openblas), "OPENBLAS_CORETYPE": "SkylakeX" if wide else "Haswell"}
+    return found
+
+
+def call(*command: object, env: dict[str, str] | None = None) -> tuple[str, str, float]:
     """Returns both outputs, and the peak memory."""
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen([str(word) for word in command], stdout=out, stderr=log, cwd=BENCH)
+        process = subprocess.Popen([str(word) for word in command], stdout=out, stderr=log, cwd=BENCH, env=os.environ | (env or {}))
         _, status, usage = os.wait4(process.pid, 0)
         out.seek(0)
         log.seek(0)
@@ -68,8 +78,8 @@ def time_ours(row: Row, flags: list[str], work: Path) -> Timing:
     return Timing(median(seconds[1:] or seconds), megabytes, sum(map(int, re.findall(r"multiplications: (\d+)", log))))
 
 
-def time_peer(row: Row, flags: list[str]) -> Timing:
-    out, _, megabytes = call(sys.executable, "-m", "peer", "--domain", row.domain, *flags)
+def time_peer(row: Row, flags: list[str], env: dict[str, str]) -> Timing:
+    out, _, megabytes = call(sys.executable, "-m", "peer", "--domain", row.domain, *flags, env=env)
     return Timing(median(json.loads(out)[1:]), megabytes)
 
 
@@ -84,18 +94,22 @@ def measure(net: str, args: argparse.Namespace, work: Path, peak: float) -> list
     row = ROWS[net]
     data_dir = cut(row.data, row.examples, args.data_dir.resolve(), work / net)
     flags = [f"--net={net}", f"--data-dir={data_dir}", f"--epochs={row.epochs}", f"--threads={args.threads}", f"--device={args.device}"]
-    ours, eager, compiled = [], [], []
+    ours, eager, compiled, candidates = [], [], [], libraries(args)
     for turn in range(args.rounds):
         ours.append(time_ours(row, flags, work))
-        eager.append(time_peer(row, flags))
+        # The first round settles which library the peer is faster with.
+        trials = {name: time_peer(row, flags, env) for name, env in candidates.items()}
+        library = min(trials, key=lambda name: trials[name].seconds)
+        candidates = {library: candidates[library]}
+        eager.append(trials[library])
         if turn < args.compiled_rounds:
-            compiled.append(time_peer(row, [*flags, "--compile"]))
+            compiled.append(time_peer(row, [*flags, "--compile"], candidates[library]))
     times = (f"{median(t.seconds for t in side):.3g}" for side in (ours, eager))
     memories = (f"{max(t.megabytes for t in side):.0f}" for side in (ours, eager))
     # A run of one epoch has the same scoring at its end.
     in_epoch = (ours[0].multiplications - time_ours(row, [*flags, "--epochs=1"], work).multiplications) / (row.epochs - 1)
     share = f"{2e-9 * in_epoch / median(t.seconds for t in ours) / peak:.0%}" if in_epoch else "-"
-    return [net, row.data, *times, ratio(ours, eager), ratio(ours, compiled), *memories, share]
+    return [net, row.data, *times, ratio(ours, eager), ratio(ours, compiled), *memories, share, library]
 
 
 def main() -> None:
@@ -114,8 +128,8 @@ def main() -> None:
         call("c++", "-O2", "-fopenmp", "-march=haswell" if args.avx2 else "-march=native", "-o", Path(work, "peak"), "peak.cpp")
         peak = float(call(Path(work, "peak"))[0])
         print(f"The FMA peak of {args.threads} threads is {peak:.0f} GFLOPS.\n")
-        print("| Net | Data | Ours, s | Eager, s | Ratio to eager | To compiled | Ours, MB | Eager, MB | Share of peak |")
-        print("|---|---|" + "--:|" * 7)
+        print("| Net | Data | Ours, s | Eager, s | Ratio to eager | To compiled | Ours, MB | Eager, MB | Share of peak | Peer's BLAS |")
+        print("|---|---|" + "--:|" * 7 + "---|")
         for net in args.nets or ROWS:
             print("|", " | ".join(map(str, measure(net, args, Path(work), peak))), "|", flush=True)
 

@@ -105,6 +105,7 @@ func TestGivenSplitsAndNamedColumns(t *testing.T) {
 func FuzzTextRoundTrip(f *testing.F) {
 	f.Add("a \"b\"\nc;d", byte(0))
 	f.Add("x\ty,\"", byte(2))
+	f.Add("\t0\n", byte(2))
 	f.Fuzz(func(t *testing.T, written string, by byte) {
 		if !utf8.ValidString(written) || strings.ContainsAny(written, "\r\x00") || strings.TrimSpace(written) == "" {
 			t.Skip()
@@ -114,6 +115,10 @@ func FuzzTextRoundTrip(f *testing.F) {
 		w.Comma = rune(",;\t"[by%3])
 		testenv.Must(t, w.WriteAll([][]string{{"text", "label"}, {"a", "0"}, {written, "1"}, {"b", "1"}}))
 		d, err := loadFile(t, "a.csv", content.String(), data.Options{})
+		if err != nil && strings.Contains(written, "\t") && w.Comma == '\t' {
+			testenv.WantError(t, err, "line 3", "save the file as CSV")
+			return
+		}
 		testenv.Must(t, err)
 		if got := d.Examples.(*text.Set).First; !slices.Equal(got, []string{"a", strings.TrimSpace(written), "b"}) {
 			t.Errorf("read %q", got)

@@ -33,8 +33,11 @@ func (f *File) openSeparated(headerTests []func([]string) bool) error {
 	several, single := func(names []string) bool { return len(names) > 1 }, func(names []string) bool { return len(names) == 1 }
 	for _, test := range slices.Concat(headerTests, []func([]string) bool{several, single}) {
 		if at := f.findHeader(lines, test); at >= 0 {
-			if s.lines, f.source = at+1, s; f.Separator != '\t' || !f.quotesArePlain(s.lines) {
+			s.lines, f.source = at+1, s
+			if line := f.plainQuote(s.lines); line == 0 {
 				s.quoted = f.parser(s.text)
+			} else if f.wellQuoted(s.lines) {
+				return fmt.Errorf("%s: a quote opens a text of several lines, or else each of them is a row; save the file as CSV", f.Where(line))
 			}
 			s.skip(s.lines)
 			return nil
@@ -77,23 +80,38 @@ func (f *File) parser(r io.Reader) *csv.Reader {
 	return parser
 }
 
-// quotesArePlain tells the two kinds of TSV apart. In GLUE's kind each line is a whole row, and some line has
-// a quote that would be wrong, or would swallow the next rows, in a spreadsheet's kind.
-func (f *File) quotesArePlain(skipped int) (plain bool) {
+// plainQuote tells the two kinds of TSV apart. In GLUE's kind each line is a whole row, and some line has a quote
+// that would be wrong, or would swallow the next rows, in a spreadsheet's kind. It returns that line, or 0.
+func (f *File) plainQuote(skipped int) (plain int) {
 	t := f.text()
-	for t.skip(skipped); ; {
+	t.skip(skipped)
+	for number := skipped + 1; f.Separator == '\t'; number++ {
 		line, err := t.line()
 		if err != nil {
 			return plain
 		}
 		fields := strings.Split(line, "\t")
 		if count := len(trimmed(fields)); count > len(f.Header) || count > 0 && len(fields) < len(f.Header) {
-			return false
+			return 0
 		}
-		if !plain && strings.Contains(line, `"`) {
+		if plain == 0 && strings.Contains(line, `"`) {
 			// With a single column, only a quote within a field rules out a quoted line break.
 			_, err := f.parser(strings.NewReader(line)).Read()
-			plain = err != nil && (len(f.Header) > 1 || !strings.HasPrefix(line, `"`) && !strings.HasSuffix(line, `"`))
+			if err != nil && (len(f.Header) > 1 || !strings.HasPrefix(line, `"`) && !strings.HasSuffix(line, `"`)) {
+				plain = number
+			}
+		}
+	}
+	return 0
+}
+
+// wellQuoted reports whether the rows can be read as a spreadsheet's.
+func (f *File) wellQuoted(skipped int) bool {
+	t := f.text()
+	t.skip(skipped)
+	for parser := f.parser(t); ; t.inRow = 0 {
+		if fields, err := parser.Read(); err != nil || len(trimmed(fields)) > len(f.Header) {
+			return errors.Is(err, io.EOF)
 		}
 	}
 }

@@ -20,6 +20,7 @@ const (
 	taps     = 3 * 3
 	// channelGroup is a multiple of every instruction set's panel.
 	channelGroup = 64
+	blockTiles   = 128
 )
 
 // transforms holds Bᵀ, Aᵀ and G ⊗ G, the last also for a kernel that is turned around.
@@ -86,8 +87,6 @@ func (c *CPU) newTiling(p device.Conv) tiling {
 	t.round = min(t.block*c.threads(), t.Images)
 	return t
 }
-
-var blockTiles = 128
 
 // spectrum is a round's transformed tiles: for each point, a matrix with a row of channels for each tile.
 // Its strides are no powers of two, which the caches would map to few places.
