@@ -1,14 +1,5 @@
-//go:build !amd64
+//go:build !amd64 && !arm64
 
 package simd
 
 func native() []*Set { return nil }
-
-// FlushDenormals does nothing on this architecture.
-func FlushDenormals() uint32 { return 0 }
-
-// Restore undoes FlushDenormals.
-func Restore(uint32) {}
-
-// Pause does nothing on this architecture.
-func Pause() {}

@@ -57,10 +57,22 @@ func avx2GELUTanh(dst, x []float32)
 func avx2GELUTanhGrad(dst, d, x []float32)
 
 //go:noescape
-func avx2Dropout(dst, x []float32, first, key, cut uint32, scale float32)
+func avx2Adam(p, m, v, grad []float32, rate1, rate2, decay, step, unbias, eps float32)
 
 //go:noescape
-func avx2Adam(p, m, v, grad []float32, rate1, rate2, decay, step, unbias, eps float32)
+func avx2ColumnSum(x, sum []float32)
+
+//go:noescape
+func avx2ColumnDot(x, y, xMean, yMean, sum []float32)
+
+//go:noescape
+func avx2Affine(dst, x, mean, a, b []float32, floor float32)
+
+//go:noescape
+func avx2NormGrad(dst, d, x, mean, a, b, c []float32)
+
+//go:noescape
+func avx2Dropout(dst, x []float32, first, key, cut uint32, scale float32)
 
 //go:noescape
 func avx2Sum(x []float32) float32
@@ -76,18 +88,6 @@ func avx2Deviation(x []float32, mean float32) float32
 
 //go:noescape
 func avx2Dots(dst, x, y []float32, cols int)
-
-//go:noescape
-func avx2ColumnSum(x, sum []float32)
-
-//go:noescape
-func avx2ColumnDot(x, y, xMean, yMean, sum []float32)
-
-//go:noescape
-func avx2Affine(dst, x, mean, a, b []float32, floor float32)
-
-//go:noescape
-func avx2NormGrad(dst, d, x, mean, a, b, c []float32)
 
 //go:noescape
 func avx2CopyRows(dst, src []float32, rows, cols, dstStride, srcStride int)
@@ -241,17 +241,17 @@ var setAVX2 = Set{
 	GELUGrad:     avx2GELUGrad,
 	GELUTanh:     avx2GELUTanh,
 	GELUTanhGrad: avx2GELUTanhGrad,
-	Dropout:      avx2Dropout,
 	Adam:         avx2Adam,
+	ColumnSum:    avx2ColumnSum,
+	ColumnDot:    avx2ColumnDot,
+	Affine:       avx2Affine,
+	NormGrad:     avx2NormGrad,
+	Dropout:      avx2Dropout,
 	Sum:          avx2Sum,
 	Max:          avx2Max,
 	Dot:          avx2Dot,
 	Deviation:    avx2Deviation,
 	Dots:         avx2Dots,
-	ColumnSum:    avx2ColumnSum,
-	ColumnDot:    avx2ColumnDot,
-	Affine:       avx2Affine,
-	NormGrad:     avx2NormGrad,
 	CopyRows:     avx2CopyRows,
 	AddRows:      avx2AddRows,
 	Pool:         avx2Pool,

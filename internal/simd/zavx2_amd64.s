@@ -532,28 +532,28 @@ TEXT ·avx2Leaky(SB), NOSPLIT, $0-52
 
 loop1:
 	VMOVUPS   (CX)(BX*4), Y1
-	VXORPS    Y2, Y2, Y2
-	VCMPPS    $0x1e, Y2, Y1, Y2
-	VMULPS    Y0, Y1, Y3
-	VBLENDVPS Y2, Y1, Y3, Y1
+	VMULPS    Y0, Y1, Y2
+	VXORPS    Y3, Y3, Y3
+	VCMPPS    $0x1e, Y3, Y1, Y3
+	VBLENDVPS Y3, Y1, Y2, Y1
 	VMOVUPS   Y1, (AX)(BX*4)
 	VMOVUPS   32(CX)(BX*4), Y1
-	VXORPS    Y2, Y2, Y2
-	VCMPPS    $0x1e, Y2, Y1, Y2
-	VMULPS    Y0, Y1, Y3
-	VBLENDVPS Y2, Y1, Y3, Y1
+	VMULPS    Y0, Y1, Y2
+	VXORPS    Y3, Y3, Y3
+	VCMPPS    $0x1e, Y3, Y1, Y3
+	VBLENDVPS Y3, Y1, Y2, Y1
 	VMOVUPS   Y1, 32(AX)(BX*4)
 	VMOVUPS   64(CX)(BX*4), Y1
-	VXORPS    Y2, Y2, Y2
-	VCMPPS    $0x1e, Y2, Y1, Y2
-	VMULPS    Y0, Y1, Y3
-	VBLENDVPS Y2, Y1, Y3, Y1
+	VMULPS    Y0, Y1, Y2
+	VXORPS    Y3, Y3, Y3
+	VCMPPS    $0x1e, Y3, Y1, Y3
+	VBLENDVPS Y3, Y1, Y2, Y1
 	VMOVUPS   Y1, 64(AX)(BX*4)
 	VMOVUPS   96(CX)(BX*4), Y1
-	VXORPS    Y2, Y2, Y2
-	VCMPPS    $0x1e, Y2, Y1, Y2
-	VMULPS    Y0, Y1, Y3
-	VBLENDVPS Y2, Y1, Y3, Y1
+	VMULPS    Y0, Y1, Y2
+	VXORPS    Y3, Y3, Y3
+	VCMPPS    $0x1e, Y3, Y1, Y3
+	VBLENDVPS Y3, Y1, Y2, Y1
 	VMOVUPS   Y1, 96(AX)(BX*4)
 	ADDQ      $0x20, BX
 	CMPQ      BX, SI
@@ -566,10 +566,10 @@ end2:
 
 loop3:
 	VMOVUPS   (CX)(BX*4), Y1
-	VXORPS    Y2, Y2, Y2
-	VCMPPS    $0x1e, Y2, Y1, Y2
-	VMULPS    Y0, Y1, Y3
-	VBLENDVPS Y2, Y1, Y3, Y1
+	VMULPS    Y0, Y1, Y2
+	VXORPS    Y3, Y3, Y3
+	VCMPPS    $0x1e, Y3, Y1, Y3
+	VBLENDVPS Y3, Y1, Y2, Y1
 	VMOVUPS   Y1, (AX)(BX*4)
 	ADDQ      $0x08, BX
 	CMPQ      BX, SI
@@ -585,9 +585,9 @@ end4:
 	VBROADCASTSS X1, Y1
 	VPCMPGTD     Y2, Y1, Y1
 	VMASKMOVPS   (CX)(BX*4), Y1, Y2
+	VMULPS       Y0, Y2, Y0
 	VXORPS       Y3, Y3, Y3
 	VCMPPS       $0x1e, Y3, Y2, Y3
-	VMULPS       Y0, Y2, Y0
 	VBLENDVPS    Y3, Y2, Y0, Y0
 	VMASKMOVPS   Y0, Y1, (AX)(BX*4)
 
@@ -611,30 +611,30 @@ TEXT ·avx2LeakyGrad(SB), NOSPLIT, $0-76
 loop1:
 	VMOVUPS   (CX)(SI*4), Y1
 	VMOVUPS   (DX)(SI*4), Y2
-	VXORPS    Y3, Y3, Y3
-	VCMPPS    $0x1e, Y3, Y2, Y2
 	VMULPS    Y0, Y1, Y3
+	VXORPS    Y4, Y4, Y4
+	VCMPPS    $0x1e, Y4, Y2, Y2
 	VBLENDVPS Y2, Y1, Y3, Y1
 	VMOVUPS   Y1, (AX)(SI*4)
 	VMOVUPS   32(CX)(SI*4), Y1
 	VMOVUPS   32(DX)(SI*4), Y2
-	VXORPS    Y3, Y3, Y3
-	VCMPPS    $0x1e, Y3, Y2, Y2
 	VMULPS    Y0, Y1, Y3
+	VXORPS    Y4, Y4, Y4
+	VCMPPS    $0x1e, Y4, Y2, Y2
 	VBLENDVPS Y2, Y1, Y3, Y1
 	VMOVUPS   Y1, 32(AX)(SI*4)
 	VMOVUPS   64(CX)(SI*4), Y1
 	VMOVUPS   64(DX)(SI*4), Y2
-	VXORPS    Y3, Y3, Y3
-	VCMPPS    $0x1e, Y3, Y2, Y2
 	VMULPS    Y0, Y1, Y3
+	VXORPS    Y4, Y4, Y4
+	VCMPPS    $0x1e, Y4, Y2, Y2
 	VBLENDVPS Y2, Y1, Y3, Y1
 	VMOVUPS   Y1, 64(AX)(SI*4)
 	VMOVUPS   96(CX)(SI*4), Y1
 	VMOVUPS   96(DX)(SI*4), Y2
-	VXORPS    Y3, Y3, Y3
-	VCMPPS    $0x1e, Y3, Y2, Y2
 	VMULPS    Y0, Y1, Y3
+	VXORPS    Y4, Y4, Y4
+	VCMPPS    $0x1e, Y4, Y2, Y2
 	VBLENDVPS Y2, Y1, Y3, Y1
 	VMOVUPS   Y1, 96(AX)(SI*4)
 	ADDQ      $0x20, SI
@@ -649,9 +649,9 @@ end2:
 loop3:
 	VMOVUPS   (CX)(SI*4), Y1
 	VMOVUPS   (DX)(SI*4), Y2
-	VXORPS    Y3, Y3, Y3
-	VCMPPS    $0x1e, Y3, Y2, Y2
 	VMULPS    Y0, Y1, Y3
+	VXORPS    Y4, Y4, Y4
+	VCMPPS    $0x1e, Y4, Y2, Y2
 	VBLENDVPS Y2, Y1, Y3, Y1
 	VMOVUPS   Y1, (AX)(SI*4)
 	ADDQ      $0x08, SI
@@ -669,9 +669,9 @@ end4:
 	VPCMPGTD     Y2, Y1, Y1
 	VMASKMOVPS   (CX)(SI*4), Y1, Y2
 	VMASKMOVPS   (DX)(SI*4), Y1, Y3
+	VMULPS       Y0, Y2, Y0
 	VXORPS       Y4, Y4, Y4
 	VCMPPS       $0x1e, Y4, Y3, Y3
-	VMULPS       Y0, Y2, Y0
 	VBLENDVPS    Y3, Y2, Y0, Y0
 	VMASKMOVPS   Y0, Y1, (AX)(SI*4)
 
@@ -1217,11 +1217,11 @@ loop1:
 	VFMADD213PS  Y4, Y1, Y2
 	VMULPS       Y3, Y1, Y1
 	VMULPS       Y2, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VCMPPS       $0x1e, Y2, Y0, Y2
-	VBROADCASTSS c3f800000<>+0(SB), Y3
-	VSUBPS       Y1, Y3, Y3
-	VBLENDVPS    Y2, Y3, Y1, Y1
+	VBROADCASTSS c3f800000<>+0(SB), Y2
+	VSUBPS       Y1, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VCMPPS       $0x1e, Y3, Y0, Y3
+	VBLENDVPS    Y3, Y2, Y1, Y1
 	VMULPS       Y1, Y0, Y0
 	VMOVUPS      Y0, (AX)(BX*4)
 	ADDQ         $0x08, BX
@@ -1290,11 +1290,11 @@ end2:
 	VFMADD213PS  Y5, Y2, Y3
 	VMULPS       Y4, Y2, Y2
 	VMULPS       Y3, Y2, Y2
-	VXORPS       Y3, Y3, Y3
-	VCMPPS       $0x1e, Y3, Y1, Y3
-	VBROADCASTSS c3f800000<>+0(SB), Y4
-	VSUBPS       Y2, Y4, Y4
-	VBLENDVPS    Y3, Y4, Y2, Y2
+	VBROADCASTSS c3f800000<>+0(SB), Y3
+	VSUBPS       Y2, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VCMPPS       $0x1e, Y4, Y1, Y4
+	VBLENDVPS    Y4, Y3, Y2, Y2
 	VMULPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(BX*4)
 
@@ -1392,11 +1392,11 @@ loop1:
 	VFMADD213PS  Y4, Y1, Y2
 	VMULPS       Y3, Y1, Y1
 	VMULPS       Y2, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VCMPPS       $0x1e, Y2, Y0, Y2
-	VBROADCASTSS c3f800000<>+0(SB), Y4
-	VSUBPS       Y1, Y4, Y4
-	VBLENDVPS    Y2, Y4, Y1, Y1
+	VBROADCASTSS c3f800000<>+0(SB), Y2
+	VSUBPS       Y1, Y2, Y2
+	VXORPS       Y4, Y4, Y4
+	VCMPPS       $0x1e, Y4, Y0, Y4
+	VBLENDVPS    Y4, Y2, Y1, Y1
 	VBROADCASTSS c3ecc422a<>+0(SB), Y2
 	VMULPS       Y2, Y0, Y0
 	VMOVAPS      Y1, Y1
@@ -1470,11 +1470,11 @@ end2:
 	VFMADD213PS  Y5, Y2, Y3
 	VMULPS       Y4, Y2, Y2
 	VMULPS       Y3, Y2, Y2
-	VXORPS       Y3, Y3, Y3
-	VCMPPS       $0x1e, Y3, Y1, Y3
-	VBROADCASTSS c3f800000<>+0(SB), Y5
-	VSUBPS       Y2, Y5, Y5
-	VBLENDVPS    Y3, Y5, Y2, Y2
+	VBROADCASTSS c3f800000<>+0(SB), Y3
+	VSUBPS       Y2, Y3, Y3
+	VXORPS       Y5, Y5, Y5
+	VCMPPS       $0x1e, Y5, Y1, Y5
+	VBLENDVPS    Y5, Y3, Y2, Y2
 	VBROADCASTSS c3ecc422a<>+0(SB), Y3
 	VMULPS       Y3, Y1, Y1
 	VMOVAPS      Y2, Y2
@@ -1762,84 +1762,6 @@ skip3:
 DATA c3e5b33b6<>+0(SB)/4, $0x3e5b33b6
 GLOBL c3e5b33b6<>(SB), RODATA|NOPTR, $4
 
-// func avx2Dropout(dst []float32, x []float32, first uint32, key uint32, cut uint32, scale float32)
-// Requires: AVX, AVX2
-TEXT ·avx2Dropout(SB), NOSPLIT, $0-64
-	VBROADCASTSS first+48(FP), Y0
-	VMOVUPS      ramp<>+0(SB), Y1
-	VPADDD       Y1, Y0, Y0
-	VBROADCASTSS key+52(FP), Y1
-	VBROADCASTSS cut+56(FP), Y2
-	VBROADCASTSS scale+60(FP), Y3
-	VBROADCASTSS c00000008<>+0(SB), Y4
-	VBROADCASTSS c7feb352d<>+0(SB), Y5
-	VBROADCASTSS c846ca68b<>+0(SB), Y6
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         dst_len+8(FP), DX
-	XORQ         BX, BX
-	LEAQ         -8(DX), SI
-	CMPQ         BX, SI
-	JG           end2
-
-loop1:
-	VPSRLD    $0x10, Y0, Y7
-	VXORPS    Y7, Y0, Y7
-	VPMULLD   Y5, Y7, Y7
-	VXORPS    Y1, Y7, Y7
-	VPSRLD    $0x0f, Y7, Y8
-	VXORPS    Y8, Y7, Y7
-	VPMULLD   Y6, Y7, Y7
-	VPSRLD    $0x08, Y7, Y7
-	VPCMPGTD  Y7, Y2, Y7
-	VXORPS    Y8, Y8, Y8
-	VMOVUPS   (CX)(BX*4), Y9
-	VMULPS    Y3, Y9, Y9
-	VBLENDVPS Y7, Y8, Y9, Y7
-	VMOVUPS   Y7, (AX)(BX*4)
-	VPADDD    Y4, Y0, Y0
-	ADDQ      $0x08, BX
-	CMPQ      BX, SI
-	JLE       loop1
-
-end2:
-	MOVQ         DX, SI
-	SUBQ         BX, SI
-	TESTQ        SI, SI
-	JZ           skip3
-	VMOVQ        SI, X7
-	VMOVUPS      ramp<>+0(SB), Y8
-	VBROADCASTSS X7, Y7
-	VPCMPGTD     Y8, Y7, Y7
-	VPSRLD       $0x10, Y0, Y8
-	VXORPS       Y8, Y0, Y8
-	VPMULLD      Y5, Y8, Y5
-	VXORPS       Y1, Y5, Y1
-	VPSRLD       $0x0f, Y1, Y5
-	VXORPS       Y5, Y1, Y1
-	VPMULLD      Y6, Y1, Y1
-	VPSRLD       $0x08, Y1, Y1
-	VPCMPGTD     Y1, Y2, Y1
-	VXORPS       Y2, Y2, Y2
-	VMASKMOVPS   (CX)(BX*4), Y7, Y5
-	VMULPS       Y3, Y5, Y3
-	VBLENDVPS    Y1, Y2, Y3, Y1
-	VMASKMOVPS   Y1, Y7, (AX)(BX*4)
-	VPADDD       Y4, Y0, Y0
-
-skip3:
-	VZEROUPPER
-	RET
-
-DATA c00000008<>+0(SB)/4, $0x00000008
-GLOBL c00000008<>(SB), RODATA|NOPTR, $4
-
-DATA c7feb352d<>+0(SB)/4, $0x7feb352d
-GLOBL c7feb352d<>(SB), RODATA|NOPTR, $4
-
-DATA c846ca68b<>+0(SB)/4, $0x846ca68b
-GLOBL c846ca68b<>(SB), RODATA|NOPTR, $4
-
 // func avx2Adam(p []float32, m []float32, v []float32, grad []float32, rate1 float32, rate2 float32, decay float32, step float32, unbias float32, eps float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·avx2Adam(SB), NOSPLIT, $0-120
@@ -1864,19 +1786,18 @@ loop1:
 	VMOVUPS     (CX)(DI*4), Y7
 	VMOVUPS     (DX)(DI*4), Y8
 	VSUBPS      Y7, Y6, Y9
-	VFMADD231PS Y0, Y9, Y7
+	VFMADD213PS Y7, Y0, Y9
 	VMULPS      Y6, Y6, Y6
 	VSUBPS      Y8, Y6, Y6
-	VFMADD231PS Y1, Y6, Y8
-	VMOVUPS     Y7, (CX)(DI*4)
-	VMOVUPS     Y8, (DX)(DI*4)
-	VMULPS      Y7, Y3, Y6
-	VSQRTPS     Y8, Y7
-	VMOVAPS     Y5, Y8
-	VFMADD231PS Y7, Y4, Y8
-	VDIVPS      Y8, Y6, Y6
+	VFMADD213PS Y8, Y1, Y6
+	VMOVUPS     Y9, (CX)(DI*4)
+	VMOVUPS     Y6, (DX)(DI*4)
 	VMOVUPS     (AX)(DI*4), Y7
 	VMULPS      Y7, Y2, Y7
+	VMULPS      Y9, Y3, Y8
+	VSQRTPS     Y6, Y6
+	VFMADD213PS Y5, Y4, Y6
+	VDIVPS      Y6, Y8, Y6
 	VSUBPS      Y6, Y7, Y6
 	VMOVUPS     Y6, (AX)(DI*4)
 	ADDQ        $0x08, DI
@@ -1896,390 +1817,22 @@ end2:
 	VMASKMOVPS   (CX)(DI*4), Y6, Y8
 	VMASKMOVPS   (DX)(DI*4), Y6, Y9
 	VSUBPS       Y8, Y7, Y10
-	VFMADD231PS  Y0, Y10, Y8
+	VFMADD213PS  Y8, Y0, Y10
 	VMULPS       Y7, Y7, Y0
 	VSUBPS       Y9, Y0, Y0
-	VFMADD231PS  Y1, Y0, Y9
-	VMASKMOVPS   Y8, Y6, (CX)(DI*4)
-	VMASKMOVPS   Y9, Y6, (DX)(DI*4)
-	VMULPS       Y8, Y3, Y0
-	VSQRTPS      Y9, Y1
-	VMOVAPS      Y5, Y3
-	VFMADD231PS  Y1, Y4, Y3
-	VDIVPS       Y3, Y0, Y0
+	VFMADD213PS  Y9, Y1, Y0
+	VMASKMOVPS   Y10, Y6, (CX)(DI*4)
+	VMASKMOVPS   Y0, Y6, (DX)(DI*4)
 	VMASKMOVPS   (AX)(DI*4), Y6, Y1
 	VMULPS       Y1, Y2, Y1
+	VMULPS       Y10, Y3, Y2
+	VSQRTPS      Y0, Y0
+	VFMADD213PS  Y5, Y4, Y0
+	VDIVPS       Y0, Y2, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMASKMOVPS   Y0, Y6, (AX)(DI*4)
 
 skip3:
-	VZEROUPPER
-	RET
-
-// func avx2Sum(x []float32) float32
-// Requires: AVX, AVX2
-TEXT ·avx2Sum(SB), NOSPLIT, $0-28
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	VBROADCASTSS c00000000<>+0(SB), Y0
-	VBROADCASTSS c00000000<>+0(SB), Y1
-	VBROADCASTSS c00000000<>+0(SB), Y2
-	VBROADCASTSS c00000000<>+0(SB), Y3
-	XORQ         DX, DX
-	LEAQ         -32(CX), BX
-	CMPQ         DX, BX
-	JG           end2
-
-loop1:
-	VMOVUPS (AX)(DX*4), Y4
-	VADDPS  Y4, Y0, Y0
-	VMOVUPS 32(AX)(DX*4), Y4
-	VADDPS  Y4, Y1, Y1
-	VMOVUPS 64(AX)(DX*4), Y4
-	VADDPS  Y4, Y2, Y2
-	VMOVUPS 96(AX)(DX*4), Y4
-	VADDPS  Y4, Y3, Y3
-	ADDQ    $0x20, DX
-	CMPQ    DX, BX
-	JLE     loop1
-
-end2:
-	LEAQ -8(CX), BX
-	CMPQ DX, BX
-	JG   end4
-
-loop3:
-	VMOVUPS (AX)(DX*4), Y4
-	VADDPS  Y4, Y0, Y0
-	ADDQ    $0x08, DX
-	CMPQ    DX, BX
-	JLE     loop3
-
-end4:
-	MOVQ         CX, BX
-	SUBQ         DX, BX
-	TESTQ        BX, BX
-	JZ           skip5
-	VMOVQ        BX, X4
-	VMOVUPS      ramp<>+0(SB), Y5
-	VBROADCASTSS X4, Y4
-	VPCMPGTD     Y5, Y4, Y4
-	VMASKMOVPS   (AX)(DX*4), Y4, Y4
-	VADDPS       Y4, Y0, Y0
-
-skip5:
-	VADDPS       Y1, Y0, Y0
-	VADDPS       Y3, Y2, Y1
-	VADDPS       Y1, Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X1
-	VADDPS       X1, X0, X0
-	VMOVHLPS     X0, X0, X1
-	VADDPS       X1, X0, X0
-	VMOVSHDUP    X0, X1
-	VADDPS       X1, X0, X0
-	VMOVSS       X0, ret+24(FP)
-	VZEROUPPER
-	RET
-
-DATA c00000000<>+0(SB)/4, $0x00000000
-GLOBL c00000000<>(SB), RODATA|NOPTR, $4
-
-// func avx2Max(x []float32) float32
-// Requires: AVX, AVX2
-TEXT ·avx2Max(SB), NOSPLIT, $0-28
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	VBROADCASTSS cff800000<>+0(SB), Y0
-	VBROADCASTSS cff800000<>+0(SB), Y1
-	VBROADCASTSS cff800000<>+0(SB), Y2
-	VBROADCASTSS cff800000<>+0(SB), Y3
-	XORQ         DX, DX
-	LEAQ         -32(CX), BX
-	CMPQ         DX, BX
-	JG           end2
-
-loop1:
-	VMOVUPS (AX)(DX*4), Y4
-	VMAXPS  Y4, Y0, Y0
-	VMOVUPS 32(AX)(DX*4), Y4
-	VMAXPS  Y4, Y1, Y1
-	VMOVUPS 64(AX)(DX*4), Y4
-	VMAXPS  Y4, Y2, Y2
-	VMOVUPS 96(AX)(DX*4), Y4
-	VMAXPS  Y4, Y3, Y3
-	ADDQ    $0x20, DX
-	CMPQ    DX, BX
-	JLE     loop1
-
-end2:
-	LEAQ -8(CX), BX
-	CMPQ DX, BX
-	JG   end4
-
-loop3:
-	VMOVUPS (AX)(DX*4), Y4
-	VMAXPS  Y4, Y0, Y0
-	ADDQ    $0x08, DX
-	CMPQ    DX, BX
-	JLE     loop3
-
-end4:
-	MOVQ         CX, BX
-	SUBQ         DX, BX
-	TESTQ        BX, BX
-	JZ           skip5
-	VMOVQ        BX, X4
-	VMOVUPS      ramp<>+0(SB), Y5
-	VBROADCASTSS X4, Y4
-	VPCMPGTD     Y5, Y4, Y4
-	VMASKMOVPS   (AX)(DX*4), Y4, Y5
-	VBLENDVPS    Y4, Y5, Y0, Y4
-	VMAXPS       Y4, Y0, Y0
-
-skip5:
-	VMAXPS       Y1, Y0, Y0
-	VMAXPS       Y3, Y2, Y1
-	VMAXPS       Y1, Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X1
-	VMAXPS       X1, X0, X0
-	VMOVHLPS     X0, X0, X1
-	VMAXPS       X1, X0, X0
-	VMOVSHDUP    X0, X1
-	VMAXPS       X1, X0, X0
-	VMOVSS       X0, ret+24(FP)
-	VZEROUPPER
-	RET
-
-DATA cff800000<>+0(SB)/4, $0xff800000
-GLOBL cff800000<>(SB), RODATA|NOPTR, $4
-
-// func avx2Dot(x []float32, y []float32) float32
-// Requires: AVX, AVX2, FMA3
-TEXT ·avx2Dot(SB), NOSPLIT, $0-52
-	MOVQ         x_base+0(FP), AX
-	MOVQ         y_base+24(FP), CX
-	MOVQ         x_len+8(FP), DX
-	VBROADCASTSS c00000000<>+0(SB), Y0
-	VBROADCASTSS c00000000<>+0(SB), Y1
-	VBROADCASTSS c00000000<>+0(SB), Y2
-	VBROADCASTSS c00000000<>+0(SB), Y3
-	XORQ         BX, BX
-	LEAQ         -32(DX), SI
-	CMPQ         BX, SI
-	JG           end2
-
-loop1:
-	VMOVUPS     (AX)(BX*4), Y4
-	VMOVUPS     (CX)(BX*4), Y5
-	VFMADD231PS Y4, Y5, Y0
-	VMOVUPS     32(AX)(BX*4), Y4
-	VMOVUPS     32(CX)(BX*4), Y5
-	VFMADD231PS Y4, Y5, Y1
-	VMOVUPS     64(AX)(BX*4), Y4
-	VMOVUPS     64(CX)(BX*4), Y5
-	VFMADD231PS Y4, Y5, Y2
-	VMOVUPS     96(AX)(BX*4), Y4
-	VMOVUPS     96(CX)(BX*4), Y5
-	VFMADD231PS Y4, Y5, Y3
-	ADDQ        $0x20, BX
-	CMPQ        BX, SI
-	JLE         loop1
-
-end2:
-	LEAQ -8(DX), SI
-	CMPQ BX, SI
-	JG   end4
-
-loop3:
-	VMOVUPS     (AX)(BX*4), Y4
-	VMOVUPS     (CX)(BX*4), Y5
-	VFMADD231PS Y4, Y5, Y0
-	ADDQ        $0x08, BX
-	CMPQ        BX, SI
-	JLE         loop3
-
-end4:
-	MOVQ         DX, SI
-	SUBQ         BX, SI
-	TESTQ        SI, SI
-	JZ           skip5
-	VMOVQ        SI, X4
-	VMOVUPS      ramp<>+0(SB), Y5
-	VBROADCASTSS X4, Y4
-	VPCMPGTD     Y5, Y4, Y4
-	VMASKMOVPS   (AX)(BX*4), Y4, Y5
-	VMASKMOVPS   (CX)(BX*4), Y4, Y4
-	VFMADD231PS  Y5, Y4, Y0
-
-skip5:
-	VADDPS       Y1, Y0, Y0
-	VADDPS       Y3, Y2, Y1
-	VADDPS       Y1, Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X1
-	VADDPS       X1, X0, X0
-	VMOVHLPS     X0, X0, X1
-	VADDPS       X1, X0, X0
-	VMOVSHDUP    X0, X1
-	VADDPS       X1, X0, X0
-	VMOVSS       X0, ret+48(FP)
-	VZEROUPPER
-	RET
-
-// func avx2Deviation(x []float32, mean float32) float32
-// Requires: AVX, AVX2, FMA3
-TEXT ·avx2Deviation(SB), NOSPLIT, $0-36
-	VBROADCASTSS mean+24(FP), Y0
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	VBROADCASTSS c00000000<>+0(SB), Y1
-	VBROADCASTSS c00000000<>+0(SB), Y2
-	VBROADCASTSS c00000000<>+0(SB), Y3
-	VBROADCASTSS c00000000<>+0(SB), Y4
-	XORQ         DX, DX
-	LEAQ         -32(CX), BX
-	CMPQ         DX, BX
-	JG           end2
-
-loop1:
-	VMOVUPS     (AX)(DX*4), Y5
-	VSUBPS      Y0, Y5, Y5
-	VFMADD231PS Y5, Y5, Y1
-	VMOVUPS     32(AX)(DX*4), Y5
-	VSUBPS      Y0, Y5, Y5
-	VFMADD231PS Y5, Y5, Y2
-	VMOVUPS     64(AX)(DX*4), Y5
-	VSUBPS      Y0, Y5, Y5
-	VFMADD231PS Y5, Y5, Y3
-	VMOVUPS     96(AX)(DX*4), Y5
-	VSUBPS      Y0, Y5, Y5
-	VFMADD231PS Y5, Y5, Y4
-	ADDQ        $0x20, DX
-	CMPQ        DX, BX
-	JLE         loop1
-
-end2:
-	LEAQ -8(CX), BX
-	CMPQ DX, BX
-	JG   end4
-
-loop3:
-	VMOVUPS     (AX)(DX*4), Y5
-	VSUBPS      Y0, Y5, Y5
-	VFMADD231PS Y5, Y5, Y1
-	ADDQ        $0x08, DX
-	CMPQ        DX, BX
-	JLE         loop3
-
-end4:
-	MOVQ         CX, BX
-	SUBQ         DX, BX
-	TESTQ        BX, BX
-	JZ           skip5
-	VMOVQ        BX, X5
-	VMOVUPS      ramp<>+0(SB), Y6
-	VBROADCASTSS X5, Y5
-	VPCMPGTD     Y6, Y5, Y5
-	VMASKMOVPS   (AX)(DX*4), Y5, Y6
-	VBLENDVPS    Y5, Y6, Y0, Y5
-	VSUBPS       Y0, Y5, Y0
-	VFMADD231PS  Y0, Y0, Y1
-
-skip5:
-	VADDPS       Y2, Y1, Y0
-	VADDPS       Y4, Y3, Y1
-	VADDPS       Y1, Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X1
-	VADDPS       X1, X0, X0
-	VMOVHLPS     X0, X0, X1
-	VADDPS       X1, X0, X0
-	VMOVSHDUP    X0, X1
-	VADDPS       X1, X0, X0
-	VMOVSS       X0, ret+32(FP)
-	VZEROUPPER
-	RET
-
-// func avx2Dots(dst []float32, x []float32, y []float32, cols int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·avx2Dots(SB), NOSPLIT, $0-80
-	MOVQ  dst_base+0(FP), AX
-	MOVQ  x_base+24(FP), CX
-	MOVQ  y_base+48(FP), DX
-	MOVQ  cols+72(FP), BX
-	MOVQ  dst_len+8(FP), SI
-	TESTQ SI, SI
-	JZ    skip1
-
-loop2:
-	VBROADCASTSS c00000000<>+0(SB), Y0
-	VBROADCASTSS c00000000<>+0(SB), Y1
-	VBROADCASTSS c00000000<>+0(SB), Y2
-	VBROADCASTSS c00000000<>+0(SB), Y3
-	XORQ         DI, DI
-	LEAQ         -32(BX), R8
-	CMPQ         DI, R8
-	JG           end4
-
-loop3:
-	VMOVUPS     (CX)(DI*4), Y4
-	VMOVUPS     (DX)(DI*4), Y5
-	VFMADD231PS Y4, Y5, Y0
-	VMOVUPS     32(CX)(DI*4), Y4
-	VMOVUPS     32(DX)(DI*4), Y5
-	VFMADD231PS Y4, Y5, Y1
-	VMOVUPS     64(CX)(DI*4), Y4
-	VMOVUPS     64(DX)(DI*4), Y5
-	VFMADD231PS Y4, Y5, Y2
-	VMOVUPS     96(CX)(DI*4), Y4
-	VMOVUPS     96(DX)(DI*4), Y5
-	VFMADD231PS Y4, Y5, Y3
-	ADDQ        $0x20, DI
-	CMPQ        DI, R8
-	JLE         loop3
-
-end4:
-	LEAQ -8(BX), R8
-	CMPQ DI, R8
-	JG   end6
-
-loop5:
-	VMOVUPS     (CX)(DI*4), Y4
-	VMOVUPS     (DX)(DI*4), Y5
-	VFMADD231PS Y4, Y5, Y0
-	ADDQ        $0x08, DI
-	CMPQ        DI, R8
-	JLE         loop5
-
-end6:
-	MOVQ         BX, R8
-	SUBQ         DI, R8
-	TESTQ        R8, R8
-	JZ           skip7
-	VMOVQ        R8, X4
-	VMOVUPS      ramp<>+0(SB), Y5
-	VBROADCASTSS X4, Y4
-	VPCMPGTD     Y5, Y4, Y4
-	VMASKMOVPS   (CX)(DI*4), Y4, Y5
-	VMASKMOVPS   (DX)(DI*4), Y4, Y4
-	VFMADD231PS  Y5, Y4, Y0
-
-skip7:
-	VADDPS       Y1, Y0, Y0
-	VADDPS       Y3, Y2, Y1
-	VADDPS       Y1, Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X1
-	VADDPS       X1, X0, X0
-	VMOVHLPS     X0, X0, X1
-	VADDPS       X1, X0, X0
-	VMOVSHDUP    X0, X1
-	VADDPS       X1, X0, X0
-	VMOVSS       X0, (AX)
-	ADDQ         $0x04, AX
-	LEAQ         (CX)(BX*4), CX
-	LEAQ         (DX)(BX*4), DX
-	DECQ         SI
-	JNZ          loop2
-
-skip1:
 	VZEROUPPER
 	RET
 
@@ -2710,6 +2263,451 @@ skip7:
 	JLE  loop1
 
 end2:
+	VZEROUPPER
+	RET
+
+// func avx2Dropout(dst []float32, x []float32, first uint32, key uint32, cut uint32, scale float32)
+// Requires: AVX, AVX2
+TEXT ·avx2Dropout(SB), NOSPLIT, $0-64
+	VBROADCASTSS first+48(FP), Y0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y0
+	VBROADCASTSS key+52(FP), Y1
+	VBROADCASTSS cut+56(FP), Y2
+	VBROADCASTSS scale+60(FP), Y3
+	VBROADCASTSS c00000008<>+0(SB), Y4
+	VBROADCASTSS c7feb352d<>+0(SB), Y5
+	VBROADCASTSS c846ca68b<>+0(SB), Y6
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	XORQ         BX, BX
+	LEAQ         -8(DX), SI
+	CMPQ         BX, SI
+	JG           end2
+
+loop1:
+	VPSRLD    $0x10, Y0, Y7
+	VXORPS    Y7, Y0, Y7
+	VPMULLD   Y5, Y7, Y7
+	VXORPS    Y1, Y7, Y7
+	VPSRLD    $0x0f, Y7, Y8
+	VXORPS    Y8, Y7, Y7
+	VPMULLD   Y6, Y7, Y7
+	VPSRLD    $0x08, Y7, Y7
+	VPCMPGTD  Y7, Y2, Y7
+	VXORPS    Y8, Y8, Y8
+	VMOVUPS   (CX)(BX*4), Y9
+	VMULPS    Y3, Y9, Y9
+	VBLENDVPS Y7, Y8, Y9, Y7
+	VMOVUPS   Y7, (AX)(BX*4)
+	VPADDD    Y4, Y0, Y0
+	ADDQ      $0x08, BX
+	CMPQ      BX, SI
+	JLE       loop1
+
+end2:
+	MOVQ         DX, SI
+	SUBQ         BX, SI
+	TESTQ        SI, SI
+	JZ           skip3
+	VMOVQ        SI, X7
+	VMOVUPS      ramp<>+0(SB), Y8
+	VBROADCASTSS X7, Y7
+	VPCMPGTD     Y8, Y7, Y7
+	VPSRLD       $0x10, Y0, Y8
+	VXORPS       Y8, Y0, Y8
+	VPMULLD      Y5, Y8, Y5
+	VXORPS       Y1, Y5, Y1
+	VPSRLD       $0x0f, Y1, Y5
+	VXORPS       Y5, Y1, Y1
+	VPMULLD      Y6, Y1, Y1
+	VPSRLD       $0x08, Y1, Y1
+	VPCMPGTD     Y1, Y2, Y1
+	VXORPS       Y2, Y2, Y2
+	VMASKMOVPS   (CX)(BX*4), Y7, Y5
+	VMULPS       Y3, Y5, Y3
+	VBLENDVPS    Y1, Y2, Y3, Y1
+	VMASKMOVPS   Y1, Y7, (AX)(BX*4)
+	VPADDD       Y4, Y0, Y0
+
+skip3:
+	VZEROUPPER
+	RET
+
+DATA c00000008<>+0(SB)/4, $0x00000008
+GLOBL c00000008<>(SB), RODATA|NOPTR, $4
+
+DATA c7feb352d<>+0(SB)/4, $0x7feb352d
+GLOBL c7feb352d<>(SB), RODATA|NOPTR, $4
+
+DATA c846ca68b<>+0(SB)/4, $0x846ca68b
+GLOBL c846ca68b<>(SB), RODATA|NOPTR, $4
+
+// func avx2Sum(x []float32) float32
+// Requires: AVX, AVX2
+TEXT ·avx2Sum(SB), NOSPLIT, $0-28
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	VBROADCASTSS c00000000<>+0(SB), Y0
+	VBROADCASTSS c00000000<>+0(SB), Y1
+	VBROADCASTSS c00000000<>+0(SB), Y2
+	VBROADCASTSS c00000000<>+0(SB), Y3
+	XORQ         DX, DX
+	LEAQ         -32(CX), BX
+	CMPQ         DX, BX
+	JG           end2
+
+loop1:
+	VMOVUPS (AX)(DX*4), Y4
+	VADDPS  Y4, Y0, Y0
+	VMOVUPS 32(AX)(DX*4), Y4
+	VADDPS  Y4, Y1, Y1
+	VMOVUPS 64(AX)(DX*4), Y4
+	VADDPS  Y4, Y2, Y2
+	VMOVUPS 96(AX)(DX*4), Y4
+	VADDPS  Y4, Y3, Y3
+	ADDQ    $0x20, DX
+	CMPQ    DX, BX
+	JLE     loop1
+
+end2:
+	LEAQ -8(CX), BX
+	CMPQ DX, BX
+	JG   end4
+
+loop3:
+	VMOVUPS (AX)(DX*4), Y4
+	VADDPS  Y4, Y0, Y0
+	ADDQ    $0x08, DX
+	CMPQ    DX, BX
+	JLE     loop3
+
+end4:
+	MOVQ         CX, BX
+	SUBQ         DX, BX
+	TESTQ        BX, BX
+	JZ           skip5
+	VMOVQ        BX, X4
+	VMOVUPS      ramp<>+0(SB), Y5
+	VBROADCASTSS X4, Y4
+	VPCMPGTD     Y5, Y4, Y4
+	VMASKMOVPS   (AX)(DX*4), Y4, Y4
+	VADDPS       Y4, Y0, Y0
+
+skip5:
+	VADDPS       Y1, Y0, Y0
+	VADDPS       Y3, Y2, Y1
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VMOVHLPS     X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSS       X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+DATA c00000000<>+0(SB)/4, $0x00000000
+GLOBL c00000000<>(SB), RODATA|NOPTR, $4
+
+// func avx2Max(x []float32) float32
+// Requires: AVX, AVX2
+TEXT ·avx2Max(SB), NOSPLIT, $0-28
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	VBROADCASTSS cff800000<>+0(SB), Y0
+	VBROADCASTSS cff800000<>+0(SB), Y1
+	VBROADCASTSS cff800000<>+0(SB), Y2
+	VBROADCASTSS cff800000<>+0(SB), Y3
+	XORQ         DX, DX
+	LEAQ         -32(CX), BX
+	CMPQ         DX, BX
+	JG           end2
+
+loop1:
+	VMOVUPS (AX)(DX*4), Y4
+	VMAXPS  Y4, Y0, Y0
+	VMOVUPS 32(AX)(DX*4), Y4
+	VMAXPS  Y4, Y1, Y1
+	VMOVUPS 64(AX)(DX*4), Y4
+	VMAXPS  Y4, Y2, Y2
+	VMOVUPS 96(AX)(DX*4), Y4
+	VMAXPS  Y4, Y3, Y3
+	ADDQ    $0x20, DX
+	CMPQ    DX, BX
+	JLE     loop1
+
+end2:
+	LEAQ -8(CX), BX
+	CMPQ DX, BX
+	JG   end4
+
+loop3:
+	VMOVUPS (AX)(DX*4), Y4
+	VMAXPS  Y4, Y0, Y0
+	ADDQ    $0x08, DX
+	CMPQ    DX, BX
+	JLE     loop3
+
+end4:
+	MOVQ         CX, BX
+	SUBQ         DX, BX
+	TESTQ        BX, BX
+	JZ           skip5
+	VMOVQ        BX, X4
+	VMOVUPS      ramp<>+0(SB), Y5
+	VBROADCASTSS X4, Y4
+	VPCMPGTD     Y5, Y4, Y4
+	VMASKMOVPS   (AX)(DX*4), Y4, Y5
+	VBLENDVPS    Y4, Y5, Y0, Y4
+	VMAXPS       Y4, Y0, Y0
+
+skip5:
+	VMAXPS       Y1, Y0, Y0
+	VMAXPS       Y3, Y2, Y1
+	VMAXPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VMAXPS       X1, X0, X0
+	VMOVHLPS     X0, X0, X1
+	VMAXPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VMAXPS       X1, X0, X0
+	VMOVSS       X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+DATA cff800000<>+0(SB)/4, $0xff800000
+GLOBL cff800000<>(SB), RODATA|NOPTR, $4
+
+// func avx2Dot(x []float32, y []float32) float32
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2Dot(SB), NOSPLIT, $0-52
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+	VBROADCASTSS c00000000<>+0(SB), Y0
+	VBROADCASTSS c00000000<>+0(SB), Y1
+	VBROADCASTSS c00000000<>+0(SB), Y2
+	VBROADCASTSS c00000000<>+0(SB), Y3
+	XORQ         BX, BX
+	LEAQ         -32(DX), SI
+	CMPQ         BX, SI
+	JG           end2
+
+loop1:
+	VMOVUPS     (AX)(BX*4), Y4
+	VMOVUPS     (CX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y0
+	VMOVUPS     32(AX)(BX*4), Y4
+	VMOVUPS     32(CX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y1
+	VMOVUPS     64(AX)(BX*4), Y4
+	VMOVUPS     64(CX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y2
+	VMOVUPS     96(AX)(BX*4), Y4
+	VMOVUPS     96(CX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y3
+	ADDQ        $0x20, BX
+	CMPQ        BX, SI
+	JLE         loop1
+
+end2:
+	LEAQ -8(DX), SI
+	CMPQ BX, SI
+	JG   end4
+
+loop3:
+	VMOVUPS     (AX)(BX*4), Y4
+	VMOVUPS     (CX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y0
+	ADDQ        $0x08, BX
+	CMPQ        BX, SI
+	JLE         loop3
+
+end4:
+	MOVQ         DX, SI
+	SUBQ         BX, SI
+	TESTQ        SI, SI
+	JZ           skip5
+	VMOVQ        SI, X4
+	VMOVUPS      ramp<>+0(SB), Y5
+	VBROADCASTSS X4, Y4
+	VPCMPGTD     Y5, Y4, Y4
+	VMASKMOVPS   (AX)(BX*4), Y4, Y5
+	VMASKMOVPS   (CX)(BX*4), Y4, Y4
+	VFMADD231PS  Y5, Y4, Y0
+
+skip5:
+	VADDPS       Y1, Y0, Y0
+	VADDPS       Y3, Y2, Y1
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VMOVHLPS     X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSS       X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func avx2Deviation(x []float32, mean float32) float32
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2Deviation(SB), NOSPLIT, $0-36
+	VBROADCASTSS mean+24(FP), Y0
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	VBROADCASTSS c00000000<>+0(SB), Y1
+	VBROADCASTSS c00000000<>+0(SB), Y2
+	VBROADCASTSS c00000000<>+0(SB), Y3
+	VBROADCASTSS c00000000<>+0(SB), Y4
+	XORQ         DX, DX
+	LEAQ         -32(CX), BX
+	CMPQ         DX, BX
+	JG           end2
+
+loop1:
+	VMOVUPS     (AX)(DX*4), Y5
+	VSUBPS      Y0, Y5, Y5
+	VFMADD231PS Y5, Y5, Y1
+	VMOVUPS     32(AX)(DX*4), Y5
+	VSUBPS      Y0, Y5, Y5
+	VFMADD231PS Y5, Y5, Y2
+	VMOVUPS     64(AX)(DX*4), Y5
+	VSUBPS      Y0, Y5, Y5
+	VFMADD231PS Y5, Y5, Y3
+	VMOVUPS     96(AX)(DX*4), Y5
+	VSUBPS      Y0, Y5, Y5
+	VFMADD231PS Y5, Y5, Y4
+	ADDQ        $0x20, DX
+	CMPQ        DX, BX
+	JLE         loop1
+
+end2:
+	LEAQ -8(CX), BX
+	CMPQ DX, BX
+	JG   end4
+
+loop3:
+	VMOVUPS     (AX)(DX*4), Y5
+	VSUBPS      Y0, Y5, Y5
+	VFMADD231PS Y5, Y5, Y1
+	ADDQ        $0x08, DX
+	CMPQ        DX, BX
+	JLE         loop3
+
+end4:
+	MOVQ         CX, BX
+	SUBQ         DX, BX
+	TESTQ        BX, BX
+	JZ           skip5
+	VMOVQ        BX, X5
+	VMOVUPS      ramp<>+0(SB), Y6
+	VBROADCASTSS X5, Y5
+	VPCMPGTD     Y6, Y5, Y5
+	VMASKMOVPS   (AX)(DX*4), Y5, Y6
+	VBLENDVPS    Y5, Y6, Y0, Y5
+	VSUBPS       Y0, Y5, Y0
+	VFMADD231PS  Y0, Y0, Y1
+
+skip5:
+	VADDPS       Y2, Y1, Y0
+	VADDPS       Y4, Y3, Y1
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VMOVHLPS     X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSS       X0, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func avx2Dots(dst []float32, x []float32, y []float32, cols int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2Dots(SB), NOSPLIT, $0-80
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  x_base+24(FP), CX
+	MOVQ  y_base+48(FP), DX
+	MOVQ  cols+72(FP), BX
+	MOVQ  dst_len+8(FP), SI
+	TESTQ SI, SI
+	JZ    skip1
+
+loop2:
+	VBROADCASTSS c00000000<>+0(SB), Y0
+	VBROADCASTSS c00000000<>+0(SB), Y1
+	VBROADCASTSS c00000000<>+0(SB), Y2
+	VBROADCASTSS c00000000<>+0(SB), Y3
+	XORQ         DI, DI
+	LEAQ         -32(BX), R8
+	CMPQ         DI, R8
+	JG           end4
+
+loop3:
+	VMOVUPS     (CX)(DI*4), Y4
+	VMOVUPS     (DX)(DI*4), Y5
+	VFMADD231PS Y4, Y5, Y0
+	VMOVUPS     32(CX)(DI*4), Y4
+	VMOVUPS     32(DX)(DI*4), Y5
+	VFMADD231PS Y4, Y5, Y1
+	VMOVUPS     64(CX)(DI*4), Y4
+	VMOVUPS     64(DX)(DI*4), Y5
+	VFMADD231PS Y4, Y5, Y2
+	VMOVUPS     96(CX)(DI*4), Y4
+	VMOVUPS     96(DX)(DI*4), Y5
+	VFMADD231PS Y4, Y5, Y3
+	ADDQ        $0x20, DI
+	CMPQ        DI, R8
+	JLE         loop3
+
+end4:
+	LEAQ -8(BX), R8
+	CMPQ DI, R8
+	JG   end6
+
+loop5:
+	VMOVUPS     (CX)(DI*4), Y4
+	VMOVUPS     (DX)(DI*4), Y5
+	VFMADD231PS Y4, Y5, Y0
+	ADDQ        $0x08, DI
+	CMPQ        DI, R8
+	JLE         loop5
+
+end6:
+	MOVQ         BX, R8
+	SUBQ         DI, R8
+	TESTQ        R8, R8
+	JZ           skip7
+	VMOVQ        R8, X4
+	VMOVUPS      ramp<>+0(SB), Y5
+	VBROADCASTSS X4, Y4
+	VPCMPGTD     Y5, Y4, Y4
+	VMASKMOVPS   (CX)(DI*4), Y4, Y5
+	VMASKMOVPS   (DX)(DI*4), Y4, Y4
+	VFMADD231PS  Y5, Y4, Y0
+
+skip7:
+	VADDPS       Y1, Y0, Y0
+	VADDPS       Y3, Y2, Y1
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VMOVHLPS     X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSS       X0, (AX)
+	ADDQ         $0x04, AX
+	LEAQ         (CX)(BX*4), CX
+	LEAQ         (DX)(BX*4), DX
+	DECQ         SI
+	JNZ          loop2
+
+skip1:
 	VZEROUPPER
 	RET
 

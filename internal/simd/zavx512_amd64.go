@@ -57,10 +57,22 @@ func avx512GELUTanh(dst, x []float32)
 func avx512GELUTanhGrad(dst, d, x []float32)
 
 //go:noescape
-func avx512Dropout(dst, x []float32, first, key, cut uint32, scale float32)
+func avx512Adam(p, m, v, grad []float32, rate1, rate2, decay, step, unbias, eps float32)
 
 //go:noescape
-func avx512Adam(p, m, v, grad []float32, rate1, rate2, decay, step, unbias, eps float32)
+func avx512ColumnSum(x, sum []float32)
+
+//go:noescape
+func avx512ColumnDot(x, y, xMean, yMean, sum []float32)
+
+//go:noescape
+func avx512Affine(dst, x, mean, a, b []float32, floor float32)
+
+//go:noescape
+func avx512NormGrad(dst, d, x, mean, a, b, c []float32)
+
+//go:noescape
+func avx512Dropout(dst, x []float32, first, key, cut uint32, scale float32)
 
 //go:noescape
 func avx512Sum(x []float32) float32
@@ -76,18 +88,6 @@ func avx512Deviation(x []float32, mean float32) float32
 
 //go:noescape
 func avx512Dots(dst, x, y []float32, cols int)
-
-//go:noescape
-func avx512ColumnSum(x, sum []float32)
-
-//go:noescape
-func avx512ColumnDot(x, y, xMean, yMean, sum []float32)
-
-//go:noescape
-func avx512Affine(dst, x, mean, a, b []float32, floor float32)
-
-//go:noescape
-func avx512NormGrad(dst, d, x, mean, a, b, c []float32)
 
 //go:noescape
 func avx512CopyRows(dst, src []float32, rows, cols, dstStride, srcStride int)
@@ -313,17 +313,17 @@ var setAVX512 = Set{
 	GELUGrad:     avx512GELUGrad,
 	GELUTanh:     avx512GELUTanh,
 	GELUTanhGrad: avx512GELUTanhGrad,
-	Dropout:      avx512Dropout,
 	Adam:         avx512Adam,
+	ColumnSum:    avx512ColumnSum,
+	ColumnDot:    avx512ColumnDot,
+	Affine:       avx512Affine,
+	NormGrad:     avx512NormGrad,
+	Dropout:      avx512Dropout,
 	Sum:          avx512Sum,
 	Max:          avx512Max,
 	Dot:          avx512Dot,
 	Deviation:    avx512Deviation,
 	Dots:         avx512Dots,
-	ColumnSum:    avx512ColumnSum,
-	ColumnDot:    avx512ColumnDot,
-	Affine:       avx512Affine,
-	NormGrad:     avx512NormGrad,
 	CopyRows:     avx512CopyRows,
 	AddRows:      avx512AddRows,
 	Pool:         avx512Pool,

@@ -540,29 +540,29 @@ TEXT ·avx512Leaky(SB), NOSPLIT, $0-52
 
 loop1:
 	VMOVUPS   (CX)(BX*4), Z1
-	VXORPS    Z2, Z2, Z2
-	VCMPPS    $0x1e, Z2, Z1, K1
 	VMULPS    Z0, Z1, Z2
-	VBLENDMPS Z1, Z2, K1, Z3
-	VMOVUPS   Z3, (AX)(BX*4)
-	VMOVUPS   64(CX)(BX*4), Z1
-	VXORPS    Z2, Z2, Z2
-	VCMPPS    $0x1e, Z2, Z1, K1
-	VMULPS    Z0, Z1, Z2
+	VXORPS    Z3, Z3, Z3
+	VCMPPS    $0x1e, Z3, Z1, K1
 	VBLENDMPS Z1, Z2, K1, Z4
-	VMOVUPS   Z4, 64(AX)(BX*4)
-	VMOVUPS   128(CX)(BX*4), Z1
-	VXORPS    Z2, Z2, Z2
-	VCMPPS    $0x1e, Z2, Z1, K1
+	VMOVUPS   Z4, (AX)(BX*4)
+	VMOVUPS   64(CX)(BX*4), Z1
 	VMULPS    Z0, Z1, Z2
+	VXORPS    Z3, Z3, Z3
+	VCMPPS    $0x1e, Z3, Z1, K1
 	VBLENDMPS Z1, Z2, K1, Z5
-	VMOVUPS   Z5, 128(AX)(BX*4)
-	VMOVUPS   192(CX)(BX*4), Z1
-	VXORPS    Z2, Z2, Z2
-	VCMPPS    $0x1e, Z2, Z1, K1
+	VMOVUPS   Z5, 64(AX)(BX*4)
+	VMOVUPS   128(CX)(BX*4), Z1
 	VMULPS    Z0, Z1, Z2
+	VXORPS    Z3, Z3, Z3
+	VCMPPS    $0x1e, Z3, Z1, K1
 	VBLENDMPS Z1, Z2, K1, Z6
-	VMOVUPS   Z6, 192(AX)(BX*4)
+	VMOVUPS   Z6, 128(AX)(BX*4)
+	VMOVUPS   192(CX)(BX*4), Z1
+	VMULPS    Z0, Z1, Z2
+	VXORPS    Z3, Z3, Z3
+	VCMPPS    $0x1e, Z3, Z1, K1
+	VBLENDMPS Z1, Z2, K1, Z7
+	VMOVUPS   Z7, 192(AX)(BX*4)
 	ADDQ      $0x40, BX
 	CMPQ      BX, SI
 	JLE       loop1
@@ -574,11 +574,11 @@ end2:
 
 loop3:
 	VMOVUPS   (CX)(BX*4), Z1
-	VXORPS    Z2, Z2, Z2
-	VCMPPS    $0x1e, Z2, Z1, K1
 	VMULPS    Z0, Z1, Z2
-	VBLENDMPS Z1, Z2, K1, Z7
-	VMOVUPS   Z7, (AX)(BX*4)
+	VXORPS    Z3, Z3, Z3
+	VCMPPS    $0x1e, Z3, Z1, K1
+	VBLENDMPS Z1, Z2, K1, Z8
+	VMOVUPS   Z8, (AX)(BX*4)
 	ADDQ      $0x10, BX
 	CMPQ      BX, SI
 	JLE       loop3
@@ -593,11 +593,11 @@ end4:
 	VBROADCASTSS X1, Z1
 	VPCMPGTD     Z2, Z1, K1
 	VMOVUPS.Z    (CX)(BX*4), K1, Z1
+	VMULPS       Z0, Z1, Z0
 	VXORPS       Z2, Z2, Z2
 	VCMPPS       $0x1e, Z2, Z1, K2
-	VMULPS       Z0, Z1, Z0
-	VBLENDMPS    Z1, Z0, K2, Z8
-	VMOVUPS      Z8, K1, (AX)(BX*4)
+	VBLENDMPS    Z1, Z0, K2, Z9
+	VMOVUPS      Z9, K1, (AX)(BX*4)
 
 skip5:
 	VZEROUPPER
@@ -619,32 +619,32 @@ TEXT ·avx512LeakyGrad(SB), NOSPLIT, $0-76
 loop1:
 	VMOVUPS   (CX)(SI*4), Z1
 	VMOVUPS   (DX)(SI*4), Z2
-	VXORPS    Z3, Z3, Z3
-	VCMPPS    $0x1e, Z3, Z2, K1
-	VMULPS    Z0, Z1, Z2
-	VBLENDMPS Z1, Z2, K1, Z4
-	VMOVUPS   Z4, (AX)(SI*4)
+	VMULPS    Z0, Z1, Z3
+	VXORPS    Z4, Z4, Z4
+	VCMPPS    $0x1e, Z4, Z2, K1
+	VBLENDMPS Z1, Z3, K1, Z5
+	VMOVUPS   Z5, (AX)(SI*4)
 	VMOVUPS   64(CX)(SI*4), Z1
 	VMOVUPS   64(DX)(SI*4), Z2
-	VXORPS    Z3, Z3, Z3
-	VCMPPS    $0x1e, Z3, Z2, K1
-	VMULPS    Z0, Z1, Z2
-	VBLENDMPS Z1, Z2, K1, Z5
-	VMOVUPS   Z5, 64(AX)(SI*4)
+	VMULPS    Z0, Z1, Z3
+	VXORPS    Z4, Z4, Z4
+	VCMPPS    $0x1e, Z4, Z2, K1
+	VBLENDMPS Z1, Z3, K1, Z6
+	VMOVUPS   Z6, 64(AX)(SI*4)
 	VMOVUPS   128(CX)(SI*4), Z1
 	VMOVUPS   128(DX)(SI*4), Z2
-	VXORPS    Z3, Z3, Z3
-	VCMPPS    $0x1e, Z3, Z2, K1
-	VMULPS    Z0, Z1, Z2
-	VBLENDMPS Z1, Z2, K1, Z6
-	VMOVUPS   Z6, 128(AX)(SI*4)
+	VMULPS    Z0, Z1, Z3
+	VXORPS    Z4, Z4, Z4
+	VCMPPS    $0x1e, Z4, Z2, K1
+	VBLENDMPS Z1, Z3, K1, Z7
+	VMOVUPS   Z7, 128(AX)(SI*4)
 	VMOVUPS   192(CX)(SI*4), Z1
 	VMOVUPS   192(DX)(SI*4), Z2
-	VXORPS    Z3, Z3, Z3
-	VCMPPS    $0x1e, Z3, Z2, K1
-	VMULPS    Z0, Z1, Z2
-	VBLENDMPS Z1, Z2, K1, Z7
-	VMOVUPS   Z7, 192(AX)(SI*4)
+	VMULPS    Z0, Z1, Z3
+	VXORPS    Z4, Z4, Z4
+	VCMPPS    $0x1e, Z4, Z2, K1
+	VBLENDMPS Z1, Z3, K1, Z8
+	VMOVUPS   Z8, 192(AX)(SI*4)
 	ADDQ      $0x40, SI
 	CMPQ      SI, DI
 	JLE       loop1
@@ -657,11 +657,11 @@ end2:
 loop3:
 	VMOVUPS   (CX)(SI*4), Z1
 	VMOVUPS   (DX)(SI*4), Z2
-	VXORPS    Z3, Z3, Z3
-	VCMPPS    $0x1e, Z3, Z2, K1
-	VMULPS    Z0, Z1, Z2
-	VBLENDMPS Z1, Z2, K1, Z8
-	VMOVUPS   Z8, (AX)(SI*4)
+	VMULPS    Z0, Z1, Z3
+	VXORPS    Z4, Z4, Z4
+	VCMPPS    $0x1e, Z4, Z2, K1
+	VBLENDMPS Z1, Z3, K1, Z9
+	VMOVUPS   Z9, (AX)(SI*4)
 	ADDQ      $0x10, SI
 	CMPQ      SI, DI
 	JLE       loop3
@@ -677,11 +677,11 @@ end4:
 	VPCMPGTD     Z2, Z1, K1
 	VMOVUPS.Z    (CX)(SI*4), K1, Z1
 	VMOVUPS.Z    (DX)(SI*4), K1, Z2
+	VMULPS       Z0, Z1, Z0
 	VXORPS       Z3, Z3, Z3
 	VCMPPS       $0x1e, Z3, Z2, K2
-	VMULPS       Z0, Z1, Z0
-	VBLENDMPS    Z1, Z0, K2, Z9
-	VMOVUPS      Z9, K1, (AX)(SI*4)
+	VBLENDMPS    Z1, Z0, K2, Z10
+	VMOVUPS      Z10, K1, (AX)(SI*4)
 
 skip5:
 	VZEROUPPER
@@ -1225,10 +1225,10 @@ loop1:
 	VFMADD213PS  Z6, Z1, Z2
 	VMULPS       Z5, Z1, Z1
 	VMULPS       Z2, Z1, Z1
-	VXORPS       Z2, Z2, Z2
-	VCMPPS       $0x1e, Z2, Z0, K1
 	VBROADCASTSS c3f800000<>+0(SB), Z2
 	VSUBPS       Z1, Z2, Z2
+	VXORPS       Z5, Z5, Z5
+	VCMPPS       $0x1e, Z5, Z0, K1
 	VBLENDMPS    Z2, Z1, K1, Z3
 	VMULPS       Z3, Z0, Z0
 	VMOVUPS      Z0, (AX)(BX*4)
@@ -1298,10 +1298,10 @@ end2:
 	VFMADD213PS  Z5, Z1, Z2
 	VMULPS       Z3, Z1, Z1
 	VMULPS       Z2, Z1, Z1
-	VXORPS       Z2, Z2, Z2
-	VCMPPS       $0x1e, Z2, Z0, K2
 	VBROADCASTSS c3f800000<>+0(SB), Z2
 	VSUBPS       Z1, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VCMPPS       $0x1e, Z3, Z0, K2
 	VBLENDMPS    Z2, Z1, K2, Z4
 	VMULPS       Z4, Z0, Z0
 	VMOVUPS      Z0, K1, (AX)(BX*4)
@@ -1400,10 +1400,10 @@ loop1:
 	VFMADD213PS  Z6, Z1, Z2
 	VMULPS       Z5, Z1, Z1
 	VMULPS       Z2, Z1, Z1
-	VXORPS       Z2, Z2, Z2
-	VCMPPS       $0x1e, Z2, Z0, K1
 	VBROADCASTSS c3f800000<>+0(SB), Z2
 	VSUBPS       Z1, Z2, Z2
+	VXORPS       Z6, Z6, Z6
+	VCMPPS       $0x1e, Z6, Z0, K1
 	VBLENDMPS    Z2, Z1, K1, Z3
 	VBROADCASTSS c3ecc422a<>+0(SB), Z1
 	VMULPS       Z1, Z0, Z0
@@ -1478,10 +1478,10 @@ end2:
 	VFMADD213PS  Z5, Z1, Z2
 	VMULPS       Z3, Z1, Z1
 	VMULPS       Z2, Z1, Z1
-	VXORPS       Z2, Z2, Z2
-	VCMPPS       $0x1e, Z2, Z0, K2
 	VBROADCASTSS c3f800000<>+0(SB), Z2
 	VSUBPS       Z1, Z2, Z2
+	VXORPS       Z5, Z5, Z5
+	VCMPPS       $0x1e, Z5, Z0, K2
 	VBLENDMPS    Z2, Z1, K2, Z4
 	VBROADCASTSS c3ecc422a<>+0(SB), Z1
 	VMULPS       Z1, Z0, Z0
@@ -1770,84 +1770,6 @@ skip3:
 DATA c3e5b33b6<>+0(SB)/4, $0x3e5b33b6
 GLOBL c3e5b33b6<>(SB), RODATA|NOPTR, $4
 
-// func avx512Dropout(dst []float32, x []float32, first uint32, key uint32, cut uint32, scale float32)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512Dropout(SB), NOSPLIT, $0-64
-	VBROADCASTSS first+48(FP), Z0
-	VMOVUPS      ramp<>+0(SB), Z1
-	VPADDD       Z1, Z0, Z0
-	VBROADCASTSS key+52(FP), Z1
-	VBROADCASTSS cut+56(FP), Z4
-	VBROADCASTSS scale+60(FP), Z5
-	VBROADCASTSS c00000010<>+0(SB), Z6
-	VBROADCASTSS c7feb352d<>+0(SB), Z7
-	VBROADCASTSS c846ca68b<>+0(SB), Z8
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         dst_len+8(FP), DX
-	XORQ         BX, BX
-	LEAQ         -16(DX), SI
-	CMPQ         BX, SI
-	JG           end2
-
-loop1:
-	VPSRLD    $0x10, Z0, Z9
-	VXORPS    Z9, Z0, Z9
-	VPMULLD   Z7, Z9, Z9
-	VXORPS    Z1, Z9, Z9
-	VPSRLD    $0x0f, Z9, Z10
-	VXORPS    Z10, Z9, Z9
-	VPMULLD   Z8, Z9, Z9
-	VPSRLD    $0x08, Z9, Z9
-	VPCMPGTD  Z9, Z4, K1
-	VXORPS    Z9, Z9, Z9
-	VMOVUPS   (CX)(BX*4), Z10
-	VMULPS    Z5, Z10, Z10
-	VBLENDMPS Z9, Z10, K1, Z2
-	VMOVUPS   Z2, (AX)(BX*4)
-	VPADDD    Z6, Z0, Z0
-	ADDQ      $0x10, BX
-	CMPQ      BX, SI
-	JLE       loop1
-
-end2:
-	MOVQ         DX, SI
-	SUBQ         BX, SI
-	TESTQ        SI, SI
-	JZ           skip3
-	VMOVQ        SI, X2
-	VMOVUPS      ramp<>+0(SB), Z9
-	VBROADCASTSS X2, Z2
-	VPCMPGTD     Z9, Z2, K1
-	VPSRLD       $0x10, Z0, Z2
-	VXORPS       Z2, Z0, Z2
-	VPMULLD      Z7, Z2, Z2
-	VXORPS       Z1, Z2, Z1
-	VPSRLD       $0x0f, Z1, Z2
-	VXORPS       Z2, Z1, Z1
-	VPMULLD      Z8, Z1, Z1
-	VPSRLD       $0x08, Z1, Z1
-	VPCMPGTD     Z1, Z4, K2
-	VXORPS       Z1, Z1, Z1
-	VMOVUPS.Z    (CX)(BX*4), K1, Z2
-	VMULPS       Z5, Z2, Z2
-	VBLENDMPS    Z1, Z2, K2, Z3
-	VMOVUPS      Z3, K1, (AX)(BX*4)
-	VPADDD       Z6, Z0, Z0
-
-skip3:
-	VZEROUPPER
-	RET
-
-DATA c00000010<>+0(SB)/4, $0x00000010
-GLOBL c00000010<>(SB), RODATA|NOPTR, $4
-
-DATA c7feb352d<>+0(SB)/4, $0x7feb352d
-GLOBL c7feb352d<>(SB), RODATA|NOPTR, $4
-
-DATA c846ca68b<>+0(SB)/4, $0x846ca68b
-GLOBL c846ca68b<>(SB), RODATA|NOPTR, $4
-
 // func avx512Adam(p []float32, m []float32, v []float32, grad []float32, rate1 float32, rate2 float32, decay float32, step float32, unbias float32, eps float32)
 // Requires: AVX, AVX512F
 TEXT ·avx512Adam(SB), NOSPLIT, $0-120
@@ -1872,19 +1794,18 @@ loop1:
 	VMOVUPS     (CX)(DI*4), Z7
 	VMOVUPS     (DX)(DI*4), Z8
 	VSUBPS      Z7, Z6, Z9
-	VFMADD231PS Z0, Z9, Z7
+	VFMADD213PS Z7, Z0, Z9
 	VMULPS      Z6, Z6, Z6
 	VSUBPS      Z8, Z6, Z6
-	VFMADD231PS Z1, Z6, Z8
-	VMOVUPS     Z7, (CX)(DI*4)
-	VMOVUPS     Z8, (DX)(DI*4)
-	VMULPS      Z7, Z3, Z6
-	VSQRTPS     Z8, Z7
-	VMOVAPS     Z5, Z8
-	VFMADD231PS Z7, Z4, Z8
-	VDIVPS      Z8, Z6, Z6
+	VFMADD213PS Z8, Z1, Z6
+	VMOVUPS     Z9, (CX)(DI*4)
+	VMOVUPS     Z6, (DX)(DI*4)
 	VMOVUPS     (AX)(DI*4), Z7
 	VMULPS      Z7, Z2, Z7
+	VMULPS      Z9, Z3, Z8
+	VSQRTPS     Z6, Z6
+	VFMADD213PS Z5, Z4, Z6
+	VDIVPS      Z6, Z8, Z6
 	VSUBPS      Z6, Z7, Z6
 	VMOVUPS     Z6, (AX)(DI*4)
 	ADDQ        $0x10, DI
@@ -1904,400 +1825,22 @@ end2:
 	VMOVUPS.Z    (CX)(DI*4), K1, Z7
 	VMOVUPS.Z    (DX)(DI*4), K1, Z8
 	VSUBPS       Z7, Z6, Z9
-	VFMADD231PS  Z0, Z9, Z7
+	VFMADD213PS  Z7, Z0, Z9
 	VMULPS       Z6, Z6, Z0
 	VSUBPS       Z8, Z0, Z0
-	VFMADD231PS  Z1, Z0, Z8
-	VMOVUPS      Z7, K1, (CX)(DI*4)
-	VMOVUPS      Z8, K1, (DX)(DI*4)
-	VMULPS       Z7, Z3, Z0
-	VSQRTPS      Z8, Z1
-	VMOVAPS      Z5, Z3
-	VFMADD231PS  Z1, Z4, Z3
-	VDIVPS       Z3, Z0, Z0
+	VFMADD213PS  Z8, Z1, Z0
+	VMOVUPS      Z9, K1, (CX)(DI*4)
+	VMOVUPS      Z0, K1, (DX)(DI*4)
 	VMOVUPS.Z    (AX)(DI*4), K1, Z1
 	VMULPS       Z1, Z2, Z1
+	VMULPS       Z9, Z3, Z2
+	VSQRTPS      Z0, Z0
+	VFMADD213PS  Z5, Z4, Z0
+	VDIVPS       Z0, Z2, Z0
 	VSUBPS       Z0, Z1, Z0
 	VMOVUPS      Z0, K1, (AX)(DI*4)
 
 skip3:
-	VZEROUPPER
-	RET
-
-// func avx512Sum(x []float32) float32
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512Sum(SB), NOSPLIT, $0-28
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	VBROADCASTSS c00000000<>+0(SB), Z0
-	VBROADCASTSS c00000000<>+0(SB), Z1
-	VBROADCASTSS c00000000<>+0(SB), Z2
-	VBROADCASTSS c00000000<>+0(SB), Z3
-	XORQ         DX, DX
-	LEAQ         -64(CX), BX
-	CMPQ         DX, BX
-	JG           end2
-
-loop1:
-	VMOVUPS (AX)(DX*4), Z4
-	VADDPS  Z4, Z0, Z0
-	VMOVUPS 64(AX)(DX*4), Z4
-	VADDPS  Z4, Z1, Z1
-	VMOVUPS 128(AX)(DX*4), Z4
-	VADDPS  Z4, Z2, Z2
-	VMOVUPS 192(AX)(DX*4), Z4
-	VADDPS  Z4, Z3, Z3
-	ADDQ    $0x40, DX
-	CMPQ    DX, BX
-	JLE     loop1
-
-end2:
-	LEAQ -16(CX), BX
-	CMPQ DX, BX
-	JG   end4
-
-loop3:
-	VMOVUPS (AX)(DX*4), Z4
-	VADDPS  Z4, Z0, Z0
-	ADDQ    $0x10, DX
-	CMPQ    DX, BX
-	JLE     loop3
-
-end4:
-	MOVQ         CX, BX
-	SUBQ         DX, BX
-	TESTQ        BX, BX
-	JZ           skip5
-	VMOVQ        BX, X4
-	VMOVUPS      ramp<>+0(SB), Z5
-	VBROADCASTSS X4, Z4
-	VPCMPGTD     Z5, Z4, K1
-	VMOVUPS.Z    (AX)(DX*4), K1, Z4
-	VADDPS       Z4, Z0, Z0
-
-skip5:
-	VADDPS        Z1, Z0, Z0
-	VADDPS        Z3, Z2, Z1
-	VADDPS        Z1, Z0, Z0
-	VEXTRACTF32X8 $0x01, Z0, Y1
-	VADDPS        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X1, X0, X0
-	VMOVHLPS      X0, X0, X1
-	VADDPS        X1, X0, X0
-	VMOVSHDUP     X0, X1
-	VADDPS        X1, X0, X0
-	VMOVSS        X0, ret+24(FP)
-	VZEROUPPER
-	RET
-
-DATA c00000000<>+0(SB)/4, $0x00000000
-GLOBL c00000000<>(SB), RODATA|NOPTR, $4
-
-// func avx512Max(x []float32) float32
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512Max(SB), NOSPLIT, $0-28
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	VBROADCASTSS cff800000<>+0(SB), Z0
-	VBROADCASTSS cff800000<>+0(SB), Z1
-	VBROADCASTSS cff800000<>+0(SB), Z2
-	VBROADCASTSS cff800000<>+0(SB), Z3
-	XORQ         DX, DX
-	LEAQ         -64(CX), BX
-	CMPQ         DX, BX
-	JG           end2
-
-loop1:
-	VMOVUPS (AX)(DX*4), Z4
-	VMAXPS  Z4, Z0, Z0
-	VMOVUPS 64(AX)(DX*4), Z4
-	VMAXPS  Z4, Z1, Z1
-	VMOVUPS 128(AX)(DX*4), Z4
-	VMAXPS  Z4, Z2, Z2
-	VMOVUPS 192(AX)(DX*4), Z4
-	VMAXPS  Z4, Z3, Z3
-	ADDQ    $0x40, DX
-	CMPQ    DX, BX
-	JLE     loop1
-
-end2:
-	LEAQ -16(CX), BX
-	CMPQ DX, BX
-	JG   end4
-
-loop3:
-	VMOVUPS (AX)(DX*4), Z4
-	VMAXPS  Z4, Z0, Z0
-	ADDQ    $0x10, DX
-	CMPQ    DX, BX
-	JLE     loop3
-
-end4:
-	MOVQ         CX, BX
-	SUBQ         DX, BX
-	TESTQ        BX, BX
-	JZ           skip5
-	VMOVQ        BX, X4
-	VMOVUPS      ramp<>+0(SB), Z6
-	VBROADCASTSS X4, Z4
-	VPCMPGTD     Z6, Z4, K1
-	VMOVUPS.Z    (AX)(DX*4), K1, Z4
-	VBLENDMPS    Z4, Z0, K1, Z5
-	VMAXPS       Z5, Z0, Z0
-
-skip5:
-	VMAXPS        Z1, Z0, Z0
-	VMAXPS        Z3, Z2, Z1
-	VMAXPS        Z1, Z0, Z0
-	VEXTRACTF32X8 $0x01, Z0, Y1
-	VMAXPS        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VMAXPS        X1, X0, X0
-	VMOVHLPS      X0, X0, X1
-	VMAXPS        X1, X0, X0
-	VMOVSHDUP     X0, X1
-	VMAXPS        X1, X0, X0
-	VMOVSS        X0, ret+24(FP)
-	VZEROUPPER
-	RET
-
-DATA cff800000<>+0(SB)/4, $0xff800000
-GLOBL cff800000<>(SB), RODATA|NOPTR, $4
-
-// func avx512Dot(x []float32, y []float32) float32
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512Dot(SB), NOSPLIT, $0-52
-	MOVQ         x_base+0(FP), AX
-	MOVQ         y_base+24(FP), CX
-	MOVQ         x_len+8(FP), DX
-	VBROADCASTSS c00000000<>+0(SB), Z0
-	VBROADCASTSS c00000000<>+0(SB), Z1
-	VBROADCASTSS c00000000<>+0(SB), Z2
-	VBROADCASTSS c00000000<>+0(SB), Z3
-	XORQ         BX, BX
-	LEAQ         -64(DX), SI
-	CMPQ         BX, SI
-	JG           end2
-
-loop1:
-	VMOVUPS     (AX)(BX*4), Z4
-	VMOVUPS     (CX)(BX*4), Z5
-	VFMADD231PS Z4, Z5, Z0
-	VMOVUPS     64(AX)(BX*4), Z4
-	VMOVUPS     64(CX)(BX*4), Z5
-	VFMADD231PS Z4, Z5, Z1
-	VMOVUPS     128(AX)(BX*4), Z4
-	VMOVUPS     128(CX)(BX*4), Z5
-	VFMADD231PS Z4, Z5, Z2
-	VMOVUPS     192(AX)(BX*4), Z4
-	VMOVUPS     192(CX)(BX*4), Z5
-	VFMADD231PS Z4, Z5, Z3
-	ADDQ        $0x40, BX
-	CMPQ        BX, SI
-	JLE         loop1
-
-end2:
-	LEAQ -16(DX), SI
-	CMPQ BX, SI
-	JG   end4
-
-loop3:
-	VMOVUPS     (AX)(BX*4), Z4
-	VMOVUPS     (CX)(BX*4), Z5
-	VFMADD231PS Z4, Z5, Z0
-	ADDQ        $0x10, BX
-	CMPQ        BX, SI
-	JLE         loop3
-
-end4:
-	MOVQ         DX, SI
-	SUBQ         BX, SI
-	TESTQ        SI, SI
-	JZ           skip5
-	VMOVQ        SI, X4
-	VMOVUPS      ramp<>+0(SB), Z5
-	VBROADCASTSS X4, Z4
-	VPCMPGTD     Z5, Z4, K1
-	VMOVUPS.Z    (AX)(BX*4), K1, Z4
-	VMOVUPS.Z    (CX)(BX*4), K1, Z5
-	VFMADD231PS  Z4, Z5, Z0
-
-skip5:
-	VADDPS        Z1, Z0, Z0
-	VADDPS        Z3, Z2, Z1
-	VADDPS        Z1, Z0, Z0
-	VEXTRACTF32X8 $0x01, Z0, Y1
-	VADDPS        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X1, X0, X0
-	VMOVHLPS      X0, X0, X1
-	VADDPS        X1, X0, X0
-	VMOVSHDUP     X0, X1
-	VADDPS        X1, X0, X0
-	VMOVSS        X0, ret+48(FP)
-	VZEROUPPER
-	RET
-
-// func avx512Deviation(x []float32, mean float32) float32
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512Deviation(SB), NOSPLIT, $0-36
-	VBROADCASTSS mean+24(FP), Z0
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	VBROADCASTSS c00000000<>+0(SB), Z1
-	VBROADCASTSS c00000000<>+0(SB), Z2
-	VBROADCASTSS c00000000<>+0(SB), Z3
-	VBROADCASTSS c00000000<>+0(SB), Z4
-	XORQ         DX, DX
-	LEAQ         -64(CX), BX
-	CMPQ         DX, BX
-	JG           end2
-
-loop1:
-	VMOVUPS     (AX)(DX*4), Z5
-	VSUBPS      Z0, Z5, Z5
-	VFMADD231PS Z5, Z5, Z1
-	VMOVUPS     64(AX)(DX*4), Z5
-	VSUBPS      Z0, Z5, Z5
-	VFMADD231PS Z5, Z5, Z2
-	VMOVUPS     128(AX)(DX*4), Z5
-	VSUBPS      Z0, Z5, Z5
-	VFMADD231PS Z5, Z5, Z3
-	VMOVUPS     192(AX)(DX*4), Z5
-	VSUBPS      Z0, Z5, Z5
-	VFMADD231PS Z5, Z5, Z4
-	ADDQ        $0x40, DX
-	CMPQ        DX, BX
-	JLE         loop1
-
-end2:
-	LEAQ -16(CX), BX
-	CMPQ DX, BX
-	JG   end4
-
-loop3:
-	VMOVUPS     (AX)(DX*4), Z5
-	VSUBPS      Z0, Z5, Z5
-	VFMADD231PS Z5, Z5, Z1
-	ADDQ        $0x10, DX
-	CMPQ        DX, BX
-	JLE         loop3
-
-end4:
-	MOVQ         CX, BX
-	SUBQ         DX, BX
-	TESTQ        BX, BX
-	JZ           skip5
-	VMOVQ        BX, X5
-	VMOVUPS      ramp<>+0(SB), Z7
-	VBROADCASTSS X5, Z5
-	VPCMPGTD     Z7, Z5, K1
-	VMOVUPS.Z    (AX)(DX*4), K1, Z5
-	VBLENDMPS    Z5, Z0, K1, Z6
-	VSUBPS       Z0, Z6, Z0
-	VFMADD231PS  Z0, Z0, Z1
-
-skip5:
-	VADDPS        Z2, Z1, Z0
-	VADDPS        Z4, Z3, Z1
-	VADDPS        Z1, Z0, Z0
-	VEXTRACTF32X8 $0x01, Z0, Y1
-	VADDPS        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X1, X0, X0
-	VMOVHLPS      X0, X0, X1
-	VADDPS        X1, X0, X0
-	VMOVSHDUP     X0, X1
-	VADDPS        X1, X0, X0
-	VMOVSS        X0, ret+32(FP)
-	VZEROUPPER
-	RET
-
-// func avx512Dots(dst []float32, x []float32, y []float32, cols int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512Dots(SB), NOSPLIT, $0-80
-	MOVQ  dst_base+0(FP), AX
-	MOVQ  x_base+24(FP), CX
-	MOVQ  y_base+48(FP), DX
-	MOVQ  cols+72(FP), BX
-	MOVQ  dst_len+8(FP), SI
-	TESTQ SI, SI
-	JZ    skip1
-
-loop2:
-	VBROADCASTSS c00000000<>+0(SB), Z0
-	VBROADCASTSS c00000000<>+0(SB), Z1
-	VBROADCASTSS c00000000<>+0(SB), Z2
-	VBROADCASTSS c00000000<>+0(SB), Z3
-	XORQ         DI, DI
-	LEAQ         -64(BX), R8
-	CMPQ         DI, R8
-	JG           end4
-
-loop3:
-	VMOVUPS     (CX)(DI*4), Z4
-	VMOVUPS     (DX)(DI*4), Z5
-	VFMADD231PS Z4, Z5, Z0
-	VMOVUPS     64(CX)(DI*4), Z4
-	VMOVUPS     64(DX)(DI*4), Z5
-	VFMADD231PS Z4, Z5, Z1
-	VMOVUPS     128(CX)(DI*4), Z4
-	VMOVUPS     128(DX)(DI*4), Z5
-	VFMADD231PS Z4, Z5, Z2
-	VMOVUPS     192(CX)(DI*4), Z4
-	VMOVUPS     192(DX)(DI*4), Z5
-	VFMADD231PS Z4, Z5, Z3
-	ADDQ        $0x40, DI
-	CMPQ        DI, R8
-	JLE         loop3
-
-end4:
-	LEAQ -16(BX), R8
-	CMPQ DI, R8
-	JG   end6
-
-loop5:
-	VMOVUPS     (CX)(DI*4), Z4
-	VMOVUPS     (DX)(DI*4), Z5
-	VFMADD231PS Z4, Z5, Z0
-	ADDQ        $0x10, DI
-	CMPQ        DI, R8
-	JLE         loop5
-
-end6:
-	MOVQ         BX, R8
-	SUBQ         DI, R8
-	TESTQ        R8, R8
-	JZ           skip7
-	VMOVQ        R8, X4
-	VMOVUPS      ramp<>+0(SB), Z5
-	VBROADCASTSS X4, Z4
-	VPCMPGTD     Z5, Z4, K1
-	VMOVUPS.Z    (CX)(DI*4), K1, Z4
-	VMOVUPS.Z    (DX)(DI*4), K1, Z5
-	VFMADD231PS  Z4, Z5, Z0
-
-skip7:
-	VADDPS        Z1, Z0, Z0
-	VADDPS        Z3, Z2, Z1
-	VADDPS        Z1, Z0, Z0
-	VEXTRACTF32X8 $0x01, Z0, Y1
-	VADDPS        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X1, X0, X0
-	VMOVHLPS      X0, X0, X1
-	VADDPS        X1, X0, X0
-	VMOVSHDUP     X0, X1
-	VADDPS        X1, X0, X0
-	VMOVSS        X0, (AX)
-	ADDQ          $0x04, AX
-	LEAQ          (CX)(BX*4), CX
-	LEAQ          (DX)(BX*4), DX
-	DECQ          SI
-	JNZ           loop2
-
-skip1:
 	VZEROUPPER
 	RET
 
@@ -2728,6 +2271,461 @@ skip7:
 	JLE  loop1
 
 end2:
+	VZEROUPPER
+	RET
+
+// func avx512Dropout(dst []float32, x []float32, first uint32, key uint32, cut uint32, scale float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512Dropout(SB), NOSPLIT, $0-64
+	VBROADCASTSS first+48(FP), Z0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VPADDD       Z1, Z0, Z0
+	VBROADCASTSS key+52(FP), Z1
+	VBROADCASTSS cut+56(FP), Z4
+	VBROADCASTSS scale+60(FP), Z5
+	VBROADCASTSS c00000010<>+0(SB), Z6
+	VBROADCASTSS c7feb352d<>+0(SB), Z7
+	VBROADCASTSS c846ca68b<>+0(SB), Z8
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	XORQ         BX, BX
+	LEAQ         -16(DX), SI
+	CMPQ         BX, SI
+	JG           end2
+
+loop1:
+	VPSRLD    $0x10, Z0, Z9
+	VXORPS    Z9, Z0, Z9
+	VPMULLD   Z7, Z9, Z9
+	VXORPS    Z1, Z9, Z9
+	VPSRLD    $0x0f, Z9, Z10
+	VXORPS    Z10, Z9, Z9
+	VPMULLD   Z8, Z9, Z9
+	VPSRLD    $0x08, Z9, Z9
+	VPCMPGTD  Z9, Z4, K1
+	VXORPS    Z9, Z9, Z9
+	VMOVUPS   (CX)(BX*4), Z10
+	VMULPS    Z5, Z10, Z10
+	VBLENDMPS Z9, Z10, K1, Z2
+	VMOVUPS   Z2, (AX)(BX*4)
+	VPADDD    Z6, Z0, Z0
+	ADDQ      $0x10, BX
+	CMPQ      BX, SI
+	JLE       loop1
+
+end2:
+	MOVQ         DX, SI
+	SUBQ         BX, SI
+	TESTQ        SI, SI
+	JZ           skip3
+	VMOVQ        SI, X2
+	VMOVUPS      ramp<>+0(SB), Z9
+	VBROADCASTSS X2, Z2
+	VPCMPGTD     Z9, Z2, K1
+	VPSRLD       $0x10, Z0, Z2
+	VXORPS       Z2, Z0, Z2
+	VPMULLD      Z7, Z2, Z2
+	VXORPS       Z1, Z2, Z1
+	VPSRLD       $0x0f, Z1, Z2
+	VXORPS       Z2, Z1, Z1
+	VPMULLD      Z8, Z1, Z1
+	VPSRLD       $0x08, Z1, Z1
+	VPCMPGTD     Z1, Z4, K2
+	VXORPS       Z1, Z1, Z1
+	VMOVUPS.Z    (CX)(BX*4), K1, Z2
+	VMULPS       Z5, Z2, Z2
+	VBLENDMPS    Z1, Z2, K2, Z3
+	VMOVUPS      Z3, K1, (AX)(BX*4)
+	VPADDD       Z6, Z0, Z0
+
+skip3:
+	VZEROUPPER
+	RET
+
+DATA c00000010<>+0(SB)/4, $0x00000010
+GLOBL c00000010<>(SB), RODATA|NOPTR, $4
+
+DATA c7feb352d<>+0(SB)/4, $0x7feb352d
+GLOBL c7feb352d<>(SB), RODATA|NOPTR, $4
+
+DATA c846ca68b<>+0(SB)/4, $0x846ca68b
+GLOBL c846ca68b<>(SB), RODATA|NOPTR, $4
+
+// func avx512Sum(x []float32) float32
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512Sum(SB), NOSPLIT, $0-28
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	VBROADCASTSS c00000000<>+0(SB), Z0
+	VBROADCASTSS c00000000<>+0(SB), Z1
+	VBROADCASTSS c00000000<>+0(SB), Z2
+	VBROADCASTSS c00000000<>+0(SB), Z3
+	XORQ         DX, DX
+	LEAQ         -64(CX), BX
+	CMPQ         DX, BX
+	JG           end2
+
+loop1:
+	VMOVUPS (AX)(DX*4), Z4
+	VADDPS  Z4, Z0, Z0
+	VMOVUPS 64(AX)(DX*4), Z4
+	VADDPS  Z4, Z1, Z1
+	VMOVUPS 128(AX)(DX*4), Z4
+	VADDPS  Z4, Z2, Z2
+	VMOVUPS 192(AX)(DX*4), Z4
+	VADDPS  Z4, Z3, Z3
+	ADDQ    $0x40, DX
+	CMPQ    DX, BX
+	JLE     loop1
+
+end2:
+	LEAQ -16(CX), BX
+	CMPQ DX, BX
+	JG   end4
+
+loop3:
+	VMOVUPS (AX)(DX*4), Z4
+	VADDPS  Z4, Z0, Z0
+	ADDQ    $0x10, DX
+	CMPQ    DX, BX
+	JLE     loop3
+
+end4:
+	MOVQ         CX, BX
+	SUBQ         DX, BX
+	TESTQ        BX, BX
+	JZ           skip5
+	VMOVQ        BX, X4
+	VMOVUPS      ramp<>+0(SB), Z5
+	VBROADCASTSS X4, Z4
+	VPCMPGTD     Z5, Z4, K1
+	VMOVUPS.Z    (AX)(DX*4), K1, Z4
+	VADDPS       Z4, Z0, Z0
+
+skip5:
+	VADDPS        Z1, Z0, Z0
+	VADDPS        Z3, Z2, Z1
+	VADDPS        Z1, Z0, Z0
+	VEXTRACTF32X8 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VMOVHLPS      X0, X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSHDUP     X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSS        X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+DATA c00000000<>+0(SB)/4, $0x00000000
+GLOBL c00000000<>(SB), RODATA|NOPTR, $4
+
+// func avx512Max(x []float32) float32
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512Max(SB), NOSPLIT, $0-28
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	VBROADCASTSS cff800000<>+0(SB), Z0
+	VBROADCASTSS cff800000<>+0(SB), Z1
+	VBROADCASTSS cff800000<>+0(SB), Z2
+	VBROADCASTSS cff800000<>+0(SB), Z3
+	XORQ         DX, DX
+	LEAQ         -64(CX), BX
+	CMPQ         DX, BX
+	JG           end2
+
+loop1:
+	VMOVUPS (AX)(DX*4), Z4
+	VMAXPS  Z4, Z0, Z0
+	VMOVUPS 64(AX)(DX*4), Z4
+	VMAXPS  Z4, Z1, Z1
+	VMOVUPS 128(AX)(DX*4), Z4
+	VMAXPS  Z4, Z2, Z2
+	VMOVUPS 192(AX)(DX*4), Z4
+	VMAXPS  Z4, Z3, Z3
+	ADDQ    $0x40, DX
+	CMPQ    DX, BX
+	JLE     loop1
+
+end2:
+	LEAQ -16(CX), BX
+	CMPQ DX, BX
+	JG   end4
+
+loop3:
+	VMOVUPS (AX)(DX*4), Z4
+	VMAXPS  Z4, Z0, Z0
+	ADDQ    $0x10, DX
+	CMPQ    DX, BX
+	JLE     loop3
+
+end4:
+	MOVQ         CX, BX
+	SUBQ         DX, BX
+	TESTQ        BX, BX
+	JZ           skip5
+	VMOVQ        BX, X4
+	VMOVUPS      ramp<>+0(SB), Z6
+	VBROADCASTSS X4, Z4
+	VPCMPGTD     Z6, Z4, K1
+	VMOVUPS.Z    (AX)(DX*4), K1, Z4
+	VBLENDMPS    Z4, Z0, K1, Z5
+	VMAXPS       Z5, Z0, Z0
+
+skip5:
+	VMAXPS        Z1, Z0, Z0
+	VMAXPS        Z3, Z2, Z1
+	VMAXPS        Z1, Z0, Z0
+	VEXTRACTF32X8 $0x01, Z0, Y1
+	VMAXPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VMAXPS        X1, X0, X0
+	VMOVHLPS      X0, X0, X1
+	VMAXPS        X1, X0, X0
+	VMOVSHDUP     X0, X1
+	VMAXPS        X1, X0, X0
+	VMOVSS        X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+DATA cff800000<>+0(SB)/4, $0xff800000
+GLOBL cff800000<>(SB), RODATA|NOPTR, $4
+
+// func avx512Dot(x []float32, y []float32) float32
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512Dot(SB), NOSPLIT, $0-52
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+	VBROADCASTSS c00000000<>+0(SB), Z0
+	VBROADCASTSS c00000000<>+0(SB), Z1
+	VBROADCASTSS c00000000<>+0(SB), Z2
+	VBROADCASTSS c00000000<>+0(SB), Z3
+	XORQ         BX, BX
+	LEAQ         -64(DX), SI
+	CMPQ         BX, SI
+	JG           end2
+
+loop1:
+	VMOVUPS     (AX)(BX*4), Z4
+	VMOVUPS     (CX)(BX*4), Z5
+	VFMADD231PS Z4, Z5, Z0
+	VMOVUPS     64(AX)(BX*4), Z4
+	VMOVUPS     64(CX)(BX*4), Z5
+	VFMADD231PS Z4, Z5, Z1
+	VMOVUPS     128(AX)(BX*4), Z4
+	VMOVUPS     128(CX)(BX*4), Z5
+	VFMADD231PS Z4, Z5, Z2
+	VMOVUPS     192(AX)(BX*4), Z4
+	VMOVUPS     192(CX)(BX*4), Z5
+	VFMADD231PS Z4, Z5, Z3
+	ADDQ        $0x40, BX
+	CMPQ        BX, SI
+	JLE         loop1
+
+end2:
+	LEAQ -16(DX), SI
+	CMPQ BX, SI
+	JG   end4
+
+loop3:
+	VMOVUPS     (AX)(BX*4), Z4
+	VMOVUPS     (CX)(BX*4), Z5
+	VFMADD231PS Z4, Z5, Z0
+	ADDQ        $0x10, BX
+	CMPQ        BX, SI
+	JLE         loop3
+
+end4:
+	MOVQ         DX, SI
+	SUBQ         BX, SI
+	TESTQ        SI, SI
+	JZ           skip5
+	VMOVQ        SI, X4
+	VMOVUPS      ramp<>+0(SB), Z5
+	VBROADCASTSS X4, Z4
+	VPCMPGTD     Z5, Z4, K1
+	VMOVUPS.Z    (AX)(BX*4), K1, Z4
+	VMOVUPS.Z    (CX)(BX*4), K1, Z5
+	VFMADD231PS  Z4, Z5, Z0
+
+skip5:
+	VADDPS        Z1, Z0, Z0
+	VADDPS        Z3, Z2, Z1
+	VADDPS        Z1, Z0, Z0
+	VEXTRACTF32X8 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VMOVHLPS      X0, X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSHDUP     X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSS        X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func avx512Deviation(x []float32, mean float32) float32
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512Deviation(SB), NOSPLIT, $0-36
+	VBROADCASTSS mean+24(FP), Z0
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	VBROADCASTSS c00000000<>+0(SB), Z1
+	VBROADCASTSS c00000000<>+0(SB), Z2
+	VBROADCASTSS c00000000<>+0(SB), Z3
+	VBROADCASTSS c00000000<>+0(SB), Z4
+	XORQ         DX, DX
+	LEAQ         -64(CX), BX
+	CMPQ         DX, BX
+	JG           end2
+
+loop1:
+	VMOVUPS     (AX)(DX*4), Z5
+	VSUBPS      Z0, Z5, Z5
+	VFMADD231PS Z5, Z5, Z1
+	VMOVUPS     64(AX)(DX*4), Z5
+	VSUBPS      Z0, Z5, Z5
+	VFMADD231PS Z5, Z5, Z2
+	VMOVUPS     128(AX)(DX*4), Z5
+	VSUBPS      Z0, Z5, Z5
+	VFMADD231PS Z5, Z5, Z3
+	VMOVUPS     192(AX)(DX*4), Z5
+	VSUBPS      Z0, Z5, Z5
+	VFMADD231PS Z5, Z5, Z4
+	ADDQ        $0x40, DX
+	CMPQ        DX, BX
+	JLE         loop1
+
+end2:
+	LEAQ -16(CX), BX
+	CMPQ DX, BX
+	JG   end4
+
+loop3:
+	VMOVUPS     (AX)(DX*4), Z5
+	VSUBPS      Z0, Z5, Z5
+	VFMADD231PS Z5, Z5, Z1
+	ADDQ        $0x10, DX
+	CMPQ        DX, BX
+	JLE         loop3
+
+end4:
+	MOVQ         CX, BX
+	SUBQ         DX, BX
+	TESTQ        BX, BX
+	JZ           skip5
+	VMOVQ        BX, X5
+	VMOVUPS      ramp<>+0(SB), Z7
+	VBROADCASTSS X5, Z5
+	VPCMPGTD     Z7, Z5, K1
+	VMOVUPS.Z    (AX)(DX*4), K1, Z5
+	VBLENDMPS    Z5, Z0, K1, Z6
+	VSUBPS       Z0, Z6, Z0
+	VFMADD231PS  Z0, Z0, Z1
+
+skip5:
+	VADDPS        Z2, Z1, Z0
+	VADDPS        Z4, Z3, Z1
+	VADDPS        Z1, Z0, Z0
+	VEXTRACTF32X8 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VMOVHLPS      X0, X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSHDUP     X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSS        X0, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func avx512Dots(dst []float32, x []float32, y []float32, cols int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512Dots(SB), NOSPLIT, $0-80
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  x_base+24(FP), CX
+	MOVQ  y_base+48(FP), DX
+	MOVQ  cols+72(FP), BX
+	MOVQ  dst_len+8(FP), SI
+	TESTQ SI, SI
+	JZ    skip1
+
+loop2:
+	VBROADCASTSS c00000000<>+0(SB), Z0
+	VBROADCASTSS c00000000<>+0(SB), Z1
+	VBROADCASTSS c00000000<>+0(SB), Z2
+	VBROADCASTSS c00000000<>+0(SB), Z3
+	XORQ         DI, DI
+	LEAQ         -64(BX), R8
+	CMPQ         DI, R8
+	JG           end4
+
+loop3:
+	VMOVUPS     (CX)(DI*4), Z4
+	VMOVUPS     (DX)(DI*4), Z5
+	VFMADD231PS Z4, Z5, Z0
+	VMOVUPS     64(CX)(DI*4), Z4
+	VMOVUPS     64(DX)(DI*4), Z5
+	VFMADD231PS Z4, Z5, Z1
+	VMOVUPS     128(CX)(DI*4), Z4
+	VMOVUPS     128(DX)(DI*4), Z5
+	VFMADD231PS Z4, Z5, Z2
+	VMOVUPS     192(CX)(DI*4), Z4
+	VMOVUPS     192(DX)(DI*4), Z5
+	VFMADD231PS Z4, Z5, Z3
+	ADDQ        $0x40, DI
+	CMPQ        DI, R8
+	JLE         loop3
+
+end4:
+	LEAQ -16(BX), R8
+	CMPQ DI, R8
+	JG   end6
+
+loop5:
+	VMOVUPS     (CX)(DI*4), Z4
+	VMOVUPS     (DX)(DI*4), Z5
+	VFMADD231PS Z4, Z5, Z0
+	ADDQ        $0x10, DI
+	CMPQ        DI, R8
+	JLE         loop5
+
+end6:
+	MOVQ         BX, R8
+	SUBQ         DI, R8
+	TESTQ        R8, R8
+	JZ           skip7
+	VMOVQ        R8, X4
+	VMOVUPS      ramp<>+0(SB), Z5
+	VBROADCASTSS X4, Z4
+	VPCMPGTD     Z5, Z4, K1
+	VMOVUPS.Z    (CX)(DI*4), K1, Z4
+	VMOVUPS.Z    (DX)(DI*4), K1, Z5
+	VFMADD231PS  Z4, Z5, Z0
+
+skip7:
+	VADDPS        Z1, Z0, Z0
+	VADDPS        Z3, Z2, Z1
+	VADDPS        Z1, Z0, Z0
+	VEXTRACTF32X8 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VMOVHLPS      X0, X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSHDUP     X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSS        X0, (AX)
+	ADDQ          $0x04, AX
+	LEAQ          (CX)(BX*4), CX
+	LEAQ          (DX)(BX*4), DX
+	DECQ          SI
+	JNZ           loop2
+
+skip1:
 	VZEROUPPER
 	RET
 

@@ -74,11 +74,11 @@ func (v *vectors) unlessZero(n gp, body func()) {
 	v.Label(string(skip))
 }
 
-// slices holds the address of each slice parameter by name.
-type slices map[string]gp
+// addresses holds the address of each slice parameter by name.
+type addresses map[string]gp
 
-func (v *vectors) slices(names string) slices {
-	s := slices{}
+func (v *vectors) slices(names string) addresses {
+	s := addresses{}
 	for name := range strings.FieldsSeq(names) {
 		s[name] = v.word(v.Param(name).Base())
 	}
@@ -88,7 +88,7 @@ func (v *vectors) slices(names string) slices {
 // cursor is one vector's place in a sweep.
 type cursor struct {
 	v      *vectors
-	slices slices
+	slices addresses
 	index  gp
 	slot   int // within an unrolled round
 	mask   op  // nil but for the last, partial vector
@@ -102,8 +102,8 @@ func (c cursor) get(name string) vec    { return c.v.load(c.address(name), c.mas
 func (c cursor) set(name string, x vec) { c.v.store(c.address(name), c.mask, x) }
 
 // pointers returns the addresses of some slices here, to be moved down a column.
-func (c cursor) pointers(names string) slices {
-	at := slices{}
+func (c cursor) pointers(names string) addresses {
+	at := addresses{}
 	for name := range strings.FieldsSeq(names) {
 		at[name] = c.v.GP64()
 		c.v.LEAQ(c.address(name), at[name])
@@ -120,7 +120,7 @@ func (c cursor) or(x, neutral vec) vec {
 }
 
 // sweep calls body for each vector of n floats.
-func (v *vectors) sweep(s slices, n gp, unroll int, body func(cursor)) {
+func (v *vectors) sweep(s addresses, n gp, unroll int, body func(cursor)) {
 	index, limit := v.GP64(), v.GP64()
 	v.XORQ(index, index)
 	rounds := func(vectors int) {
@@ -141,13 +141,18 @@ func (v *vectors) sweep(s slices, n gp, unroll int, body func(cursor)) {
 	v.unlessZero(limit, func() { body(cursor{v, s, index, 0, v.firstLanes(limit)}) })
 }
 
-// parameters returns a signature's list, and a function that loads the float32 parameters among them.
-func (v *vectors) parameters(sliceNames, floatNames string) (string, func() []vec) {
+// parameterList reads like "(dst, x []float32, a, b float32)".
+func parameterList(sliceNames, floatNames string) string {
 	list := strings.ReplaceAll(sliceNames, " ", ", ") + " []float32"
 	if floatNames != "" {
 		list += ", " + strings.ReplaceAll(floatNames, " ", ", ") + " float32"
 	}
-	return "(" + list + ")", func() (values []vec) {
+	return "(" + list + ")"
+}
+
+// parameters returns a signature's list, and a function that loads the float32 parameters among them.
+func (v *vectors) parameters(sliceNames, floatNames string) (string, func() []vec) {
+	return parameterList(sliceNames, floatNames), func() (values []vec) {
 		for name := range strings.FieldsSeq(floatNames) {
 			values = append(values, v.scalar(name))
 		}
@@ -157,17 +162,15 @@ func (v *vectors) parameters(sliceNames, floatNames string) (string, func() []ve
 
 func (v *vectors) length(names string) gp { return v.word(v.Param(strings.Fields(names)[0]).Len()) }
 
-// elementwise emits a kernel that sets dst from the other slices and the floats k.
-func (v *vectors) elementwise(field, inputs, floats string, unroll int, value func(c cursor, k []vec) vec) {
-	signature, scalars := v.parameters("dst "+inputs, floats)
+func (v *vectors) over(field, names, floats string, unroll int, body func(c place[vec], k []vec)) {
+	signature, scalars := v.parameters(names, floats)
 	v.kernel(field, signature, func() {
 		k := scalars()
-		v.sweep(v.slices("dst "+inputs), v.length("dst"), unroll, func(c cursor) { c.set("dst", value(c, k)) })
+		v.sweep(v.slices(names), v.length(names), unroll, func(c cursor) { body(c, k) })
 	})
 }
 
-// columnwise emits a kernel that sweeps each row of the matrices together with the same row vectors.
-func (v *vectors) columnwise(field, matrices, rowVectors, floats string, body func(c cursor, k []vec)) {
+func (v *vectors) columnwise(field, matrices, rowVectors, floats string, body func(c place[vec], k []vec)) {
 	signature, scalars := v.parameters(matrices+" "+rowVectors, floats)
 	v.kernel(field, signature, func() {
 		k, s := scalars(), v.slices(matrices+" "+rowVectors)
@@ -180,7 +183,7 @@ func (v *vectors) columnwise(field, matrices, rowVectors, floats string, body fu
 	})
 }
 
-func (v *vectors) advance(s slices, names string, floats gp) {
+func (v *vectors) advance(s addresses, names string, floats gp) {
 	for name := range strings.FieldsSeq(names) {
 		v.LEAQ(mem{Base: s[name], Index: floats, Scale: 4}, s[name])
 	}

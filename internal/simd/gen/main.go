@@ -1,5 +1,5 @@
-// Command gen writes the simd package's amd64 assembly into the folder that its argument names. Each
-// kernel is described once, over the vector operations of vector.go, for both instruction sets.
+// Command gen writes the simd package's assembly into the folder that its argument names. AVX2 and AVX-512
+// share all kernels, over the operations of vector.go. NEON shares those of formulas.go.
 package main
 
 import (
@@ -44,7 +44,7 @@ func (f *file) render() (assembly, source []byte) {
 		log.Fatal(err)
 	}
 	assembly = must(printer.NewGoAsm(printer.Config{Name: "gen"}).Print(program))
-	return assembly, must(format.Source(append([]byte(header), f.declarations.Bytes()...)))
+	return assembly, f.declarations.Bytes()
 }
 
 func must[T any](value T, err error) T {
@@ -65,11 +65,16 @@ func main() {
 	}
 	for name, f := range files {
 		assembly, source := f.render()
-		for suffix, content := range map[string][]byte{".s": assembly, ".go": source} {
-			if err := os.WriteFile("z"+name+"_amd64"+suffix, content, 0o644); err != nil {
-				log.Fatal(err)
-			}
-		}
+		write(name+"_amd64", assembly, source)
+	}
+	assembly, source := generateNEON()
+	write("neon_arm64", assembly, source)
+}
+
+func write(name string, assembly, declarations []byte) {
+	source := must(format.Source(append([]byte(header), declarations...)))
+	if err := errors.Join(os.WriteFile("z"+name+".s", assembly, 0o644), os.WriteFile("z"+name+".go", source, 0o644)); err != nil {
+		log.Fatal(err)
 	}
 }
 
@@ -77,12 +82,9 @@ func main() {
 func (v *vectors) generate() *file {
 	v.file = newFile()
 	v.constants()
-	v.arithmetic()
-	v.activations()
+	formulas[vec]{v}.emit()
 	v.dropout()
-	v.adam()
 	v.reductions()
-	v.columns()
 	v.copyRows()
 	v.addRows()
 	v.pools()

@@ -8,7 +8,7 @@ import (
 )
 
 // total sweeps n floats into four partial results, to hide the latency, and combines them.
-func (v *vectors) total(s slices, n gp, start float64, combine func(...op), step func(c cursor, partial vec)) reg.Register {
+func (v *vectors) total(s addresses, n gp, start float64, combine func(...op), step func(c cursor, partial vec)) reg.Register {
 	var partial [4]vec
 	for i := range partial {
 		partial[i] = v.number(start)
@@ -44,19 +44,5 @@ func (v *vectors) reductions() {
 			v.ADDQ(operand.U8(4), s["dst"])
 			v.advance(s, "x y", cols)
 		})
-	})
-}
-
-func (v *vectors) columns() {
-	centred := func(c cursor, x, mean string) vec { return v.sub(c.get(x), c.get(mean)) }
-	v.columnwise("ColumnSum", "x", "sum", "", func(c cursor, _ []vec) { c.set("sum", v.add(c.get("sum"), c.get("x"))) })
-	v.columnwise("ColumnDot", "x y", "xMean yMean sum", "", func(c cursor, _ []vec) {
-		c.set("sum", v.fma(centred(c, "x", "xMean"), centred(c, "y", "yMean"), c.get("sum")))
-	})
-	v.columnwise("Affine", "dst x", "mean a b", "floor", func(c cursor, k []vec) {
-		c.set("dst", v.atLeast(v.fma(centred(c, "x", "mean"), c.get("a"), c.get("b")), k[0]))
-	})
-	v.columnwise("NormGrad", "dst d x", "mean a b c", "", func(c cursor, _ []vec) {
-		c.set("dst", v.fma(c.get("a"), c.get("d"), v.fma(c.get("b"), centred(c, "x", "mean"), c.get("c"))))
 	})
 }

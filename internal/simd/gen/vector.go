@@ -110,6 +110,25 @@ func (v *vectors) fma(a, b, c vec) vec {
 	return r
 }
 
+func (v *vectors) horner(sum, x, c vec) vec {
+	v.VFMADD213PS(c, x, sum)
+	return sum
+}
+
+func (v *vectors) deduct(x, a, b vec) vec {
+	v.VFNMADD231PS(a, b, x)
+	return x
+}
+
+func (v *vectors) sqrt(x vec) vec             { return v.unary(v.VSQRTPS, x) }
+func (v *vectors) round(x vec) vec            { return v.unary(v.VCVTPS2DQ, x) }
+func (v *vectors) float(x vec) vec            { return v.unary(v.VCVTDQ2PS, x) }
+func (v *vectors) shiftLeft(x vec, n int) vec { return v.unary(v.VPSLLD, x, operand.U8(n)) }
+
+func (v *vectors) ifPositive(x, yes, no vec) vec {
+	return v.choose(v.greater(x, v.zero(), false), yes, no)
+}
+
 // greater returns the mask of the lanes in which a > b, as floats or as signed integers.
 func (v *vectors) greater(a, b vec, integers bool) op {
 	var mask op = v.YMM()
