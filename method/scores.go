@@ -18,7 +18,7 @@ func init() {
 // scores is ttcl with difficulties that the user brings.
 type scores struct {
 	File   string `param:"file" file:"true" help:"table with the column id, as in examples.csv, and a column of scores"`
-	Column string `param:"column" help:"name of the scores' column; by default the only other one"`
+	Column string `param:"column" help:"name of the scores' column; by default score, or the only other one"`
 	pacing
 
 	difficulty []float64 `state:"-"`

@@ -33,14 +33,19 @@ func bytesOf(value any) []byte {
 	return bytes
 }
 
-func unpickle(content io.Reader) (map[string]any, error) {
+func unpickle(content io.Reader) (fields map[string]any, err error) {
+	defer func() {
+		if failure := recover(); failure != nil { // the library panics on some bytes
+			err = fmt.Errorf("it is not a pickle: %v", failure)
+		}
+	}()
 	decoder := pickle.NewUnpickler(bufio.NewReader(content))
 	decoder.FindClass = func(string, string) (any, error) { return &numpyObject{}, nil }
 	value, err := decoder.Load()
 	if err != nil {
 		return nil, fmt.Errorf("it is cut short, or is not a pickle: %w", err)
 	}
-	fields := map[string]any{}
+	fields = map[string]any{}
 	if dict, ok := value.(*types.Dict); ok {
 		for _, entry := range *dict {
 			fields[string(bytesOf(entry.Key))] = entry.Value

@@ -93,6 +93,7 @@ func FuzzCIFAR(f *testing.F) {
 	planes := strings.Repeat("x", 3072)
 	f.Add("\x03\x07"+planes, false)
 	f.Add(pickled(planes), true)
+	f.Add("\xff0", true)
 	f.Fuzz(func(t *testing.T, content string, python bool) {
 		files := map[string]string{"cifar-100-binary/train.bin": content, "cifar-100-binary/test.bin": content}
 		if python {

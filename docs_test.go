@@ -1,0 +1,37 @@
+package curbench_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/curbench-go/curbench/internal/param"
+	"github.com/curbench-go/curbench/internal/testenv"
+	"github.com/curbench-go/curbench/method"
+)
+
+func TestEachMethodsPageHasItsDefaults(t *testing.T) {
+	for _, spec := range method.Specs() {
+		for _, field := range param.Fields(spec.New()) {
+			if row := fmt.Sprintf("| `%s` | %s", field.Name, field); !strings.Contains(testenv.Read(t, "docs", "methods", spec.Name+".md"), row) {
+				t.Errorf("the page of %s lacks %q", spec.Name, row)
+			}
+		}
+	}
+}
+
+func TestLinksLeadToFiles(t *testing.T) {
+	pages, _ := filepath.Glob("docs/*.md")
+	methods, _ := filepath.Glob("docs/methods/*.md")
+	for _, page := range slices.Concat([]string{"README.md"}, pages, methods) {
+		for _, link := range regexp.MustCompile(`\]\(([^)#:]+)[)#]`).FindAllStringSubmatch(testenv.Read(t, page), -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+		}
+	}
+}
