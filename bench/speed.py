@@ -57,13 +57,15 @@ def libraries(args: argparse.Namespace) -> dict[str, dict[str, str]]:
     if openblas.exists() and args.device == "cpu" and platform.machine() == "x86_64":
         wide = not args.avx2 and "avx512f" in Path("/proc/cpuinfo").read_text()
         found["OpenBLAS"] = KEEP_PAGES | {"LD_PRELOAD": str(openblas), "OPENBLAS_CORETYPE": "SkylakeX" if wide else "Haswell"}
-    return found
+    return {args.blas: found[args.blas]} if args.blas else found
 
 
 def call(*command: object, env: dict[str, str] | None = None) -> tuple[str, str, float]:
     """Returns both outputs, and the peak memory."""
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen([str(word) for word in command], stdout=out, stderr=log, cwd=BENCH, env=os.environ | (env or {}))
+        process = subprocess.Popen(
+            [str(word) for word in command], stdout=out, stderr=log, cwd=BENCH, env=os.environ | (env or {})
+        )
         _, status, usage = os.wait4(process.pid, 0)
         out.seek(0)
         log.seek(0)
@@ -73,7 +75,9 @@ def call(*command: object, env: dict[str, str] | None = None) -> tuple[str, str,
 
 
 def time_ours(row: Row, flags: list[str], work: Path) -> Timing:
-    out, log, megabytes = call(work / "curbench", "run", "--data", row.data, *flags, "--out", work, "--rerun", "--json", "--quiet")
+    out, log, megabytes = call(
+        work / "curbench", "run", "--data", row.data, *flags, "--out", work, "--rerun", "--json", "--quiet"
+    )
     seconds = [json.loads(line)["seconds"] for line in Path(json.loads(out)["dir"], "epochs.jsonl").read_text().splitlines()]
     return Timing(median(seconds[1:] or seconds), megabytes, sum(map(int, re.findall(r"multiplications: (\d+)", log))))
 
@@ -93,7 +97,13 @@ def ratio(ours: list[Timing], theirs: list[Timing]) -> str:
 def measure(net: str, args: argparse.Namespace, work: Path, peak: float) -> list[object]:
     row = ROWS[net]
     data_dir = cut(row.data, row.examples, args.data_dir.resolve(), work / net)
-    flags = [f"--net={net}", f"--data-dir={data_dir}", f"--epochs={row.epochs}", f"--threads={args.threads}", f"--device={args.device}"]
+    flags = [
+        f"--net={net}",
+        f"--data-dir={data_dir}",
+        f"--epochs={row.epochs}",
+        f"--threads={args.threads}",
+        f"--device={args.device}",
+    ]
     ours, eager, compiled, candidates = [], [], [], libraries(args)
     for turn in range(args.rounds):
         ours.append(time_ours(row, flags, work))
@@ -121,6 +131,7 @@ def main() -> None:
     parser.add_argument("--compiled-rounds", type=int, default=1, help="how many of the rounds time torch.compile too")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--avx2", action="store_true", help="hold both sides to AVX2")
+    parser.add_argument("--blas", choices=["default", "OpenBLAS"], help="the peer's; by default both are tried")
     args = parser.parse_args()
     os.environ.update(AVX2 if args.avx2 else {}, OMP_NUM_THREADS=str(args.threads))
     with tempfile.TemporaryDirectory() as work:
@@ -128,7 +139,7 @@ def main() -> None:
         call("c++", "-O2", "-fopenmp", "-march=haswell" if args.avx2 else "-march=native", "-o", Path(work, "peak"), "peak.cpp")
         peak = float(call(Path(work, "peak"))[0])
         print(f"The FMA peak of {args.threads} threads is {peak:.0f} GFLOPS.\n")
-        print("| Net | Data | Ours, s | Eager, s | Ratio to eager | To compiled | Ours, MB | Eager, MB | Share of peak | Peer's BLAS |")
+        print("| Net | Data | Ours, s | Eager, s | Ratio to eager | To compiled | Ours, MB | Eager, MB | Of peak | BLAS |")
         print("|---|---|" + "--:|" * 7 + "---|")
         for net in args.nets or ROWS:
             print("|", " | ".join(map(str, measure(net, args, Path(work), peak))), "|", flush=True)

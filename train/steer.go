@@ -28,7 +28,7 @@ func (r *Run) TrueLabels() []int {
 	return r.job.Split.Dataset.LabelsOf(r.job.Split.Train)
 }
 
-// ExtraPass, called in Select, makes the selection a pass that comes before the epoch, and counts only
+// ExtraPass makes what Select returns a pass that comes before the epoch, and counts only
 // in time and examples seen. Select is called again after it.
 func (r *Run) ExtraPass() { r.state.Pass.Extra = true }
 

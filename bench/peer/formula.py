@@ -10,7 +10,7 @@ from torch import nn
 
 
 def hashes(name: str, n: int) -> NDArray[np.uint32]:
-    h = np.arange(n, dtype=np.uint32) * np.uint32(0x9E3779B1) + np.uint32(zlib.crc32(name.encode()))
+    h: NDArray[np.integer] = np.arange(n, dtype=np.uint32) * np.uint32(0x9E3779B1) + np.uint32(zlib.crc32(name.encode()))
     h = (h ^ h >> 16) * np.uint32(0x85EBCA6B)
     h = (h ^ h >> 13) * np.uint32(0xC2B2AE35)
     return (h ^ h >> 16).astype(np.uint32)

@@ -3,7 +3,7 @@ package device
 // Failure is what a kernel panics with when its device fails, as by running out of memory.
 type Failure struct{ Err error }
 
-// Recover, when deferred, turns a Failure into the function's error.
+// Recover turns a Failure into the error of the function that defers it.
 func Recover(err *error) {
 	switch failure := recover().(type) {
 	case nil:
