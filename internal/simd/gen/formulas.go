@@ -183,3 +183,18 @@ func (v formulas[vec]) adam() {
 		c.set("p", v.sub(v.mul(decay, c.get("p")), v.div(v.mul(step, mean), v.horner(v.sqrt(square), unbias, eps))))
 	})
 }
+
+// The linter sees that a method is used only through an interface that is not generic.
+type (
+	x86Machine  interface{ machine[vec] }
+	neonMachine interface{ machine[*value] }
+	x86Place    interface{ place[vec] }
+	neonCursor  interface{ place[*value] }
+)
+
+var (
+	_ x86Machine  = (*vectors)(nil)
+	_ neonMachine = (*neon)(nil)
+	_ x86Place    = cursor{}
+	_ neonCursor  = neonPlace{}
+)
