@@ -24,17 +24,21 @@ import (
 // decodeAll reads the named images on all cores. Of several errors it returns the first.
 func decodeAll(ctx context.Context, store data.Store, files *archive.Files, names []string, side int) ([][]byte, error) {
 	const round = 1024 // images between reports of progress
-	images := make([][]byte, len(names))
+	images, size := make([][]byte, 0, len(names)), side*side*Channels
 	for first := 0; first < len(names); first += round {
 		var group errgroup.Group
 		group.SetLimit(runtime.GOMAXPROCS(0))
-		failures := make([]error, round)
-		for i := first; i < min(first+round, len(names)); i++ {
+		failures := make([]error, min(round, len(names)-first))
+		// A round's images share one block. Kept among the decoder's garbage, they would fragment the heap.
+		images = slices.AppendSeq(images, slices.Chunk(make([]byte, len(failures)*size), size))
+		for i := first; i < len(images); i++ {
 			group.Go(func() error {
-				failures[i-first] = files.Stream(names[i], func(r io.Reader) (err error) {
-					if images[i], err = decode(ctx, r, side); err != nil {
+				failures[i-first] = files.Stream(names[i], func(r io.Reader) error {
+					pixels, err := decode(ctx, r, side)
+					if err != nil {
 						return fmt.Errorf("%s: %w", files.Where(names[i]), err)
 					}
+					copy(images[i], pixels)
 					return nil
 				})
 				return failures[i-first]
@@ -47,7 +51,7 @@ func decodeAll(ctx context.Context, store data.Store, files *archive.Files, name
 			return nil, err
 		}
 		if store.Progress != nil {
-			store.Progress("reading images", int64(min(first+round, len(names))), int64(len(names)))
+			store.Progress("reading images", int64(len(images)), int64(len(names)))
 		}
 	}
 	return images, nil
