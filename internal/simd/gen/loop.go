@@ -90,16 +90,16 @@ type cursor struct {
 	v      *vectors
 	slices addresses
 	index  gp
-	slot   int // within an unrolled round
-	mask   op  // nil but for the last, partial vector
+	slot   int      // within an unrolled round
+	part   *partial // nil but for the last, partial vector
 }
 
 func (c cursor) address(name string) mem {
 	return mem{Base: c.slices[name], Index: c.index, Scale: 4, Disp: 4 * c.v.lanes * c.slot}
 }
 
-func (c cursor) get(name string) vec    { return c.v.load(c.address(name), c.mask) }
-func (c cursor) set(name string, x vec) { c.v.store(c.address(name), c.mask, x) }
+func (c cursor) get(name string) vec    { return c.v.load(c.address(name), c.part) }
+func (c cursor) set(name string, x vec) { c.v.store(c.address(name), c.part, x) }
 
 // pointers returns the addresses of some slices here, to be moved down a column.
 func (c cursor) pointers(names string) addresses {
@@ -113,10 +113,10 @@ func (c cursor) pointers(names string) addresses {
 
 // or replaces the lanes of x that lie past the end.
 func (c cursor) or(x, neutral vec) vec {
-	if c.mask == nil {
+	if c.part == nil {
 		return x
 	}
-	return c.v.choose(c.mask, x, neutral)
+	return c.v.choose(c.part.mask, x, neutral)
 }
 
 // sweep calls body for each vector of n floats.

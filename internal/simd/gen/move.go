@@ -38,7 +38,7 @@ func (v *vectors) copyRows() {
 		v.sweep(s, cols, 1, func(c cursor) {
 			at := c.pointers("dst src")
 			v.repeat(v.copyOf(rows), func() {
-				v.store(mem{Base: at["dst"]}, c.mask, v.load(mem{Base: at["src"]}, c.mask))
+				v.store(mem{Base: at["dst"]}, c.part, v.load(mem{Base: at["src"]}, c.part))
 				v.advance(at, "dst", dstStride)
 				v.advance(at, "src", srcStride)
 			})

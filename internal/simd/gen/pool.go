@@ -30,22 +30,22 @@ func (v *vectors) pooling(field, narrow, wide string, body func(c cursor, at mem
 func (v *vectors) pools() {
 	corners := func(c cursor, corner func(string, int) mem) (x [4]vec, largest vec) {
 		for i := range x {
-			x[i] = v.load(corner("x", i), c.mask)
+			x[i] = v.load(corner("x", i), c.part)
 		}
 		return x, v.atLeast(v.atLeast(x[0], x[1]), v.atLeast(x[2], x[3]))
 	}
 	v.pooling("Pool", "dst", "x", func(c cursor, at mem, corner func(string, int) mem) {
 		_, largest := corners(c, corner)
-		v.store(at, c.mask, largest)
+		v.store(at, c.part, largest)
 	})
 	v.pooling("PoolGrad", "d", "dst x", func(c cursor, at mem, corner func(string, int) mem) {
 		x, largest := corners(c, corner)
-		left, zero := v.load(at, c.mask), v.zero()
+		left, zero := v.load(at, c.part), v.zero()
 		for i := range 3 {
 			later := v.greater(largest, x[i], false)
-			v.store(corner("dst", i), c.mask, v.choose(later, zero, left))
+			v.store(corner("dst", i), c.part, v.choose(later, zero, left))
 			left = v.choose(later, left, zero)
 		}
-		v.store(corner("dst", 3), c.mask, left)
+		v.store(corner("dst", 3), c.part, left)
 	})
 }

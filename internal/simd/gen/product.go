@@ -15,13 +15,13 @@ const (
 
 // shapes emits a kernel for each width up to most vectors, whole and with a partial last vector, and
 // returns the literal that lists them.
-func (v *vectors) shapes(prefix, signature string, most int, body func(width int, masks []op)) string {
+func (v *vectors) shapes(prefix, signature string, most int, body func(width int, parts []*partial)) string {
 	var literal strings.Builder
 	for width := 1; width <= most; width++ {
 		name := fmt.Sprint(v.id(), prefix, width)
-		v.routine(name, signature, func() { body(width, make([]op, width)) })
+		v.routine(name, signature, func() { body(width, make([]*partial, width)) })
 		v.routine(name+"Tail", signature, func() {
-			body(width, append(make([]op, width-1), v.firstLanes(v.word(v.Param("tail")))))
+			body(width, append(make([]*partial, width-1), v.firstLanes(v.word(v.Param("tail")))))
 		})
 		fmt.Fprintf(&literal, "{%s, %sTail},\n", name, name)
 	}
@@ -46,15 +46,15 @@ func (v *vectors) products() string {
 	const signature = "(t *Tile, b, column, panels, tail int)"
 	literal := "[TileRows][][2]func" + signature + "{\n"
 	for rows := 1; rows <= tileRows; rows++ {
-		literal += v.shapes(fmt.Sprintf("Product%dx", rows), signature, v.panel, func(width int, masks []op) {
-			v.product(rows, width, masks)
+		literal += v.shapes(fmt.Sprintf("Product%dx", rows), signature, v.panel, func(width int, parts []*partial) {
+			v.product(rows, width, parts)
 		}) + ",\n"
 	}
 	return literal + "}"
 }
 
 // product keeps rows×width vectors of C in registers for the whole depth, one panel of B after another.
-func (v *vectors) product(rows, width int, masks []op) {
+func (v *vectors) product(rows, width int, parts []*partial) {
 	field := v.fieldsOf("t")
 	panel, column := v.from(field("B"), "b"), v.stride(v.Param("column"))
 	aRow, aStep, bStep := v.stride(field("ARow")), v.stride(field("AStep")), v.stride(field("BStep"))
@@ -94,7 +94,7 @@ func (v *vectors) product(rows, width int, masks []op) {
 		v.repeat(v.word(field("Depth")), func() {
 			var row []vec
 			for j := range width {
-				row = append(row, v.load(v.nth(b, j), masks[j]))
+				row = append(row, v.load(v.nth(b, j), parts[j]))
 			}
 			for i := range rows {
 				at := mem{Base: a[i/3]}
@@ -113,13 +113,13 @@ func (v *vectors) product(rows, width int, masks []op) {
 		})
 
 		v.unlessZero(v.word(field("Add")), func() {
-			each(func(j int, sum vec, c gp) { v.VADDPS(v.load(v.nth(c, j), masks[j]), sum, sum) })
+			each(func(j int, sum vec, c gp) { v.VADDPS(v.load(v.nth(c, j), parts[j]), sum, sum) })
 		})
 		v.unlessZero(v.word(field("Bias").Len()), func() {
 			bias := v.word(field("Bias").Base())
 			v.ADDQ(column, bias)
 			for j := range width {
-				value := v.load(v.nth(bias, j), masks[j])
+				value := v.load(v.nth(bias, j), parts[j])
 				for i := range rows {
 					v.VADDPS(value, sums[i][j], sums[i][j])
 				}
@@ -133,7 +133,7 @@ func (v *vectors) product(rows, width int, masks []op) {
 				}
 			}
 		})
-		each(func(j int, sum vec, c gp) { v.store(v.nth(c, j), masks[j], sum) })
+		each(func(j int, sum vec, c gp) { v.store(v.nth(c, j), parts[j], sum) })
 		v.ADDQ(v.stride(field("BPanel")), panel)
 		v.ADDQ(operand.U32(4*v.lanes*width), column)
 	})
@@ -145,7 +145,7 @@ func (v *vectors) gathers() string {
 }
 
 // gather sums each row's entries in registers.
-func (v *vectors) gather(width int, masks []op) {
+func (v *vectors) gather(width int, parts []*partial) {
 	field := v.fieldsOf("r")
 	dst, src := v.from(field("Dst"), "column"), v.from(field("Src"), "column")
 	start, index := v.word(field("Start").Base()), v.word(field("Index").Base())
@@ -171,18 +171,18 @@ func (v *vectors) gather(width int, masks []op) {
 			v.ADDQ(src, row)
 			factor := v.broadcast(mem{Base: weight})
 			for j, sum := range sums {
-				v.VFMADD231PS(v.load(v.nth(row, j), masks[j]), factor, sum)
+				v.VFMADD231PS(v.load(v.nth(row, j), parts[j]), factor, sum)
 			}
 			v.ADDQ(weightStride, weight)
 			v.INCQ(entry)
 		})
 		v.unlessZero(v.word(field("Add")), func() {
 			for j, sum := range sums {
-				v.VADDPS(v.load(v.nth(dst, j), masks[j]), sum, sum)
+				v.VADDPS(v.load(v.nth(dst, j), parts[j]), sum, sum)
 			}
 		})
 		for j, sum := range sums {
-			v.store(v.nth(dst, j), masks[j], sum)
+			v.store(v.nth(dst, j), parts[j], sum)
 		}
 		v.ADDQ(v.stride(field("DstStride")), dst)
 	})

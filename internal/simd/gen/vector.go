@@ -154,37 +154,66 @@ func (v *vectors) choose(mask op, yes, no vec) vec {
 	return r
 }
 
-// firstLanes returns the mask of the first n lanes.
-func (v *vectors) firstLanes(n gp) op {
+// partial is the first lanes of a vector. Where it is nil, the vector is whole.
+type partial struct {
+	count gp
+	mask  op
+}
+
+func (v *vectors) firstLanes(n gp) *partial {
 	count, ramp := v.XMM(), v.fresh()
 	v.VMOVQ(n, count)
 	v.VMOVUPS(v.ramp, ramp)
-	return v.greater(v.broadcast(count), ramp, true)
+	return &partial{n, v.greater(v.broadcast(count), ramp, true)}
 }
 
-// load reads a vector, or only the lanes of a mask that is not nil, with zeros in the others.
-func (v *vectors) load(from mem, mask op) vec {
+// load leaves zeros in the lanes that it does not read.
+func (v *vectors) load(from mem, part *partial) vec {
 	r := v.fresh()
 	switch {
-	case mask == nil:
+	case part == nil:
 		v.VMOVUPS(from, r)
 	case v.wide():
-		v.VMOVUPS_Z(from, mask, r)
+		v.VMOVUPS_Z(from, part.mask, r)
 	default:
-		v.VMASKMOVPS(from, mask, r)
+		v.VMASKMOVPS(from, part.mask, r)
 	}
 	return r
 }
 
-func (v *vectors) store(to mem, mask op, x vec) {
+func (v *vectors) store(to mem, part *partial, x vec) {
 	switch {
-	case mask == nil:
+	case part == nil:
 		v.VMOVUPS(x, to)
 	case v.wide():
-		v.VMOVUPS(x, mask, to)
+		v.VMOVUPS(x, part.mask, to)
 	default:
-		v.VMASKMOVPS(x, mask, to)
+		v.storePieces(to, part.count, x)
 	}
+}
+
+// storePieces writes four, two and one floats, as the bits of count say. AVX2's masked store is slow on AMD's processors.
+func (v *vectors) storePieces(to mem, count gp, x vec) {
+	at, rest := v.GP64(), v.unary(v.VMOVAPS, x)
+	v.LEAQ(to, at)
+	piece := func(floats int, body func(to mem)) {
+		skip := v.label("skip")
+		v.TESTQ(operand.U32(floats), count)
+		v.JZ(skip)
+		body(mem{Base: at})
+		v.Label(string(skip))
+	}
+	piece(4, func(to mem) {
+		v.VMOVUPS(rest.AsX(), to)
+		v.VEXTRACTF128(operand.U8(1), rest, rest.AsX())
+		v.ADDQ(operand.U8(16), at)
+	})
+	piece(2, func(to mem) {
+		v.VMOVLPS(rest.AsX(), to)
+		v.VMOVHLPS(rest.AsX(), rest.AsX(), rest.AsX())
+		v.ADDQ(operand.U8(8), at)
+	})
+	piece(1, func(to mem) { v.VMOVSS(rest.AsX(), to) })
 }
 
 // fold combines all lanes of x into the lowest, overwriting x.
