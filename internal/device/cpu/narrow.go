@@ -9,8 +9,8 @@ import (
 // more on laying out patches than on multiplying.
 func isNarrow(p device.Conv) bool { return p.Pad == 0 && p.Out.Channels <= 16 && p.In.Channels <= 16 }
 
-// narrowConv computes a group of neighbouring pixels at once. For each line of the kernel that is the product of
-// a run of the input, read in place, with a banded matrix that has the line's weights once for each pixel.
+// narrowConv computes a group of neighbouring pixels at once. It copies the input under each column of groups, so that
+// a group's patch is one run, and multiplies that by a banded matrix that has the weights once for each pixel.
 func (c *CPU) narrowConv(y, x, weights, bias []float32, p device.Conv, add, relu bool) {
 	in, out := p.In.Channels, p.Out.Channels
 	group := max(1, min(32, c.k.Panel)/out)
@@ -33,25 +33,23 @@ func (c *CPU) narrowConv(y, x, weights, bias []float32, p device.Conv, add, relu
 			}
 		}
 	}
-	inLine, outLine := p.In.Width*in, p.Out.Width*out
+	inLine, outLine, column := p.In.Width*in, p.Out.Width*out, p.In.Height*run(group)
 	c.each(p.In.Images, p.Out.Height*outLine, func(w *worker, lo, hi int) {
-		t := &w.tile
-		*t = simd.Tile{ARow: p.Stride * inLine, AStep: 1, BStep: stride, BPanel: w.k.Panel, CRow: outLine}
+		columns, t := w.zeros(slotFirst, ceilDiv(p.Out.Width, group)*column), &w.tile
+		*t = simd.Tile{
+			B: bands.data, Bias: biases, Depth: p.Size * run(group), Add: add, ReLU: relu,
+			ARow: p.Stride * run(group), AStep: 1, BStep: stride, BPanel: w.k.Panel, CRow: outLine,
+		}
 		for image := lo; image < hi; image++ {
-			// Consecutive calls write to different places, so that they overlap.
-			for down := range p.Size {
-				t.B, t.Add, t.ReLU, t.Bias = bands.data[down*run(group)*stride:], add || down > 0, relu && down == p.Size-1, nil
-				if down == 0 {
-					t.Bias = biases
-				}
+			from, to := row(x, image, p.In.Height*inLine), row(y, image, p.Out.Height*outLine)
+			for left, under := 0, columns; left < p.Out.Width; left, under = left+group, under[column:] {
+				w.k.CopyRows(under, from[left*p.Stride*in:], p.In.Height, run(min(group, p.Out.Width-left)), run(group), inLine)
+			}
+			for left, under := 0, columns; left < p.Out.Width; left, under = left+group, under[column:] {
+				t.Cols = min(group, p.Out.Width-left) * out
 				for top := 0; top < p.Out.Height; top += simd.TileRows {
-					t.Rows = min(simd.TileRows, p.Out.Height-top)
-					from, to := x[(image*p.In.Height+top*p.Stride+down)*inLine:], y[(image*p.Out.Height+top)*outLine:]
-					for left := 0; left < p.Out.Width; left += group {
-						pixels := min(group, p.Out.Width-left)
-						t.A, t.C, t.Cols, t.Depth = from[left*p.Stride*in:], to[left*out:], pixels*out, run(pixels)
-						w.k.Product(t)
-					}
+					t.Rows, t.A, t.C = min(simd.TileRows, p.Out.Height-top), under[top*t.ARow:], to[top*outLine+left*out:]
+					w.k.Product(t)
 				}
 			}
 		}
