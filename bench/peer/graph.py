@@ -152,8 +152,8 @@ class MoleculeNet(nn.Module):
         return self.head(gnn.global_mean_pool(h, g.batch, g.num_graphs))
 
 
-def task(net: str, data_dir: Path) -> Task:
-    """NCI1, cut at 8:1:1."""
+def nci1(net: str, data_dir: Path) -> tuple[nn.Module, list[Data], list[Data], list[Data]]:
+    """A new net for NCI1, and the graphs, shuffled and cut at 8:1:1."""
     with tempfile.TemporaryDirectory() as root, zipfile.ZipFile(data_dir / "tu" / "NCI1.zip") as archive:
         raw = Path(root, "NCI1", "raw")
         raw.mkdir(parents=True)
@@ -163,13 +163,13 @@ def task(net: str, data_dir: Path) -> Task:
         dataset = TUDataset(root, "NCI1").shuffle()
     graphs = [prepare(net, g) for g in dataset]
     first, second = len(graphs) * 8 // 10, len(graphs) * 9 // 10
+    return TU_NETS[net](dataset.num_features, dataset.num_classes), graphs[:first], graphs[first:second], graphs[second:]
 
-    def batches(part: list[Data], shuffle: bool) -> Iterator[Batch]:
-        return ((g, g.y) for g in DataLoader(part, BATCH_SIZE, shuffle))
 
-    return Task(
-        TU_NETS[net](dataset.num_features, dataset.num_classes),
-        TU_RECIPE,
-        lambda: batches(graphs[:first], True),
-        lambda: batches(graphs[first:second], False),
-    )
+def batches(part: list[Data], shuffle: bool) -> Iterator[Batch]:
+    return ((g, g.y) for g in DataLoader(part, BATCH_SIZE, shuffle))
+
+
+def task(net: str, data_dir: Path) -> Task:
+    model, train, valid, _ = nci1(net, data_dir)
+    return Task(model, TU_RECIPE, lambda: batches(train, True), lambda: batches(valid, False))
