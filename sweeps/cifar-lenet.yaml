@@ -2,11 +2,9 @@
 data: cifar10-noise-0.4
 net: lenet
 method: all
-epochs: 40
 seeds: 42
 ---
 data: cifar10-imbalance-50
 net: lenet
 method: superloss
-epochs: 40
 seeds: 42
