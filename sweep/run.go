@@ -1,8 +1,10 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -67,17 +69,20 @@ type crew struct {
 }
 
 func (s *crew) runStage(ctx context.Context, runs []curbench.Config) {
+	options := s.Options.Options
+	// This says what was read, once. An error comes again from each run.
+	_, _ = curbench.Locate(ctx, runs[0], options)
+	options.Log, options.OnEpoch = nil, nil
+	options.Jobs, options.Threads = share(runs, s.devices, s.Jobs, s.Threads)
+	if options.Jobs == 1 {
+		runs = bySeed(runs)
+	}
 	queue, ended := make(chan curbench.Config, len(runs)), map[string]chan struct{}{}
 	for _, c := range runs {
 		queue <- c
 		ended[key(c)] = make(chan struct{})
 	}
 	close(queue)
-	options := s.Options.Options
-	// This says what was read, once. An error comes again from each run.
-	_, _ = curbench.Locate(ctx, runs[0], options)
-	options.Log, options.OnEpoch = nil, nil
-	options.Jobs, options.Threads = share(runs, s.devices, s.Jobs, s.Threads)
 	var workers sync.WaitGroup
 	for worker := range options.Jobs {
 		options := options
@@ -95,6 +100,12 @@ func (s *crew) runStage(ctx context.Context, runs []curbench.Config) {
 		})
 	}
 	workers.Wait()
+}
+
+// bySeed spreads base's runs among the others, so that a machine whose speed drifts does not skew every
+// method's time against base's. A teacher has its student's seed, and so stays ahead of it.
+func bySeed(runs []curbench.Config) []curbench.Config {
+	return slices.SortedStableFunc(slices.Values(runs), func(a, b curbench.Config) int { return cmp.Compare(a.Seed, b.Seed) })
 }
 
 func (s *crew) runOne(ctx context.Context, c curbench.Config, options curbench.Options) {

@@ -139,6 +139,21 @@ func TestSweepGoesOnPastAFailure(t *testing.T) {
 	}
 }
 
+func TestOneJobGoesSeedBySeed(t *testing.T) {
+	plan, err := planOf(t, "{data: motifs-noise-0.4, net: gcn, epochs: 1, seeds: [1, 2], method: ttcl}")
+	testenv.Must(t, err)
+	outcomes, err := plan.Run(t.Context(), Options{Options: curbench.Options{Out: t.TempDir(), Jobs: 1}})
+	testenv.Must(t, err)
+	var order []string
+	for _, o := range outcomes {
+		testenv.Must(t, o.Err)
+		order = append(order, fmt.Sprint(o.Config.Method, o.Config.Seed))
+	}
+	if want := []string{"base1", "base1", "ttcl1", "base2", "base2", "ttcl2"}; !slices.Equal(order, want) {
+		t.Errorf("the order is %v, not %v", order, want)
+	}
+}
+
 func FuzzFile(f *testing.F) {
 	f.Add("data: [motifs-noise-0.4]\nnet: &n gcn\nmethod: spl\nset:\n  spl: {start_rate: 0.1}\n---\ndata: shapes\nnet: lenet\nseeds: 1,2\naugment: none\n")
 	f.Fuzz(func(t *testing.T, content string) {
