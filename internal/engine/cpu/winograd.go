@@ -70,7 +70,7 @@ func newTransforms() (t struct{ in, out, kernel, turned matrix }) {
 	return t
 }
 
-func suitsWinograd(p device.Conv) bool {
+func (c *CPU) suitsWinograd(p device.Conv) bool {
 	return p.Size == 3 && p.Stride == 1 && p.Pad == 1 && min(p.In.Height, p.In.Width) >= tileSide &&
 		p.In.Channels%channelGroup == 0 && p.Out.Channels%channelGroup == 0
 }

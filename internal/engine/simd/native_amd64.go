@@ -1,10 +1,6 @@
 package simd
 
-import (
-	"math/bits"
-
-	"golang.org/x/sys/cpu"
-)
+import "golang.org/x/sys/cpu"
 
 func native() (sets []*Set) {
 	x86 := &cpu.X86
@@ -12,58 +8,25 @@ func native() (sets []*Set) {
 		return nil
 	}
 	if x86.HasAVX512F && x86.HasAVX512DQ && x86.HasAVX512VL && x86.HasBMI2 {
-		sets = append(sets, complete(setAVX512, variantsAVX512))
+		sets = append(sets, complete(setAVX512, 16, gathersAVX512, nativeProducts(16, productsAVX512)))
 	}
-	return append(sets, complete(setAVX2, variantsAVX2))
+	return append(sets, complete(setAVX2, 8, gathersAVX2, nativeProducts(8, productsAVX2)))
 }
 
-// variants holds the kernels that keep their sums in registers, and so exist once for each shape. The
-// last two indexes are the number of vectors less one, and whether the last vector is partial.
-type variants struct {
-	lanes   int
-	product [TileRows][][2]func(t *Tile, b, column, panels, tail int)
-	gather  [][2]func(r *Rows, column, tail int)
-}
+// gatherShapes holds a kernel for each number of vectors, less one, with a whole and a partial last one.
+type gatherShapes = [][2]func(r *Rows, column, tail int)
 
-func complete(set Set, v *variants) *Set {
-	set.Panel = v.lanes * len(v.product[0])
-	panelBits, laneBits := bits.TrailingZeros(uint(set.Panel))&7, bits.TrailingZeros(uint(v.lanes))&7
-	set.Product = func(t *Tile) {
-		shapes := v.product[t.Rows-1]
-		panels, rest := t.Cols>>panelBits, t.Cols&(set.Panel-1)
-		if panels > 0 {
-			shapes[len(shapes)-1][0](t, 0, 0, panels, 0)
-		}
-		if rest > 0 {
-			tail := rest & (v.lanes - 1)
-			shapes[(rest-1)>>laneBits][min(tail, 1)](t, panels*t.BPanel, t.Cols-rest, 1, tail)
-		}
-	}
+func complete(set Set, lanes int, gathers gatherShapes, products Products) *Set {
+	set.Products = products
 	set.Gather = func(r *Rows) {
-		widest := v.lanes * len(v.gather)
+		widest := lanes * len(gathers)
 		for column := 0; column < r.Cols; column += widest {
 			cols := min(widest, r.Cols-column)
-			tail := cols & (v.lanes - 1)
-			v.gather[(cols-1)/v.lanes][min(tail, 1)](r, column, tail)
+			tail := cols & (lanes - 1)
+			gathers[(cols-1)/lanes][min(tail, 1)](r, column, tail)
 		}
 	}
-	set.Transpose = transposeBlocks
 	return &set
-}
-
-// transposeBlocks covers the matrix with 8×8 blocks. The last in each direction overlaps its neighbour.
-func transposeBlocks(dst, src []float32, rows, cols, dstStride, srcStride int) {
-	if rows < 8 || cols < 8 {
-		plainTranspose(dst, src, rows, cols, dstStride, srcStride)
-		return
-	}
-	for i := 0; i < rows; i += 8 {
-		row := min(i, rows-8)
-		transpose8(dst[row:], src[row*srcStride:], cols/8, dstStride, srcStride)
-		if last := cols - 8; cols%8 != 0 {
-			transpose8(dst[last*dstStride+row:], src[row*srcStride+last:], 1, dstStride, srcStride)
-		}
-	}
 }
 
 // FlushDenormals makes the current thread treat denormal floats as zero, which many processors

@@ -2,15 +2,12 @@ package simd
 
 import "math"
 
-const plainPanel = 16
-
 // plain is the reference for the other sets, and what runs where there is no other.
 var plain = Set{
-	Name:  "go",
-	Panel: plainPanel,
+	Name:     "go",
+	Products: plainProducts,
 
-	Product: plainProduct,
-	Gather:  plainGather,
+	Gather: plainGather,
 	CopyRows: func(dst, src []float32, rows, cols, dstStride, srcStride int) {
 		for i := range rows {
 			copy(dst[i*dstStride:][:cols], src[i*srcStride:][:cols])
@@ -23,7 +20,6 @@ var plain = Set{
 			}
 		}
 	},
-	Transpose: plainTranspose,
 	Pool: func(dst, x []float32, windows, channels, line int) {
 		for i := range windows * channels {
 			at := i + i/channels*channels
@@ -204,42 +200,6 @@ func plainDot(x, y []float32) (sum float32) {
 		sum += v * y[i]
 	}
 	return sum
-}
-
-func plainTranspose(dst, src []float32, rows, cols, dstStride, srcStride int) {
-	for i := range rows {
-		for j := range cols {
-			dst[j*dstStride+i] = src[i*srcStride+j]
-		}
-	}
-}
-
-func plainProduct(t *Tile) {
-	for first := 0; first < t.Cols; first += plainPanel {
-		cols, b := min(plainPanel, t.Cols-first), t.B[first/plainPanel*t.BPanel:]
-		for i := range t.Rows {
-			var sums [plainPanel]float32
-			for k := range t.Depth {
-				a := t.A[i*t.ARow+k*t.AStep]
-				for j, v := range b[k*t.BStep:][:cols] {
-					sums[j] += a * v
-				}
-			}
-			c := t.C[i*t.CRow+first:]
-			for j, sum := range sums[:cols] {
-				if t.Add {
-					sum += c[j]
-				}
-				if len(t.Bias) > 0 {
-					sum += t.Bias[first+j]
-				}
-				if t.ReLU {
-					sum = max(sum, 0)
-				}
-				c[j] = sum
-			}
-		}
-	}
 }
 
 func plainGather(r *Rows) {

@@ -16,17 +16,13 @@ import (
 // Set is all kernels for one instruction set.
 type Set struct {
 	Name string
-	// Panel is the number of columns of B that Product reads at once.
-	Panel int
+	Products
 
-	Product func(*Tile)
-	Gather  func(*Rows)
+	Gather func(*Rows)
 	// CopyRows copies a rows×cols block between matrices with the given row strides.
 	CopyRows func(dst, src []float32, rows, cols, dstStride, srcStride int)
 	// AddRows is CopyRows that adds. The rows of dst may overlap.
 	AddRows func(dst, src []float32, rows, cols, dstStride, srcStride int)
-	// Transpose writes the transpose of the rows×cols block src to dst.
-	Transpose func(dst, src []float32, rows, cols, dstStride, srcStride int)
 	// Pool takes the largest of each 2×2 pixels of two lines that lie line floats apart. PoolGrad hands each value
 	// of d to the first of the largest, and zeros to the others.
 	Pool     func(dst, x []float32, windows, channels, line int)
@@ -71,22 +67,6 @@ type Set struct {
 	ColumnDot func(x, y, xMean, yMean, sum []float32)           // sum += Σ (x − xMean)(y − yMean)
 	Affine    func(dst, x, mean, a, b []float32, floor float32) // max((x − mean)·a + b, floor)
 	NormGrad  func(dst, d, x, mean, a, b, c []float32)          // a·d + b·(x − mean) + c
-}
-
-// TileRows is the largest number of rows in a Tile.
-const TileRows = 6
-
-// Tile describes C = A·B for a strip of a few rows. Strides count floats.
-type Tile struct {
-	A, B, C []float32
-	Bias    []float32 // added to each row, unless empty
-
-	Rows, Cols, Depth int
-	ARow, AStep       int // A(i, k) is A[i·ARow + k·AStep]
-	BStep, BPanel     int // B(k, j) is B[k·BStep + ⌊j/Panel⌋·BPanel + j mod Panel]
-	CRow              int
-	Add               bool // add to what C holds
-	ReLU              bool // applied last
 }
 
 // Rows describes a sparse product: row i of Dst is the sum, over e from Start[i] to Start[i+1], of

@@ -112,21 +112,6 @@ var calls = map[string]func(k *Set, s *source){
 		n, channels := s.IntN(6), s.size()
 		k.PoolGrad(s.floats(n*channels), s.floats(4*n*channels+1), s.floats(4*n*channels+1), n, channels, 2*n*channels+1)
 	},
-	"Transpose": func(k *Set, s *source) {
-		rows, cols := 1+s.IntN(26), 1+s.IntN(26)
-		k.Transpose(s.floats(cols*(rows+3)), s.floats(rows*(cols+1)), rows, cols, rows+3, cols+1)
-	},
-	"Product": func(k *Set, s *source) {
-		t := Tile{Rows: 1 + s.IntN(TileRows), Cols: 1 + s.IntN(140), Depth: s.IntN(9), Add: s.IntN(2) == 0, ReLU: s.IntN(3) == 0}
-		t.ARow, t.AStep = t.Depth+1, 1
-		if s.IntN(2) == 0 {
-			t.ARow, t.AStep = 1, t.Rows+2
-		}
-		t.BStep, t.BPanel, t.CRow = t.Cols+1, k.Panel, t.Cols+2
-		t.A, t.B, t.C = s.floats(100), s.floats((t.Depth+1)*t.BStep), s.floats(t.Rows*t.CRow)
-		t.Bias = s.floats(t.Cols * s.IntN(2))
-		k.Product(&t)
-	},
 	"Gather": func(k *Set, s *source) {
 		r := Rows{Cols: 1 + s.IntN(150), WeightStride: s.IntN(3), Add: s.IntN(2) == 0, Start: []int32{2}, Index: []int32{0, 0}}
 		for range s.IntN(5) {
@@ -152,11 +137,14 @@ func eachFastSet(t *testing.T, test func(t *testing.T, set *Set)) {
 
 func TestKernelsEqualPlain(t *testing.T) {
 	eachFastSet(t, func(t *testing.T, set *Set) {
-		for field := range reflect.TypeFor[Set]().Fields() {
+		for _, field := range reflect.VisibleFields(reflect.TypeFor[Set]()) {
 			if field.Type.Kind() != reflect.Func {
 				continue
 			}
 			call := calls[field.Name]
+			if call == nil {
+				call = productCalls[field.Name]
+			}
 			if call == nil {
 				t.Fatalf("%s has no test", field.Name)
 			}

@@ -102,78 +102,6 @@ func avx2Pool(dst, x []float32, windows, channels, line int)
 func avx2PoolGrad(d, dst, x []float32, windows, channels, line int)
 
 //go:noescape
-func avx2Product1x1(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product1x1Tail(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product1x2(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product1x2Tail(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product2x1(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product2x1Tail(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product2x2(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product2x2Tail(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product3x1(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product3x1Tail(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product3x2(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product3x2Tail(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product4x1(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product4x1Tail(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product4x2(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product4x2Tail(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product5x1(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product5x1Tail(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product5x2(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product5x2Tail(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product6x1(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product6x1Tail(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product6x2(t *Tile, b, column, panels, tail int)
-
-//go:noescape
-func avx2Product6x2Tail(t *Tile, b, column, panels, tail int)
-
-//go:noescape
 func avx2Gather1(r *Rows, column, tail int)
 
 //go:noescape
@@ -258,42 +186,13 @@ var setAVX2 = Set{
 	PoolGrad:     avx2PoolGrad,
 }
 
-var variantsAVX2 = &variants{
-	lanes: 8,
-	product: [TileRows][][2]func(t *Tile, b, column, panels, tail int){
-		{
-			{avx2Product1x1, avx2Product1x1Tail},
-			{avx2Product1x2, avx2Product1x2Tail},
-		},
-		{
-			{avx2Product2x1, avx2Product2x1Tail},
-			{avx2Product2x2, avx2Product2x2Tail},
-		},
-		{
-			{avx2Product3x1, avx2Product3x1Tail},
-			{avx2Product3x2, avx2Product3x2Tail},
-		},
-		{
-			{avx2Product4x1, avx2Product4x1Tail},
-			{avx2Product4x2, avx2Product4x2Tail},
-		},
-		{
-			{avx2Product5x1, avx2Product5x1Tail},
-			{avx2Product5x2, avx2Product5x2Tail},
-		},
-		{
-			{avx2Product6x1, avx2Product6x1Tail},
-			{avx2Product6x2, avx2Product6x2Tail},
-		},
-	},
-	gather: [][2]func(r *Rows, column, tail int){
-		{avx2Gather1, avx2Gather1Tail},
-		{avx2Gather2, avx2Gather2Tail},
-		{avx2Gather3, avx2Gather3Tail},
-		{avx2Gather4, avx2Gather4Tail},
-		{avx2Gather5, avx2Gather5Tail},
-		{avx2Gather6, avx2Gather6Tail},
-		{avx2Gather7, avx2Gather7Tail},
-		{avx2Gather8, avx2Gather8Tail},
-	},
+var gathersAVX2 = [][2]func(r *Rows, column, tail int){
+	{avx2Gather1, avx2Gather1Tail},
+	{avx2Gather2, avx2Gather2Tail},
+	{avx2Gather3, avx2Gather3Tail},
+	{avx2Gather4, avx2Gather4Tail},
+	{avx2Gather5, avx2Gather5Tail},
+	{avx2Gather6, avx2Gather6Tail},
+	{avx2Gather7, avx2Gather7Tail},
+	{avx2Gather8, avx2Gather8Tail},
 }

@@ -62,6 +62,7 @@ func main() {
 	files := map[string]*file{"common": common()}
 	for _, v := range []*vectors{{name: "AVX2", lanes: 8, panel: 2}, {name: "AVX512", lanes: 16, panel: 4}} {
 		files[v.id()] = v.generate()
+		files[v.id()+"products"] = v.generateProducts()
 	}
 	for name, f := range files {
 		assembly, source := f.render()
@@ -78,7 +79,7 @@ func write(name string, assembly, declarations []byte) {
 	}
 }
 
-// generate emits every kernel of one instruction set, and the tables that name them.
+// generate emits the kernels of one instruction set but for its products, and the tables that name them.
 func (v *vectors) generate() *file {
 	v.file = newFile()
 	v.constants()
@@ -88,9 +89,8 @@ func (v *vectors) generate() *file {
 	v.copyRows()
 	v.addRows()
 	v.pools()
-	products, gathers := v.products(), v.gathers()
+	gathers := v.gathers()
 	fmt.Fprintf(&v.declarations, "var set%s = Set{\nName: %q,\n%s}\n\n", v.name, v.id(), v.fields.String())
-	fmt.Fprintf(&v.declarations, "var variants%s = &variants{\nlanes: %d,\nproduct: %s,\ngather: %s,\n}\n",
-		v.name, v.lanes, products, gathers)
+	fmt.Fprintf(&v.declarations, "var gathers%s = %s\n", v.name, gathers)
 	return v.file
 }

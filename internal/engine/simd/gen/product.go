@@ -2,45 +2,20 @@ package main
 
 import (
 	"fmt"
-	"strings"
 
-	"github.com/mmcloughlin/avo/gotypes"
 	"github.com/mmcloughlin/avo/operand"
 )
 
-const (
-	tileRows      = 6
-	gatherVectors = 8
-)
+const tileRows = 6
 
-// shapes emits a kernel for each width up to most vectors, whole and with a partial last vector, and
-// returns the literal that lists them.
-func (v *vectors) shapes(prefix, signature string, most int, body func(width int, parts []*partial)) string {
-	var literal strings.Builder
-	for width := 1; width <= most; width++ {
-		name := fmt.Sprint(v.id(), prefix, width)
-		v.routine(name, signature, func() { body(width, make([]*partial, width)) })
-		v.routine(name+"Tail", signature, func() {
-			body(width, append(make([]*partial, width-1), v.firstLanes(v.word(v.Param("tail")))))
-		})
-		fmt.Fprintf(&literal, "{%s, %sTail},\n", name, name)
-	}
-	return "{\n" + literal.String() + "}"
+// generateProducts emits the dense products of one instruction set, and the table that names them.
+func (v *vectors) generateProducts() *file {
+	v.file = newFile()
+	v.constants()
+	products := v.products()
+	fmt.Fprintf(&v.declarations, "var products%s = %s\n", v.name, products)
+	return v.file
 }
-
-// fieldsOf returns access to the fields of the struct that a parameter points to.
-func (v *vectors) fieldsOf(name string) func(string) gotypes.Component {
-	return v.Param(name).Dereference(v.word(v.Param(name))).Field
-}
-
-// from returns the address of slice[offset], for a parameter named offset.
-func (v *vectors) from(slice gotypes.Component, offset string) gp {
-	address := v.word(slice.Base())
-	v.ADDQ(v.stride(v.Param(offset)), address)
-	return address
-}
-
-func (v *vectors) nth(base gp, j int) mem { return mem{Base: base, Disp: 4 * v.lanes * j} }
 
 func (v *vectors) products() string {
 	const signature = "(t *Tile, b, column, panels, tail int)"
@@ -136,54 +111,5 @@ func (v *vectors) product(rows, width int, parts []*partial) {
 		each(func(j int, sum vec, c gp) { v.store(v.nth(c, j), parts[j], sum) })
 		v.ADDQ(v.stride(field("BPanel")), panel)
 		v.ADDQ(operand.U32(4*v.lanes*width), column)
-	})
-}
-
-func (v *vectors) gathers() string {
-	const signature = "(r *Rows, column, tail int)"
-	return "[][2]func" + signature + v.shapes("Gather", signature, gatherVectors, v.gather)
-}
-
-// gather sums each row's entries in registers.
-func (v *vectors) gather(width int, parts []*partial) {
-	field := v.fieldsOf("r")
-	dst, src := v.from(field("Dst"), "column"), v.from(field("Src"), "column")
-	start, index := v.word(field("Start").Base()), v.word(field("Index").Base())
-	srcStride, weightStride := v.stride(field("SrcStride")), v.stride(field("WeightStride"))
-	rows, entry, last := v.word(field("Start").Len()), v.GP64(), v.GP64()
-	v.DECQ(rows)
-	v.MOVLQSX(mem{Base: start}, entry)
-	weight := v.copyOf(entry)
-	v.IMULQ(weightStride, weight)
-	v.ADDQ(v.word(field("Weight").Base()), weight)
-	v.repeat(rows, func() {
-		var sums []vec
-		for range width {
-			sums = append(sums, v.zero())
-		}
-		v.ADDQ(operand.U8(4), start)
-		v.MOVLQSX(mem{Base: start}, last)
-		v.DECQ(last)
-		v.while(entry, last, func() {
-			row := v.GP64()
-			v.MOVLQSX(mem{Base: index, Index: entry, Scale: 4}, row)
-			v.IMULQ(srcStride, row)
-			v.ADDQ(src, row)
-			factor := v.broadcast(mem{Base: weight})
-			for j, sum := range sums {
-				v.VFMADD231PS(v.load(v.nth(row, j), parts[j]), factor, sum)
-			}
-			v.ADDQ(weightStride, weight)
-			v.INCQ(entry)
-		})
-		v.unlessZero(v.word(field("Add")), func() {
-			for j, sum := range sums {
-				v.VADDPS(v.load(v.nth(dst, j), parts[j]), sum, sum)
-			}
-		})
-		for j, sum := range sums {
-			v.store(v.nth(dst, j), parts[j], sum)
-		}
-		v.ADDQ(v.stride(field("DstStride")), dst)
 	})
 }
