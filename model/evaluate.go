@@ -26,8 +26,7 @@ const gathered = 1 << 13
 
 func (n *Net) evaluate(ctx context.Context, rows []int, batchSize int, pick picker) ([][]float32, error) {
 	outputs := make([][]float32, 0, len(rows))
-	batch := n.plan.Inputs.NewBatch()
-	present(batch, n.body)
+	batch := n.NewBatch()
 
 	// A GPU would stand idle after each batch that is read. The CPU has nothing to wait for.
 	limit := gathered

@@ -96,6 +96,7 @@ func (n *Net) Size() (size int) {
 
 // Forward returns the features before the head and the logits, each with a row for each example.
 func (n *Net) Forward(t *tensor.Tape, batch data.Batch) (features, logits *tensor.Tensor) {
+	present(batch, n.body)
 	features = n.body.Features(t, batch)
 	logits = n.head.Forward(t, features)
 	if n.Offset != nil && !t.Training() {

@@ -36,17 +36,24 @@ func images(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
 	return batch.(*vision.Batch).Tensor(t)
 }
 
-// present tells a batch of images who reads it next. Any body but these may read its Pixels, even
-// one that wraps one of these.
-func present(batch data.Batch, body Body) {
-	b, ok := batch.(*vision.Batch)
-	if !ok {
-		return
+// NewBatch returns a batch that only a net's Forward may read. Its images are then cropped and
+// flipped on the GPU, if the net is on one.
+func (n *Net) NewBatch() data.Batch {
+	batch := n.plan.Inputs.NewBatch()
+	if images, ok := batch.(*vision.Batch); ok {
+		images.SetLazy(true)
 	}
+	return batch
+}
+
+// present fills in the Pixels of a batch of images for any body but these. That may read them, even
+// if it wraps one of these.
+func present(batch data.Batch, body Body) {
 	switch body.(type) {
 	case *leNet, *resNet, *viT:
-		b.SetLazy(true)
-	default:
-		b.SetLazy(false)
+		return
+	}
+	if images, ok := batch.(*vision.Batch); ok {
+		images.SetLazy(false)
 	}
 }

@@ -33,7 +33,7 @@ func TestOwnBodyReadsPixelsAfterOneOfOurs(t *testing.T) {
 	theirs, err := wrapped.Build(dev, checknets.Classes, 1)
 	testenv.Must(t, err)
 
-	batch := plan.Inputs.NewBatch()
+	batch := ours.NewBatch()
 	seesImages := func(net *model.Net) bool {
 		batch.Load([]int{0, 1}, data.View{})
 		_, logits := net.Forward(dev.NewTape(tensor.Mode{}), batch)

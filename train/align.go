@@ -32,7 +32,7 @@ func (s *Step) Alignment(ids, labels []int, trial *tensor.Tensor) []float64 {
 // gradientOn returns the gradient of the mean loss on some examples.
 func (r *Run) gradientOn(ids, labels []int, key random.Key) *tensor.Gradients {
 	if r.otherInputs == nil {
-		r.otherInputs = r.job.Plan.Inputs.NewBatch()
+		r.otherInputs = r.net.NewBatch()
 	}
 	view := data.View{Augment: true, Key: uint64(key.For("augment")), Share: r.job.Device.Share}
 	r.otherInputs.Load(r.rows(ids), view)

@@ -59,7 +59,7 @@ func (r *Run) buildNet() (err error) {
 	}
 	r.scorer = ownScorer{r.net, r.job.BatchSize}
 	r.optimizer = optim.New(r.job.Device, r.job.Recipe.Optimizer)
-	r.inputs = r.job.Plan.Inputs.NewBatch()
+	r.inputs = r.net.NewBatch()
 	return nil
 }
 

@@ -26,7 +26,7 @@ func NewTrainer(dev *tensor.Device, d *data.Dataset, plan *model.Plan) (*Trainer
 		return nil, err
 	}
 	SetWeights(net.Entries())
-	return &Trainer{dev, d, plan, net, optim.New(dev, plan.Recipe.Optimizer), plan.Inputs.NewBatch(), 0}, nil
+	return &Trainer{dev, d, plan, net, optim.New(dev, plan.Recipe.Optimizer), net.NewBatch(), 0}, nil
 }
 
 // Step trains on a batch, at a rate small enough for rounding errors to grow slowly. It returns the loss
