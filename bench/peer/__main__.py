@@ -13,6 +13,19 @@ import torch
 from .recipe import Batch
 
 
+class Autocast(torch.nn.Module):
+    """Runs a net in bf16, with its hooks."""
+
+    def __init__(self, net: torch.nn.Module, device: str) -> None:
+        super().__init__()
+        self.net = net
+        self.device = device
+
+    def forward(self, inputs: object) -> object:
+        with torch.autocast(self.device, torch.bfloat16):
+            return self.net(inputs)
+
+
 def moved(batches: Iterable[Batch], device: str) -> Iterator[Batch]:
     for inputs, labels in batches:
         if isinstance(inputs, dict):
@@ -39,7 +52,7 @@ def main() -> None:
     if args.compile:
         net = cast(torch.nn.Module, torch.compile(net, dynamic=args.domain != "vision"))
     if args.precision == "bf16":
-        net.forward = torch.autocast(args.device, torch.bfloat16)(net.forward)
+        net = Autocast(net, args.device)
     batches = (lambda source: source()) if args.device == "cpu" else (lambda source: moved(source(), args.device))
     seconds = []
     for _ in range(args.epochs):
