@@ -1,20 +1,19 @@
-"""Times an epoch, with validation, of curbench and of the PyTorch peer in turn, and prints a Markdown table."""
+"""Prints Markdown tables of our speed: an epoch beside the PyTorch peer, whole sweeps, and frozen features."""
 
 import argparse
 import json
 import os
 import platform
 import re
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+import whole_sweeps
+from process import call
 from slices import cut
-
-BENCH = Path(__file__).resolve().parent
 
 # What holds our kernels, and each library under PyTorch, to AVX2.
 AVX2 = {"CURBENCH_SIMD": "avx2", "ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
@@ -70,20 +69,6 @@ def libraries(args: argparse.Namespace, row: Row) -> dict[str, dict[str, str]]:
     return {args.blas: found[args.blas]} if args.blas else found
 
 
-def call(*command: object, env: dict[str, str] | None = None) -> tuple[str, str, float]:
-    """Returns both outputs, and the peak memory."""
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen(
-            [str(word) for word in command], stdout=out, stderr=log, cwd=BENCH, env=os.environ | (env or {})
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        out.seek(0)
-        log.seek(0)
-        if status:
-            sys.exit(f"{command} failed:\n{log.read()}")
-        return out.read(), log.read(), usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-
-
 def time_ours(row: Row, flags: list[str], binary: Path, work: Path) -> Timing:
     out, log, megabytes = call(binary, "run", "--data", row.data, *flags, "--out", work, "--rerun", "--json", "--quiet")
     result = json.loads(out)
@@ -108,7 +93,7 @@ def ratio(ours: list[Timing], theirs: list[Timing]) -> str:
 
 def measure(net: str, args: argparse.Namespace, work: Path, peak: float) -> list[object]:
     row = ROWS[net] if args.device == "cpu" else GPU_ROWS[ROWS[net].domain]
-    data_dir = cut(row.data, row.examples, args.data_dir.resolve(), work / net)
+    data_dir = cut(row.data, row.examples, args.data_dir, work / net)
     flags = [
         f"--net={net}",
         f"--data-dir={data_dir}",
@@ -144,32 +129,65 @@ def fma_peak(args: argparse.Namespace, work: Path) -> float:
     return float(call(work / "peak")[0])
 
 
-def main() -> None:
+def print_epochs(nets: list[str], args: argparse.Namespace, work: Path) -> None:
+    peak = 0.0
+    if args.device == "cpu":
+        peak = fma_peak(args, work)
+        print(f"The FMA peak of {args.threads} threads is {peak:.0f} GFLOPS.\n")
+    print("| Net | Data | Ours, s | Eager, s | Ratio to eager | To compiled | Ours, MB | Eager, MB | Of peak | Peer |")
+    print("|---|---|" + "--:|" * 7 + "---|")
+    for net in nets:
+        print("|", " | ".join(map(str, measure(net, args, work, peak))), "|", flush=True)
+    print()
+
+
+def print_features(script: str, data: Path, args: argparse.Namespace) -> None:
+    # In a process of its own, since it loads the peers' libraries.
+    table, _, _ = call(sys.executable, script, args.binary, data, f"--threads={args.threads}", f"--rounds={args.rounds}")
+    print(table, flush=True)
+
+
+def absolute(path: str) -> Path:
+    return Path(path).resolve()
+
+
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("nets", nargs="*", choices=[*ROWS], help="default: all")
-    parser.add_argument("--data-dir", type=Path, required=True)
+    parser.add_argument("parts", nargs="*", choices=[*ROWS, "sweeps", "features"], help="default: all")
+    parser.add_argument("--data-dir", type=absolute, required=True)
+    parser.add_argument("--texts", type=absolute, help='for features: a CSV file with a column "text", and labels')
+    parser.add_argument("--photos", type=absolute, help="for features: a folder of class folders")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--compiled-rounds", type=int, default=1, help="how many of the rounds time torch.compile too")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
-    parser.add_argument("--precision", choices=["fp32", "tf32", "bf16"], default="fp32", help="of both sides, on a GPU")
-    parser.add_argument("--binary", type=lambda path: Path(path).resolve(), help="a built curbench, for a machine without Go")
+    parser.add_argument("--precision", choices=["fp32", "tf32", "bf16"], default="fp32", help="of both sides' epochs")
+    parser.add_argument("--binary", type=absolute, help="a built curbench, for a machine without Go")
     parser.add_argument("--avx2", action="store_true", help="hold both sides to AVX2")
     parser.add_argument("--blas", choices=["default", "OpenBLAS"], help="the peer's; by default both are tried")
     args = parser.parse_args()
+    if "features" in args.parts and not (args.texts or args.photos):
+        parser.error("features needs --texts or --photos")
+    return args
+
+
+def main() -> None:
+    args = parse_arguments()
+    parts = args.parts or [*ROWS, "sweeps", "features"]
     os.environ.update(AVX2 if args.avx2 else {}, OMP_NUM_THREADS=str(args.threads))
-    with tempfile.TemporaryDirectory() as work:
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
         if not args.binary:
             call("go", "build", "-tags=counting", "-o", work, "../cmd/curbench")
-            args.binary = Path(work, "curbench")
-        peak = 0.0
-        if args.device == "cpu":
-            peak = fma_peak(args, Path(work))
-            print(f"The FMA peak of {args.threads} threads is {peak:.0f} GFLOPS.\n")
-        print("| Net | Data | Ours, s | Eager, s | Ratio to eager | To compiled | Ours, MB | Eager, MB | Of peak | Peer |")
-        print("|---|---|" + "--:|" * 7 + "---|")
-        for net in args.nets or ROWS:
-            print("|", " | ".join(map(str, measure(net, args, Path(work), peak))), "|", flush=True)
+            args.binary = work / "curbench"
+        if nets := [part for part in parts if part in ROWS]:
+            print_epochs(nets, args, work)
+        if "sweeps" in parts:
+            whole_sweeps.print_table(args.binary, args.data_dir, args.device, work)
+        if "features" in parts and args.texts:
+            print_features("features_text.py", args.texts, args)
+        if "features" in parts and args.photos:
+            print_features("features_images.py", args.photos, args)
 
 
 if __name__ == "__main__":
