@@ -19,7 +19,7 @@ func (a *app) reportCommand() *cobra.Command {
 	var format, output, figures, figureFormat string
 	var options report.Options
 	command := &cobra.Command{
-		Use: "report [RUNS…]", Short: "Compare the methods in folders of runs",
+		Use: "report [RUNS…]", Short: "Compare the methods in folders of runs, or in files of their scores",
 		Example: "  curbench report runs --output report.html\n" +
 			"  curbench report runs --against spl --format latex-table --output table.tex",
 		RunE: func(command *cobra.Command, args []string) error {
@@ -49,7 +49,7 @@ func (a *app) reportCommand() *cobra.Command {
 					return err
 				}
 			}
-			if format == "csv" || output != "" {
+			if format == "csv" || format == "scores" || output != "" {
 				defer warn(r.Warnings())
 			}
 			if output == "" {

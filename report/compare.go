@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -55,19 +54,26 @@ func shared(r runfolder.Record) runfolder.Record {
 	r.Method, r.MethodRevision, r.Params, r.Seed = "", 0, nil, 0
 	hashes := map[string]string{}
 	for _, key := range []string{"data", runfolder.Labels, "pretrained"} {
-		hashes[key] = r.Hashes[key]
+		hashes[key] = shortHash(r.Hashes[key])
 	}
 	r.Hashes = hashes
 	return r
 }
+
+// shortHash is as much of a hash as a file of scores keeps, and so as much as is compared.
+func shortHash(hash string) string { return fmt.Sprintf("%.12s", hash) }
 
 // config is the same for runs that differ by their seed alone.
 func config(r *run) string { return withoutSeed(r.record).Hash() }
 
 func withoutSeed(record runfolder.Record) runfolder.Record {
 	record.Seed = 0
-	record.Hashes = maps.Clone(record.Hashes)
-	delete(record.Hashes, "teacher") // it follows from the rest, and the seed
+	hashes := map[string]string{}
+	for key, hash := range record.Hashes {
+		hashes[key] = shortHash(hash)
+	}
+	delete(hashes, "teacher") // it follows from the rest, and the seed
+	record.Hashes = hashes
 	return record
 }
 
@@ -156,10 +162,10 @@ func nameVariants(tables []*comparison) {
 // baseOf returns the row to pair with, or nil. Where the net has no revision, both must come from
 // the same program.
 func (t *comparison) baseOf(r *row) (base *row) {
+	program := func(r *row) string { return shortHash(r.runs[0].record.Hashes[runfolder.Executable]) }
 	for _, b := range t.Rows {
 		record := b.runs[0].record
-		program := record.Hashes[runfolder.Executable]
-		sameProgram := program == "" || program == r.runs[0].record.Hashes[runfolder.Executable]
+		sameProgram := program(b) == "" || program(b) == program(r)
 		if b.Method != "base" || !sameProgram {
 			continue
 		}

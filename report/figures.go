@@ -137,6 +137,7 @@ func (t *comparison) curves(name, title, x, y string, value func(*run, epoch) fl
 	if len(rows) > 1 && rows[1].base == rows[0] {
 		rows = rows[1:]
 	}
+	rows = filter(rows, (*row).hasEpochs)
 	return figure{
 		name: t.title() + " " + name, table: t, panels: len(rows), width: panelWidth, height: panelHeight,
 		title: title, caption: "The mean over the seeds. The dashed line is base.",

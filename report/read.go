@@ -1,6 +1,8 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -8,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/curbench-go/curbench/internal/formats/table"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	stored "github.com/curbench-go/curbench/internal/run"
 	"github.com/curbench-go/curbench/internal/run/runfolder"
@@ -18,7 +21,9 @@ import (
 type run struct {
 	*stored.Result
 	record runfolder.Record
-	// epochs is nil if their file is damaged.
+	// listed says that it is a line in a file of scores.
+	listed bool
+	// epochs is nil for such a run, and where their file is damaged.
 	epochs []epoch
 	// control is nil unless one was run.
 	control *run
@@ -29,16 +34,38 @@ type run struct {
 // epoch is a line of epochs.jsonl, with NaN for what it lacks.
 type epoch struct{ examples, valid, seconds, corrupted float64 }
 
+// readRuns takes folders of runs, and files of scores.
 func readRuns(paths []string) (runs []*run, warnings []string, err error) {
-	var dirs []string
+	var left leftOut
 	for _, path := range paths {
-		if info, err := os.Stat(path); err != nil || !info.IsDir() {
-			return nil, nil, usage.Errorf("%s is not a folder of runs", path)
+		var found []*run
+		switch info, err := os.Stat(path); {
+		case err == nil && info.IsDir():
+			found = readFolder(path, &left)
+		case err == nil && table.Known(path):
+			if found, err = readScores(path); err != nil {
+				return nil, nil, err
+			}
+		default:
+			return nil, nil, usage.Errorf("%s is not a folder of runs or a file of scores", path)
 		}
-		found, unreadable := findRuns(path, 0)
-		dirs, warnings = append(dirs, found...), append(warnings, unreadable...)
+		runs = append(runs, found...)
 	}
-	all, errs := make([]*run, len(dirs)), make([]error, len(dirs))
+	runs, copies := withoutCopies(runs)
+	warnings = warnOf(left.unreadable, left.unfinished, "Unfinished runs are left out")
+	warnings = warnOf(warnings, left.damaged, "Damaged files are left out")
+	return runs, warnOf(warnings, copies, "A run counts once, and these copies of one, with another score, are left out"), nil
+}
+
+// leftOut says what could not be read.
+type leftOut struct{ unreadable, unfinished, damaged []string }
+
+func readFolder(path string, left *leftOut) (runs []*run) {
+	dirs, unreadable := findRuns(path, 0)
+	left.unreadable = append(left.unreadable, unreadable...)
+
+	all := make([]*run, len(dirs))
+	errs := make([]error, len(dirs))
 	var readers errgroup.Group
 	readers.SetLimit(2 * runtime.GOMAXPROCS(0))
 	for i, dir := range dirs {
@@ -48,33 +75,43 @@ func readRuns(paths []string) (runs []*run, warnings []string, err error) {
 		})
 	}
 	_ = readers.Wait()
-	var unfinished, damaged, copies []string
-	seen := map[string]*run{}
+
 	for i, r := range all {
 		switch {
 		case errs[i] != nil:
-			damaged = append(damaged, errs[i].Error())
+			left.damaged = append(left.damaged, errs[i].Error())
 		case r == nil:
-			unfinished = append(unfinished, dirs[i])
+			left.unfinished = append(left.unfinished, dirs[i])
 		}
-		if r == nil {
-			continue
-		}
-		hash := r.record.Hash()
-		first := seen[hash]
-		if first == nil {
-			seen[hash] = r
+		if r != nil {
 			runs = append(runs, r)
-			continue
-		}
-		first.sequential = first.sequential || r.sequential
-		if first.Score.String() != r.Score.String() {
-			copies = append(copies, r.Dir)
 		}
 	}
-	warnings = warnOf(warnings, unfinished, "Unfinished runs are left out")
-	warnings = warnOf(warnings, damaged, "Damaged files are left out")
-	return runs, warnOf(warnings, copies, "A run counts once, and these copies of one, with another score, are left out"), nil
+	return runs
+}
+
+// withoutCopies keeps the first of each run, and names the later ones that have another score.
+func withoutCopies(all []*run) (runs []*run, copies []string) {
+	identity := func(r *run) string { return fmt.Sprint(config(r), r.Seed) }
+	for _, alike := range groups(all, identity) {
+		first := alike[0]
+		runs = append(runs, first)
+		for _, r := range alike[1:] {
+			first.sequential = first.sequential || r.sequential
+			first.control = cmp.Or(first.control, r.control)
+			if !r.listed {
+				first.record = r.record // a control finds its run by the whole hashes
+			}
+			switch {
+			case first.Score.String() != r.Score.String():
+				copies = append(copies, r.Dir)
+			case first.epochs == nil && r.epochs != nil:
+				first.epochs = r.epochs
+				first.TrainSize = r.TrainSize
+			}
+		}
+	}
+	return runs, copies
 }
 
 // findRuns follows links, and the limit on the depth ends their cycles.

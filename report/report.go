@@ -50,7 +50,8 @@ func (o Options) Check() (Options, error) {
 	return o, nil
 }
 
-// Read finds the runs in and below some folders. One that is damaged or unfinished becomes a warning.
+// Read finds the runs in and below some folders, and in files of scores. One that is damaged or
+// unfinished becomes a warning.
 func Read(paths ...string) (*Report, error) { return ReadWith(Options{}, paths...) }
 
 // ReadWith is Read with options.
@@ -93,11 +94,12 @@ func (r *Report) Warnings() []string { return slices.Clone(r.warnings) }
 
 // Formats lists what Write takes.
 func Formats() []string {
-	return []string{"text", "markdown", "csv", "json", "latex", "html", "latex-table"}
+	return []string{"text", "markdown", "csv", "json", "latex", "html", "latex-table", "scores"}
 }
 
-// Write writes the report in one of Formats. All but CSV hold the warnings, and HTML the figures.
-// The format "latex-table" is the methods by dataset alone, to be input into a paper.
+// Write writes the report in one of Formats. All but "csv" and "scores" hold the warnings, and HTML the
+// figures. The format "latex-table" is the methods by dataset alone, to be input into a paper, and
+// "scores" has a line of CSV for each run, which Read takes in place of its folder.
 func (r *Report) Write(w io.Writer, format string) (err error) {
 	out := bufio.NewWriter(w) // keeps the first error for Flush
 	switch format {
@@ -113,6 +115,8 @@ func (r *Report) Write(w io.Writer, format string) (err error) {
 		err = r.writeHTML(out)
 	case "csv":
 		err = r.writeCSV(out)
+	case "scores":
+		err = r.writeScores(out)
 	case "json":
 		err = r.writeJSON(out)
 	default:

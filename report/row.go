@@ -104,12 +104,7 @@ func newRow(runs []*run) *row {
 	r.Seeds = r.sample(score).N
 	r.Mean, r.Std = moments(r.sample(score))
 	r.LastMean, r.LastStd = moments(r.sample(func(r *run) metric.Value { return r.Last }))
-	r.MismatchedMean, r.MismatchedStd = moments(r.sample(func(r *run) metric.Value {
-		if value, ok := r.Scores["mismatched"]; ok {
-			return value
-		}
-		return undefined
-	}))
+	r.MismatchedMean, r.MismatchedStd = moments(r.sample(mismatched))
 	r.Valid, _ = moments(r.sample(valid))
 	r.Seconds, _ = moments(r.sample(func(r *run) metric.Value { return metric.Value(r.TrainSeconds) }))
 	r.TeacherSeconds, _ = moments(r.sample(func(r *run) metric.Value { return metric.Value(r.TeacherSeconds) }))
@@ -122,6 +117,13 @@ func newRow(runs []*run) *row {
 
 func score(r *run) metric.Value { return r.Score }
 func valid(r *run) metric.Value { return r.Valid }
+
+func mismatched(r *run) metric.Value {
+	if value, ok := r.Scores["mismatched"]; ok {
+		return value
+	}
+	return undefined
+}
 
 func moments(s stats.Sample) (mean, sd metric.Value) { return metric.Value(s.Mean), metric.Value(s.SD) }
 
@@ -165,6 +167,10 @@ func (r *row) setDecision(d decision) {
 
 func (r *row) isSequential() bool {
 	return slices.ContainsFunc(r.runs, func(r *run) bool { return r.sequential })
+}
+
+func (r *row) hasEpochs() bool {
+	return slices.ContainsFunc(r.runs, func(r *run) bool { return r.epochs != nil })
 }
 
 func (r *row) timeToBase() {

@@ -112,7 +112,7 @@ func (r *Report) howToRead() string {
 				"which allow for that.",
 		},
 		{
-			func(r *row) bool { return r.base != nil },
+			func(r *row) bool { return r.base != nil && r.hasEpochs() },
 			`"To base's best" is the time until the validation score first equals that of base, ` +
 				"with the number of seeds that got there.",
 		},
@@ -229,7 +229,7 @@ func (t *comparison) section() section {
 		return quantity.Bytes(float64(r.Memory))
 	})
 	with(column{Name: "to base's best", Cost: true}, func(r *row) string {
-		if r.base == nil {
+		if r.base == nil || !r.hasEpochs() {
 			return ""
 		}
 		return fmt.Sprintf("%s (%d)", cmp.Or(seconds(r.ToBase), "never"), r.Reached)

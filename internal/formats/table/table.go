@@ -22,6 +22,14 @@ func Cell(text string) string {
 	return "'" + text
 }
 
+// FromCell undoes Cell.
+func FromCell(cell string) string {
+	if text, marked := strings.CutPrefix(cell, "'"); marked && Cell(text) == cell {
+		return text
+	}
+	return cell
+}
+
 // listText returns the cell of a list. An empty item is a missing one.
 func listText(items int, item func(i int) string) string {
 	text := []byte{'['}
