@@ -73,7 +73,7 @@ type app struct {
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use: "curbench", Short: "Find out which curriculum helps, and what it costs", Version: curbench.Version,
-		SilenceErrors: true, SilenceUsage: true, CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRun: func(*cobra.Command, []string) {
 			a.started = true
 			if !a.quiet {
@@ -111,6 +111,7 @@ func (a *app) root() *cobra.Command {
 		a.loopCommand(),
 		a.moleculesCommand(),
 	)
+	addCompletions(root)
 	return root
 }
 
