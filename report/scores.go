@@ -15,7 +15,9 @@ import (
 	"github.com/curbench-go/curbench/internal/message/usage"
 	stored "github.com/curbench-go/curbench/internal/run"
 	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/method"
 	"github.com/curbench-go/curbench/metric"
+	"github.com/curbench-go/curbench/model"
 )
 
 // A file of scores has a line for each run, with all that a report needs but the epochs.
@@ -107,6 +109,14 @@ func rounded(x float64) float64 {
 
 // finish returns the run, once its columns are set.
 func (l *scoreLine) finish() *run {
+	if spec, err := method.Lookup(l.record.Method); err == nil {
+		l.record.Method = spec.Name
+	}
+	for _, spec := range model.Specs() {
+		if strings.EqualFold(l.record.Net, spec.Name) {
+			l.record.Net = spec.Name
+		}
+	}
 	l.listed = true
 	l.Data = l.record.Data
 	l.Net = l.record.Net
@@ -123,6 +133,11 @@ func (l *scoreLine) finish() *run {
 		l.control.Score = l.controlScore
 	}
 	return &l.run
+}
+
+// placeIn takes a name with spaces for the same with underscores.
+func (c scoreColumn) placeIn(header []string) int {
+	return slices.IndexFunc(header, func(name string) bool { return strings.ReplaceAll(name, " ", "_") == c.name })
 }
 
 func (c scoreColumn) cell() string {
@@ -144,8 +159,10 @@ func (c scoreColumn) set(cell string, separator rune) error {
 	case value.Kind() == reflect.String:
 		value.SetString(table.FromCell(cell))
 		return nil
-	case cell == "":
+	case cell == "" || strings.EqualFold(cell, "NaN"):
 		cell = "null"
+	case value.CanInt():
+		cell = strings.TrimSuffix(cell, ".0") // as pandas writes a whole number
 	case value.Kind() == reflect.Bool:
 		cell = strings.ToLower(cell)
 	case value.CanFloat() && separator == ';':
@@ -186,7 +203,7 @@ func newScoreLine() *scoreLine { return &scoreLine{run: run{Result: &stored.Resu
 func readScores(path string) (runs []*run, err error) {
 	columns := newScoreLine().columns()
 	hasRequired := func(header []string) bool {
-		isMissing := func(c scoreColumn) bool { return !slices.Contains(header, c.name) }
+		isMissing := func(c scoreColumn) bool { return c.placeIn(header) < 0 }
 		return !slices.ContainsFunc(columns[:requiredColumns], isMissing)
 	}
 	file, err := table.Open(path, table.Options{}, hasRequired)
@@ -219,7 +236,7 @@ func parseScoreLine(file *table.File, cells []string) (*scoreLine, error) {
 	l := newScoreLine()
 	for j, c := range l.columns() {
 		cell := ""
-		if at := slices.Index(file.Header, c.name); at >= 0 {
+		if at := c.placeIn(file.Header); at >= 0 {
 			cell = cells[at]
 		}
 		if cell == "" && j < requiredColumns && c.name != "score" {

@@ -76,9 +76,9 @@ func TestANewMethodStandsBesideListedScores(t *testing.T) {
 }
 
 func TestScoresAsASpreadsheetSavesThem(t *testing.T) {
-	const clean = "data,net,method,seed,score,privileged\nd,gcn,base,1,0.5,\nd,gcn,m,1,0.75,true\n"
-	const saved = "My scores\r\n\r\nMethod;Data;Net;Seed;Score;Privileged;Note\r\n" +
-		"base;d;gcn;1;0,5;;x\r\n;;;;;;\r\nm;d;gcn;1;0,75;TRUE;\r\n"
+	const clean = "data,net,method,seed,score,privileged,noise_auc\nd,gcn,base,1,0.5,,\nd,gcn,m,1,0.75,true,0.9\n"
+	const saved = "My scores\r\n\r\nMethod;Data;Net;Seed;Score;Privileged;Note;Noise AUC\r\n" +
+		"Base;d;GCN;1;0,5;;x;NaN\r\n;;;;;;;\r\nm;d;gcn;1.0;0,75;TRUE;;0,9\r\n"
 	want := written(t, mustRead(t, scoresFile(t, clean)), "text")
 	wantParts(t, want, "m † 1 75.00 +25.00")
 	if got := written(t, mustRead(t, scoresFile(t, saved)), "text"); got != want {
