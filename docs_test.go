@@ -26,8 +26,9 @@ func TestEachMethodsPageHasItsDefaults(t *testing.T) {
 
 func TestLinksLeadToFiles(t *testing.T) {
 	pages, _ := filepath.Glob("docs/*.md")
-	methods, _ := filepath.Glob("docs/methods/*.md")
-	for _, page := range slices.Concat([]string{"README.md"}, pages, methods) {
+	deeper, _ := filepath.Glob("docs/*/*.md")
+	top, _ := filepath.Glob("*.md")
+	for _, page := range slices.Concat(top, pages, deeper) {
 		for _, link := range regexp.MustCompile(`\]\(([^)#:]+)[)#]`).FindAllStringSubmatch(testenv.Read(t, page), -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
 				t.Errorf("%s: %v", page, err)

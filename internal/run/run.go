@@ -24,7 +24,7 @@ import (
 )
 
 // Version is the release's version.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 // Train returns a config's stored result, or makes it.
 func Train(ctx context.Context, config Config, options *Options) (*Result, error) {
