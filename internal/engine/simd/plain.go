@@ -1,6 +1,9 @@
 package simd
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // plain is the reference for the other sets, and what runs where there is no other.
 var plain = Set{
@@ -37,6 +40,16 @@ var plain = Set{
 				}
 			}
 			dst[first] = d[i]
+		}
+	},
+	PoolChoice: func(dst, choice, x []float32, windows, channels, line int) {
+		for window := range windows {
+			for i := window * channels; i < (window+1)*channels; i++ {
+				at := i + window*channels
+				corners := [...]float32{x[at], x[at+channels], x[at+line], x[at+line+channels]}
+				dst[i] = max(corners[0], corners[1], corners[2], corners[3])
+				choice[i] = float32(max(slices.Index(corners[:], dst[i]), 0))
+			}
 		}
 	},
 
@@ -155,6 +168,30 @@ var plain = Set{
 		for row := 0; row < len(dst); row += len(mean) {
 			for j := range mean {
 				dst[row+j] = a[j]*d[row+j] + b[j]*(x[row+j]-mean[j]) + c[j]
+			}
+		}
+	},
+
+	CountedSum: func(x, sum, n []float32) {
+		for i := range len(x) / len(sum) {
+			for j := range sum {
+				sum[j] += n[i] * x[i*len(sum)+j]
+			}
+		}
+	},
+	CountedSquares: func(x, mean, sum, n []float32) {
+		for i := range len(x) / len(mean) {
+			for j := range mean {
+				d := x[i*len(mean)+j] - mean[j]
+				sum[j] += n[i] * d * d
+			}
+		}
+	},
+	CountedNormGrad: func(dst, d, x, mean, a, b, c, n []float32) {
+		for i := range len(dst) / len(mean) {
+			for j := range mean {
+				at := i*len(mean) + j
+				dst[at] = a[j]*d[at] + n[i]*(b[j]*(x[at]-mean[j])+c[j])
 			}
 		}
 	},

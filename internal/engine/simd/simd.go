@@ -27,6 +27,8 @@ type Set struct {
 	// of d to the first of the largest, and zeros to the others.
 	Pool     func(dst, x []float32, windows, channels, line int)
 	PoolGrad func(d, dst, x []float32, windows, channels, line int)
+	// PoolChoice is Pool that also says which of the four pixels is the first of the largest, from 0 to 3.
+	PoolChoice func(dst, choice, x []float32, windows, channels, line int)
 
 	Axpby   func(dst, x, y []float32, a, b float32) // a·x + b·y
 	Scale   func(dst, x []float32, a, b float32)    // a·x + b
@@ -67,6 +69,11 @@ type Set struct {
 	ColumnDot func(x, y, xMean, yMean, sum []float32)           // sum += Σ (x − xMean)(y − yMean)
 	Affine    func(dst, x, mean, a, b []float32, floor float32) // max((x − mean)·a + b, floor)
 	NormGrad  func(dst, d, x, mean, a, b, c []float32)          // a·d + b·(x − mean) + c
+
+	// These column kernels end with n, a count for each row.
+	CountedSum      func(x, sum, n []float32)                   // sum += Σ n·x
+	CountedSquares  func(x, mean, sum, n []float32)             // sum += Σ n·(x − mean)²
+	CountedNormGrad func(dst, d, x, mean, a, b, c, n []float32) // a·d + n·(b·(x − mean) + c)
 }
 
 // Rows describes a sparse product: row i of Dst is the sum, over e from Start[i] to Start[i+1], of

@@ -96,6 +96,13 @@ var calls = map[string]func(k *Set, s *source){
 	"Affine":    func(k *Set, s *source) { m, r := s.matrices(); k.Affine(m(), m(), r(), r(), r(), -1) },
 	"NormGrad":  func(k *Set, s *source) { m, r := s.matrices(); k.NormGrad(m(), m(), m(), r(), r(), r(), r()) },
 
+	"CountedSum":     func(k *Set, s *source) { m, r := s.matrices(); k.CountedSum(m(), r(), s.floats(6)) },
+	"CountedSquares": func(k *Set, s *source) { m, r := s.matrices(); k.CountedSquares(m(), r(), r(), s.floats(6)) },
+	"CountedNormGrad": func(k *Set, s *source) {
+		m, r := s.matrices()
+		k.CountedNormGrad(m(), m(), m(), r(), r(), r(), r(), s.floats(6))
+	},
+
 	"CopyRows": func(k *Set, s *source) {
 		rows, cols := s.IntN(6), s.size()
 		k.CopyRows(s.floats(rows*(cols+3)), s.floats(rows*(cols+1)), rows, cols, cols+3, cols+1)
@@ -111,6 +118,14 @@ var calls = map[string]func(k *Set, s *source){
 	"PoolGrad": func(k *Set, s *source) {
 		n, channels := s.IntN(6), s.size()
 		k.PoolGrad(s.floats(n*channels), s.floats(4*n*channels+1), s.floats(4*n*channels+1), n, channels, 2*n*channels+1)
+	},
+	"PoolChoice": func(k *Set, s *source) {
+		n, channels := s.IntN(6), s.size()
+		x := s.floats(4*n*channels + 1)
+		for i, v := range x {
+			x[i] = float32(int(v)) // so that there are ties
+		}
+		k.PoolChoice(s.floats(n*channels), s.floats(n*channels), x, n, channels, 2*n*channels+1)
 	},
 	"Gather": func(k *Set, s *source) {
 		r := Rows{Cols: 1 + s.IntN(150), WeightStride: s.IntN(3), Add: s.IntN(2) == 0, Start: []int32{2}, Index: []int32{0, 0}}

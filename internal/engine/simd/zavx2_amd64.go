@@ -72,6 +72,15 @@ func avx2Affine(dst, x, mean, a, b []float32, floor float32)
 func avx2NormGrad(dst, d, x, mean, a, b, c []float32)
 
 //go:noescape
+func avx2CountedSum(x, sum, counts []float32)
+
+//go:noescape
+func avx2CountedSquares(x, mean, sum, counts []float32)
+
+//go:noescape
+func avx2CountedNormGrad(dst, d, x, mean, a, b, c, counts []float32)
+
+//go:noescape
 func avx2Dropout(dst, x []float32, first, key, cut uint32, scale float32)
 
 //go:noescape
@@ -97,6 +106,9 @@ func avx2AddRows(dst, src []float32, rows, cols, dstStride, srcStride int)
 
 //go:noescape
 func avx2Pool(dst, x []float32, windows, channels, line int)
+
+//go:noescape
+func avx2PoolChoice(dst, choice, x []float32, windows, channels, line int)
 
 //go:noescape
 func avx2PoolGrad(d, dst, x []float32, windows, channels, line int)
@@ -150,40 +162,44 @@ func avx2Gather8(r *Rows, column, tail int)
 func avx2Gather8Tail(r *Rows, column, tail int)
 
 var setAVX2 = Set{
-	Name:         "avx2",
-	Axpby:        avx2Axpby,
-	Scale:        avx2Scale,
-	Mul:          avx2Mul,
-	MulAdd:       avx2MulAdd,
-	AddReLU:      avx2AddReLU,
-	Exp:          avx2Exp,
-	Leaky:        avx2Leaky,
-	LeakyGrad:    avx2LeakyGrad,
-	ELU:          avx2ELU,
-	ELUGrad:      avx2ELUGrad,
-	Tanh:         avx2Tanh,
-	TanhGrad:     avx2TanhGrad,
-	Sigmoid:      avx2Sigmoid,
-	SigmoidGrad:  avx2SigmoidGrad,
-	GELU:         avx2GELU,
-	GELUGrad:     avx2GELUGrad,
-	GELUTanh:     avx2GELUTanh,
-	GELUTanhGrad: avx2GELUTanhGrad,
-	Adam:         avx2Adam,
-	ColumnSum:    avx2ColumnSum,
-	ColumnDot:    avx2ColumnDot,
-	Affine:       avx2Affine,
-	NormGrad:     avx2NormGrad,
-	Dropout:      avx2Dropout,
-	Sum:          avx2Sum,
-	Max:          avx2Max,
-	Dot:          avx2Dot,
-	Deviation:    avx2Deviation,
-	Dots:         avx2Dots,
-	CopyRows:     avx2CopyRows,
-	AddRows:      avx2AddRows,
-	Pool:         avx2Pool,
-	PoolGrad:     avx2PoolGrad,
+	Name:            "avx2",
+	Axpby:           avx2Axpby,
+	Scale:           avx2Scale,
+	Mul:             avx2Mul,
+	MulAdd:          avx2MulAdd,
+	AddReLU:         avx2AddReLU,
+	Exp:             avx2Exp,
+	Leaky:           avx2Leaky,
+	LeakyGrad:       avx2LeakyGrad,
+	ELU:             avx2ELU,
+	ELUGrad:         avx2ELUGrad,
+	Tanh:            avx2Tanh,
+	TanhGrad:        avx2TanhGrad,
+	Sigmoid:         avx2Sigmoid,
+	SigmoidGrad:     avx2SigmoidGrad,
+	GELU:            avx2GELU,
+	GELUGrad:        avx2GELUGrad,
+	GELUTanh:        avx2GELUTanh,
+	GELUTanhGrad:    avx2GELUTanhGrad,
+	Adam:            avx2Adam,
+	ColumnSum:       avx2ColumnSum,
+	ColumnDot:       avx2ColumnDot,
+	Affine:          avx2Affine,
+	NormGrad:        avx2NormGrad,
+	CountedSum:      avx2CountedSum,
+	CountedSquares:  avx2CountedSquares,
+	CountedNormGrad: avx2CountedNormGrad,
+	Dropout:         avx2Dropout,
+	Sum:             avx2Sum,
+	Max:             avx2Max,
+	Dot:             avx2Dot,
+	Deviation:       avx2Deviation,
+	Dots:            avx2Dots,
+	CopyRows:        avx2CopyRows,
+	AddRows:         avx2AddRows,
+	Pool:            avx2Pool,
+	PoolChoice:      avx2PoolChoice,
+	PoolGrad:        avx2PoolGrad,
 }
 
 var gathersAVX2 = [][2]func(r *Rows, column, tail int){

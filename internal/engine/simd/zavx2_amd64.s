@@ -2240,20 +2240,151 @@ skip3:
 // func avx2ColumnSum(x []float32, sum []float32)
 // Requires: AVX, AVX2
 TEXT ·avx2ColumnSum(SB), NOSPLIT, $0-48
-	MOVQ x_base+0(FP), AX
-	MOVQ sum_base+24(FP), CX
-	MOVQ x_len+8(FP), DX
-	MOVQ sum_len+32(FP), BX
-	CMPQ BX, DX
-	JG   end2
+	MOVQ    x_base+0(FP), AX
+	MOVQ    sum_base+24(FP), CX
+	MOVQ    x_len+8(FP), DX
+	MOVQ    sum_len+32(FP), BX
+	CMPQ    BX, $0x00000008
+	JNE     other1
+	VMOVUPS (CX), Y0
+	CMPQ    BX, DX
+	JG      end3
 
-loop1:
+loop2:
+	VMOVUPS (AX), Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	LEAQ    (AX)(BX*4), AX
+	SUBQ    BX, DX
+	CMPQ    BX, DX
+	JLE     loop2
+
+end3:
+	VMOVUPS Y0, (CX)
+
+other1:
+	CMPQ    BX, $0x00000010
+	JNE     other4
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	CMPQ    BX, DX
+	JG      end6
+
+loop5:
+	VMOVUPS (AX), Y2
+	VADDPS  Y2, Y0, Y0
+	VMOVAPS Y0, Y0
+	VMOVUPS 32(AX), Y2
+	VADDPS  Y2, Y1, Y1
+	VMOVAPS Y1, Y1
+	LEAQ    (AX)(BX*4), AX
+	SUBQ    BX, DX
+	CMPQ    BX, DX
+	JLE     loop5
+
+end6:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+
+other4:
+	CMPQ    BX, $0x00000020
+	JNE     other7
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	CMPQ    BX, DX
+	JG      end9
+
+loop8:
+	VMOVUPS (AX), Y4
+	VADDPS  Y4, Y0, Y0
+	VMOVAPS Y0, Y0
+	VMOVUPS 32(AX), Y4
+	VADDPS  Y4, Y1, Y1
+	VMOVAPS Y1, Y1
+	VMOVUPS 64(AX), Y4
+	VADDPS  Y4, Y2, Y2
+	VMOVAPS Y2, Y2
+	VMOVUPS 96(AX), Y4
+	VADDPS  Y4, Y3, Y3
+	VMOVAPS Y3, Y3
+	LEAQ    (AX)(BX*4), AX
+	SUBQ    BX, DX
+	CMPQ    BX, DX
+	JLE     loop8
+
+end9:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+
+other7:
+	CMPQ    BX, $0x00000040
+	JNE     other10
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMOVUPS 128(CX), Y4
+	VMOVUPS 160(CX), Y5
+	VMOVUPS 192(CX), Y6
+	VMOVUPS 224(CX), Y7
+	CMPQ    BX, DX
+	JG      end12
+
+loop11:
+	VMOVUPS (AX), Y8
+	VADDPS  Y8, Y0, Y0
+	VMOVAPS Y0, Y0
+	VMOVUPS 32(AX), Y8
+	VADDPS  Y8, Y1, Y1
+	VMOVAPS Y1, Y1
+	VMOVUPS 64(AX), Y8
+	VADDPS  Y8, Y2, Y2
+	VMOVAPS Y2, Y2
+	VMOVUPS 96(AX), Y8
+	VADDPS  Y8, Y3, Y3
+	VMOVAPS Y3, Y3
+	VMOVUPS 128(AX), Y8
+	VADDPS  Y8, Y4, Y4
+	VMOVAPS Y4, Y4
+	VMOVUPS 160(AX), Y8
+	VADDPS  Y8, Y5, Y5
+	VMOVAPS Y5, Y5
+	VMOVUPS 192(AX), Y8
+	VADDPS  Y8, Y6, Y6
+	VMOVAPS Y6, Y6
+	VMOVUPS 224(AX), Y8
+	VADDPS  Y8, Y7, Y7
+	VMOVAPS Y7, Y7
+	LEAQ    (AX)(BX*4), AX
+	SUBQ    BX, DX
+	CMPQ    BX, DX
+	JLE     loop11
+
+end12:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	VMOVUPS Y4, 128(CX)
+	VMOVUPS Y5, 160(CX)
+	VMOVUPS Y6, 192(CX)
+	VMOVUPS Y7, 224(CX)
+
+other10:
+	CMPQ BX, DX
+	JG   end14
+
+loop13:
 	XORQ SI, SI
 	LEAQ -32(BX), DI
 	CMPQ SI, DI
-	JG   end4
+	JG   end16
 
-loop3:
+loop15:
 	VMOVUPS (CX)(SI*4), Y0
 	VMOVUPS (AX)(SI*4), Y1
 	VADDPS  Y1, Y0, Y0
@@ -2272,27 +2403,27 @@ loop3:
 	VMOVUPS Y0, 96(CX)(SI*4)
 	ADDQ    $0x20, SI
 	CMPQ    SI, DI
-	JLE     loop3
+	JLE     loop15
 
-end4:
+end16:
 	LEAQ -8(BX), DI
 	CMPQ SI, DI
-	JG   end6
+	JG   end18
 
-loop5:
+loop17:
 	VMOVUPS (CX)(SI*4), Y0
 	VMOVUPS (AX)(SI*4), Y1
 	VADDPS  Y1, Y0, Y0
 	VMOVUPS Y0, (CX)(SI*4)
 	ADDQ    $0x08, SI
 	CMPQ    SI, DI
-	JLE     loop5
+	JLE     loop17
 
-end6:
+end18:
 	MOVQ         BX, DI
 	SUBQ         SI, DI
 	TESTQ        DI, DI
-	JZ           skip7
+	JZ           skip19
 	VMOVQ        DI, X0
 	VMOVUPS      ramp<>+0(SB), Y1
 	VBROADCASTSS X0, Y0
@@ -2303,54 +2434,279 @@ end6:
 	VMOVAPS      Y0, Y0
 	LEAQ         (CX)(SI*4), SI
 	TESTQ        $0x00000004, DI
-	JZ           skip8
+	JZ           skip20
 	VMOVUPS      X0, (SI)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, SI
 
-skip8:
+skip20:
 	TESTQ    $0x00000002, DI
-	JZ       skip9
+	JZ       skip21
 	VMOVLPS  X0, (SI)
 	VMOVHLPS X0, X0, X0
 	ADDQ     $0x08, SI
 
-skip9:
+skip21:
 	TESTQ  $0x00000001, DI
-	JZ     skip10
+	JZ     skip22
 	VMOVSS X0, (SI)
 
-skip10:
-skip7:
+skip22:
+skip19:
 	LEAQ (AX)(BX*4), AX
 	SUBQ BX, DX
 	CMPQ BX, DX
-	JLE  loop1
+	JLE  loop13
 
-end2:
+end14:
 	VZEROUPPER
 	RET
 
 // func avx2ColumnDot(x []float32, y []float32, xMean []float32, yMean []float32, sum []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·avx2ColumnDot(SB), NOSPLIT, $0-120
-	MOVQ x_base+0(FP), AX
-	MOVQ y_base+24(FP), CX
-	MOVQ xMean_base+48(FP), DX
-	MOVQ yMean_base+72(FP), BX
-	MOVQ sum_base+96(FP), SI
-	MOVQ x_len+8(FP), DI
-	MOVQ xMean_len+56(FP), R8
-	CMPQ R8, DI
-	JG   end2
+	MOVQ    x_base+0(FP), AX
+	MOVQ    y_base+24(FP), CX
+	MOVQ    xMean_base+48(FP), DX
+	MOVQ    yMean_base+72(FP), BX
+	MOVQ    sum_base+96(FP), SI
+	MOVQ    x_len+8(FP), DI
+	MOVQ    xMean_len+56(FP), R8
+	CMPQ    R8, $0x00000008
+	JNE     other1
+	VMOVUPS (SI), Y0
+	CMPQ    R8, DI
+	JG      end3
 
-loop1:
+loop2:
+	VMOVUPS     (AX), Y1
+	VMOVUPS     (DX), Y2
+	VSUBPS      Y2, Y1, Y1
+	VMOVUPS     (CX), Y2
+	VMOVUPS     (BX), Y3
+	VSUBPS      Y3, Y2, Y2
+	VMOVAPS     Y0, Y0
+	VFMADD231PS Y1, Y2, Y0
+	VMOVAPS     Y0, Y0
+	LEAQ        (AX)(R8*4), AX
+	LEAQ        (CX)(R8*4), CX
+	SUBQ        R8, DI
+	CMPQ        R8, DI
+	JLE         loop2
+
+end3:
+	VMOVUPS Y0, (SI)
+
+other1:
+	CMPQ    R8, $0x00000010
+	JNE     other4
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	CMPQ    R8, DI
+	JG      end6
+
+loop5:
+	VMOVUPS     (AX), Y2
+	VMOVUPS     (DX), Y3
+	VSUBPS      Y3, Y2, Y2
+	VMOVUPS     (CX), Y3
+	VMOVUPS     (BX), Y4
+	VSUBPS      Y4, Y3, Y3
+	VMOVAPS     Y0, Y0
+	VFMADD231PS Y2, Y3, Y0
+	VMOVAPS     Y0, Y0
+	VMOVUPS     32(AX), Y2
+	VMOVUPS     32(DX), Y3
+	VSUBPS      Y3, Y2, Y2
+	VMOVUPS     32(CX), Y3
+	VMOVUPS     32(BX), Y4
+	VSUBPS      Y4, Y3, Y3
+	VMOVAPS     Y1, Y1
+	VFMADD231PS Y2, Y3, Y1
+	VMOVAPS     Y1, Y1
+	LEAQ        (AX)(R8*4), AX
+	LEAQ        (CX)(R8*4), CX
+	SUBQ        R8, DI
+	CMPQ        R8, DI
+	JLE         loop5
+
+end6:
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+
+other4:
+	CMPQ    R8, $0x00000020
+	JNE     other7
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	CMPQ    R8, DI
+	JG      end9
+
+loop8:
+	VMOVUPS     (AX), Y4
+	VMOVUPS     (DX), Y5
+	VSUBPS      Y5, Y4, Y4
+	VMOVUPS     (CX), Y5
+	VMOVUPS     (BX), Y6
+	VSUBPS      Y6, Y5, Y5
+	VMOVAPS     Y0, Y0
+	VFMADD231PS Y4, Y5, Y0
+	VMOVAPS     Y0, Y0
+	VMOVUPS     32(AX), Y4
+	VMOVUPS     32(DX), Y5
+	VSUBPS      Y5, Y4, Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     32(BX), Y6
+	VSUBPS      Y6, Y5, Y5
+	VMOVAPS     Y1, Y1
+	VFMADD231PS Y4, Y5, Y1
+	VMOVAPS     Y1, Y1
+	VMOVUPS     64(AX), Y4
+	VMOVUPS     64(DX), Y5
+	VSUBPS      Y5, Y4, Y4
+	VMOVUPS     64(CX), Y5
+	VMOVUPS     64(BX), Y6
+	VSUBPS      Y6, Y5, Y5
+	VMOVAPS     Y2, Y2
+	VFMADD231PS Y4, Y5, Y2
+	VMOVAPS     Y2, Y2
+	VMOVUPS     96(AX), Y4
+	VMOVUPS     96(DX), Y5
+	VSUBPS      Y5, Y4, Y4
+	VMOVUPS     96(CX), Y5
+	VMOVUPS     96(BX), Y6
+	VSUBPS      Y6, Y5, Y5
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y4, Y5, Y3
+	VMOVAPS     Y3, Y3
+	LEAQ        (AX)(R8*4), AX
+	LEAQ        (CX)(R8*4), CX
+	SUBQ        R8, DI
+	CMPQ        R8, DI
+	JLE         loop8
+
+end9:
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+
+other7:
+	CMPQ    R8, $0x00000040
+	JNE     other10
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	VMOVUPS 128(SI), Y4
+	VMOVUPS 160(SI), Y5
+	VMOVUPS 192(SI), Y6
+	VMOVUPS 224(SI), Y7
+	CMPQ    R8, DI
+	JG      end12
+
+loop11:
+	VMOVUPS     (AX), Y8
+	VMOVUPS     (DX), Y9
+	VSUBPS      Y9, Y8, Y8
+	VMOVUPS     (CX), Y9
+	VMOVUPS     (BX), Y10
+	VSUBPS      Y10, Y9, Y9
+	VMOVAPS     Y0, Y0
+	VFMADD231PS Y8, Y9, Y0
+	VMOVAPS     Y0, Y0
+	VMOVUPS     32(AX), Y8
+	VMOVUPS     32(DX), Y9
+	VSUBPS      Y9, Y8, Y8
+	VMOVUPS     32(CX), Y9
+	VMOVUPS     32(BX), Y10
+	VSUBPS      Y10, Y9, Y9
+	VMOVAPS     Y1, Y1
+	VFMADD231PS Y8, Y9, Y1
+	VMOVAPS     Y1, Y1
+	VMOVUPS     64(AX), Y8
+	VMOVUPS     64(DX), Y9
+	VSUBPS      Y9, Y8, Y8
+	VMOVUPS     64(CX), Y9
+	VMOVUPS     64(BX), Y10
+	VSUBPS      Y10, Y9, Y9
+	VMOVAPS     Y2, Y2
+	VFMADD231PS Y8, Y9, Y2
+	VMOVAPS     Y2, Y2
+	VMOVUPS     96(AX), Y8
+	VMOVUPS     96(DX), Y9
+	VSUBPS      Y9, Y8, Y8
+	VMOVUPS     96(CX), Y9
+	VMOVUPS     96(BX), Y10
+	VSUBPS      Y10, Y9, Y9
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y8, Y9, Y3
+	VMOVAPS     Y3, Y3
+	VMOVUPS     128(AX), Y8
+	VMOVUPS     128(DX), Y9
+	VSUBPS      Y9, Y8, Y8
+	VMOVUPS     128(CX), Y9
+	VMOVUPS     128(BX), Y10
+	VSUBPS      Y10, Y9, Y9
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y8, Y9, Y4
+	VMOVAPS     Y4, Y4
+	VMOVUPS     160(AX), Y8
+	VMOVUPS     160(DX), Y9
+	VSUBPS      Y9, Y8, Y8
+	VMOVUPS     160(CX), Y9
+	VMOVUPS     160(BX), Y10
+	VSUBPS      Y10, Y9, Y9
+	VMOVAPS     Y5, Y5
+	VFMADD231PS Y8, Y9, Y5
+	VMOVAPS     Y5, Y5
+	VMOVUPS     192(AX), Y8
+	VMOVUPS     192(DX), Y9
+	VSUBPS      Y9, Y8, Y8
+	VMOVUPS     192(CX), Y9
+	VMOVUPS     192(BX), Y10
+	VSUBPS      Y10, Y9, Y9
+	VMOVAPS     Y6, Y6
+	VFMADD231PS Y8, Y9, Y6
+	VMOVAPS     Y6, Y6
+	VMOVUPS     224(AX), Y8
+	VMOVUPS     224(DX), Y9
+	VSUBPS      Y9, Y8, Y8
+	VMOVUPS     224(CX), Y9
+	VMOVUPS     224(BX), Y10
+	VSUBPS      Y10, Y9, Y9
+	VMOVAPS     Y7, Y7
+	VFMADD231PS Y8, Y9, Y7
+	VMOVAPS     Y7, Y7
+	LEAQ        (AX)(R8*4), AX
+	LEAQ        (CX)(R8*4), CX
+	SUBQ        R8, DI
+	CMPQ        R8, DI
+	JLE         loop11
+
+end12:
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	VMOVUPS Y4, 128(SI)
+	VMOVUPS Y5, 160(SI)
+	VMOVUPS Y6, 192(SI)
+	VMOVUPS Y7, 224(SI)
+
+other10:
+	CMPQ R8, DI
+	JG   end14
+
+loop13:
 	XORQ R9, R9
 	LEAQ -32(R8), R10
 	CMPQ R9, R10
-	JG   end4
+	JG   end16
 
-loop3:
+loop15:
 	VMOVUPS     (AX)(R9*4), Y0
 	VMOVUPS     (DX)(R9*4), Y1
 	VSUBPS      Y1, Y0, Y0
@@ -2393,14 +2749,14 @@ loop3:
 	VMOVUPS     Y2, 96(SI)(R9*4)
 	ADDQ        $0x20, R9
 	CMPQ        R9, R10
-	JLE         loop3
+	JLE         loop15
 
-end4:
+end16:
 	LEAQ -8(R8), R10
 	CMPQ R9, R10
-	JG   end6
+	JG   end18
 
-loop5:
+loop17:
 	VMOVUPS     (AX)(R9*4), Y0
 	VMOVUPS     (DX)(R9*4), Y1
 	VSUBPS      Y1, Y0, Y0
@@ -2413,13 +2769,13 @@ loop5:
 	VMOVUPS     Y2, (SI)(R9*4)
 	ADDQ        $0x08, R9
 	CMPQ        R9, R10
-	JLE         loop5
+	JLE         loop17
 
-end6:
+end18:
 	MOVQ         R8, R10
 	SUBQ         R9, R10
 	TESTQ        R10, R10
-	JZ           skip7
+	JZ           skip19
 	VMOVQ        R10, X0
 	VMOVUPS      ramp<>+0(SB), Y1
 	VBROADCASTSS X0, Y0
@@ -2436,32 +2792,32 @@ end6:
 	VMOVAPS      Y0, Y0
 	LEAQ         (SI)(R9*4), R9
 	TESTQ        $0x00000004, R10
-	JZ           skip8
+	JZ           skip20
 	VMOVUPS      X0, (R9)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R9
 
-skip8:
+skip20:
 	TESTQ    $0x00000002, R10
-	JZ       skip9
+	JZ       skip21
 	VMOVLPS  X0, (R9)
 	VMOVHLPS X0, X0, X0
 	ADDQ     $0x08, R9
 
-skip9:
+skip21:
 	TESTQ  $0x00000001, R10
-	JZ     skip10
+	JZ     skip22
 	VMOVSS X0, (R9)
 
-skip10:
-skip7:
+skip22:
+skip19:
 	LEAQ (AX)(R8*4), AX
 	LEAQ (CX)(R8*4), CX
 	SUBQ R8, DI
 	CMPQ R8, DI
-	JLE  loop1
+	JLE  loop13
 
-end2:
+end14:
 	VZEROUPPER
 	RET
 
@@ -2476,16 +2832,207 @@ TEXT ·avx2Affine(SB), NOSPLIT, $0-124
 	MOVQ         b_base+96(FP), SI
 	MOVQ         dst_len+8(FP), DI
 	MOVQ         mean_len+56(FP), R8
+	CMPQ         R8, $0x00000008
+	JNE          other1
 	CMPQ         R8, DI
-	JG           end2
+	JG           end3
 
-loop1:
+loop2:
+	VMOVUPS     (CX), Y1
+	VMOVUPS     (DX), Y2
+	VSUBPS      Y2, Y1, Y1
+	VMOVUPS     (BX), Y2
+	VMOVUPS     (SI), Y3
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMAXPS      Y3, Y0, Y1
+	VMOVUPS     Y1, (AX)
+	LEAQ        (AX)(R8*4), AX
+	LEAQ        (CX)(R8*4), CX
+	SUBQ        R8, DI
+	CMPQ        R8, DI
+	JLE         loop2
+
+end3:
+other1:
+	CMPQ R8, $0x00000010
+	JNE  other4
+	CMPQ R8, DI
+	JG   end6
+
+loop5:
+	VMOVUPS     (CX), Y1
+	VMOVUPS     (DX), Y2
+	VSUBPS      Y2, Y1, Y1
+	VMOVUPS     (BX), Y2
+	VMOVUPS     (SI), Y3
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMAXPS      Y3, Y0, Y1
+	VMOVUPS     Y1, (AX)
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     32(DX), Y2
+	VSUBPS      Y2, Y1, Y1
+	VMOVUPS     32(BX), Y2
+	VMOVUPS     32(SI), Y3
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMAXPS      Y3, Y0, Y1
+	VMOVUPS     Y1, 32(AX)
+	LEAQ        (AX)(R8*4), AX
+	LEAQ        (CX)(R8*4), CX
+	SUBQ        R8, DI
+	CMPQ        R8, DI
+	JLE         loop5
+
+end6:
+other4:
+	CMPQ R8, $0x00000020
+	JNE  other7
+	CMPQ R8, DI
+	JG   end9
+
+loop8:
+	VMOVUPS     (CX), Y1
+	VMOVUPS     (DX), Y2
+	VSUBPS      Y2, Y1, Y1
+	VMOVUPS     (BX), Y2
+	VMOVUPS     (SI), Y3
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMAXPS      Y3, Y0, Y1
+	VMOVUPS     Y1, (AX)
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     32(DX), Y2
+	VSUBPS      Y2, Y1, Y1
+	VMOVUPS     32(BX), Y2
+	VMOVUPS     32(SI), Y3
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMAXPS      Y3, Y0, Y1
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     64(CX), Y1
+	VMOVUPS     64(DX), Y2
+	VSUBPS      Y2, Y1, Y1
+	VMOVUPS     64(BX), Y2
+	VMOVUPS     64(SI), Y3
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMAXPS      Y3, Y0, Y1
+	VMOVUPS     Y1, 64(AX)
+	VMOVUPS     96(CX), Y1
+	VMOVUPS     96(DX), Y2
+	VSUBPS      Y2, Y1, Y1
+	VMOVUPS     96(BX), Y2
+	VMOVUPS     96(SI), Y3
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMAXPS      Y3, Y0, Y1
+	VMOVUPS     Y1, 96(AX)
+	LEAQ        (AX)(R8*4), AX
+	LEAQ        (CX)(R8*4), CX
+	SUBQ        R8, DI
+	CMPQ        R8, DI
+	JLE         loop8
+
+end9:
+other7:
+	CMPQ R8, $0x00000040
+	JNE  other10
+	CMPQ R8, DI
+	JG   end12
+
+loop11:
+	VMOVUPS     (CX), Y1
+	VMOVUPS     (DX), Y2
+	VSUBPS      Y2, Y1, Y1
+	VMOVUPS     (BX), Y2
+	VMOVUPS     (SI), Y3
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMAXPS      Y3, Y0, Y1
+	VMOVUPS     Y1, (AX)
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     32(DX), Y2
+	VSUBPS      Y2, Y1, Y1
+	VMOVUPS     32(BX), Y2
+	VMOVUPS     32(SI), Y3
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMAXPS      Y3, Y0, Y1
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     64(CX), Y1
+	VMOVUPS     64(DX), Y2
+	VSUBPS      Y2, Y1, Y1
+	VMOVUPS     64(BX), Y2
+	VMOVUPS     64(SI), Y3
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMAXPS      Y3, Y0, Y1
+	VMOVUPS     Y1, 64(AX)
+	VMOVUPS     96(CX), Y1
+	VMOVUPS     96(DX), Y2
+	VSUBPS      Y2, Y1, Y1
+	VMOVUPS     96(BX), Y2
+	VMOVUPS     96(SI), Y3
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMAXPS      Y3, Y0, Y1
+	VMOVUPS     Y1, 96(AX)
+	VMOVUPS     128(CX), Y1
+	VMOVUPS     128(DX), Y2
+	VSUBPS      Y2, Y1, Y1
+	VMOVUPS     128(BX), Y2
+	VMOVUPS     128(SI), Y3
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMAXPS      Y3, Y0, Y1
+	VMOVUPS     Y1, 128(AX)
+	VMOVUPS     160(CX), Y1
+	VMOVUPS     160(DX), Y2
+	VSUBPS      Y2, Y1, Y1
+	VMOVUPS     160(BX), Y2
+	VMOVUPS     160(SI), Y3
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMAXPS      Y3, Y0, Y1
+	VMOVUPS     Y1, 160(AX)
+	VMOVUPS     192(CX), Y1
+	VMOVUPS     192(DX), Y2
+	VSUBPS      Y2, Y1, Y1
+	VMOVUPS     192(BX), Y2
+	VMOVUPS     192(SI), Y3
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMAXPS      Y3, Y0, Y1
+	VMOVUPS     Y1, 192(AX)
+	VMOVUPS     224(CX), Y1
+	VMOVUPS     224(DX), Y2
+	VSUBPS      Y2, Y1, Y1
+	VMOVUPS     224(BX), Y2
+	VMOVUPS     224(SI), Y3
+	VMOVAPS     Y3, Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMAXPS      Y3, Y0, Y1
+	VMOVUPS     Y1, 224(AX)
+	LEAQ        (AX)(R8*4), AX
+	LEAQ        (CX)(R8*4), CX
+	SUBQ        R8, DI
+	CMPQ        R8, DI
+	JLE         loop11
+
+end12:
+other10:
+	CMPQ R8, DI
+	JG   end14
+
+loop13:
 	XORQ R9, R9
 	LEAQ -32(R8), R10
 	CMPQ R9, R10
-	JG   end4
+	JG   end16
 
-loop3:
+loop15:
 	VMOVUPS     (CX)(R9*4), Y1
 	VMOVUPS     (DX)(R9*4), Y2
 	VSUBPS      Y2, Y1, Y1
@@ -2524,14 +3071,14 @@ loop3:
 	VMOVUPS     Y1, 96(AX)(R9*4)
 	ADDQ        $0x20, R9
 	CMPQ        R9, R10
-	JLE         loop3
+	JLE         loop15
 
-end4:
+end16:
 	LEAQ -8(R8), R10
 	CMPQ R9, R10
-	JG   end6
+	JG   end18
 
-loop5:
+loop17:
 	VMOVUPS     (CX)(R9*4), Y1
 	VMOVUPS     (DX)(R9*4), Y2
 	VSUBPS      Y2, Y1, Y1
@@ -2543,13 +3090,13 @@ loop5:
 	VMOVUPS     Y1, (AX)(R9*4)
 	ADDQ        $0x08, R9
 	CMPQ        R9, R10
-	JLE         loop5
+	JLE         loop17
 
-end6:
+end18:
 	MOVQ         R8, R10
 	SUBQ         R9, R10
 	TESTQ        R10, R10
-	JZ           skip7
+	JZ           skip19
 	VMOVQ        R10, X1
 	VMOVUPS      ramp<>+0(SB), Y2
 	VBROADCASTSS X1, Y1
@@ -2565,32 +3112,32 @@ end6:
 	VMOVAPS      Y1, Y1
 	LEAQ         (AX)(R9*4), R9
 	TESTQ        $0x00000004, R10
-	JZ           skip8
+	JZ           skip20
 	VMOVUPS      X1, (R9)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R9
 
-skip8:
+skip20:
 	TESTQ    $0x00000002, R10
-	JZ       skip9
+	JZ       skip21
 	VMOVLPS  X1, (R9)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R9
 
-skip9:
+skip21:
 	TESTQ  $0x00000001, R10
-	JZ     skip10
+	JZ     skip22
 	VMOVSS X1, (R9)
 
-skip10:
-skip7:
+skip22:
+skip19:
 	LEAQ (AX)(R8*4), AX
 	LEAQ (CX)(R8*4), CX
 	SUBQ R8, DI
 	CMPQ R8, DI
-	JLE  loop1
+	JLE  loop13
 
-end2:
+end14:
 	VZEROUPPER
 	RET
 
@@ -2606,16 +3153,256 @@ TEXT ·avx2NormGrad(SB), NOSPLIT, $0-168
 	MOVQ c_base+144(FP), R8
 	MOVQ dst_len+8(FP), R9
 	MOVQ mean_len+80(FP), R10
+	CMPQ R10, $0x00000008
+	JNE  other1
 	CMPQ R10, R9
-	JG   end2
+	JG   end3
 
-loop1:
+loop2:
+	VMOVUPS     (SI), Y0
+	VMOVUPS     (CX), Y1
+	VMOVUPS     (DI), Y2
+	VMOVUPS     (DX), Y3
+	VMOVUPS     (BX), Y4
+	VSUBPS      Y4, Y3, Y3
+	VMOVUPS     (R8), Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y2, Y3, Y4
+	VMOVAPS     Y4, Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, (AX)
+	LEAQ        (AX)(R10*4), AX
+	LEAQ        (CX)(R10*4), CX
+	LEAQ        (DX)(R10*4), DX
+	SUBQ        R10, R9
+	CMPQ        R10, R9
+	JLE         loop2
+
+end3:
+other1:
+	CMPQ R10, $0x00000010
+	JNE  other4
+	CMPQ R10, R9
+	JG   end6
+
+loop5:
+	VMOVUPS     (SI), Y0
+	VMOVUPS     (CX), Y1
+	VMOVUPS     (DI), Y2
+	VMOVUPS     (DX), Y3
+	VMOVUPS     (BX), Y4
+	VSUBPS      Y4, Y3, Y3
+	VMOVUPS     (R8), Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y2, Y3, Y4
+	VMOVAPS     Y4, Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, (AX)
+	VMOVUPS     32(SI), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     32(DI), Y2
+	VMOVUPS     32(DX), Y3
+	VMOVUPS     32(BX), Y4
+	VSUBPS      Y4, Y3, Y3
+	VMOVUPS     32(R8), Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y2, Y3, Y4
+	VMOVAPS     Y4, Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, 32(AX)
+	LEAQ        (AX)(R10*4), AX
+	LEAQ        (CX)(R10*4), CX
+	LEAQ        (DX)(R10*4), DX
+	SUBQ        R10, R9
+	CMPQ        R10, R9
+	JLE         loop5
+
+end6:
+other4:
+	CMPQ R10, $0x00000020
+	JNE  other7
+	CMPQ R10, R9
+	JG   end9
+
+loop8:
+	VMOVUPS     (SI), Y0
+	VMOVUPS     (CX), Y1
+	VMOVUPS     (DI), Y2
+	VMOVUPS     (DX), Y3
+	VMOVUPS     (BX), Y4
+	VSUBPS      Y4, Y3, Y3
+	VMOVUPS     (R8), Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y2, Y3, Y4
+	VMOVAPS     Y4, Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, (AX)
+	VMOVUPS     32(SI), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     32(DI), Y2
+	VMOVUPS     32(DX), Y3
+	VMOVUPS     32(BX), Y4
+	VSUBPS      Y4, Y3, Y3
+	VMOVUPS     32(R8), Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y2, Y3, Y4
+	VMOVAPS     Y4, Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, 32(AX)
+	VMOVUPS     64(SI), Y0
+	VMOVUPS     64(CX), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     64(DX), Y3
+	VMOVUPS     64(BX), Y4
+	VSUBPS      Y4, Y3, Y3
+	VMOVUPS     64(R8), Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y2, Y3, Y4
+	VMOVAPS     Y4, Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     96(SI), Y0
+	VMOVUPS     96(CX), Y1
+	VMOVUPS     96(DI), Y2
+	VMOVUPS     96(DX), Y3
+	VMOVUPS     96(BX), Y4
+	VSUBPS      Y4, Y3, Y3
+	VMOVUPS     96(R8), Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y2, Y3, Y4
+	VMOVAPS     Y4, Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, 96(AX)
+	LEAQ        (AX)(R10*4), AX
+	LEAQ        (CX)(R10*4), CX
+	LEAQ        (DX)(R10*4), DX
+	SUBQ        R10, R9
+	CMPQ        R10, R9
+	JLE         loop8
+
+end9:
+other7:
+	CMPQ R10, $0x00000040
+	JNE  other10
+	CMPQ R10, R9
+	JG   end12
+
+loop11:
+	VMOVUPS     (SI), Y0
+	VMOVUPS     (CX), Y1
+	VMOVUPS     (DI), Y2
+	VMOVUPS     (DX), Y3
+	VMOVUPS     (BX), Y4
+	VSUBPS      Y4, Y3, Y3
+	VMOVUPS     (R8), Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y2, Y3, Y4
+	VMOVAPS     Y4, Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, (AX)
+	VMOVUPS     32(SI), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     32(DI), Y2
+	VMOVUPS     32(DX), Y3
+	VMOVUPS     32(BX), Y4
+	VSUBPS      Y4, Y3, Y3
+	VMOVUPS     32(R8), Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y2, Y3, Y4
+	VMOVAPS     Y4, Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, 32(AX)
+	VMOVUPS     64(SI), Y0
+	VMOVUPS     64(CX), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     64(DX), Y3
+	VMOVUPS     64(BX), Y4
+	VSUBPS      Y4, Y3, Y3
+	VMOVUPS     64(R8), Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y2, Y3, Y4
+	VMOVAPS     Y4, Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     96(SI), Y0
+	VMOVUPS     96(CX), Y1
+	VMOVUPS     96(DI), Y2
+	VMOVUPS     96(DX), Y3
+	VMOVUPS     96(BX), Y4
+	VSUBPS      Y4, Y3, Y3
+	VMOVUPS     96(R8), Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y2, Y3, Y4
+	VMOVAPS     Y4, Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, 96(AX)
+	VMOVUPS     128(SI), Y0
+	VMOVUPS     128(CX), Y1
+	VMOVUPS     128(DI), Y2
+	VMOVUPS     128(DX), Y3
+	VMOVUPS     128(BX), Y4
+	VSUBPS      Y4, Y3, Y3
+	VMOVUPS     128(R8), Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y2, Y3, Y4
+	VMOVAPS     Y4, Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, 128(AX)
+	VMOVUPS     160(SI), Y0
+	VMOVUPS     160(CX), Y1
+	VMOVUPS     160(DI), Y2
+	VMOVUPS     160(DX), Y3
+	VMOVUPS     160(BX), Y4
+	VSUBPS      Y4, Y3, Y3
+	VMOVUPS     160(R8), Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y2, Y3, Y4
+	VMOVAPS     Y4, Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, 160(AX)
+	VMOVUPS     192(SI), Y0
+	VMOVUPS     192(CX), Y1
+	VMOVUPS     192(DI), Y2
+	VMOVUPS     192(DX), Y3
+	VMOVUPS     192(BX), Y4
+	VSUBPS      Y4, Y3, Y3
+	VMOVUPS     192(R8), Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y2, Y3, Y4
+	VMOVAPS     Y4, Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, 192(AX)
+	VMOVUPS     224(SI), Y0
+	VMOVUPS     224(CX), Y1
+	VMOVUPS     224(DI), Y2
+	VMOVUPS     224(DX), Y3
+	VMOVUPS     224(BX), Y4
+	VSUBPS      Y4, Y3, Y3
+	VMOVUPS     224(R8), Y4
+	VMOVAPS     Y4, Y4
+	VFMADD231PS Y2, Y3, Y4
+	VMOVAPS     Y4, Y2
+	VFMADD231PS Y0, Y1, Y2
+	VMOVUPS     Y2, 224(AX)
+	LEAQ        (AX)(R10*4), AX
+	LEAQ        (CX)(R10*4), CX
+	LEAQ        (DX)(R10*4), DX
+	SUBQ        R10, R9
+	CMPQ        R10, R9
+	JLE         loop11
+
+end12:
+other10:
+	CMPQ R10, R9
+	JG   end14
+
+loop13:
 	XORQ R11, R11
 	LEAQ -32(R10), R12
 	CMPQ R11, R12
-	JG   end4
+	JG   end16
 
-loop3:
+loop15:
 	VMOVUPS     (SI)(R11*4), Y0
 	VMOVUPS     (CX)(R11*4), Y1
 	VMOVUPS     (DI)(R11*4), Y2
@@ -2666,14 +3453,14 @@ loop3:
 	VMOVUPS     Y2, 96(AX)(R11*4)
 	ADDQ        $0x20, R11
 	CMPQ        R11, R12
-	JLE         loop3
+	JLE         loop15
 
-end4:
+end16:
 	LEAQ -8(R10), R12
 	CMPQ R11, R12
-	JG   end6
+	JG   end18
 
-loop5:
+loop17:
 	VMOVUPS     (SI)(R11*4), Y0
 	VMOVUPS     (CX)(R11*4), Y1
 	VMOVUPS     (DI)(R11*4), Y2
@@ -2688,13 +3475,13 @@ loop5:
 	VMOVUPS     Y2, (AX)(R11*4)
 	ADDQ        $0x08, R11
 	CMPQ        R11, R12
-	JLE         loop5
+	JLE         loop17
 
-end6:
+end18:
 	MOVQ         R10, R12
 	SUBQ         R11, R12
 	TESTQ        R12, R12
-	JZ           skip7
+	JZ           skip19
 	VMOVQ        R12, X0
 	VMOVUPS      ramp<>+0(SB), Y1
 	VBROADCASTSS X0, Y0
@@ -2713,33 +3500,1080 @@ end6:
 	VMOVAPS      Y0, Y0
 	LEAQ         (AX)(R11*4), R11
 	TESTQ        $0x00000004, R12
-	JZ           skip8
+	JZ           skip20
 	VMOVUPS      X0, (R11)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R11
 
-skip8:
+skip20:
 	TESTQ    $0x00000002, R12
-	JZ       skip9
+	JZ       skip21
 	VMOVLPS  X0, (R11)
 	VMOVHLPS X0, X0, X0
 	ADDQ     $0x08, R11
 
-skip9:
+skip21:
 	TESTQ  $0x00000001, R12
-	JZ     skip10
+	JZ     skip22
 	VMOVSS X0, (R11)
 
-skip10:
-skip7:
+skip22:
+skip19:
 	LEAQ (AX)(R10*4), AX
 	LEAQ (CX)(R10*4), CX
 	LEAQ (DX)(R10*4), DX
 	SUBQ R10, R9
 	CMPQ R10, R9
-	JLE  loop1
+	JLE  loop13
 
-end2:
+end14:
+	VZEROUPPER
+	RET
+
+// func avx2CountedSum(x []float32, sum []float32, counts []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2CountedSum(SB), NOSPLIT, $0-72
+	MOVQ    x_base+0(FP), AX
+	MOVQ    sum_base+24(FP), CX
+	MOVQ    counts_base+48(FP), DX
+	MOVQ    x_len+8(FP), BX
+	MOVQ    sum_len+32(FP), SI
+	CMPQ    SI, $0x00000008
+	JNE     other1
+	VMOVUPS (CX), Y0
+	CMPQ    SI, BX
+	JG      end3
+
+loop2:
+	VBROADCASTSS (DX), Y1
+	VMOVUPS      (AX), Y2
+	VMOVAPS      Y0, Y0
+	VFMADD231PS  Y1, Y2, Y0
+	VMOVAPS      Y0, Y0
+	LEAQ         (AX)(SI*4), AX
+	ADDQ         $0x04, DX
+	SUBQ         SI, BX
+	CMPQ         SI, BX
+	JLE          loop2
+
+end3:
+	VMOVUPS Y0, (CX)
+
+other1:
+	CMPQ    SI, $0x00000010
+	JNE     other4
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	CMPQ    SI, BX
+	JG      end6
+
+loop5:
+	VBROADCASTSS (DX), Y2
+	VMOVUPS      (AX), Y3
+	VMOVAPS      Y0, Y0
+	VFMADD231PS  Y2, Y3, Y0
+	VMOVAPS      Y0, Y0
+	VBROADCASTSS (DX), Y2
+	VMOVUPS      32(AX), Y3
+	VMOVAPS      Y1, Y1
+	VFMADD231PS  Y2, Y3, Y1
+	VMOVAPS      Y1, Y1
+	LEAQ         (AX)(SI*4), AX
+	ADDQ         $0x04, DX
+	SUBQ         SI, BX
+	CMPQ         SI, BX
+	JLE          loop5
+
+end6:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+
+other4:
+	CMPQ    SI, $0x00000020
+	JNE     other7
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	CMPQ    SI, BX
+	JG      end9
+
+loop8:
+	VBROADCASTSS (DX), Y4
+	VMOVUPS      (AX), Y5
+	VMOVAPS      Y0, Y0
+	VFMADD231PS  Y4, Y5, Y0
+	VMOVAPS      Y0, Y0
+	VBROADCASTSS (DX), Y4
+	VMOVUPS      32(AX), Y5
+	VMOVAPS      Y1, Y1
+	VFMADD231PS  Y4, Y5, Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSS (DX), Y4
+	VMOVUPS      64(AX), Y5
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y4, Y5, Y2
+	VMOVAPS      Y2, Y2
+	VBROADCASTSS (DX), Y4
+	VMOVUPS      96(AX), Y5
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y4, Y5, Y3
+	VMOVAPS      Y3, Y3
+	LEAQ         (AX)(SI*4), AX
+	ADDQ         $0x04, DX
+	SUBQ         SI, BX
+	CMPQ         SI, BX
+	JLE          loop8
+
+end9:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+
+other7:
+	CMPQ    SI, $0x00000040
+	JNE     other10
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMOVUPS 128(CX), Y4
+	VMOVUPS 160(CX), Y5
+	VMOVUPS 192(CX), Y6
+	VMOVUPS 224(CX), Y7
+	CMPQ    SI, BX
+	JG      end12
+
+loop11:
+	VBROADCASTSS (DX), Y8
+	VMOVUPS      (AX), Y9
+	VMOVAPS      Y0, Y0
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVAPS      Y0, Y0
+	VBROADCASTSS (DX), Y8
+	VMOVUPS      32(AX), Y9
+	VMOVAPS      Y1, Y1
+	VFMADD231PS  Y8, Y9, Y1
+	VMOVAPS      Y1, Y1
+	VBROADCASTSS (DX), Y8
+	VMOVUPS      64(AX), Y9
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y8, Y9, Y2
+	VMOVAPS      Y2, Y2
+	VBROADCASTSS (DX), Y8
+	VMOVUPS      96(AX), Y9
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y8, Y9, Y3
+	VMOVAPS      Y3, Y3
+	VBROADCASTSS (DX), Y8
+	VMOVUPS      128(AX), Y9
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y8, Y9, Y4
+	VMOVAPS      Y4, Y4
+	VBROADCASTSS (DX), Y8
+	VMOVUPS      160(AX), Y9
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVAPS      Y5, Y5
+	VBROADCASTSS (DX), Y8
+	VMOVUPS      192(AX), Y9
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y8, Y9, Y6
+	VMOVAPS      Y6, Y6
+	VBROADCASTSS (DX), Y8
+	VMOVUPS      224(AX), Y9
+	VMOVAPS      Y7, Y7
+	VFMADD231PS  Y8, Y9, Y7
+	VMOVAPS      Y7, Y7
+	LEAQ         (AX)(SI*4), AX
+	ADDQ         $0x04, DX
+	SUBQ         SI, BX
+	CMPQ         SI, BX
+	JLE          loop11
+
+end12:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	VMOVUPS Y4, 128(CX)
+	VMOVUPS Y5, 160(CX)
+	VMOVUPS Y6, 192(CX)
+	VMOVUPS Y7, 224(CX)
+
+other10:
+	CMPQ SI, BX
+	JG   end14
+
+loop13:
+	XORQ DI, DI
+	LEAQ -32(SI), R8
+	CMPQ DI, R8
+	JG   end16
+
+loop15:
+	VBROADCASTSS (DX), Y0
+	VMOVUPS      (AX)(DI*4), Y1
+	VMOVUPS      (CX)(DI*4), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, (CX)(DI*4)
+	VBROADCASTSS (DX), Y0
+	VMOVUPS      32(AX)(DI*4), Y1
+	VMOVUPS      32(CX)(DI*4), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, 32(CX)(DI*4)
+	VBROADCASTSS (DX), Y0
+	VMOVUPS      64(AX)(DI*4), Y1
+	VMOVUPS      64(CX)(DI*4), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, 64(CX)(DI*4)
+	VBROADCASTSS (DX), Y0
+	VMOVUPS      96(AX)(DI*4), Y1
+	VMOVUPS      96(CX)(DI*4), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, 96(CX)(DI*4)
+	ADDQ         $0x20, DI
+	CMPQ         DI, R8
+	JLE          loop15
+
+end16:
+	LEAQ -8(SI), R8
+	CMPQ DI, R8
+	JG   end18
+
+loop17:
+	VBROADCASTSS (DX), Y0
+	VMOVUPS      (AX)(DI*4), Y1
+	VMOVUPS      (CX)(DI*4), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, (CX)(DI*4)
+	ADDQ         $0x08, DI
+	CMPQ         DI, R8
+	JLE          loop17
+
+end18:
+	MOVQ         SI, R8
+	SUBQ         DI, R8
+	TESTQ        R8, R8
+	JZ           skip19
+	VMOVQ        R8, X0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	VBROADCASTSS (DX), Y1
+	VMASKMOVPS   (AX)(DI*4), Y0, Y2
+	VMASKMOVPS   (CX)(DI*4), Y0, Y0
+	VMOVAPS      Y0, Y0
+	VFMADD231PS  Y1, Y2, Y0
+	VMOVAPS      Y0, Y0
+	LEAQ         (CX)(DI*4), DI
+	TESTQ        $0x00000004, R8
+	JZ           skip20
+	VMOVUPS      X0, (DI)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, DI
+
+skip20:
+	TESTQ    $0x00000002, R8
+	JZ       skip21
+	VMOVLPS  X0, (DI)
+	VMOVHLPS X0, X0, X0
+	ADDQ     $0x08, DI
+
+skip21:
+	TESTQ  $0x00000001, R8
+	JZ     skip22
+	VMOVSS X0, (DI)
+
+skip22:
+skip19:
+	LEAQ (AX)(SI*4), AX
+	ADDQ $0x04, DX
+	SUBQ SI, BX
+	CMPQ SI, BX
+	JLE  loop13
+
+end14:
+	VZEROUPPER
+	RET
+
+// func avx2CountedSquares(x []float32, mean []float32, sum []float32, counts []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2CountedSquares(SB), NOSPLIT, $0-96
+	MOVQ    x_base+0(FP), AX
+	MOVQ    mean_base+24(FP), CX
+	MOVQ    sum_base+48(FP), DX
+	MOVQ    counts_base+72(FP), BX
+	MOVQ    x_len+8(FP), SI
+	MOVQ    mean_len+32(FP), DI
+	CMPQ    DI, $0x00000008
+	JNE     other1
+	VMOVUPS (DX), Y0
+	CMPQ    DI, SI
+	JG      end3
+
+loop2:
+	VMOVUPS      (AX), Y1
+	VMOVUPS      (CX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS (BX), Y2
+	VMULPS       Y1, Y2, Y2
+	VMOVAPS      Y0, Y0
+	VFMADD231PS  Y2, Y1, Y0
+	VMOVAPS      Y0, Y0
+	LEAQ         (AX)(DI*4), AX
+	ADDQ         $0x04, BX
+	SUBQ         DI, SI
+	CMPQ         DI, SI
+	JLE          loop2
+
+end3:
+	VMOVUPS Y0, (DX)
+
+other1:
+	CMPQ    DI, $0x00000010
+	JNE     other4
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	CMPQ    DI, SI
+	JG      end6
+
+loop5:
+	VMOVUPS      (AX), Y2
+	VMOVUPS      (CX), Y3
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS (BX), Y3
+	VMULPS       Y2, Y3, Y3
+	VMOVAPS      Y0, Y0
+	VFMADD231PS  Y3, Y2, Y0
+	VMOVAPS      Y0, Y0
+	VMOVUPS      32(AX), Y2
+	VMOVUPS      32(CX), Y3
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS (BX), Y3
+	VMULPS       Y2, Y3, Y3
+	VMOVAPS      Y1, Y1
+	VFMADD231PS  Y3, Y2, Y1
+	VMOVAPS      Y1, Y1
+	LEAQ         (AX)(DI*4), AX
+	ADDQ         $0x04, BX
+	SUBQ         DI, SI
+	CMPQ         DI, SI
+	JLE          loop5
+
+end6:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+
+other4:
+	CMPQ    DI, $0x00000020
+	JNE     other7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	CMPQ    DI, SI
+	JG      end9
+
+loop8:
+	VMOVUPS      (AX), Y4
+	VMOVUPS      (CX), Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS (BX), Y5
+	VMULPS       Y4, Y5, Y5
+	VMOVAPS      Y0, Y0
+	VFMADD231PS  Y5, Y4, Y0
+	VMOVAPS      Y0, Y0
+	VMOVUPS      32(AX), Y4
+	VMOVUPS      32(CX), Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS (BX), Y5
+	VMULPS       Y4, Y5, Y5
+	VMOVAPS      Y1, Y1
+	VFMADD231PS  Y5, Y4, Y1
+	VMOVAPS      Y1, Y1
+	VMOVUPS      64(AX), Y4
+	VMOVUPS      64(CX), Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS (BX), Y5
+	VMULPS       Y4, Y5, Y5
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y5, Y4, Y2
+	VMOVAPS      Y2, Y2
+	VMOVUPS      96(AX), Y4
+	VMOVUPS      96(CX), Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS (BX), Y5
+	VMULPS       Y4, Y5, Y5
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y5, Y4, Y3
+	VMOVAPS      Y3, Y3
+	LEAQ         (AX)(DI*4), AX
+	ADDQ         $0x04, BX
+	SUBQ         DI, SI
+	CMPQ         DI, SI
+	JLE          loop8
+
+end9:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 96(DX)
+
+other7:
+	CMPQ    DI, $0x00000040
+	JNE     other10
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	VMOVUPS 192(DX), Y6
+	VMOVUPS 224(DX), Y7
+	CMPQ    DI, SI
+	JG      end12
+
+loop11:
+	VMOVUPS      (AX), Y8
+	VMOVUPS      (CX), Y9
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS (BX), Y9
+	VMULPS       Y8, Y9, Y9
+	VMOVAPS      Y0, Y0
+	VFMADD231PS  Y9, Y8, Y0
+	VMOVAPS      Y0, Y0
+	VMOVUPS      32(AX), Y8
+	VMOVUPS      32(CX), Y9
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS (BX), Y9
+	VMULPS       Y8, Y9, Y9
+	VMOVAPS      Y1, Y1
+	VFMADD231PS  Y9, Y8, Y1
+	VMOVAPS      Y1, Y1
+	VMOVUPS      64(AX), Y8
+	VMOVUPS      64(CX), Y9
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS (BX), Y9
+	VMULPS       Y8, Y9, Y9
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y9, Y8, Y2
+	VMOVAPS      Y2, Y2
+	VMOVUPS      96(AX), Y8
+	VMOVUPS      96(CX), Y9
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS (BX), Y9
+	VMULPS       Y8, Y9, Y9
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y9, Y8, Y3
+	VMOVAPS      Y3, Y3
+	VMOVUPS      128(AX), Y8
+	VMOVUPS      128(CX), Y9
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS (BX), Y9
+	VMULPS       Y8, Y9, Y9
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y9, Y8, Y4
+	VMOVAPS      Y4, Y4
+	VMOVUPS      160(AX), Y8
+	VMOVUPS      160(CX), Y9
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS (BX), Y9
+	VMULPS       Y8, Y9, Y9
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y9, Y8, Y5
+	VMOVAPS      Y5, Y5
+	VMOVUPS      192(AX), Y8
+	VMOVUPS      192(CX), Y9
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS (BX), Y9
+	VMULPS       Y8, Y9, Y9
+	VMOVAPS      Y6, Y6
+	VFMADD231PS  Y9, Y8, Y6
+	VMOVAPS      Y6, Y6
+	VMOVUPS      224(AX), Y8
+	VMOVUPS      224(CX), Y9
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS (BX), Y9
+	VMULPS       Y8, Y9, Y9
+	VMOVAPS      Y7, Y7
+	VFMADD231PS  Y9, Y8, Y7
+	VMOVAPS      Y7, Y7
+	LEAQ         (AX)(DI*4), AX
+	ADDQ         $0x04, BX
+	SUBQ         DI, SI
+	CMPQ         DI, SI
+	JLE          loop11
+
+end12:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 96(DX)
+	VMOVUPS Y4, 128(DX)
+	VMOVUPS Y5, 160(DX)
+	VMOVUPS Y6, 192(DX)
+	VMOVUPS Y7, 224(DX)
+
+other10:
+	CMPQ DI, SI
+	JG   end14
+
+loop13:
+	XORQ R8, R8
+	LEAQ -32(DI), R9
+	CMPQ R8, R9
+	JG   end16
+
+loop15:
+	VMOVUPS      (AX)(R8*4), Y0
+	VMOVUPS      (CX)(R8*4), Y1
+	VSUBPS       Y1, Y0, Y0
+	VBROADCASTSS (BX), Y1
+	VMULPS       Y0, Y1, Y1
+	VMOVUPS      (DX)(R8*4), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y1, Y0, Y2
+	VMOVUPS      Y2, (DX)(R8*4)
+	VMOVUPS      32(AX)(R8*4), Y0
+	VMOVUPS      32(CX)(R8*4), Y1
+	VSUBPS       Y1, Y0, Y0
+	VBROADCASTSS (BX), Y1
+	VMULPS       Y0, Y1, Y1
+	VMOVUPS      32(DX)(R8*4), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y1, Y0, Y2
+	VMOVUPS      Y2, 32(DX)(R8*4)
+	VMOVUPS      64(AX)(R8*4), Y0
+	VMOVUPS      64(CX)(R8*4), Y1
+	VSUBPS       Y1, Y0, Y0
+	VBROADCASTSS (BX), Y1
+	VMULPS       Y0, Y1, Y1
+	VMOVUPS      64(DX)(R8*4), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y1, Y0, Y2
+	VMOVUPS      Y2, 64(DX)(R8*4)
+	VMOVUPS      96(AX)(R8*4), Y0
+	VMOVUPS      96(CX)(R8*4), Y1
+	VSUBPS       Y1, Y0, Y0
+	VBROADCASTSS (BX), Y1
+	VMULPS       Y0, Y1, Y1
+	VMOVUPS      96(DX)(R8*4), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y1, Y0, Y2
+	VMOVUPS      Y2, 96(DX)(R8*4)
+	ADDQ         $0x20, R8
+	CMPQ         R8, R9
+	JLE          loop15
+
+end16:
+	LEAQ -8(DI), R9
+	CMPQ R8, R9
+	JG   end18
+
+loop17:
+	VMOVUPS      (AX)(R8*4), Y0
+	VMOVUPS      (CX)(R8*4), Y1
+	VSUBPS       Y1, Y0, Y0
+	VBROADCASTSS (BX), Y1
+	VMULPS       Y0, Y1, Y1
+	VMOVUPS      (DX)(R8*4), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y1, Y0, Y2
+	VMOVUPS      Y2, (DX)(R8*4)
+	ADDQ         $0x08, R8
+	CMPQ         R8, R9
+	JLE          loop17
+
+end18:
+	MOVQ         DI, R9
+	SUBQ         R8, R9
+	TESTQ        R9, R9
+	JZ           skip19
+	VMOVQ        R9, X0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (AX)(R8*4), Y0, Y1
+	VMASKMOVPS   (CX)(R8*4), Y0, Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS (BX), Y2
+	VMULPS       Y1, Y2, Y2
+	VMASKMOVPS   (DX)(R8*4), Y0, Y0
+	VMOVAPS      Y0, Y0
+	VFMADD231PS  Y2, Y1, Y0
+	VMOVAPS      Y0, Y0
+	LEAQ         (DX)(R8*4), R8
+	TESTQ        $0x00000004, R9
+	JZ           skip20
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
+
+skip20:
+	TESTQ    $0x00000002, R9
+	JZ       skip21
+	VMOVLPS  X0, (R8)
+	VMOVHLPS X0, X0, X0
+	ADDQ     $0x08, R8
+
+skip21:
+	TESTQ  $0x00000001, R9
+	JZ     skip22
+	VMOVSS X0, (R8)
+
+skip22:
+skip19:
+	LEAQ (AX)(DI*4), AX
+	ADDQ $0x04, BX
+	SUBQ DI, SI
+	CMPQ DI, SI
+	JLE  loop13
+
+end14:
+	VZEROUPPER
+	RET
+
+// func avx2CountedNormGrad(dst []float32, d []float32, x []float32, mean []float32, a []float32, b []float32, c []float32, counts []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2CountedNormGrad(SB), NOSPLIT, $0-192
+	MOVQ dst_base+0(FP), AX
+	MOVQ d_base+24(FP), CX
+	MOVQ x_base+48(FP), DX
+	MOVQ mean_base+72(FP), BX
+	MOVQ a_base+96(FP), SI
+	MOVQ b_base+120(FP), DI
+	MOVQ c_base+144(FP), R8
+	MOVQ counts_base+168(FP), R9
+	MOVQ dst_len+8(FP), R10
+	MOVQ mean_len+80(FP), R11
+	CMPQ R11, $0x00000008
+	JNE  other1
+	CMPQ R11, R10
+	JG   end3
+
+loop2:
+	VMOVUPS      (DI), Y0
+	VMOVUPS      (DX), Y1
+	VMOVUPS      (BX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      (R8), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      (SI), Y0
+	VMOVUPS      (CX), Y1
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y2, Y3, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, (AX)
+	LEAQ         (AX)(R11*4), AX
+	LEAQ         (CX)(R11*4), CX
+	LEAQ         (DX)(R11*4), DX
+	ADDQ         $0x04, R9
+	SUBQ         R11, R10
+	CMPQ         R11, R10
+	JLE          loop2
+
+end3:
+other1:
+	CMPQ R11, $0x00000010
+	JNE  other4
+	CMPQ R11, R10
+	JG   end6
+
+loop5:
+	VMOVUPS      (DI), Y0
+	VMOVUPS      (DX), Y1
+	VMOVUPS      (BX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      (R8), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      (SI), Y0
+	VMOVUPS      (CX), Y1
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y2, Y3, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, (AX)
+	VMOVUPS      32(DI), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      32(BX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      32(R8), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      32(SI), Y0
+	VMOVUPS      32(CX), Y1
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y2, Y3, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, 32(AX)
+	LEAQ         (AX)(R11*4), AX
+	LEAQ         (CX)(R11*4), CX
+	LEAQ         (DX)(R11*4), DX
+	ADDQ         $0x04, R9
+	SUBQ         R11, R10
+	CMPQ         R11, R10
+	JLE          loop5
+
+end6:
+other4:
+	CMPQ R11, $0x00000020
+	JNE  other7
+	CMPQ R11, R10
+	JG   end9
+
+loop8:
+	VMOVUPS      (DI), Y0
+	VMOVUPS      (DX), Y1
+	VMOVUPS      (BX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      (R8), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      (SI), Y0
+	VMOVUPS      (CX), Y1
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y2, Y3, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, (AX)
+	VMOVUPS      32(DI), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      32(BX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      32(R8), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      32(SI), Y0
+	VMOVUPS      32(CX), Y1
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y2, Y3, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, 32(AX)
+	VMOVUPS      64(DI), Y0
+	VMOVUPS      64(DX), Y1
+	VMOVUPS      64(BX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      64(R8), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      64(SI), Y0
+	VMOVUPS      64(CX), Y1
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y2, Y3, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      96(DI), Y0
+	VMOVUPS      96(DX), Y1
+	VMOVUPS      96(BX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      96(R8), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      96(SI), Y0
+	VMOVUPS      96(CX), Y1
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y2, Y3, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, 96(AX)
+	LEAQ         (AX)(R11*4), AX
+	LEAQ         (CX)(R11*4), CX
+	LEAQ         (DX)(R11*4), DX
+	ADDQ         $0x04, R9
+	SUBQ         R11, R10
+	CMPQ         R11, R10
+	JLE          loop8
+
+end9:
+other7:
+	CMPQ R11, $0x00000040
+	JNE  other10
+	CMPQ R11, R10
+	JG   end12
+
+loop11:
+	VMOVUPS      (DI), Y0
+	VMOVUPS      (DX), Y1
+	VMOVUPS      (BX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      (R8), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      (SI), Y0
+	VMOVUPS      (CX), Y1
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y2, Y3, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, (AX)
+	VMOVUPS      32(DI), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      32(BX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      32(R8), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      32(SI), Y0
+	VMOVUPS      32(CX), Y1
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y2, Y3, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, 32(AX)
+	VMOVUPS      64(DI), Y0
+	VMOVUPS      64(DX), Y1
+	VMOVUPS      64(BX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      64(R8), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      64(SI), Y0
+	VMOVUPS      64(CX), Y1
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y2, Y3, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      96(DI), Y0
+	VMOVUPS      96(DX), Y1
+	VMOVUPS      96(BX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      96(R8), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      96(SI), Y0
+	VMOVUPS      96(CX), Y1
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y2, Y3, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, 96(AX)
+	VMOVUPS      128(DI), Y0
+	VMOVUPS      128(DX), Y1
+	VMOVUPS      128(BX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      128(R8), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      128(SI), Y0
+	VMOVUPS      128(CX), Y1
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y2, Y3, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, 128(AX)
+	VMOVUPS      160(DI), Y0
+	VMOVUPS      160(DX), Y1
+	VMOVUPS      160(BX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      160(R8), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      160(SI), Y0
+	VMOVUPS      160(CX), Y1
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y2, Y3, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, 160(AX)
+	VMOVUPS      192(DI), Y0
+	VMOVUPS      192(DX), Y1
+	VMOVUPS      192(BX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      192(R8), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      192(SI), Y0
+	VMOVUPS      192(CX), Y1
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y2, Y3, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, 192(AX)
+	VMOVUPS      224(DI), Y0
+	VMOVUPS      224(DX), Y1
+	VMOVUPS      224(BX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      224(R8), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      224(SI), Y0
+	VMOVUPS      224(CX), Y1
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y2, Y3, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, 224(AX)
+	LEAQ         (AX)(R11*4), AX
+	LEAQ         (CX)(R11*4), CX
+	LEAQ         (DX)(R11*4), DX
+	ADDQ         $0x04, R9
+	SUBQ         R11, R10
+	CMPQ         R11, R10
+	JLE          loop11
+
+end12:
+other10:
+	CMPQ R11, R10
+	JG   end14
+
+loop13:
+	XORQ R12, R12
+	LEAQ -32(R11), R13
+	CMPQ R12, R13
+	JG   end16
+
+loop15:
+	VMOVUPS      (DI)(R12*4), Y0
+	VMOVUPS      (DX)(R12*4), Y1
+	VMOVUPS      (BX)(R12*4), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      (R8)(R12*4), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      (SI)(R12*4), Y0
+	VMOVUPS      (CX)(R12*4), Y1
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y2, Y3, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, (AX)(R12*4)
+	VMOVUPS      32(DI)(R12*4), Y0
+	VMOVUPS      32(DX)(R12*4), Y1
+	VMOVUPS      32(BX)(R12*4), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      32(R8)(R12*4), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      32(SI)(R12*4), Y0
+	VMOVUPS      32(CX)(R12*4), Y1
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y2, Y3, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, 32(AX)(R12*4)
+	VMOVUPS      64(DI)(R12*4), Y0
+	VMOVUPS      64(DX)(R12*4), Y1
+	VMOVUPS      64(BX)(R12*4), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      64(R8)(R12*4), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      64(SI)(R12*4), Y0
+	VMOVUPS      64(CX)(R12*4), Y1
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y2, Y3, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, 64(AX)(R12*4)
+	VMOVUPS      96(DI)(R12*4), Y0
+	VMOVUPS      96(DX)(R12*4), Y1
+	VMOVUPS      96(BX)(R12*4), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      96(R8)(R12*4), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      96(SI)(R12*4), Y0
+	VMOVUPS      96(CX)(R12*4), Y1
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y2, Y3, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, 96(AX)(R12*4)
+	ADDQ         $0x20, R12
+	CMPQ         R12, R13
+	JLE          loop15
+
+end16:
+	LEAQ -8(R11), R13
+	CMPQ R12, R13
+	JG   end18
+
+loop17:
+	VMOVUPS      (DI)(R12*4), Y0
+	VMOVUPS      (DX)(R12*4), Y1
+	VMOVUPS      (BX)(R12*4), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      (R8)(R12*4), Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      (SI)(R12*4), Y0
+	VMOVUPS      (CX)(R12*4), Y1
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y2, Y3, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, (AX)(R12*4)
+	ADDQ         $0x08, R12
+	CMPQ         R12, R13
+	JLE          loop17
+
+end18:
+	MOVQ         R11, R13
+	SUBQ         R12, R13
+	TESTQ        R13, R13
+	JZ           skip19
+	VMOVQ        R13, X0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (DI)(R12*4), Y0, Y1
+	VMASKMOVPS   (DX)(R12*4), Y0, Y2
+	VMASKMOVPS   (BX)(R12*4), Y0, Y3
+	VSUBPS       Y3, Y2, Y2
+	VMASKMOVPS   (R8)(R12*4), Y0, Y3
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMASKMOVPS   (SI)(R12*4), Y0, Y1
+	VMASKMOVPS   (CX)(R12*4), Y0, Y0
+	VBROADCASTSS (R9), Y2
+	VMULPS       Y3, Y2, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y1, Y0, Y2
+	VMOVAPS      Y2, Y0
+	LEAQ         (AX)(R12*4), R12
+	TESTQ        $0x00000004, R13
+	JZ           skip20
+	VMOVUPS      X0, (R12)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R12
+
+skip20:
+	TESTQ    $0x00000002, R13
+	JZ       skip21
+	VMOVLPS  X0, (R12)
+	VMOVHLPS X0, X0, X0
+	ADDQ     $0x08, R12
+
+skip21:
+	TESTQ  $0x00000001, R13
+	JZ     skip22
+	VMOVSS X0, (R12)
+
+skip22:
+skip19:
+	LEAQ (AX)(R11*4), AX
+	LEAQ (CX)(R11*4), CX
+	LEAQ (DX)(R11*4), DX
+	ADDQ $0x04, R9
+	SUBQ R11, R10
+	CMPQ R11, R10
+	JLE  loop13
+
+end14:
 	VZEROUPPER
 	RET
 
@@ -3590,6 +5424,153 @@ skip6:
 skip5:
 	VZEROUPPER
 	RET
+
+// func avx2PoolChoice(dst []float32, choice []float32, x []float32, windows int, channels int, line int)
+// Requires: AVX, AVX2
+TEXT ·avx2PoolChoice(SB), NOSPLIT, $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ choice_base+24(FP), CX
+	MOVQ x_base+48(FP), DX
+	MOVQ channels+80(FP), BX
+	MOVQ channels+80(FP), SI
+	SHLQ $0x02, SI
+	MOVQ line+88(FP), DI
+	SHLQ $0x02, DI
+	MOVQ SI, R8
+	ADDQ DI, R8
+	XORQ R9, R9
+	LEAQ -8(BX), R10
+	CMPQ R9, R10
+	JG   end2
+
+loop1:
+	LEAQ  (AX)(R9*4), R11
+	LEAQ  (CX)(R9*4), R12
+	LEAQ  (DX)(R9*4), R13
+	MOVQ  windows+72(FP), R14
+	TESTQ R14, R14
+	JZ    skip3
+
+loop4:
+	VMOVUPS      (R13), Y0
+	VMOVUPS      (R13)(SI*1), Y1
+	VMOVUPS      (R13)(DI*1), Y2
+	VMOVUPS      (R13)(R8*1), Y3
+	VMAXPS       Y0, Y1, Y4
+	VMAXPS       Y2, Y3, Y3
+	VMAXPS       Y4, Y3, Y3
+	VBROADCASTSS c40400000<>+0(SB), Y4
+	VCMPPS       $0x1e, Y2, Y3, Y2
+	VBROADCASTSS c40000000<>+0(SB), Y5
+	VBLENDVPS    Y2, Y4, Y5, Y2
+	VCMPPS       $0x1e, Y1, Y3, Y1
+	VBROADCASTSS c3f800000<>+0(SB), Y4
+	VBLENDVPS    Y1, Y2, Y4, Y1
+	VCMPPS       $0x1e, Y0, Y3, Y0
+	VBROADCASTSS c00000000<>+0(SB), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y0
+	VMOVUPS      Y3, (R11)
+	VMOVUPS      Y0, (R12)
+	ADDQ         SI, R11
+	ADDQ         SI, R12
+	LEAQ         (R13)(SI*2), R13
+	DECQ         R14
+	JNZ          loop4
+
+skip3:
+	ADDQ $0x08, R9
+	CMPQ R9, R10
+	JLE  loop1
+
+end2:
+	MOVQ         BX, R10
+	SUBQ         R9, R10
+	TESTQ        R10, R10
+	JZ           skip5
+	VMOVQ        R10, X0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	LEAQ         (AX)(R9*4), AX
+	LEAQ         (CX)(R9*4), CX
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         windows+72(FP), BX
+	TESTQ        BX, BX
+	JZ           skip6
+
+loop7:
+	VMASKMOVPS   (DX), Y0, Y1
+	VMASKMOVPS   (DX)(SI*1), Y0, Y2
+	VMASKMOVPS   (DX)(DI*1), Y0, Y3
+	VMASKMOVPS   (DX)(R8*1), Y0, Y4
+	VMAXPS       Y1, Y2, Y5
+	VMAXPS       Y3, Y4, Y4
+	VMAXPS       Y5, Y4, Y4
+	VBROADCASTSS c40400000<>+0(SB), Y5
+	VCMPPS       $0x1e, Y3, Y4, Y3
+	VBROADCASTSS c40000000<>+0(SB), Y6
+	VBLENDVPS    Y3, Y5, Y6, Y3
+	VCMPPS       $0x1e, Y2, Y4, Y2
+	VBROADCASTSS c3f800000<>+0(SB), Y5
+	VBLENDVPS    Y2, Y3, Y5, Y2
+	VCMPPS       $0x1e, Y1, Y4, Y1
+	VBROADCASTSS c00000000<>+0(SB), Y3
+	VBLENDVPS    Y1, Y2, Y3, Y1
+	VMOVAPS      Y4, Y2
+	LEAQ         (AX), R9
+	TESTQ        $0x00000004, R10
+	JZ           skip8
+	VMOVUPS      X2, (R9)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, R9
+
+skip8:
+	TESTQ    $0x00000002, R10
+	JZ       skip9
+	VMOVLPS  X2, (R9)
+	VMOVHLPS X2, X2, X2
+	ADDQ     $0x08, R9
+
+skip9:
+	TESTQ  $0x00000001, R10
+	JZ     skip10
+	VMOVSS X2, (R9)
+
+skip10:
+	VMOVAPS      Y1, Y1
+	LEAQ         (CX), R9
+	TESTQ        $0x00000004, R10
+	JZ           skip11
+	VMOVUPS      X1, (R9)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R9
+
+skip11:
+	TESTQ    $0x00000002, R10
+	JZ       skip12
+	VMOVLPS  X1, (R9)
+	VMOVHLPS X1, X1, X1
+	ADDQ     $0x08, R9
+
+skip12:
+	TESTQ  $0x00000001, R10
+	JZ     skip13
+	VMOVSS X1, (R9)
+
+skip13:
+	ADDQ SI, AX
+	ADDQ SI, CX
+	LEAQ (DX)(SI*2), DX
+	DECQ BX
+	JNZ  loop7
+
+skip6:
+skip5:
+	VZEROUPPER
+	RET
+
+DATA c40400000<>+0(SB)/4, $0x40400000
+GLOBL c40400000<>(SB), RODATA|NOPTR, $4
 
 // func avx2PoolGrad(d []float32, dst []float32, x []float32, windows int, channels int, line int)
 // Requires: AVX, AVX2

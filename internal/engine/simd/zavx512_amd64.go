@@ -72,6 +72,15 @@ func avx512Affine(dst, x, mean, a, b []float32, floor float32)
 func avx512NormGrad(dst, d, x, mean, a, b, c []float32)
 
 //go:noescape
+func avx512CountedSum(x, sum, counts []float32)
+
+//go:noescape
+func avx512CountedSquares(x, mean, sum, counts []float32)
+
+//go:noescape
+func avx512CountedNormGrad(dst, d, x, mean, a, b, c, counts []float32)
+
+//go:noescape
 func avx512Dropout(dst, x []float32, first, key, cut uint32, scale float32)
 
 //go:noescape
@@ -97,6 +106,9 @@ func avx512AddRows(dst, src []float32, rows, cols, dstStride, srcStride int)
 
 //go:noescape
 func avx512Pool(dst, x []float32, windows, channels, line int)
+
+//go:noescape
+func avx512PoolChoice(dst, choice, x []float32, windows, channels, line int)
 
 //go:noescape
 func avx512PoolGrad(d, dst, x []float32, windows, channels, line int)
@@ -150,40 +162,44 @@ func avx512Gather8(r *Rows, column, tail int)
 func avx512Gather8Tail(r *Rows, column, tail int)
 
 var setAVX512 = Set{
-	Name:         "avx512",
-	Axpby:        avx512Axpby,
-	Scale:        avx512Scale,
-	Mul:          avx512Mul,
-	MulAdd:       avx512MulAdd,
-	AddReLU:      avx512AddReLU,
-	Exp:          avx512Exp,
-	Leaky:        avx512Leaky,
-	LeakyGrad:    avx512LeakyGrad,
-	ELU:          avx512ELU,
-	ELUGrad:      avx512ELUGrad,
-	Tanh:         avx512Tanh,
-	TanhGrad:     avx512TanhGrad,
-	Sigmoid:      avx512Sigmoid,
-	SigmoidGrad:  avx512SigmoidGrad,
-	GELU:         avx512GELU,
-	GELUGrad:     avx512GELUGrad,
-	GELUTanh:     avx512GELUTanh,
-	GELUTanhGrad: avx512GELUTanhGrad,
-	Adam:         avx512Adam,
-	ColumnSum:    avx512ColumnSum,
-	ColumnDot:    avx512ColumnDot,
-	Affine:       avx512Affine,
-	NormGrad:     avx512NormGrad,
-	Dropout:      avx512Dropout,
-	Sum:          avx512Sum,
-	Max:          avx512Max,
-	Dot:          avx512Dot,
-	Deviation:    avx512Deviation,
-	Dots:         avx512Dots,
-	CopyRows:     avx512CopyRows,
-	AddRows:      avx512AddRows,
-	Pool:         avx512Pool,
-	PoolGrad:     avx512PoolGrad,
+	Name:            "avx512",
+	Axpby:           avx512Axpby,
+	Scale:           avx512Scale,
+	Mul:             avx512Mul,
+	MulAdd:          avx512MulAdd,
+	AddReLU:         avx512AddReLU,
+	Exp:             avx512Exp,
+	Leaky:           avx512Leaky,
+	LeakyGrad:       avx512LeakyGrad,
+	ELU:             avx512ELU,
+	ELUGrad:         avx512ELUGrad,
+	Tanh:            avx512Tanh,
+	TanhGrad:        avx512TanhGrad,
+	Sigmoid:         avx512Sigmoid,
+	SigmoidGrad:     avx512SigmoidGrad,
+	GELU:            avx512GELU,
+	GELUGrad:        avx512GELUGrad,
+	GELUTanh:        avx512GELUTanh,
+	GELUTanhGrad:    avx512GELUTanhGrad,
+	Adam:            avx512Adam,
+	ColumnSum:       avx512ColumnSum,
+	ColumnDot:       avx512ColumnDot,
+	Affine:          avx512Affine,
+	NormGrad:        avx512NormGrad,
+	CountedSum:      avx512CountedSum,
+	CountedSquares:  avx512CountedSquares,
+	CountedNormGrad: avx512CountedNormGrad,
+	Dropout:         avx512Dropout,
+	Sum:             avx512Sum,
+	Max:             avx512Max,
+	Dot:             avx512Dot,
+	Deviation:       avx512Deviation,
+	Dots:            avx512Dots,
+	CopyRows:        avx512CopyRows,
+	AddRows:         avx512AddRows,
+	Pool:            avx512Pool,
+	PoolChoice:      avx512PoolChoice,
+	PoolGrad:        avx512PoolGrad,
 }
 
 var gathersAVX512 = [][2]func(r *Rows, column, tail int){

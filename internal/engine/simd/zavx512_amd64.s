@@ -1847,20 +1847,151 @@ skip3:
 // func avx512ColumnSum(x []float32, sum []float32)
 // Requires: AVX, AVX512F
 TEXT ·avx512ColumnSum(SB), NOSPLIT, $0-48
-	MOVQ x_base+0(FP), AX
-	MOVQ sum_base+24(FP), CX
-	MOVQ x_len+8(FP), DX
-	MOVQ sum_len+32(FP), BX
-	CMPQ BX, DX
-	JG   end2
+	MOVQ    x_base+0(FP), AX
+	MOVQ    sum_base+24(FP), CX
+	MOVQ    x_len+8(FP), DX
+	MOVQ    sum_len+32(FP), BX
+	CMPQ    BX, $0x00000010
+	JNE     other1
+	VMOVUPS (CX), Z0
+	CMPQ    BX, DX
+	JG      end3
 
-loop1:
+loop2:
+	VMOVUPS (AX), Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVAPS Z0, Z0
+	LEAQ    (AX)(BX*4), AX
+	SUBQ    BX, DX
+	CMPQ    BX, DX
+	JLE     loop2
+
+end3:
+	VMOVUPS Z0, (CX)
+
+other1:
+	CMPQ    BX, $0x00000020
+	JNE     other4
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+	CMPQ    BX, DX
+	JG      end6
+
+loop5:
+	VMOVUPS (AX), Z2
+	VADDPS  Z2, Z0, Z0
+	VMOVAPS Z0, Z0
+	VMOVUPS 64(AX), Z2
+	VADDPS  Z2, Z1, Z1
+	VMOVAPS Z1, Z1
+	LEAQ    (AX)(BX*4), AX
+	SUBQ    BX, DX
+	CMPQ    BX, DX
+	JLE     loop5
+
+end6:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+
+other4:
+	CMPQ    BX, $0x00000040
+	JNE     other7
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+	VMOVUPS 128(CX), Z2
+	VMOVUPS 192(CX), Z3
+	CMPQ    BX, DX
+	JG      end9
+
+loop8:
+	VMOVUPS (AX), Z4
+	VADDPS  Z4, Z0, Z0
+	VMOVAPS Z0, Z0
+	VMOVUPS 64(AX), Z4
+	VADDPS  Z4, Z1, Z1
+	VMOVAPS Z1, Z1
+	VMOVUPS 128(AX), Z4
+	VADDPS  Z4, Z2, Z2
+	VMOVAPS Z2, Z2
+	VMOVUPS 192(AX), Z4
+	VADDPS  Z4, Z3, Z3
+	VMOVAPS Z3, Z3
+	LEAQ    (AX)(BX*4), AX
+	SUBQ    BX, DX
+	CMPQ    BX, DX
+	JLE     loop8
+
+end9:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+
+other7:
+	CMPQ    BX, $0x00000080
+	JNE     other10
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+	VMOVUPS 128(CX), Z2
+	VMOVUPS 192(CX), Z3
+	VMOVUPS 256(CX), Z4
+	VMOVUPS 320(CX), Z5
+	VMOVUPS 384(CX), Z6
+	VMOVUPS 448(CX), Z7
+	CMPQ    BX, DX
+	JG      end12
+
+loop11:
+	VMOVUPS (AX), Z8
+	VADDPS  Z8, Z0, Z0
+	VMOVAPS Z0, Z0
+	VMOVUPS 64(AX), Z8
+	VADDPS  Z8, Z1, Z1
+	VMOVAPS Z1, Z1
+	VMOVUPS 128(AX), Z8
+	VADDPS  Z8, Z2, Z2
+	VMOVAPS Z2, Z2
+	VMOVUPS 192(AX), Z8
+	VADDPS  Z8, Z3, Z3
+	VMOVAPS Z3, Z3
+	VMOVUPS 256(AX), Z8
+	VADDPS  Z8, Z4, Z4
+	VMOVAPS Z4, Z4
+	VMOVUPS 320(AX), Z8
+	VADDPS  Z8, Z5, Z5
+	VMOVAPS Z5, Z5
+	VMOVUPS 384(AX), Z8
+	VADDPS  Z8, Z6, Z6
+	VMOVAPS Z6, Z6
+	VMOVUPS 448(AX), Z8
+	VADDPS  Z8, Z7, Z7
+	VMOVAPS Z7, Z7
+	LEAQ    (AX)(BX*4), AX
+	SUBQ    BX, DX
+	CMPQ    BX, DX
+	JLE     loop11
+
+end12:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	VMOVUPS Z6, 384(CX)
+	VMOVUPS Z7, 448(CX)
+
+other10:
+	CMPQ BX, DX
+	JG   end14
+
+loop13:
 	XORQ SI, SI
 	LEAQ -64(BX), DI
 	CMPQ SI, DI
-	JG   end4
+	JG   end16
 
-loop3:
+loop15:
 	VMOVUPS (CX)(SI*4), Z0
 	VMOVUPS (AX)(SI*4), Z1
 	VADDPS  Z1, Z0, Z0
@@ -1879,27 +2010,27 @@ loop3:
 	VMOVUPS Z0, 192(CX)(SI*4)
 	ADDQ    $0x40, SI
 	CMPQ    SI, DI
-	JLE     loop3
+	JLE     loop15
 
-end4:
+end16:
 	LEAQ -16(BX), DI
 	CMPQ SI, DI
-	JG   end6
+	JG   end18
 
-loop5:
+loop17:
 	VMOVUPS (CX)(SI*4), Z0
 	VMOVUPS (AX)(SI*4), Z1
 	VADDPS  Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(SI*4)
 	ADDQ    $0x10, SI
 	CMPQ    SI, DI
-	JLE     loop5
+	JLE     loop17
 
-end6:
+end18:
 	MOVQ         BX, DI
 	SUBQ         SI, DI
 	TESTQ        DI, DI
-	JZ           skip7
+	JZ           skip19
 	VMOVQ        DI, X0
 	VMOVUPS      ramp<>+0(SB), Z1
 	VBROADCASTSS X0, Z0
@@ -1909,36 +2040,261 @@ end6:
 	VADDPS       Z1, Z0, Z0
 	VMOVUPS      Z0, K1, (CX)(SI*4)
 
-skip7:
+skip19:
 	LEAQ (AX)(BX*4), AX
 	SUBQ BX, DX
 	CMPQ BX, DX
-	JLE  loop1
+	JLE  loop13
 
-end2:
+end14:
 	VZEROUPPER
 	RET
 
 // func avx512ColumnDot(x []float32, y []float32, xMean []float32, yMean []float32, sum []float32)
 // Requires: AVX, AVX512F
 TEXT ·avx512ColumnDot(SB), NOSPLIT, $0-120
-	MOVQ x_base+0(FP), AX
-	MOVQ y_base+24(FP), CX
-	MOVQ xMean_base+48(FP), DX
-	MOVQ yMean_base+72(FP), BX
-	MOVQ sum_base+96(FP), SI
-	MOVQ x_len+8(FP), DI
-	MOVQ xMean_len+56(FP), R8
-	CMPQ R8, DI
-	JG   end2
+	MOVQ    x_base+0(FP), AX
+	MOVQ    y_base+24(FP), CX
+	MOVQ    xMean_base+48(FP), DX
+	MOVQ    yMean_base+72(FP), BX
+	MOVQ    sum_base+96(FP), SI
+	MOVQ    x_len+8(FP), DI
+	MOVQ    xMean_len+56(FP), R8
+	CMPQ    R8, $0x00000010
+	JNE     other1
+	VMOVUPS (SI), Z0
+	CMPQ    R8, DI
+	JG      end3
 
-loop1:
+loop2:
+	VMOVUPS     (AX), Z1
+	VMOVUPS     (DX), Z2
+	VSUBPS      Z2, Z1, Z1
+	VMOVUPS     (CX), Z2
+	VMOVUPS     (BX), Z3
+	VSUBPS      Z3, Z2, Z2
+	VMOVAPS     Z0, Z0
+	VFMADD231PS Z1, Z2, Z0
+	VMOVAPS     Z0, Z0
+	LEAQ        (AX)(R8*4), AX
+	LEAQ        (CX)(R8*4), CX
+	SUBQ        R8, DI
+	CMPQ        R8, DI
+	JLE         loop2
+
+end3:
+	VMOVUPS Z0, (SI)
+
+other1:
+	CMPQ    R8, $0x00000020
+	JNE     other4
+	VMOVUPS (SI), Z0
+	VMOVUPS 64(SI), Z1
+	CMPQ    R8, DI
+	JG      end6
+
+loop5:
+	VMOVUPS     (AX), Z2
+	VMOVUPS     (DX), Z3
+	VSUBPS      Z3, Z2, Z2
+	VMOVUPS     (CX), Z3
+	VMOVUPS     (BX), Z4
+	VSUBPS      Z4, Z3, Z3
+	VMOVAPS     Z0, Z0
+	VFMADD231PS Z2, Z3, Z0
+	VMOVAPS     Z0, Z0
+	VMOVUPS     64(AX), Z2
+	VMOVUPS     64(DX), Z3
+	VSUBPS      Z3, Z2, Z2
+	VMOVUPS     64(CX), Z3
+	VMOVUPS     64(BX), Z4
+	VSUBPS      Z4, Z3, Z3
+	VMOVAPS     Z1, Z1
+	VFMADD231PS Z2, Z3, Z1
+	VMOVAPS     Z1, Z1
+	LEAQ        (AX)(R8*4), AX
+	LEAQ        (CX)(R8*4), CX
+	SUBQ        R8, DI
+	CMPQ        R8, DI
+	JLE         loop5
+
+end6:
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+
+other4:
+	CMPQ    R8, $0x00000040
+	JNE     other7
+	VMOVUPS (SI), Z0
+	VMOVUPS 64(SI), Z1
+	VMOVUPS 128(SI), Z2
+	VMOVUPS 192(SI), Z3
+	CMPQ    R8, DI
+	JG      end9
+
+loop8:
+	VMOVUPS     (AX), Z4
+	VMOVUPS     (DX), Z5
+	VSUBPS      Z5, Z4, Z4
+	VMOVUPS     (CX), Z5
+	VMOVUPS     (BX), Z6
+	VSUBPS      Z6, Z5, Z5
+	VMOVAPS     Z0, Z0
+	VFMADD231PS Z4, Z5, Z0
+	VMOVAPS     Z0, Z0
+	VMOVUPS     64(AX), Z4
+	VMOVUPS     64(DX), Z5
+	VSUBPS      Z5, Z4, Z4
+	VMOVUPS     64(CX), Z5
+	VMOVUPS     64(BX), Z6
+	VSUBPS      Z6, Z5, Z5
+	VMOVAPS     Z1, Z1
+	VFMADD231PS Z4, Z5, Z1
+	VMOVAPS     Z1, Z1
+	VMOVUPS     128(AX), Z4
+	VMOVUPS     128(DX), Z5
+	VSUBPS      Z5, Z4, Z4
+	VMOVUPS     128(CX), Z5
+	VMOVUPS     128(BX), Z6
+	VSUBPS      Z6, Z5, Z5
+	VMOVAPS     Z2, Z2
+	VFMADD231PS Z4, Z5, Z2
+	VMOVAPS     Z2, Z2
+	VMOVUPS     192(AX), Z4
+	VMOVUPS     192(DX), Z5
+	VSUBPS      Z5, Z4, Z4
+	VMOVUPS     192(CX), Z5
+	VMOVUPS     192(BX), Z6
+	VSUBPS      Z6, Z5, Z5
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z4, Z5, Z3
+	VMOVAPS     Z3, Z3
+	LEAQ        (AX)(R8*4), AX
+	LEAQ        (CX)(R8*4), CX
+	SUBQ        R8, DI
+	CMPQ        R8, DI
+	JLE         loop8
+
+end9:
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+
+other7:
+	CMPQ    R8, $0x00000080
+	JNE     other10
+	VMOVUPS (SI), Z0
+	VMOVUPS 64(SI), Z1
+	VMOVUPS 128(SI), Z2
+	VMOVUPS 192(SI), Z3
+	VMOVUPS 256(SI), Z4
+	VMOVUPS 320(SI), Z5
+	VMOVUPS 384(SI), Z6
+	VMOVUPS 448(SI), Z7
+	CMPQ    R8, DI
+	JG      end12
+
+loop11:
+	VMOVUPS     (AX), Z8
+	VMOVUPS     (DX), Z9
+	VSUBPS      Z9, Z8, Z8
+	VMOVUPS     (CX), Z9
+	VMOVUPS     (BX), Z10
+	VSUBPS      Z10, Z9, Z9
+	VMOVAPS     Z0, Z0
+	VFMADD231PS Z8, Z9, Z0
+	VMOVAPS     Z0, Z0
+	VMOVUPS     64(AX), Z8
+	VMOVUPS     64(DX), Z9
+	VSUBPS      Z9, Z8, Z8
+	VMOVUPS     64(CX), Z9
+	VMOVUPS     64(BX), Z10
+	VSUBPS      Z10, Z9, Z9
+	VMOVAPS     Z1, Z1
+	VFMADD231PS Z8, Z9, Z1
+	VMOVAPS     Z1, Z1
+	VMOVUPS     128(AX), Z8
+	VMOVUPS     128(DX), Z9
+	VSUBPS      Z9, Z8, Z8
+	VMOVUPS     128(CX), Z9
+	VMOVUPS     128(BX), Z10
+	VSUBPS      Z10, Z9, Z9
+	VMOVAPS     Z2, Z2
+	VFMADD231PS Z8, Z9, Z2
+	VMOVAPS     Z2, Z2
+	VMOVUPS     192(AX), Z8
+	VMOVUPS     192(DX), Z9
+	VSUBPS      Z9, Z8, Z8
+	VMOVUPS     192(CX), Z9
+	VMOVUPS     192(BX), Z10
+	VSUBPS      Z10, Z9, Z9
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z8, Z9, Z3
+	VMOVAPS     Z3, Z3
+	VMOVUPS     256(AX), Z8
+	VMOVUPS     256(DX), Z9
+	VSUBPS      Z9, Z8, Z8
+	VMOVUPS     256(CX), Z9
+	VMOVUPS     256(BX), Z10
+	VSUBPS      Z10, Z9, Z9
+	VMOVAPS     Z4, Z4
+	VFMADD231PS Z8, Z9, Z4
+	VMOVAPS     Z4, Z4
+	VMOVUPS     320(AX), Z8
+	VMOVUPS     320(DX), Z9
+	VSUBPS      Z9, Z8, Z8
+	VMOVUPS     320(CX), Z9
+	VMOVUPS     320(BX), Z10
+	VSUBPS      Z10, Z9, Z9
+	VMOVAPS     Z5, Z5
+	VFMADD231PS Z8, Z9, Z5
+	VMOVAPS     Z5, Z5
+	VMOVUPS     384(AX), Z8
+	VMOVUPS     384(DX), Z9
+	VSUBPS      Z9, Z8, Z8
+	VMOVUPS     384(CX), Z9
+	VMOVUPS     384(BX), Z10
+	VSUBPS      Z10, Z9, Z9
+	VMOVAPS     Z6, Z6
+	VFMADD231PS Z8, Z9, Z6
+	VMOVAPS     Z6, Z6
+	VMOVUPS     448(AX), Z8
+	VMOVUPS     448(DX), Z9
+	VSUBPS      Z9, Z8, Z8
+	VMOVUPS     448(CX), Z9
+	VMOVUPS     448(BX), Z10
+	VSUBPS      Z10, Z9, Z9
+	VMOVAPS     Z7, Z7
+	VFMADD231PS Z8, Z9, Z7
+	VMOVAPS     Z7, Z7
+	LEAQ        (AX)(R8*4), AX
+	LEAQ        (CX)(R8*4), CX
+	SUBQ        R8, DI
+	CMPQ        R8, DI
+	JLE         loop11
+
+end12:
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	VMOVUPS Z4, 256(SI)
+	VMOVUPS Z5, 320(SI)
+	VMOVUPS Z6, 384(SI)
+	VMOVUPS Z7, 448(SI)
+
+other10:
+	CMPQ R8, DI
+	JG   end14
+
+loop13:
 	XORQ R9, R9
 	LEAQ -64(R8), R10
 	CMPQ R9, R10
-	JG   end4
+	JG   end16
 
-loop3:
+loop15:
 	VMOVUPS     (AX)(R9*4), Z0
 	VMOVUPS     (DX)(R9*4), Z1
 	VSUBPS      Z1, Z0, Z0
@@ -1981,14 +2337,14 @@ loop3:
 	VMOVUPS     Z2, 192(SI)(R9*4)
 	ADDQ        $0x40, R9
 	CMPQ        R9, R10
-	JLE         loop3
+	JLE         loop15
 
-end4:
+end16:
 	LEAQ -16(R8), R10
 	CMPQ R9, R10
-	JG   end6
+	JG   end18
 
-loop5:
+loop17:
 	VMOVUPS     (AX)(R9*4), Z0
 	VMOVUPS     (DX)(R9*4), Z1
 	VSUBPS      Z1, Z0, Z0
@@ -2001,13 +2357,13 @@ loop5:
 	VMOVUPS     Z2, (SI)(R9*4)
 	ADDQ        $0x10, R9
 	CMPQ        R9, R10
-	JLE         loop5
+	JLE         loop17
 
-end6:
+end18:
 	MOVQ         R8, R10
 	SUBQ         R9, R10
 	TESTQ        R10, R10
-	JZ           skip7
+	JZ           skip19
 	VMOVQ        R10, X0
 	VMOVUPS      ramp<>+0(SB), Z1
 	VBROADCASTSS X0, Z0
@@ -2023,14 +2379,14 @@ end6:
 	VFMADD231PS  Z0, Z1, Z2
 	VMOVUPS      Z2, K1, (SI)(R9*4)
 
-skip7:
+skip19:
 	LEAQ (AX)(R8*4), AX
 	LEAQ (CX)(R8*4), CX
 	SUBQ R8, DI
 	CMPQ R8, DI
-	JLE  loop1
+	JLE  loop13
 
-end2:
+end14:
 	VZEROUPPER
 	RET
 
@@ -2045,16 +2401,207 @@ TEXT ·avx512Affine(SB), NOSPLIT, $0-124
 	MOVQ         b_base+96(FP), SI
 	MOVQ         dst_len+8(FP), DI
 	MOVQ         mean_len+56(FP), R8
+	CMPQ         R8, $0x00000010
+	JNE          other1
 	CMPQ         R8, DI
-	JG           end2
+	JG           end3
 
-loop1:
+loop2:
+	VMOVUPS     (CX), Z1
+	VMOVUPS     (DX), Z2
+	VSUBPS      Z2, Z1, Z1
+	VMOVUPS     (BX), Z2
+	VMOVUPS     (SI), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z1, Z2, Z3
+	VMAXPS      Z3, Z0, Z1
+	VMOVUPS     Z1, (AX)
+	LEAQ        (AX)(R8*4), AX
+	LEAQ        (CX)(R8*4), CX
+	SUBQ        R8, DI
+	CMPQ        R8, DI
+	JLE         loop2
+
+end3:
+other1:
+	CMPQ R8, $0x00000020
+	JNE  other4
+	CMPQ R8, DI
+	JG   end6
+
+loop5:
+	VMOVUPS     (CX), Z1
+	VMOVUPS     (DX), Z2
+	VSUBPS      Z2, Z1, Z1
+	VMOVUPS     (BX), Z2
+	VMOVUPS     (SI), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z1, Z2, Z3
+	VMAXPS      Z3, Z0, Z1
+	VMOVUPS     Z1, (AX)
+	VMOVUPS     64(CX), Z1
+	VMOVUPS     64(DX), Z2
+	VSUBPS      Z2, Z1, Z1
+	VMOVUPS     64(BX), Z2
+	VMOVUPS     64(SI), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z1, Z2, Z3
+	VMAXPS      Z3, Z0, Z1
+	VMOVUPS     Z1, 64(AX)
+	LEAQ        (AX)(R8*4), AX
+	LEAQ        (CX)(R8*4), CX
+	SUBQ        R8, DI
+	CMPQ        R8, DI
+	JLE         loop5
+
+end6:
+other4:
+	CMPQ R8, $0x00000040
+	JNE  other7
+	CMPQ R8, DI
+	JG   end9
+
+loop8:
+	VMOVUPS     (CX), Z1
+	VMOVUPS     (DX), Z2
+	VSUBPS      Z2, Z1, Z1
+	VMOVUPS     (BX), Z2
+	VMOVUPS     (SI), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z1, Z2, Z3
+	VMAXPS      Z3, Z0, Z1
+	VMOVUPS     Z1, (AX)
+	VMOVUPS     64(CX), Z1
+	VMOVUPS     64(DX), Z2
+	VSUBPS      Z2, Z1, Z1
+	VMOVUPS     64(BX), Z2
+	VMOVUPS     64(SI), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z1, Z2, Z3
+	VMAXPS      Z3, Z0, Z1
+	VMOVUPS     Z1, 64(AX)
+	VMOVUPS     128(CX), Z1
+	VMOVUPS     128(DX), Z2
+	VSUBPS      Z2, Z1, Z1
+	VMOVUPS     128(BX), Z2
+	VMOVUPS     128(SI), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z1, Z2, Z3
+	VMAXPS      Z3, Z0, Z1
+	VMOVUPS     Z1, 128(AX)
+	VMOVUPS     192(CX), Z1
+	VMOVUPS     192(DX), Z2
+	VSUBPS      Z2, Z1, Z1
+	VMOVUPS     192(BX), Z2
+	VMOVUPS     192(SI), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z1, Z2, Z3
+	VMAXPS      Z3, Z0, Z1
+	VMOVUPS     Z1, 192(AX)
+	LEAQ        (AX)(R8*4), AX
+	LEAQ        (CX)(R8*4), CX
+	SUBQ        R8, DI
+	CMPQ        R8, DI
+	JLE         loop8
+
+end9:
+other7:
+	CMPQ R8, $0x00000080
+	JNE  other10
+	CMPQ R8, DI
+	JG   end12
+
+loop11:
+	VMOVUPS     (CX), Z1
+	VMOVUPS     (DX), Z2
+	VSUBPS      Z2, Z1, Z1
+	VMOVUPS     (BX), Z2
+	VMOVUPS     (SI), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z1, Z2, Z3
+	VMAXPS      Z3, Z0, Z1
+	VMOVUPS     Z1, (AX)
+	VMOVUPS     64(CX), Z1
+	VMOVUPS     64(DX), Z2
+	VSUBPS      Z2, Z1, Z1
+	VMOVUPS     64(BX), Z2
+	VMOVUPS     64(SI), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z1, Z2, Z3
+	VMAXPS      Z3, Z0, Z1
+	VMOVUPS     Z1, 64(AX)
+	VMOVUPS     128(CX), Z1
+	VMOVUPS     128(DX), Z2
+	VSUBPS      Z2, Z1, Z1
+	VMOVUPS     128(BX), Z2
+	VMOVUPS     128(SI), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z1, Z2, Z3
+	VMAXPS      Z3, Z0, Z1
+	VMOVUPS     Z1, 128(AX)
+	VMOVUPS     192(CX), Z1
+	VMOVUPS     192(DX), Z2
+	VSUBPS      Z2, Z1, Z1
+	VMOVUPS     192(BX), Z2
+	VMOVUPS     192(SI), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z1, Z2, Z3
+	VMAXPS      Z3, Z0, Z1
+	VMOVUPS     Z1, 192(AX)
+	VMOVUPS     256(CX), Z1
+	VMOVUPS     256(DX), Z2
+	VSUBPS      Z2, Z1, Z1
+	VMOVUPS     256(BX), Z2
+	VMOVUPS     256(SI), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z1, Z2, Z3
+	VMAXPS      Z3, Z0, Z1
+	VMOVUPS     Z1, 256(AX)
+	VMOVUPS     320(CX), Z1
+	VMOVUPS     320(DX), Z2
+	VSUBPS      Z2, Z1, Z1
+	VMOVUPS     320(BX), Z2
+	VMOVUPS     320(SI), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z1, Z2, Z3
+	VMAXPS      Z3, Z0, Z1
+	VMOVUPS     Z1, 320(AX)
+	VMOVUPS     384(CX), Z1
+	VMOVUPS     384(DX), Z2
+	VSUBPS      Z2, Z1, Z1
+	VMOVUPS     384(BX), Z2
+	VMOVUPS     384(SI), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z1, Z2, Z3
+	VMAXPS      Z3, Z0, Z1
+	VMOVUPS     Z1, 384(AX)
+	VMOVUPS     448(CX), Z1
+	VMOVUPS     448(DX), Z2
+	VSUBPS      Z2, Z1, Z1
+	VMOVUPS     448(BX), Z2
+	VMOVUPS     448(SI), Z3
+	VMOVAPS     Z3, Z3
+	VFMADD231PS Z1, Z2, Z3
+	VMAXPS      Z3, Z0, Z1
+	VMOVUPS     Z1, 448(AX)
+	LEAQ        (AX)(R8*4), AX
+	LEAQ        (CX)(R8*4), CX
+	SUBQ        R8, DI
+	CMPQ        R8, DI
+	JLE         loop11
+
+end12:
+other10:
+	CMPQ R8, DI
+	JG   end14
+
+loop13:
 	XORQ R9, R9
 	LEAQ -64(R8), R10
 	CMPQ R9, R10
-	JG   end4
+	JG   end16
 
-loop3:
+loop15:
 	VMOVUPS     (CX)(R9*4), Z1
 	VMOVUPS     (DX)(R9*4), Z2
 	VSUBPS      Z2, Z1, Z1
@@ -2093,14 +2640,14 @@ loop3:
 	VMOVUPS     Z1, 192(AX)(R9*4)
 	ADDQ        $0x40, R9
 	CMPQ        R9, R10
-	JLE         loop3
+	JLE         loop15
 
-end4:
+end16:
 	LEAQ -16(R8), R10
 	CMPQ R9, R10
-	JG   end6
+	JG   end18
 
-loop5:
+loop17:
 	VMOVUPS     (CX)(R9*4), Z1
 	VMOVUPS     (DX)(R9*4), Z2
 	VSUBPS      Z2, Z1, Z1
@@ -2112,13 +2659,13 @@ loop5:
 	VMOVUPS     Z1, (AX)(R9*4)
 	ADDQ        $0x10, R9
 	CMPQ        R9, R10
-	JLE         loop5
+	JLE         loop17
 
-end6:
+end18:
 	MOVQ         R8, R10
 	SUBQ         R9, R10
 	TESTQ        R10, R10
-	JZ           skip7
+	JZ           skip19
 	VMOVQ        R10, X1
 	VMOVUPS      ramp<>+0(SB), Z2
 	VBROADCASTSS X1, Z1
@@ -2133,14 +2680,14 @@ end6:
 	VMAXPS       Z3, Z0, Z1
 	VMOVUPS      Z1, K1, (AX)(R9*4)
 
-skip7:
+skip19:
 	LEAQ (AX)(R8*4), AX
 	LEAQ (CX)(R8*4), CX
 	SUBQ R8, DI
 	CMPQ R8, DI
-	JLE  loop1
+	JLE  loop13
 
-end2:
+end14:
 	VZEROUPPER
 	RET
 
@@ -2156,16 +2703,256 @@ TEXT ·avx512NormGrad(SB), NOSPLIT, $0-168
 	MOVQ c_base+144(FP), R8
 	MOVQ dst_len+8(FP), R9
 	MOVQ mean_len+80(FP), R10
+	CMPQ R10, $0x00000010
+	JNE  other1
 	CMPQ R10, R9
-	JG   end2
+	JG   end3
 
-loop1:
+loop2:
+	VMOVUPS     (SI), Z0
+	VMOVUPS     (CX), Z1
+	VMOVUPS     (DI), Z2
+	VMOVUPS     (DX), Z3
+	VMOVUPS     (BX), Z4
+	VSUBPS      Z4, Z3, Z3
+	VMOVUPS     (R8), Z4
+	VMOVAPS     Z4, Z4
+	VFMADD231PS Z2, Z3, Z4
+	VMOVAPS     Z4, Z2
+	VFMADD231PS Z0, Z1, Z2
+	VMOVUPS     Z2, (AX)
+	LEAQ        (AX)(R10*4), AX
+	LEAQ        (CX)(R10*4), CX
+	LEAQ        (DX)(R10*4), DX
+	SUBQ        R10, R9
+	CMPQ        R10, R9
+	JLE         loop2
+
+end3:
+other1:
+	CMPQ R10, $0x00000020
+	JNE  other4
+	CMPQ R10, R9
+	JG   end6
+
+loop5:
+	VMOVUPS     (SI), Z0
+	VMOVUPS     (CX), Z1
+	VMOVUPS     (DI), Z2
+	VMOVUPS     (DX), Z3
+	VMOVUPS     (BX), Z4
+	VSUBPS      Z4, Z3, Z3
+	VMOVUPS     (R8), Z4
+	VMOVAPS     Z4, Z4
+	VFMADD231PS Z2, Z3, Z4
+	VMOVAPS     Z4, Z2
+	VFMADD231PS Z0, Z1, Z2
+	VMOVUPS     Z2, (AX)
+	VMOVUPS     64(SI), Z0
+	VMOVUPS     64(CX), Z1
+	VMOVUPS     64(DI), Z2
+	VMOVUPS     64(DX), Z3
+	VMOVUPS     64(BX), Z4
+	VSUBPS      Z4, Z3, Z3
+	VMOVUPS     64(R8), Z4
+	VMOVAPS     Z4, Z4
+	VFMADD231PS Z2, Z3, Z4
+	VMOVAPS     Z4, Z2
+	VFMADD231PS Z0, Z1, Z2
+	VMOVUPS     Z2, 64(AX)
+	LEAQ        (AX)(R10*4), AX
+	LEAQ        (CX)(R10*4), CX
+	LEAQ        (DX)(R10*4), DX
+	SUBQ        R10, R9
+	CMPQ        R10, R9
+	JLE         loop5
+
+end6:
+other4:
+	CMPQ R10, $0x00000040
+	JNE  other7
+	CMPQ R10, R9
+	JG   end9
+
+loop8:
+	VMOVUPS     (SI), Z0
+	VMOVUPS     (CX), Z1
+	VMOVUPS     (DI), Z2
+	VMOVUPS     (DX), Z3
+	VMOVUPS     (BX), Z4
+	VSUBPS      Z4, Z3, Z3
+	VMOVUPS     (R8), Z4
+	VMOVAPS     Z4, Z4
+	VFMADD231PS Z2, Z3, Z4
+	VMOVAPS     Z4, Z2
+	VFMADD231PS Z0, Z1, Z2
+	VMOVUPS     Z2, (AX)
+	VMOVUPS     64(SI), Z0
+	VMOVUPS     64(CX), Z1
+	VMOVUPS     64(DI), Z2
+	VMOVUPS     64(DX), Z3
+	VMOVUPS     64(BX), Z4
+	VSUBPS      Z4, Z3, Z3
+	VMOVUPS     64(R8), Z4
+	VMOVAPS     Z4, Z4
+	VFMADD231PS Z2, Z3, Z4
+	VMOVAPS     Z4, Z2
+	VFMADD231PS Z0, Z1, Z2
+	VMOVUPS     Z2, 64(AX)
+	VMOVUPS     128(SI), Z0
+	VMOVUPS     128(CX), Z1
+	VMOVUPS     128(DI), Z2
+	VMOVUPS     128(DX), Z3
+	VMOVUPS     128(BX), Z4
+	VSUBPS      Z4, Z3, Z3
+	VMOVUPS     128(R8), Z4
+	VMOVAPS     Z4, Z4
+	VFMADD231PS Z2, Z3, Z4
+	VMOVAPS     Z4, Z2
+	VFMADD231PS Z0, Z1, Z2
+	VMOVUPS     Z2, 128(AX)
+	VMOVUPS     192(SI), Z0
+	VMOVUPS     192(CX), Z1
+	VMOVUPS     192(DI), Z2
+	VMOVUPS     192(DX), Z3
+	VMOVUPS     192(BX), Z4
+	VSUBPS      Z4, Z3, Z3
+	VMOVUPS     192(R8), Z4
+	VMOVAPS     Z4, Z4
+	VFMADD231PS Z2, Z3, Z4
+	VMOVAPS     Z4, Z2
+	VFMADD231PS Z0, Z1, Z2
+	VMOVUPS     Z2, 192(AX)
+	LEAQ        (AX)(R10*4), AX
+	LEAQ        (CX)(R10*4), CX
+	LEAQ        (DX)(R10*4), DX
+	SUBQ        R10, R9
+	CMPQ        R10, R9
+	JLE         loop8
+
+end9:
+other7:
+	CMPQ R10, $0x00000080
+	JNE  other10
+	CMPQ R10, R9
+	JG   end12
+
+loop11:
+	VMOVUPS     (SI), Z0
+	VMOVUPS     (CX), Z1
+	VMOVUPS     (DI), Z2
+	VMOVUPS     (DX), Z3
+	VMOVUPS     (BX), Z4
+	VSUBPS      Z4, Z3, Z3
+	VMOVUPS     (R8), Z4
+	VMOVAPS     Z4, Z4
+	VFMADD231PS Z2, Z3, Z4
+	VMOVAPS     Z4, Z2
+	VFMADD231PS Z0, Z1, Z2
+	VMOVUPS     Z2, (AX)
+	VMOVUPS     64(SI), Z0
+	VMOVUPS     64(CX), Z1
+	VMOVUPS     64(DI), Z2
+	VMOVUPS     64(DX), Z3
+	VMOVUPS     64(BX), Z4
+	VSUBPS      Z4, Z3, Z3
+	VMOVUPS     64(R8), Z4
+	VMOVAPS     Z4, Z4
+	VFMADD231PS Z2, Z3, Z4
+	VMOVAPS     Z4, Z2
+	VFMADD231PS Z0, Z1, Z2
+	VMOVUPS     Z2, 64(AX)
+	VMOVUPS     128(SI), Z0
+	VMOVUPS     128(CX), Z1
+	VMOVUPS     128(DI), Z2
+	VMOVUPS     128(DX), Z3
+	VMOVUPS     128(BX), Z4
+	VSUBPS      Z4, Z3, Z3
+	VMOVUPS     128(R8), Z4
+	VMOVAPS     Z4, Z4
+	VFMADD231PS Z2, Z3, Z4
+	VMOVAPS     Z4, Z2
+	VFMADD231PS Z0, Z1, Z2
+	VMOVUPS     Z2, 128(AX)
+	VMOVUPS     192(SI), Z0
+	VMOVUPS     192(CX), Z1
+	VMOVUPS     192(DI), Z2
+	VMOVUPS     192(DX), Z3
+	VMOVUPS     192(BX), Z4
+	VSUBPS      Z4, Z3, Z3
+	VMOVUPS     192(R8), Z4
+	VMOVAPS     Z4, Z4
+	VFMADD231PS Z2, Z3, Z4
+	VMOVAPS     Z4, Z2
+	VFMADD231PS Z0, Z1, Z2
+	VMOVUPS     Z2, 192(AX)
+	VMOVUPS     256(SI), Z0
+	VMOVUPS     256(CX), Z1
+	VMOVUPS     256(DI), Z2
+	VMOVUPS     256(DX), Z3
+	VMOVUPS     256(BX), Z4
+	VSUBPS      Z4, Z3, Z3
+	VMOVUPS     256(R8), Z4
+	VMOVAPS     Z4, Z4
+	VFMADD231PS Z2, Z3, Z4
+	VMOVAPS     Z4, Z2
+	VFMADD231PS Z0, Z1, Z2
+	VMOVUPS     Z2, 256(AX)
+	VMOVUPS     320(SI), Z0
+	VMOVUPS     320(CX), Z1
+	VMOVUPS     320(DI), Z2
+	VMOVUPS     320(DX), Z3
+	VMOVUPS     320(BX), Z4
+	VSUBPS      Z4, Z3, Z3
+	VMOVUPS     320(R8), Z4
+	VMOVAPS     Z4, Z4
+	VFMADD231PS Z2, Z3, Z4
+	VMOVAPS     Z4, Z2
+	VFMADD231PS Z0, Z1, Z2
+	VMOVUPS     Z2, 320(AX)
+	VMOVUPS     384(SI), Z0
+	VMOVUPS     384(CX), Z1
+	VMOVUPS     384(DI), Z2
+	VMOVUPS     384(DX), Z3
+	VMOVUPS     384(BX), Z4
+	VSUBPS      Z4, Z3, Z3
+	VMOVUPS     384(R8), Z4
+	VMOVAPS     Z4, Z4
+	VFMADD231PS Z2, Z3, Z4
+	VMOVAPS     Z4, Z2
+	VFMADD231PS Z0, Z1, Z2
+	VMOVUPS     Z2, 384(AX)
+	VMOVUPS     448(SI), Z0
+	VMOVUPS     448(CX), Z1
+	VMOVUPS     448(DI), Z2
+	VMOVUPS     448(DX), Z3
+	VMOVUPS     448(BX), Z4
+	VSUBPS      Z4, Z3, Z3
+	VMOVUPS     448(R8), Z4
+	VMOVAPS     Z4, Z4
+	VFMADD231PS Z2, Z3, Z4
+	VMOVAPS     Z4, Z2
+	VFMADD231PS Z0, Z1, Z2
+	VMOVUPS     Z2, 448(AX)
+	LEAQ        (AX)(R10*4), AX
+	LEAQ        (CX)(R10*4), CX
+	LEAQ        (DX)(R10*4), DX
+	SUBQ        R10, R9
+	CMPQ        R10, R9
+	JLE         loop11
+
+end12:
+other10:
+	CMPQ R10, R9
+	JG   end14
+
+loop13:
 	XORQ R11, R11
 	LEAQ -64(R10), R12
 	CMPQ R11, R12
-	JG   end4
+	JG   end16
 
-loop3:
+loop15:
 	VMOVUPS     (SI)(R11*4), Z0
 	VMOVUPS     (CX)(R11*4), Z1
 	VMOVUPS     (DI)(R11*4), Z2
@@ -2216,14 +3003,14 @@ loop3:
 	VMOVUPS     Z2, 192(AX)(R11*4)
 	ADDQ        $0x40, R11
 	CMPQ        R11, R12
-	JLE         loop3
+	JLE         loop15
 
-end4:
+end16:
 	LEAQ -16(R10), R12
 	CMPQ R11, R12
-	JG   end6
+	JG   end18
 
-loop5:
+loop17:
 	VMOVUPS     (SI)(R11*4), Z0
 	VMOVUPS     (CX)(R11*4), Z1
 	VMOVUPS     (DI)(R11*4), Z2
@@ -2238,13 +3025,13 @@ loop5:
 	VMOVUPS     Z2, (AX)(R11*4)
 	ADDQ        $0x10, R11
 	CMPQ        R11, R12
-	JLE         loop5
+	JLE         loop17
 
-end6:
+end18:
 	MOVQ         R10, R12
 	SUBQ         R11, R12
 	TESTQ        R12, R12
-	JZ           skip7
+	JZ           skip19
 	VMOVQ        R12, X0
 	VMOVUPS      ramp<>+0(SB), Z1
 	VBROADCASTSS X0, Z0
@@ -2262,15 +3049,1005 @@ end6:
 	VFMADD231PS  Z0, Z1, Z2
 	VMOVUPS      Z2, K1, (AX)(R11*4)
 
-skip7:
+skip19:
 	LEAQ (AX)(R10*4), AX
 	LEAQ (CX)(R10*4), CX
 	LEAQ (DX)(R10*4), DX
 	SUBQ R10, R9
 	CMPQ R10, R9
-	JLE  loop1
+	JLE  loop13
 
-end2:
+end14:
+	VZEROUPPER
+	RET
+
+// func avx512CountedSum(x []float32, sum []float32, counts []float32)
+// Requires: AVX, AVX512F
+TEXT ·avx512CountedSum(SB), NOSPLIT, $0-72
+	MOVQ    x_base+0(FP), AX
+	MOVQ    sum_base+24(FP), CX
+	MOVQ    counts_base+48(FP), DX
+	MOVQ    x_len+8(FP), BX
+	MOVQ    sum_len+32(FP), SI
+	CMPQ    SI, $0x00000010
+	JNE     other1
+	VMOVUPS (CX), Z0
+	CMPQ    SI, BX
+	JG      end3
+
+loop2:
+	VBROADCASTSS (DX), Z1
+	VMOVUPS      (AX), Z2
+	VMOVAPS      Z0, Z0
+	VFMADD231PS  Z1, Z2, Z0
+	VMOVAPS      Z0, Z0
+	LEAQ         (AX)(SI*4), AX
+	ADDQ         $0x04, DX
+	SUBQ         SI, BX
+	CMPQ         SI, BX
+	JLE          loop2
+
+end3:
+	VMOVUPS Z0, (CX)
+
+other1:
+	CMPQ    SI, $0x00000020
+	JNE     other4
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+	CMPQ    SI, BX
+	JG      end6
+
+loop5:
+	VBROADCASTSS (DX), Z2
+	VMOVUPS      (AX), Z3
+	VMOVAPS      Z0, Z0
+	VFMADD231PS  Z2, Z3, Z0
+	VMOVAPS      Z0, Z0
+	VBROADCASTSS (DX), Z2
+	VMOVUPS      64(AX), Z3
+	VMOVAPS      Z1, Z1
+	VFMADD231PS  Z2, Z3, Z1
+	VMOVAPS      Z1, Z1
+	LEAQ         (AX)(SI*4), AX
+	ADDQ         $0x04, DX
+	SUBQ         SI, BX
+	CMPQ         SI, BX
+	JLE          loop5
+
+end6:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+
+other4:
+	CMPQ    SI, $0x00000040
+	JNE     other7
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+	VMOVUPS 128(CX), Z2
+	VMOVUPS 192(CX), Z3
+	CMPQ    SI, BX
+	JG      end9
+
+loop8:
+	VBROADCASTSS (DX), Z4
+	VMOVUPS      (AX), Z5
+	VMOVAPS      Z0, Z0
+	VFMADD231PS  Z4, Z5, Z0
+	VMOVAPS      Z0, Z0
+	VBROADCASTSS (DX), Z4
+	VMOVUPS      64(AX), Z5
+	VMOVAPS      Z1, Z1
+	VFMADD231PS  Z4, Z5, Z1
+	VMOVAPS      Z1, Z1
+	VBROADCASTSS (DX), Z4
+	VMOVUPS      128(AX), Z5
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z4, Z5, Z2
+	VMOVAPS      Z2, Z2
+	VBROADCASTSS (DX), Z4
+	VMOVUPS      192(AX), Z5
+	VMOVAPS      Z3, Z3
+	VFMADD231PS  Z4, Z5, Z3
+	VMOVAPS      Z3, Z3
+	LEAQ         (AX)(SI*4), AX
+	ADDQ         $0x04, DX
+	SUBQ         SI, BX
+	CMPQ         SI, BX
+	JLE          loop8
+
+end9:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+
+other7:
+	CMPQ    SI, $0x00000080
+	JNE     other10
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+	VMOVUPS 128(CX), Z2
+	VMOVUPS 192(CX), Z3
+	VMOVUPS 256(CX), Z4
+	VMOVUPS 320(CX), Z5
+	VMOVUPS 384(CX), Z6
+	VMOVUPS 448(CX), Z7
+	CMPQ    SI, BX
+	JG      end12
+
+loop11:
+	VBROADCASTSS (DX), Z8
+	VMOVUPS      (AX), Z9
+	VMOVAPS      Z0, Z0
+	VFMADD231PS  Z8, Z9, Z0
+	VMOVAPS      Z0, Z0
+	VBROADCASTSS (DX), Z8
+	VMOVUPS      64(AX), Z9
+	VMOVAPS      Z1, Z1
+	VFMADD231PS  Z8, Z9, Z1
+	VMOVAPS      Z1, Z1
+	VBROADCASTSS (DX), Z8
+	VMOVUPS      128(AX), Z9
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z8, Z9, Z2
+	VMOVAPS      Z2, Z2
+	VBROADCASTSS (DX), Z8
+	VMOVUPS      192(AX), Z9
+	VMOVAPS      Z3, Z3
+	VFMADD231PS  Z8, Z9, Z3
+	VMOVAPS      Z3, Z3
+	VBROADCASTSS (DX), Z8
+	VMOVUPS      256(AX), Z9
+	VMOVAPS      Z4, Z4
+	VFMADD231PS  Z8, Z9, Z4
+	VMOVAPS      Z4, Z4
+	VBROADCASTSS (DX), Z8
+	VMOVUPS      320(AX), Z9
+	VMOVAPS      Z5, Z5
+	VFMADD231PS  Z8, Z9, Z5
+	VMOVAPS      Z5, Z5
+	VBROADCASTSS (DX), Z8
+	VMOVUPS      384(AX), Z9
+	VMOVAPS      Z6, Z6
+	VFMADD231PS  Z8, Z9, Z6
+	VMOVAPS      Z6, Z6
+	VBROADCASTSS (DX), Z8
+	VMOVUPS      448(AX), Z9
+	VMOVAPS      Z7, Z7
+	VFMADD231PS  Z8, Z9, Z7
+	VMOVAPS      Z7, Z7
+	LEAQ         (AX)(SI*4), AX
+	ADDQ         $0x04, DX
+	SUBQ         SI, BX
+	CMPQ         SI, BX
+	JLE          loop11
+
+end12:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	VMOVUPS Z6, 384(CX)
+	VMOVUPS Z7, 448(CX)
+
+other10:
+	CMPQ SI, BX
+	JG   end14
+
+loop13:
+	XORQ DI, DI
+	LEAQ -64(SI), R8
+	CMPQ DI, R8
+	JG   end16
+
+loop15:
+	VBROADCASTSS (DX), Z0
+	VMOVUPS      (AX)(DI*4), Z1
+	VMOVUPS      (CX)(DI*4), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, (CX)(DI*4)
+	VBROADCASTSS (DX), Z0
+	VMOVUPS      64(AX)(DI*4), Z1
+	VMOVUPS      64(CX)(DI*4), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, 64(CX)(DI*4)
+	VBROADCASTSS (DX), Z0
+	VMOVUPS      128(AX)(DI*4), Z1
+	VMOVUPS      128(CX)(DI*4), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, 128(CX)(DI*4)
+	VBROADCASTSS (DX), Z0
+	VMOVUPS      192(AX)(DI*4), Z1
+	VMOVUPS      192(CX)(DI*4), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, 192(CX)(DI*4)
+	ADDQ         $0x40, DI
+	CMPQ         DI, R8
+	JLE          loop15
+
+end16:
+	LEAQ -16(SI), R8
+	CMPQ DI, R8
+	JG   end18
+
+loop17:
+	VBROADCASTSS (DX), Z0
+	VMOVUPS      (AX)(DI*4), Z1
+	VMOVUPS      (CX)(DI*4), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, (CX)(DI*4)
+	ADDQ         $0x10, DI
+	CMPQ         DI, R8
+	JLE          loop17
+
+end18:
+	MOVQ         SI, R8
+	SUBQ         DI, R8
+	TESTQ        R8, R8
+	JZ           skip19
+	VMOVQ        R8, X0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VBROADCASTSS X0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	VBROADCASTSS (DX), Z0
+	VMOVUPS.Z    (AX)(DI*4), K1, Z1
+	VMOVUPS.Z    (CX)(DI*4), K1, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, K1, (CX)(DI*4)
+
+skip19:
+	LEAQ (AX)(SI*4), AX
+	ADDQ $0x04, DX
+	SUBQ SI, BX
+	CMPQ SI, BX
+	JLE  loop13
+
+end14:
+	VZEROUPPER
+	RET
+
+// func avx512CountedSquares(x []float32, mean []float32, sum []float32, counts []float32)
+// Requires: AVX, AVX512F
+TEXT ·avx512CountedSquares(SB), NOSPLIT, $0-96
+	MOVQ    x_base+0(FP), AX
+	MOVQ    mean_base+24(FP), CX
+	MOVQ    sum_base+48(FP), DX
+	MOVQ    counts_base+72(FP), BX
+	MOVQ    x_len+8(FP), SI
+	MOVQ    mean_len+32(FP), DI
+	CMPQ    DI, $0x00000010
+	JNE     other1
+	VMOVUPS (DX), Z0
+	CMPQ    DI, SI
+	JG      end3
+
+loop2:
+	VMOVUPS      (AX), Z1
+	VMOVUPS      (CX), Z2
+	VSUBPS       Z2, Z1, Z1
+	VBROADCASTSS (BX), Z2
+	VMULPS       Z1, Z2, Z2
+	VMOVAPS      Z0, Z0
+	VFMADD231PS  Z2, Z1, Z0
+	VMOVAPS      Z0, Z0
+	LEAQ         (AX)(DI*4), AX
+	ADDQ         $0x04, BX
+	SUBQ         DI, SI
+	CMPQ         DI, SI
+	JLE          loop2
+
+end3:
+	VMOVUPS Z0, (DX)
+
+other1:
+	CMPQ    DI, $0x00000020
+	JNE     other4
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	CMPQ    DI, SI
+	JG      end6
+
+loop5:
+	VMOVUPS      (AX), Z2
+	VMOVUPS      (CX), Z3
+	VSUBPS       Z3, Z2, Z2
+	VBROADCASTSS (BX), Z3
+	VMULPS       Z2, Z3, Z3
+	VMOVAPS      Z0, Z0
+	VFMADD231PS  Z3, Z2, Z0
+	VMOVAPS      Z0, Z0
+	VMOVUPS      64(AX), Z2
+	VMOVUPS      64(CX), Z3
+	VSUBPS       Z3, Z2, Z2
+	VBROADCASTSS (BX), Z3
+	VMULPS       Z2, Z3, Z3
+	VMOVAPS      Z1, Z1
+	VFMADD231PS  Z3, Z2, Z1
+	VMOVAPS      Z1, Z1
+	LEAQ         (AX)(DI*4), AX
+	ADDQ         $0x04, BX
+	SUBQ         DI, SI
+	CMPQ         DI, SI
+	JLE          loop5
+
+end6:
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+
+other4:
+	CMPQ    DI, $0x00000040
+	JNE     other7
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	CMPQ    DI, SI
+	JG      end9
+
+loop8:
+	VMOVUPS      (AX), Z4
+	VMOVUPS      (CX), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS (BX), Z5
+	VMULPS       Z4, Z5, Z5
+	VMOVAPS      Z0, Z0
+	VFMADD231PS  Z5, Z4, Z0
+	VMOVAPS      Z0, Z0
+	VMOVUPS      64(AX), Z4
+	VMOVUPS      64(CX), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS (BX), Z5
+	VMULPS       Z4, Z5, Z5
+	VMOVAPS      Z1, Z1
+	VFMADD231PS  Z5, Z4, Z1
+	VMOVAPS      Z1, Z1
+	VMOVUPS      128(AX), Z4
+	VMOVUPS      128(CX), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS (BX), Z5
+	VMULPS       Z4, Z5, Z5
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z5, Z4, Z2
+	VMOVAPS      Z2, Z2
+	VMOVUPS      192(AX), Z4
+	VMOVUPS      192(CX), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS (BX), Z5
+	VMULPS       Z4, Z5, Z5
+	VMOVAPS      Z3, Z3
+	VFMADD231PS  Z5, Z4, Z3
+	VMOVAPS      Z3, Z3
+	LEAQ         (AX)(DI*4), AX
+	ADDQ         $0x04, BX
+	SUBQ         DI, SI
+	CMPQ         DI, SI
+	JLE          loop8
+
+end9:
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, 128(DX)
+	VMOVUPS Z3, 192(DX)
+
+other7:
+	CMPQ    DI, $0x00000080
+	JNE     other10
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS 320(DX), Z5
+	VMOVUPS 384(DX), Z6
+	VMOVUPS 448(DX), Z7
+	CMPQ    DI, SI
+	JG      end12
+
+loop11:
+	VMOVUPS      (AX), Z8
+	VMOVUPS      (CX), Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS (BX), Z9
+	VMULPS       Z8, Z9, Z9
+	VMOVAPS      Z0, Z0
+	VFMADD231PS  Z9, Z8, Z0
+	VMOVAPS      Z0, Z0
+	VMOVUPS      64(AX), Z8
+	VMOVUPS      64(CX), Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS (BX), Z9
+	VMULPS       Z8, Z9, Z9
+	VMOVAPS      Z1, Z1
+	VFMADD231PS  Z9, Z8, Z1
+	VMOVAPS      Z1, Z1
+	VMOVUPS      128(AX), Z8
+	VMOVUPS      128(CX), Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS (BX), Z9
+	VMULPS       Z8, Z9, Z9
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z9, Z8, Z2
+	VMOVAPS      Z2, Z2
+	VMOVUPS      192(AX), Z8
+	VMOVUPS      192(CX), Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS (BX), Z9
+	VMULPS       Z8, Z9, Z9
+	VMOVAPS      Z3, Z3
+	VFMADD231PS  Z9, Z8, Z3
+	VMOVAPS      Z3, Z3
+	VMOVUPS      256(AX), Z8
+	VMOVUPS      256(CX), Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS (BX), Z9
+	VMULPS       Z8, Z9, Z9
+	VMOVAPS      Z4, Z4
+	VFMADD231PS  Z9, Z8, Z4
+	VMOVAPS      Z4, Z4
+	VMOVUPS      320(AX), Z8
+	VMOVUPS      320(CX), Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS (BX), Z9
+	VMULPS       Z8, Z9, Z9
+	VMOVAPS      Z5, Z5
+	VFMADD231PS  Z9, Z8, Z5
+	VMOVAPS      Z5, Z5
+	VMOVUPS      384(AX), Z8
+	VMOVUPS      384(CX), Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS (BX), Z9
+	VMULPS       Z8, Z9, Z9
+	VMOVAPS      Z6, Z6
+	VFMADD231PS  Z9, Z8, Z6
+	VMOVAPS      Z6, Z6
+	VMOVUPS      448(AX), Z8
+	VMOVUPS      448(CX), Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS (BX), Z9
+	VMULPS       Z8, Z9, Z9
+	VMOVAPS      Z7, Z7
+	VFMADD231PS  Z9, Z8, Z7
+	VMOVAPS      Z7, Z7
+	LEAQ         (AX)(DI*4), AX
+	ADDQ         $0x04, BX
+	SUBQ         DI, SI
+	CMPQ         DI, SI
+	JLE          loop11
+
+end12:
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, 128(DX)
+	VMOVUPS Z3, 192(DX)
+	VMOVUPS Z4, 256(DX)
+	VMOVUPS Z5, 320(DX)
+	VMOVUPS Z6, 384(DX)
+	VMOVUPS Z7, 448(DX)
+
+other10:
+	CMPQ DI, SI
+	JG   end14
+
+loop13:
+	XORQ R8, R8
+	LEAQ -64(DI), R9
+	CMPQ R8, R9
+	JG   end16
+
+loop15:
+	VMOVUPS      (AX)(R8*4), Z0
+	VMOVUPS      (CX)(R8*4), Z1
+	VSUBPS       Z1, Z0, Z0
+	VBROADCASTSS (BX), Z1
+	VMULPS       Z0, Z1, Z1
+	VMOVUPS      (DX)(R8*4), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z1, Z0, Z2
+	VMOVUPS      Z2, (DX)(R8*4)
+	VMOVUPS      64(AX)(R8*4), Z0
+	VMOVUPS      64(CX)(R8*4), Z1
+	VSUBPS       Z1, Z0, Z0
+	VBROADCASTSS (BX), Z1
+	VMULPS       Z0, Z1, Z1
+	VMOVUPS      64(DX)(R8*4), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z1, Z0, Z2
+	VMOVUPS      Z2, 64(DX)(R8*4)
+	VMOVUPS      128(AX)(R8*4), Z0
+	VMOVUPS      128(CX)(R8*4), Z1
+	VSUBPS       Z1, Z0, Z0
+	VBROADCASTSS (BX), Z1
+	VMULPS       Z0, Z1, Z1
+	VMOVUPS      128(DX)(R8*4), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z1, Z0, Z2
+	VMOVUPS      Z2, 128(DX)(R8*4)
+	VMOVUPS      192(AX)(R8*4), Z0
+	VMOVUPS      192(CX)(R8*4), Z1
+	VSUBPS       Z1, Z0, Z0
+	VBROADCASTSS (BX), Z1
+	VMULPS       Z0, Z1, Z1
+	VMOVUPS      192(DX)(R8*4), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z1, Z0, Z2
+	VMOVUPS      Z2, 192(DX)(R8*4)
+	ADDQ         $0x40, R8
+	CMPQ         R8, R9
+	JLE          loop15
+
+end16:
+	LEAQ -16(DI), R9
+	CMPQ R8, R9
+	JG   end18
+
+loop17:
+	VMOVUPS      (AX)(R8*4), Z0
+	VMOVUPS      (CX)(R8*4), Z1
+	VSUBPS       Z1, Z0, Z0
+	VBROADCASTSS (BX), Z1
+	VMULPS       Z0, Z1, Z1
+	VMOVUPS      (DX)(R8*4), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z1, Z0, Z2
+	VMOVUPS      Z2, (DX)(R8*4)
+	ADDQ         $0x10, R8
+	CMPQ         R8, R9
+	JLE          loop17
+
+end18:
+	MOVQ         DI, R9
+	SUBQ         R8, R9
+	TESTQ        R9, R9
+	JZ           skip19
+	VMOVQ        R9, X0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VBROADCASTSS X0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	VMOVUPS.Z    (AX)(R8*4), K1, Z0
+	VMOVUPS.Z    (CX)(R8*4), K1, Z1
+	VSUBPS       Z1, Z0, Z0
+	VBROADCASTSS (BX), Z1
+	VMULPS       Z0, Z1, Z1
+	VMOVUPS.Z    (DX)(R8*4), K1, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z1, Z0, Z2
+	VMOVUPS      Z2, K1, (DX)(R8*4)
+
+skip19:
+	LEAQ (AX)(DI*4), AX
+	ADDQ $0x04, BX
+	SUBQ DI, SI
+	CMPQ DI, SI
+	JLE  loop13
+
+end14:
+	VZEROUPPER
+	RET
+
+// func avx512CountedNormGrad(dst []float32, d []float32, x []float32, mean []float32, a []float32, b []float32, c []float32, counts []float32)
+// Requires: AVX, AVX512F
+TEXT ·avx512CountedNormGrad(SB), NOSPLIT, $0-192
+	MOVQ dst_base+0(FP), AX
+	MOVQ d_base+24(FP), CX
+	MOVQ x_base+48(FP), DX
+	MOVQ mean_base+72(FP), BX
+	MOVQ a_base+96(FP), SI
+	MOVQ b_base+120(FP), DI
+	MOVQ c_base+144(FP), R8
+	MOVQ counts_base+168(FP), R9
+	MOVQ dst_len+8(FP), R10
+	MOVQ mean_len+80(FP), R11
+	CMPQ R11, $0x00000010
+	JNE  other1
+	CMPQ R11, R10
+	JG   end3
+
+loop2:
+	VMOVUPS      (DI), Z0
+	VMOVUPS      (DX), Z1
+	VMOVUPS      (BX), Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      (R8), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      (SI), Z0
+	VMOVUPS      (CX), Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, (AX)
+	LEAQ         (AX)(R11*4), AX
+	LEAQ         (CX)(R11*4), CX
+	LEAQ         (DX)(R11*4), DX
+	ADDQ         $0x04, R9
+	SUBQ         R11, R10
+	CMPQ         R11, R10
+	JLE          loop2
+
+end3:
+other1:
+	CMPQ R11, $0x00000020
+	JNE  other4
+	CMPQ R11, R10
+	JG   end6
+
+loop5:
+	VMOVUPS      (DI), Z0
+	VMOVUPS      (DX), Z1
+	VMOVUPS      (BX), Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      (R8), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      (SI), Z0
+	VMOVUPS      (CX), Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      64(DI), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      64(BX), Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      64(R8), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      64(SI), Z0
+	VMOVUPS      64(CX), Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, 64(AX)
+	LEAQ         (AX)(R11*4), AX
+	LEAQ         (CX)(R11*4), CX
+	LEAQ         (DX)(R11*4), DX
+	ADDQ         $0x04, R9
+	SUBQ         R11, R10
+	CMPQ         R11, R10
+	JLE          loop5
+
+end6:
+other4:
+	CMPQ R11, $0x00000040
+	JNE  other7
+	CMPQ R11, R10
+	JG   end9
+
+loop8:
+	VMOVUPS      (DI), Z0
+	VMOVUPS      (DX), Z1
+	VMOVUPS      (BX), Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      (R8), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      (SI), Z0
+	VMOVUPS      (CX), Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      64(DI), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      64(BX), Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      64(R8), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      64(SI), Z0
+	VMOVUPS      64(CX), Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      128(DI), Z0
+	VMOVUPS      128(DX), Z1
+	VMOVUPS      128(BX), Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      128(R8), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      128(SI), Z0
+	VMOVUPS      128(CX), Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      192(DI), Z0
+	VMOVUPS      192(DX), Z1
+	VMOVUPS      192(BX), Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      192(R8), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      192(SI), Z0
+	VMOVUPS      192(CX), Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, 192(AX)
+	LEAQ         (AX)(R11*4), AX
+	LEAQ         (CX)(R11*4), CX
+	LEAQ         (DX)(R11*4), DX
+	ADDQ         $0x04, R9
+	SUBQ         R11, R10
+	CMPQ         R11, R10
+	JLE          loop8
+
+end9:
+other7:
+	CMPQ R11, $0x00000080
+	JNE  other10
+	CMPQ R11, R10
+	JG   end12
+
+loop11:
+	VMOVUPS      (DI), Z0
+	VMOVUPS      (DX), Z1
+	VMOVUPS      (BX), Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      (R8), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      (SI), Z0
+	VMOVUPS      (CX), Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      64(DI), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      64(BX), Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      64(R8), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      64(SI), Z0
+	VMOVUPS      64(CX), Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      128(DI), Z0
+	VMOVUPS      128(DX), Z1
+	VMOVUPS      128(BX), Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      128(R8), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      128(SI), Z0
+	VMOVUPS      128(CX), Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      192(DI), Z0
+	VMOVUPS      192(DX), Z1
+	VMOVUPS      192(BX), Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      192(R8), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      192(SI), Z0
+	VMOVUPS      192(CX), Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, 192(AX)
+	VMOVUPS      256(DI), Z0
+	VMOVUPS      256(DX), Z1
+	VMOVUPS      256(BX), Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      256(R8), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      256(SI), Z0
+	VMOVUPS      256(CX), Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, 256(AX)
+	VMOVUPS      320(DI), Z0
+	VMOVUPS      320(DX), Z1
+	VMOVUPS      320(BX), Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      320(R8), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      320(SI), Z0
+	VMOVUPS      320(CX), Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, 320(AX)
+	VMOVUPS      384(DI), Z0
+	VMOVUPS      384(DX), Z1
+	VMOVUPS      384(BX), Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      384(R8), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      384(SI), Z0
+	VMOVUPS      384(CX), Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, 384(AX)
+	VMOVUPS      448(DI), Z0
+	VMOVUPS      448(DX), Z1
+	VMOVUPS      448(BX), Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      448(R8), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      448(SI), Z0
+	VMOVUPS      448(CX), Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, 448(AX)
+	LEAQ         (AX)(R11*4), AX
+	LEAQ         (CX)(R11*4), CX
+	LEAQ         (DX)(R11*4), DX
+	ADDQ         $0x04, R9
+	SUBQ         R11, R10
+	CMPQ         R11, R10
+	JLE          loop11
+
+end12:
+other10:
+	CMPQ R11, R10
+	JG   end14
+
+loop13:
+	XORQ R12, R12
+	LEAQ -64(R11), R13
+	CMPQ R12, R13
+	JG   end16
+
+loop15:
+	VMOVUPS      (DI)(R12*4), Z0
+	VMOVUPS      (DX)(R12*4), Z1
+	VMOVUPS      (BX)(R12*4), Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      (R8)(R12*4), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      (SI)(R12*4), Z0
+	VMOVUPS      (CX)(R12*4), Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, (AX)(R12*4)
+	VMOVUPS      64(DI)(R12*4), Z0
+	VMOVUPS      64(DX)(R12*4), Z1
+	VMOVUPS      64(BX)(R12*4), Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      64(R8)(R12*4), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      64(SI)(R12*4), Z0
+	VMOVUPS      64(CX)(R12*4), Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, 64(AX)(R12*4)
+	VMOVUPS      128(DI)(R12*4), Z0
+	VMOVUPS      128(DX)(R12*4), Z1
+	VMOVUPS      128(BX)(R12*4), Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      128(R8)(R12*4), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      128(SI)(R12*4), Z0
+	VMOVUPS      128(CX)(R12*4), Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, 128(AX)(R12*4)
+	VMOVUPS      192(DI)(R12*4), Z0
+	VMOVUPS      192(DX)(R12*4), Z1
+	VMOVUPS      192(BX)(R12*4), Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      192(R8)(R12*4), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      192(SI)(R12*4), Z0
+	VMOVUPS      192(CX)(R12*4), Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, 192(AX)(R12*4)
+	ADDQ         $0x40, R12
+	CMPQ         R12, R13
+	JLE          loop15
+
+end16:
+	LEAQ -16(R11), R13
+	CMPQ R12, R13
+	JG   end18
+
+loop17:
+	VMOVUPS      (DI)(R12*4), Z0
+	VMOVUPS      (DX)(R12*4), Z1
+	VMOVUPS      (BX)(R12*4), Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      (R8)(R12*4), Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      (SI)(R12*4), Z0
+	VMOVUPS      (CX)(R12*4), Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, (AX)(R12*4)
+	ADDQ         $0x10, R12
+	CMPQ         R12, R13
+	JLE          loop17
+
+end18:
+	MOVQ         R11, R13
+	SUBQ         R12, R13
+	TESTQ        R13, R13
+	JZ           skip19
+	VMOVQ        R13, X0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VBROADCASTSS X0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	VMOVUPS.Z    (DI)(R12*4), K1, Z0
+	VMOVUPS.Z    (DX)(R12*4), K1, Z1
+	VMOVUPS.Z    (BX)(R12*4), K1, Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS.Z    (R8)(R12*4), K1, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS.Z    (SI)(R12*4), K1, Z0
+	VMOVUPS.Z    (CX)(R12*4), K1, Z1
+	VBROADCASTSS (R9), Z3
+	VMULPS       Z2, Z3, Z2
+	VMOVAPS      Z2, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, K1, (AX)(R12*4)
+
+skip19:
+	LEAQ (AX)(R11*4), AX
+	LEAQ (CX)(R11*4), CX
+	LEAQ (DX)(R11*4), DX
+	ADDQ $0x04, R9
+	SUBQ R11, R10
+	CMPQ R11, R10
+	JLE  loop13
+
+end14:
 	VZEROUPPER
 	RET
 
@@ -3037,6 +4814,113 @@ skip6:
 skip5:
 	VZEROUPPER
 	RET
+
+// func avx512PoolChoice(dst []float32, choice []float32, x []float32, windows int, channels int, line int)
+// Requires: AVX, AVX512F
+TEXT ·avx512PoolChoice(SB), NOSPLIT, $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ choice_base+24(FP), CX
+	MOVQ x_base+48(FP), DX
+	MOVQ channels+80(FP), BX
+	MOVQ channels+80(FP), SI
+	SHLQ $0x02, SI
+	MOVQ line+88(FP), DI
+	SHLQ $0x02, DI
+	MOVQ SI, R8
+	ADDQ DI, R8
+	XORQ R9, R9
+	LEAQ -16(BX), R10
+	CMPQ R9, R10
+	JG   end2
+
+loop1:
+	LEAQ  (AX)(R9*4), R11
+	LEAQ  (CX)(R9*4), R12
+	LEAQ  (DX)(R9*4), R13
+	MOVQ  windows+72(FP), R14
+	TESTQ R14, R14
+	JZ    skip3
+
+loop4:
+	VMOVUPS      (R13), Z0
+	VMOVUPS      (R13)(SI*1), Z1
+	VMOVUPS      (R13)(DI*1), Z2
+	VMOVUPS      (R13)(R8*1), Z3
+	VMAXPS       Z0, Z1, Z4
+	VMAXPS       Z2, Z3, Z3
+	VMAXPS       Z4, Z3, Z3
+	VBROADCASTSS c40400000<>+0(SB), Z4
+	VCMPPS       $0x1e, Z2, Z3, K1
+	VBROADCASTSS c40000000<>+0(SB), Z2
+	VBLENDMPS    Z4, Z2, K1, Z5
+	VCMPPS       $0x1e, Z1, Z3, K1
+	VBROADCASTSS c3f800000<>+0(SB), Z1
+	VBLENDMPS    Z5, Z1, K1, Z6
+	VCMPPS       $0x1e, Z0, Z3, K1
+	VBROADCASTSS c00000000<>+0(SB), Z0
+	VBLENDMPS    Z6, Z0, K1, Z7
+	VMOVUPS      Z3, (R11)
+	VMOVUPS      Z7, (R12)
+	ADDQ         SI, R11
+	ADDQ         SI, R12
+	LEAQ         (R13)(SI*2), R13
+	DECQ         R14
+	JNZ          loop4
+
+skip3:
+	ADDQ $0x10, R9
+	CMPQ R9, R10
+	JLE  loop1
+
+end2:
+	MOVQ         BX, R10
+	SUBQ         R9, R10
+	TESTQ        R10, R10
+	JZ           skip5
+	VMOVQ        R10, X0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VBROADCASTSS X0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	LEAQ         (AX)(R9*4), AX
+	LEAQ         (CX)(R9*4), CX
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         windows+72(FP), BX
+	TESTQ        BX, BX
+	JZ           skip6
+
+loop7:
+	VMOVUPS.Z    (DX), K1, Z0
+	VMOVUPS.Z    (DX)(SI*1), K1, Z1
+	VMOVUPS.Z    (DX)(DI*1), K1, Z2
+	VMOVUPS.Z    (DX)(R8*1), K1, Z3
+	VMAXPS       Z0, Z1, Z4
+	VMAXPS       Z2, Z3, Z3
+	VMAXPS       Z4, Z3, Z3
+	VBROADCASTSS c40400000<>+0(SB), Z4
+	VCMPPS       $0x1e, Z2, Z3, K2
+	VBROADCASTSS c40000000<>+0(SB), Z2
+	VBLENDMPS    Z4, Z2, K2, Z8
+	VCMPPS       $0x1e, Z1, Z3, K2
+	VBROADCASTSS c3f800000<>+0(SB), Z1
+	VBLENDMPS    Z8, Z1, K2, Z9
+	VCMPPS       $0x1e, Z0, Z3, K2
+	VBROADCASTSS c00000000<>+0(SB), Z0
+	VBLENDMPS    Z9, Z0, K2, Z10
+	VMOVUPS      Z3, K1, (AX)
+	VMOVUPS      Z10, K1, (CX)
+	ADDQ         SI, AX
+	ADDQ         SI, CX
+	LEAQ         (DX)(SI*2), DX
+	DECQ         BX
+	JNZ          loop7
+
+skip6:
+skip5:
+	VZEROUPPER
+	RET
+
+DATA c40400000<>+0(SB)/4, $0x40400000
+GLOBL c40400000<>(SB), RODATA|NOPTR, $4
 
 // func avx512PoolGrad(d []float32, dst []float32, x []float32, windows int, channels int, line int)
 // Requires: AVX, AVX512DQ, AVX512F

@@ -72,6 +72,15 @@ func neonAffine(dst, x, mean, a, b []float32, floor float32)
 func neonNormGrad(dst, d, x, mean, a, b, c []float32)
 
 //go:noescape
+func neonCountedSum(x, sum, counts []float32)
+
+//go:noescape
+func neonCountedSquares(x, mean, sum, counts []float32)
+
+//go:noescape
+func neonCountedNormGrad(dst, d, x, mean, a, b, c, counts []float32)
+
+//go:noescape
 func neonDot(x, y []float32) float32
 
 //go:noescape
@@ -206,5 +215,8 @@ func setNEON(set *Set) {
 	set.ColumnDot = neonColumnDot
 	set.Affine = neonAffine
 	set.NormGrad = neonNormGrad
+	set.CountedSum = neonCountedSum
+	set.CountedSquares = neonCountedSquares
+	set.CountedNormGrad = neonCountedNormGrad
 	set.Dot = neonDot
 }

@@ -1942,6 +1942,181 @@ lanes1End:
 rowsEnd:
 	RET
 
+TEXT ·neonCountedSum(SB), NOSPLIT, $0-72
+	MOVD x_base+0(FP), R0
+	MOVD counts_base+48(FP), R2
+	MOVD x_len+8(FP), R10
+rows:
+	CMP $1, R10
+	BLT rowsEnd
+	MOVD sum_base+24(FP), R1
+	MOVD sum_len+32(FP), R11
+	SUB R11, R10
+	ADD $1, R10
+lanes4:
+	CMP $4, R11
+	BLT lanes4End
+	VLD1R (R2), [V0.S4]
+	FMOVQ 0(R0), F1
+	FMOVQ 0(R1), F2
+	WORD $0x4ea21c43 // orr 3, 2, 2
+	WORD $0x4e21cc03 // fmla 3, 0, 1
+	FMOVQ F3, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	SUB $4, R11
+	B lanes4
+lanes4End:
+lanes1:
+	CMP $1, R11
+	BLT lanes1End
+	VLD1R (R2), [V0.S4]
+	FMOVS 0(R0), F1
+	FMOVS 0(R1), F2
+	WORD $0x4ea21c43 // orr 3, 2, 2
+	WORD $0x4e21cc03 // fmla 3, 0, 1
+	FMOVS F3, 0(R1)
+	ADD $4, R0
+	ADD $4, R1
+	SUB $1, R11
+	B lanes1
+lanes1End:
+	ADD $4, R2
+	SUB $1, R10
+	B rows
+rowsEnd:
+	RET
+
+TEXT ·neonCountedSquares(SB), NOSPLIT, $0-96
+	MOVD x_base+0(FP), R0
+	MOVD counts_base+72(FP), R3
+	MOVD x_len+8(FP), R10
+rows:
+	CMP $1, R10
+	BLT rowsEnd
+	MOVD mean_base+24(FP), R1
+	MOVD sum_base+48(FP), R2
+	MOVD mean_len+32(FP), R11
+	SUB R11, R10
+	ADD $1, R10
+lanes4:
+	CMP $4, R11
+	BLT lanes4End
+	FMOVQ 0(R0), F0
+	FMOVQ 0(R1), F1
+	WORD $0x4ea1d402 // fsub 2, 0, 1
+	VLD1R (R3), [V0.S4]
+	WORD $0x6e22dc01 // fmul 1, 0, 2
+	FMOVQ 0(R2), F0
+	WORD $0x4ea01c03 // orr 3, 0, 0
+	WORD $0x4e22cc23 // fmla 3, 1, 2
+	FMOVQ F3, 0(R2)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R11
+	B lanes4
+lanes4End:
+lanes1:
+	CMP $1, R11
+	BLT lanes1End
+	FMOVS 0(R0), F0
+	FMOVS 0(R1), F1
+	WORD $0x4ea1d402 // fsub 2, 0, 1
+	VLD1R (R3), [V0.S4]
+	WORD $0x6e22dc01 // fmul 1, 0, 2
+	FMOVS 0(R2), F0
+	WORD $0x4ea01c03 // orr 3, 0, 0
+	WORD $0x4e22cc23 // fmla 3, 1, 2
+	FMOVS F3, 0(R2)
+	ADD $4, R0
+	ADD $4, R1
+	ADD $4, R2
+	SUB $1, R11
+	B lanes1
+lanes1End:
+	ADD $4, R3
+	SUB $1, R10
+	B rows
+rowsEnd:
+	RET
+
+TEXT ·neonCountedNormGrad(SB), NOSPLIT, $0-192
+	MOVD dst_base+0(FP), R0
+	MOVD d_base+24(FP), R1
+	MOVD x_base+48(FP), R2
+	MOVD counts_base+168(FP), R7
+	MOVD dst_len+8(FP), R10
+rows:
+	CMP $1, R10
+	BLT rowsEnd
+	MOVD mean_base+72(FP), R3
+	MOVD a_base+96(FP), R4
+	MOVD b_base+120(FP), R5
+	MOVD c_base+144(FP), R6
+	MOVD mean_len+80(FP), R11
+	SUB R11, R10
+	ADD $1, R10
+lanes4:
+	CMP $4, R11
+	BLT lanes4End
+	FMOVQ 0(R5), F0
+	FMOVQ 0(R2), F1
+	FMOVQ 0(R3), F2
+	WORD $0x4ea2d423 // fsub 3, 1, 2
+	FMOVQ 0(R6), F1
+	WORD $0x4ea11c22 // orr 2, 1, 1
+	WORD $0x4e23cc02 // fmla 2, 0, 3
+	FMOVQ 0(R4), F0
+	FMOVQ 0(R1), F1
+	VLD1R (R7), [V3.S4]
+	WORD $0x6e22dc64 // fmul 4, 3, 2
+	WORD $0x4ea41c82 // orr 2, 4, 4
+	WORD $0x4e21cc02 // fmla 2, 0, 1
+	FMOVQ F2, 0(R0)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	ADD $16, R6
+	SUB $4, R11
+	B lanes4
+lanes4End:
+lanes1:
+	CMP $1, R11
+	BLT lanes1End
+	FMOVS 0(R5), F0
+	FMOVS 0(R2), F1
+	FMOVS 0(R3), F2
+	WORD $0x4ea2d423 // fsub 3, 1, 2
+	FMOVS 0(R6), F1
+	WORD $0x4ea11c22 // orr 2, 1, 1
+	WORD $0x4e23cc02 // fmla 2, 0, 3
+	FMOVS 0(R4), F0
+	FMOVS 0(R1), F1
+	VLD1R (R7), [V3.S4]
+	WORD $0x6e22dc64 // fmul 4, 3, 2
+	WORD $0x4ea41c82 // orr 2, 4, 4
+	WORD $0x4e21cc02 // fmla 2, 0, 1
+	FMOVS F2, 0(R0)
+	ADD $4, R0
+	ADD $4, R1
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $4, R5
+	ADD $4, R6
+	SUB $1, R11
+	B lanes1
+lanes1End:
+	ADD $4, R7
+	SUB $1, R10
+	B rows
+rowsEnd:
+	RET
+
 TEXT ·neonDot(SB), NOSPLIT, $0-52
 	MOVD x_base+0(FP), R0
 	MOVD y_base+24(FP), R1

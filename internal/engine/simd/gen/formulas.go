@@ -170,6 +170,18 @@ func (v formulas[vec]) columns() {
 	v.columnwise("NormGrad", "dst d x", "mean a b c", "", func(c place[vec], _ []vec) {
 		c.set("dst", v.fma(c.get("a"), c.get("d"), v.fma(c.get("b"), centred(c, "x", "mean"), c.get("c"))))
 	})
+
+	v.columnwise("CountedSum", "x", "sum counts", "", func(c place[vec], _ []vec) {
+		c.set("sum", v.fma(c.get("counts"), c.get("x"), c.get("sum")))
+	})
+	v.columnwise("CountedSquares", "x", "mean sum counts", "", func(c place[vec], _ []vec) {
+		d := centred(c, "x", "mean")
+		c.set("sum", v.fma(v.mul(c.get("counts"), d), d, c.get("sum")))
+	})
+	v.columnwise("CountedNormGrad", "dst d x", "mean a b c counts", "", func(c place[vec], _ []vec) {
+		shared := v.fma(c.get("b"), centred(c, "x", "mean"), c.get("c"))
+		c.set("dst", v.fma(c.get("a"), c.get("d"), v.mul(c.get("counts"), shared)))
+	})
 }
 
 func (v formulas[vec]) adam() {
@@ -196,5 +208,6 @@ var (
 	_ x86Machine  = (*vectors)(nil)
 	_ neonMachine = (*neon)(nil)
 	_ x86Place    = cursor{}
+	_ x86Place    = columnCursor{}
 	_ neonCursor  = neonPlace{}
 )

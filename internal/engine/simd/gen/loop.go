@@ -89,12 +89,15 @@ func (v *vectors) slices(names string) addresses {
 type cursor struct {
 	v      *vectors
 	slices addresses
-	index  gp
+	index  gp       // nil outside a loop
 	slot   int      // within an unrolled round
 	part   *partial // nil but for the last, partial vector
 }
 
 func (c cursor) address(name string) mem {
+	if c.index == nil {
+		return c.v.nth(c.slices[name], c.slot)
+	}
 	return mem{Base: c.slices[name], Index: c.index, Scale: 4, Disp: 4 * c.v.lanes * c.slot}
 }
 
@@ -167,19 +170,6 @@ func (v *vectors) over(field, names, floats string, unroll int, body func(c plac
 	v.kernel(field, signature, func() {
 		k := scalars()
 		v.sweep(v.slices(names), v.length(names), unroll, func(c cursor) { body(c, k) })
-	})
-}
-
-func (v *vectors) columnwise(field, matrices, rowVectors, floats string, body func(c place[vec], k []vec)) {
-	signature, scalars := v.parameters(matrices+" "+rowVectors, floats)
-	v.kernel(field, signature, func() {
-		k, s := scalars(), v.slices(matrices+" "+rowVectors)
-		left, cols := v.length(matrices), v.length(rowVectors)
-		v.while(cols, left, func() {
-			v.sweep(s, cols, 4, func(c cursor) { body(c, k) })
-			v.advance(s, matrices, cols)
-			v.SUBQ(cols, left)
-		})
 	})
 }
 

@@ -159,6 +159,11 @@ type neonPlace struct {
 }
 
 func (p neonPlace) get(name string) *value {
+	if name == counts {
+		return p.record(func(v *value, _ int) {
+			p.line("VLD1R (R%d), [V%d.S4]", slices.Index(p.names, name), v.register)
+		})
+	}
 	return p.record(func(v *value, lanes int) { p.load(lanes, slices.Index(p.names, name), 0, v.register) })
 }
 
@@ -194,10 +199,16 @@ func (n *neon) columnwise(field, matrices, rowVectors, floats string, body func(
 			n.line("MOVD %s_base+%d(FP), R%d", names[i], sliceBytes*i, i)
 		}
 	}
+	// The counts come last, and move on once a row.
+	moving := len(names)
+	if names[moving-1] == counts {
+		moving--
+	}
 	loadAddresses(0, first)
+	loadAddresses(moving, len(names))
 	n.line("MOVD %s_len+8(FP), R10", names[0])
 	n.repeat("rows", 10, 1, func() {
-		loadAddresses(first, len(names))
+		loadAddresses(first, moving)
 		n.line("MOVD %s_len+%d(FP), R11", names[first%len(names)], sliceBytes*(first%len(names))+8)
 		n.line("SUB R11, R10")
 		n.line("ADD $1, R10")
@@ -206,10 +217,13 @@ func (n *neon) columnwise(field, matrices, rowVectors, floats string, body func(
 				for _, v := range n.body {
 					v.emit(v, lanes)
 				}
-				for i := range names {
+				for i := range moving {
 					n.line("ADD $%d, R%d", 4*lanes, i)
 				}
 			})
+		}
+		if moving < len(names) {
+			n.line("ADD $4, R%d", moving)
 		}
 	})
 	n.line("RET")

@@ -3,7 +3,7 @@ package main
 import "strings"
 
 // pooling emits a kernel over the 2×2 windows of two lines. In body, corner gives an address in a slice of such lines.
-func (v *vectors) pooling(field, narrow, wide string, body func(c cursor, at mem, corner func(name string, i int) mem)) {
+func (v *vectors) pooling(field, narrow, wide string, body func(c cursor, at addresses, corner func(name string, i int) mem)) {
 	v.kernel(field, "("+strings.ReplaceAll(narrow+" "+wide, " ", ", ")+" []float32, windows, channels, line int)", func() {
 		s, channels := v.slices(narrow+" "+wide), v.word(v.Param("channels"))
 		pixel, line := v.stride(v.Param("channels")), v.stride(v.Param("line"))
@@ -12,13 +12,15 @@ func (v *vectors) pooling(field, narrow, wide string, body func(c cursor, at mem
 		v.sweep(s, channels, 1, func(c cursor) {
 			at := c.pointers(narrow + " " + wide)
 			v.repeat(v.word(v.Param("windows")), func() {
-				body(c, mem{Base: at[narrow]}, func(name string, i int) mem {
+				body(c, at, func(name string, i int) mem {
 					if i == 0 {
 						return mem{Base: at[name]}
 					}
 					return mem{Base: at[name], Index: []gp{pixel, line, both}[i-1], Scale: 1}
 				})
-				v.ADDQ(pixel, at[narrow])
+				for name := range strings.FieldsSeq(narrow) {
+					v.ADDQ(pixel, at[name])
+				}
 				for name := range strings.FieldsSeq(wide) {
 					v.LEAQ(mem{Base: at[name], Index: pixel, Scale: 2}, at[name])
 				}
@@ -34,13 +36,22 @@ func (v *vectors) pools() {
 		}
 		return x, v.atLeast(v.atLeast(x[0], x[1]), v.atLeast(x[2], x[3]))
 	}
-	v.pooling("Pool", "dst", "x", func(c cursor, at mem, corner func(string, int) mem) {
+	v.pooling("Pool", "dst", "x", func(c cursor, at addresses, corner func(string, int) mem) {
 		_, largest := corners(c, corner)
-		v.store(at, c.part, largest)
+		v.store(mem{Base: at["dst"]}, c.part, largest)
 	})
-	v.pooling("PoolGrad", "d", "dst x", func(c cursor, at mem, corner func(string, int) mem) {
+	v.pooling("PoolChoice", "dst choice", "x", func(c cursor, at addresses, corner func(string, int) mem) {
 		x, largest := corners(c, corner)
-		left, zero := v.load(at, c.part), v.zero()
+		first := v.number(3)
+		for i := 2; i >= 0; i-- {
+			first = v.choose(v.greater(largest, x[i], false), first, v.number(float64(i)))
+		}
+		v.store(mem{Base: at["dst"]}, c.part, largest)
+		v.store(mem{Base: at["choice"]}, c.part, first)
+	})
+	v.pooling("PoolGrad", "d", "dst x", func(c cursor, at addresses, corner func(string, int) mem) {
+		x, largest := corners(c, corner)
+		left, zero := v.load(mem{Base: at["d"]}, c.part), v.zero()
 		for i := range 3 {
 			later := v.greater(largest, x[i], false)
 			v.store(corner("dst", i), c.part, v.choose(later, zero, left))
