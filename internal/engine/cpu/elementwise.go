@@ -57,6 +57,10 @@ func row(matrix []float32, i, cols int) []float32 { return matrix[i*cols : (i+1)
 
 // Add implements device.Elementwise.
 func (c *CPU) Add(dst, x, y device.Buffer, s device.Spread, relu bool) {
+	if s.Over == device.Columns && s.Cols <= pageFloats {
+		c.addToRows(floats(dst), floats(x), floats(y)[:s.Cols], relu)
+		return
+	}
 	vector := func(dst, x, y []float32) { c.k.Axpby(dst, x, y, 1, 1) }
 	if relu {
 		vector = c.k.AddReLU
@@ -66,6 +70,23 @@ func (c *CPU) Add(dst, x, y device.Buffer, s device.Spread, relu bool) {
 			c.k.Leaky(dst, dst, 0)
 		}
 	})
+}
+
+// addToRows adds y to each row of x, as (x − 0)·1 + y, which takes one call for many narrow rows.
+func (c *CPU) addToRows(dst, x, y []float32, relu bool) {
+	cols := len(y)
+	c.each(len(dst)/cols, cols, func(w *worker, lo, hi int) {
+		zeros, ones := w.zeros(slotFirst, cols), w.ones(slotSecond, cols)
+		c.k.Affine(dst[lo*cols:hi*cols], x[lo*cols:hi*cols], zeros, ones, y, lowest(relu))
+	})
+}
+
+// lowest returns the floor that Affine is given for a ReLU, or for none.
+func lowest(relu bool) float32 {
+	if relu {
+		return 0
+	}
+	return float32(math.Inf(-1))
 }
 
 // Mul implements device.Elementwise.

@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"math"
-
 	"github.com/curbench-go/curbench/internal/engine/device"
 	"github.com/curbench-go/curbench/internal/engine/simd"
 )
@@ -70,6 +68,10 @@ var one = []float32{1}
 // Aggregate implements device.Products.
 func (c *CPU) Aggregate(dst device.Buffer, matrix device.Sparse, x device.Buffer, p device.Aggregate) {
 	s := matrix.(*sparse)
+	if p.Transpose && !p.Add && p.Weights == nil && s.index.Len()*p.Width <= mostScattered {
+		c.scatter(floats(dst), s, floats(x), p.Width)
+		return
+	}
 	if p.Transpose {
 		s = c.transpose(s)
 	}
@@ -92,20 +94,39 @@ func (c *CPU) Aggregate(dst device.Buffer, matrix device.Sparse, x device.Buffer
 		weights, stride = s.weight.data, 1
 	}
 
-	out, in, start, width := floats(dst)[:rows*p.Width], floats(x)[:cols*p.Width], s.start.ints(), p.Width/heads
+	out, in, start := floats(dst)[:rows*p.Width], floats(x)[:cols*p.Width], s.start.ints()
 	c.each(rows, p.Width*(1+entries/rows)/2, func(w *worker, lo, hi int) {
 		// Wide rows take several passes. Over few rows, these find the cache and the branch predictor warm.
 		const block = 64
 		for i := lo; i < hi; i += block {
-			for h := range heads {
-				w.rows = simd.Rows{
-					Dst: out[i*p.Width+h*width:], Src: in[h*width:], Weight: weights[min(h, len(weights)):],
-					Start: start[i : min(i+block, hi)+1], Index: s.index.ints(),
-					Cols: width, DstStride: p.Width, SrcStride: p.Width, WeightStride: stride, Add: p.Add,
-				}
-				c.k.Gather(&w.rows)
+			w.rows = simd.Rows{
+				Dst: out[i*p.Width:], Src: in, Weight: weights,
+				Start: start[i : min(i+block, hi)+1], Index: s.index.ints(),
+				Cols: p.Width, DstStride: p.Width, SrcStride: p.Width, WeightStride: stride, Add: p.Add,
 			}
+			c.k.GatherHeads(&w.rows, heads)
 		}
+	})
+}
+
+// mostScattered is the number of multiplications up to which one thread is done with Sᵀ·X sooner
+// than S could be transposed and the work shared. Both ways add in the same order.
+const mostScattered = 1 << 18
+
+func (c *CPU) scatter(dst []float32, s *sparse, x []float32, width int) {
+	rows, cols, _ := s.Size()
+	weights, stride := one, 0
+	if s.weight != nil {
+		weights, stride = s.weight.data, 1
+	}
+	c.pool.run(1, func(w *worker, _ int) {
+		w.rows = simd.Rows{
+			Dst: dst[:cols*width], Src: x[:rows*width], Weight: weights,
+			Start: s.start.ints(), Index: s.index.ints(),
+			Cols: width, DstStride: width, SrcStride: width, WeightStride: stride,
+		}
+		clear(w.rows.Dst)
+		c.k.Scatter(&w.rows)
 	})
 }
 
@@ -125,57 +146,32 @@ func (c *CPU) EntryDots(dst device.Buffer, matrix device.Sparse, x, y device.Buf
 }
 
 // segments calls body with ranges of rows of s, as the offsets of their entries in a buffer of n floats.
-func (c *CPU) segments(matrix device.Sparse, n int, body func(w *worker, start []int32, heads int)) {
+func (c *CPU) segments(matrix device.Sparse, n int, body func(start []int32, heads int)) {
 	rows, _, entries := matrix.Size()
 	if entries == 0 {
 		return
 	}
 	start := matrix.(*sparse).start.ints()
-	c.each(rows, 8*n/rows, func(w *worker, lo, hi int) { body(w, start[lo:hi+1], n/entries) })
+	c.each(rows, 8*n/rows, func(_ *worker, lo, hi int) { body(start[lo:hi+1], n/entries) })
 }
 
 // EntrySoftmax implements device.Products.
 func (c *CPU) EntrySoftmax(dst device.Buffer, s device.Sparse, x device.Buffer) {
 	out, in := floats(dst), floats(x)
-	c.segments(s, len(out), func(w *worker, start []int32, heads int) {
-		most, zeros, ones := w.floats(slotFirst, heads), w.zeros(slotSecond, heads), w.ones(slotThird, heads)
-		lowest := float32(math.Inf(-1))
-		for i := range len(start) - 1 {
-			lo, hi := int(start[i])*heads, int(start[i+1])*heads
-			copy(most, in[lo:hi])
-			for at := lo + heads; at < hi; at += heads {
-				for h, v := range in[at : at+heads] {
-					most[h] = max(most[h], v)
-				}
-			}
-			c.k.Affine(out[lo:hi], in[lo:hi], most, ones, zeros, lowest)
-		}
+	c.segments(s, len(out), func(start []int32, heads int) {
 		all := out[int(start[0])*heads : int(start[len(start)-1])*heads]
+		c.k.LessMax(out, in[:len(out)], start, heads)
 		c.k.Exp(all, all, 1, 0)
-		for i := range len(start) - 1 {
-			segment, sum := out[int(start[i])*heads:int(start[i+1])*heads], most
-			clear(sum)
-			c.k.ColumnSum(segment, sum)
-			for h, v := range sum {
-				sum[h] = 1 / v
-			}
-			c.k.Affine(segment, segment, zeros, sum, zeros, lowest)
-		}
+		c.k.OverSum(out, out, start, heads)
 	})
 }
 
 // EntrySoftmaxGrad implements device.Products: y·(d − Σ d·y).
 func (c *CPU) EntrySoftmaxGrad(dst device.Buffer, s device.Sparse, d, y device.Buffer) {
 	out, grad, soft := floats(dst), floats(d), floats(y)
-	c.segments(s, len(out), func(w *worker, start []int32, heads int) {
-		sum, zeros, ones := w.floats(slotFirst, heads), w.zeros(slotSecond, heads), w.ones(slotThird, heads)
-		for i := range len(start) - 1 {
-			lo, hi := int(start[i])*heads, int(start[i+1])*heads
-			clear(sum)
-			c.k.ColumnDot(grad[lo:hi], soft[lo:hi], zeros, zeros, sum)
-			c.k.Affine(out[lo:hi], grad[lo:hi], sum, ones, zeros, float32(math.Inf(-1)))
-		}
+	c.segments(s, len(out), func(start []int32, heads int) {
 		lo, hi := int(start[0])*heads, int(start[len(start)-1])*heads
+		c.k.LessDot(out, grad[:len(out)], soft[:len(out)], start, heads)
 		c.k.Mul(out[lo:hi], out[lo:hi], soft[lo:hi])
 	})
 }

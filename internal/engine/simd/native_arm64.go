@@ -1,7 +1,7 @@
 package simd
 
 // native gives NEON, which every arm64 processor has, the kernels that take most of the time. Copying, pooling,
-// dropout and the sums of single rows stay plain.
+// dropout, segments and the sums of single rows stay plain.
 func native() []*Set {
 	set := plain
 	set.Name = "neon"
@@ -23,6 +23,15 @@ func native() []*Set {
 		}
 		for ; column < r.Cols; column++ {
 			neonGather1(r, column)
+		}
+	}
+	set.GatherHeads = func(r *Rows, heads int) { byHeads(set.Gather, r, heads) }
+	set.Scatter = func(r *Rows) {
+		for i := range len(r.Start) - 1 {
+			for e := int(r.Start[i]); e < int(r.Start[i+1]); e++ {
+				dst := r.Dst[int(r.Index[e])*r.DstStride:][:r.Cols]
+				neonAxpby(dst, r.Src[i*r.SrcStride:], dst, r.Weight[e*r.WeightStride], 1)
+			}
 		}
 	}
 	set.Dots = func(dst, x, y []float32, cols int) {

@@ -10,7 +10,9 @@ var plain = Set{
 	Name:     "go",
 	Products: plainProducts,
 
-	Gather: plainGather,
+	Gather:      plainGather,
+	GatherHeads: func(r *Rows, heads int) { byHeads(plainGather, r, heads) },
+	Scatter:     plainScatter,
 	CopyRows: func(dst, src []float32, rows, cols, dstStride, srcStride int) {
 		for i := range rows {
 			copy(dst[i*dstStride:][:cols], src[i*srcStride:][:cols])
@@ -195,6 +197,49 @@ var plain = Set{
 			}
 		}
 	},
+
+	LessMax: func(dst, x []float32, start []int32, cols int) {
+		eachColumn(start, cols, func(first, end int) {
+			most := float32(math.Inf(-1))
+			for at := first; at < end; at += cols {
+				most = max(most, x[at])
+			}
+			for at := first; at < end; at += cols {
+				dst[at] = x[at] - most
+			}
+		})
+	},
+	OverSum: func(dst, x []float32, start []int32, cols int) {
+		eachColumn(start, cols, func(first, end int) {
+			var sum float32
+			for at := first; at < end; at += cols {
+				sum += x[at]
+			}
+			for at := first; at < end; at += cols {
+				dst[at] = x[at] * (1 / sum)
+			}
+		})
+	},
+	LessDot: func(dst, x, y []float32, start []int32, cols int) {
+		eachColumn(start, cols, func(first, end int) {
+			var sum float32
+			for at := first; at < end; at += cols {
+				sum += x[at] * y[at]
+			}
+			for at := first; at < end; at += cols {
+				dst[at] = x[at] - sum
+			}
+		})
+	},
+}
+
+// eachColumn calls body with the range of each column of each segment, whose values lie cols apart.
+func eachColumn(start []int32, cols int, body func(first, end int)) {
+	for i := range len(start) - 1 {
+		for j := range cols {
+			body(int(start[i])*cols+j, int(start[i+1])*cols)
+		}
+	}
 }
 
 func each(f func(float64) float64) func(dst, x []float32) {
@@ -248,6 +293,17 @@ func plainGather(r *Rows) {
 		for e := int(r.Start[i]); e < int(r.Start[i+1]); e++ {
 			weight := r.Weight[e*r.WeightStride]
 			for j, v := range r.Src[int(r.Index[e])*r.SrcStride:][:r.Cols] {
+				dst[j] += weight * v
+			}
+		}
+	}
+}
+
+func plainScatter(r *Rows) {
+	for i := range len(r.Start) - 1 {
+		for e := int(r.Start[i]); e < int(r.Start[i+1]); e++ {
+			dst, weight := r.Dst[int(r.Index[e])*r.DstStride:], r.Weight[e*r.WeightStride]
+			for j, v := range r.Src[i*r.SrcStride:][:r.Cols] {
 				dst[j] += weight * v
 			}
 		}

@@ -19,6 +19,12 @@ type Set struct {
 	Products
 
 	Gather func(*Rows)
+	// GatherHeads is Gather with consecutive weights for each entry, one for each head's share of the columns.
+	// It may change r.
+	GatherHeads func(r *Rows, heads int)
+	// Scatter is Gather's transpose: it adds row i of Src, times each of its entries' weights, to
+	// their rows of Dst, which may overlap. It ignores Add.
+	Scatter func(*Rows)
 	// CopyRows copies a rows×cols block between matrices with the given row strides.
 	CopyRows func(dst, src []float32, rows, cols, dstStride, srcStride int)
 	// AddRows is CopyRows that adds. The rows of dst may overlap.
@@ -74,6 +80,12 @@ type Set struct {
 	CountedSum      func(x, sum, n []float32)                   // sum += Σ n·x
 	CountedSquares  func(x, mean, sum, n []float32)             // sum += Σ n·(x − mean)²
 	CountedNormGrad func(dst, d, x, mean, a, b, c, n []float32) // a·d + n·(b·(x − mean) + c)
+
+	// The segment kernels take the maximum or the sum of each column over the rows from start[i] to
+	// start[i+1] − 1, and set those rows.
+	LessMax func(dst, x []float32, start []int32, cols int)    // x − max x
+	OverSum func(dst, x []float32, start []int32, cols int)    // x/Σ x
+	LessDot func(dst, x, y []float32, start []int32, cols int) // x − Σ x·y
 }
 
 // Rows describes a sparse product: row i of Dst is the sum, over e from Start[i] to Start[i+1], of
@@ -85,6 +97,17 @@ type Rows struct {
 	Cols                               int
 	DstStride, SrcStride, WeightStride int
 	Add                                bool // add to what Dst holds
+}
+
+// byHeads does GatherHeads with a pass for each head. It uses r up.
+func byHeads(gather func(*Rows), r *Rows, heads int) {
+	r.Cols /= heads
+	gather(r)
+	for range heads - 1 {
+		r.Dst, r.Src = r.Dst[r.Cols:], r.Src[r.Cols:]
+		r.Weight = r.Weight[min(1, len(r.Weight)):]
+		gather(r)
+	}
 }
 
 // Sets returns the sets that this processor can run, the fastest first and the plain one last.

@@ -87,7 +87,7 @@ var calls = map[string]func(k *Set, s *source){
 		s.keep(k.Max(x))
 	},
 	"Dots": func(k *Set, s *source) {
-		rows, cols := s.IntN(6), s.size()
+		rows, cols := s.IntN(20), []int{s.size(), 32}[s.IntN(2)]
 		k.Dots(s.floats(rows), s.floats(rows*cols), s.floats(rows*cols), cols)
 	},
 
@@ -127,18 +127,43 @@ var calls = map[string]func(k *Set, s *source){
 		}
 		k.PoolChoice(s.floats(n*channels), s.floats(n*channels), x, n, channels, 2*n*channels+1)
 	},
-	"Gather": func(k *Set, s *source) {
-		r := Rows{Cols: 1 + s.IntN(150), WeightStride: s.IntN(3), Add: s.IntN(2) == 0, Start: []int32{2}, Index: []int32{0, 0}}
-		for range s.IntN(5) {
-			for range s.IntN(4) {
-				r.Index = append(r.Index, s.Int32N(5))
-			}
-			r.Start = append(r.Start, int32(len(r.Index)))
-		}
-		r.DstStride, r.SrcStride = r.Cols+1, r.Cols+2
-		r.Dst, r.Src, r.Weight = s.floats(5*r.DstStride), s.floats(5*r.SrcStride), s.floats(40)
-		k.Gather(&r)
+	"Gather":  func(k *Set, s *source) { k.Gather(s.sparse(1 + s.IntN(150))) },
+	"Scatter": func(k *Set, s *source) { k.Scatter(s.sparse(1 + s.IntN(150))) },
+	"GatherHeads": func(k *Set, s *source) {
+		heads := 1 + s.IntN(8)
+		k.GatherHeads(s.sparse(heads*[]int{5, 32, 32}[s.IntN(3)]), heads)
 	},
+
+	"LessMax": func(k *Set, s *source) { m, start, cols := s.segments(); k.LessMax(m(), m(), start, cols) },
+	"LessDot": func(k *Set, s *source) { m, start, cols := s.segments(); k.LessDot(m(), m(), m(), start, cols) },
+	"OverSum": func(k *Set, s *source) {
+		m, start, cols := s.segments()
+		x := m()
+		plain.Mul(x, x, x)
+		k.OverSum(x, x, start, cols)
+	},
+}
+
+func (s *source) sparse(cols int) *Rows {
+	r := &Rows{Cols: cols, WeightStride: s.IntN(3), Add: s.IntN(2) == 0, Start: []int32{2}, Index: []int32{0, 0}}
+	for range s.IntN(5) {
+		for range s.IntN(4) {
+			r.Index = append(r.Index, s.Int32N(5))
+		}
+		r.Start = append(r.Start, int32(len(r.Index)))
+	}
+	r.DstStride, r.SrcStride = r.Cols+1, r.Cols+2
+	r.Dst, r.Src, r.Weight = s.floats(5*r.DstStride), s.floats(5*r.SrcStride), s.floats(40)
+	return r
+}
+
+// segments returns a function that draws a matrix, and the starts of some segments of its rows.
+func (s *source) segments() (matrix func() []float32, start []int32, cols int) {
+	start, cols = []int32{s.Int32N(3)}, s.size()
+	for i := range s.IntN(5) {
+		start = append(start, start[i]+s.Int32N(4))
+	}
+	return func() []float32 { return s.floats(int(start[len(start)-1]) * cols) }, start, cols
 }
 
 func eachFastSet(t *testing.T, test func(t *testing.T, set *Set)) {
@@ -164,7 +189,7 @@ func TestKernelsEqualPlain(t *testing.T) {
 				t.Fatalf("%s has no test", field.Name)
 			}
 			// The kernels that exist once for each shape need more draws to reach them all.
-			trials := max(60, map[string]int{"Product": 2000, "Gather": 400}[field.Name])
+			trials := max(60, map[string]int{"Product": 2000, "Gather": 400, "Scatter": 400}[field.Name])
 			for seed := range uint64(trials) {
 				fast, slow := source{Rand: rand.New(rand.NewPCG(seed, 0))}, source{Rand: rand.New(rand.NewPCG(seed, 0))}
 				call(set, &fast)

@@ -99,6 +99,15 @@ func avx2Deviation(x []float32, mean float32) float32
 func avx2Dots(dst, x, y []float32, cols int)
 
 //go:noescape
+func avx2LessMax(dst, x []float32, start []int32, cols int)
+
+//go:noescape
+func avx2LessDot(dst, x, y []float32, start []int32, cols int)
+
+//go:noescape
+func avx2OverSum(dst, x []float32, start []int32, cols int)
+
+//go:noescape
 func avx2CopyRows(dst, src []float32, rows, cols, dstStride, srcStride int)
 
 //go:noescape
@@ -161,6 +170,57 @@ func avx2Gather8(r *Rows, column, tail int)
 //go:noescape
 func avx2Gather8Tail(r *Rows, column, tail int)
 
+//go:noescape
+func avx2Scatter1(r *Rows, column, tail int)
+
+//go:noescape
+func avx2Scatter1Tail(r *Rows, column, tail int)
+
+//go:noescape
+func avx2Scatter2(r *Rows, column, tail int)
+
+//go:noescape
+func avx2Scatter2Tail(r *Rows, column, tail int)
+
+//go:noescape
+func avx2Scatter3(r *Rows, column, tail int)
+
+//go:noescape
+func avx2Scatter3Tail(r *Rows, column, tail int)
+
+//go:noescape
+func avx2Scatter4(r *Rows, column, tail int)
+
+//go:noescape
+func avx2Scatter4Tail(r *Rows, column, tail int)
+
+//go:noescape
+func avx2Scatter5(r *Rows, column, tail int)
+
+//go:noescape
+func avx2Scatter5Tail(r *Rows, column, tail int)
+
+//go:noescape
+func avx2Scatter6(r *Rows, column, tail int)
+
+//go:noescape
+func avx2Scatter6Tail(r *Rows, column, tail int)
+
+//go:noescape
+func avx2Scatter7(r *Rows, column, tail int)
+
+//go:noescape
+func avx2Scatter7Tail(r *Rows, column, tail int)
+
+//go:noescape
+func avx2Scatter8(r *Rows, column, tail int)
+
+//go:noescape
+func avx2Scatter8Tail(r *Rows, column, tail int)
+
+//go:noescape
+func avx2GatherHeads(r *Rows, column, head int)
+
 var setAVX2 = Set{
 	Name:            "avx2",
 	Axpby:           avx2Axpby,
@@ -195,6 +255,9 @@ var setAVX2 = Set{
 	Dot:             avx2Dot,
 	Deviation:       avx2Deviation,
 	Dots:            avx2Dots,
+	LessMax:         avx2LessMax,
+	LessDot:         avx2LessDot,
+	OverSum:         avx2OverSum,
 	CopyRows:        avx2CopyRows,
 	AddRows:         avx2AddRows,
 	Pool:            avx2Pool,
@@ -202,13 +265,27 @@ var setAVX2 = Set{
 	PoolGrad:        avx2PoolGrad,
 }
 
-var gathersAVX2 = [][2]func(r *Rows, column, tail int){
-	{avx2Gather1, avx2Gather1Tail},
-	{avx2Gather2, avx2Gather2Tail},
-	{avx2Gather3, avx2Gather3Tail},
-	{avx2Gather4, avx2Gather4Tail},
-	{avx2Gather5, avx2Gather5Tail},
-	{avx2Gather6, avx2Gather6Tail},
-	{avx2Gather7, avx2Gather7Tail},
-	{avx2Gather8, avx2Gather8Tail},
+var gathersAVX2 = sparseKernels{
+	lanes: 8,
+	gathers: sparseShapes{
+		{avx2Gather1, avx2Gather1Tail},
+		{avx2Gather2, avx2Gather2Tail},
+		{avx2Gather3, avx2Gather3Tail},
+		{avx2Gather4, avx2Gather4Tail},
+		{avx2Gather5, avx2Gather5Tail},
+		{avx2Gather6, avx2Gather6Tail},
+		{avx2Gather7, avx2Gather7Tail},
+		{avx2Gather8, avx2Gather8Tail},
+	},
+	scatters: sparseShapes{
+		{avx2Scatter1, avx2Scatter1Tail},
+		{avx2Scatter2, avx2Scatter2Tail},
+		{avx2Scatter3, avx2Scatter3Tail},
+		{avx2Scatter4, avx2Scatter4Tail},
+		{avx2Scatter5, avx2Scatter5Tail},
+		{avx2Scatter6, avx2Scatter6Tail},
+		{avx2Scatter7, avx2Scatter7Tail},
+		{avx2Scatter8, avx2Scatter8Tail},
+	},
+	heads: avx2GatherHeads,
 }

@@ -4960,15 +4960,113 @@ skip5:
 // func avx2Dots(dst []float32, x []float32, y []float32, cols int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·avx2Dots(SB), NOSPLIT, $0-80
-	MOVQ  dst_base+0(FP), AX
-	MOVQ  x_base+24(FP), CX
-	MOVQ  y_base+48(FP), DX
-	MOVQ  cols+72(FP), BX
-	MOVQ  dst_len+8(FP), SI
-	TESTQ SI, SI
-	JZ    skip1
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ cols+72(FP), BX
+	MOVQ dst_len+8(FP), SI
+	CMPQ BX, $0x20
+	JNE  other1
+	MOVQ $0x00000008, DI
+	CMPQ DI, SI
+	JG   end3
 
 loop2:
+	VXORPS      Y0, Y0, Y0
+	VMOVUPS     (CX), Y1
+	VFMADD231PS (DX), Y1, Y0
+	VMOVUPS     32(CX), Y1
+	VFMADD231PS 32(DX), Y1, Y0
+	VMOVUPS     64(CX), Y1
+	VFMADD231PS 64(DX), Y1, Y0
+	VMOVUPS     96(CX), Y1
+	VFMADD231PS 96(DX), Y1, Y0
+	VXORPS      Y1, Y1, Y1
+	VMOVUPS     128(CX), Y2
+	VFMADD231PS 128(DX), Y2, Y1
+	VMOVUPS     160(CX), Y2
+	VFMADD231PS 160(DX), Y2, Y1
+	VMOVUPS     192(CX), Y2
+	VFMADD231PS 192(DX), Y2, Y1
+	VMOVUPS     224(CX), Y2
+	VFMADD231PS 224(DX), Y2, Y1
+	VXORPS      Y2, Y2, Y2
+	VMOVUPS     256(CX), Y3
+	VFMADD231PS 256(DX), Y3, Y2
+	VMOVUPS     288(CX), Y3
+	VFMADD231PS 288(DX), Y3, Y2
+	VMOVUPS     320(CX), Y3
+	VFMADD231PS 320(DX), Y3, Y2
+	VMOVUPS     352(CX), Y3
+	VFMADD231PS 352(DX), Y3, Y2
+	VXORPS      Y3, Y3, Y3
+	VMOVUPS     384(CX), Y4
+	VFMADD231PS 384(DX), Y4, Y3
+	VMOVUPS     416(CX), Y4
+	VFMADD231PS 416(DX), Y4, Y3
+	VMOVUPS     448(CX), Y4
+	VFMADD231PS 448(DX), Y4, Y3
+	VMOVUPS     480(CX), Y4
+	VFMADD231PS 480(DX), Y4, Y3
+	VXORPS      Y4, Y4, Y4
+	VMOVUPS     512(CX), Y5
+	VFMADD231PS 512(DX), Y5, Y4
+	VMOVUPS     544(CX), Y5
+	VFMADD231PS 544(DX), Y5, Y4
+	VMOVUPS     576(CX), Y5
+	VFMADD231PS 576(DX), Y5, Y4
+	VMOVUPS     608(CX), Y5
+	VFMADD231PS 608(DX), Y5, Y4
+	VXORPS      Y5, Y5, Y5
+	VMOVUPS     640(CX), Y6
+	VFMADD231PS 640(DX), Y6, Y5
+	VMOVUPS     672(CX), Y6
+	VFMADD231PS 672(DX), Y6, Y5
+	VMOVUPS     704(CX), Y6
+	VFMADD231PS 704(DX), Y6, Y5
+	VMOVUPS     736(CX), Y6
+	VFMADD231PS 736(DX), Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VMOVUPS     768(CX), Y7
+	VFMADD231PS 768(DX), Y7, Y6
+	VMOVUPS     800(CX), Y7
+	VFMADD231PS 800(DX), Y7, Y6
+	VMOVUPS     832(CX), Y7
+	VFMADD231PS 832(DX), Y7, Y6
+	VMOVUPS     864(CX), Y7
+	VFMADD231PS 864(DX), Y7, Y6
+	VXORPS      Y7, Y7, Y7
+	VMOVUPS     896(CX), Y8
+	VFMADD231PS 896(DX), Y8, Y7
+	VMOVUPS     928(CX), Y8
+	VFMADD231PS 928(DX), Y8, Y7
+	VMOVUPS     960(CX), Y8
+	VFMADD231PS 960(DX), Y8, Y7
+	VMOVUPS     992(CX), Y8
+	VFMADD231PS 992(DX), Y8, Y7
+	VHADDPS     Y1, Y0, Y0
+	VHADDPS     Y3, Y2, Y2
+	VHADDPS     Y5, Y4, Y4
+	VHADDPS     Y7, Y6, Y6
+	VHADDPS     Y2, Y0, Y0
+	VHADDPS     Y6, Y4, Y4
+	VPERM2F128  $0x20, Y4, Y0, Y1
+	VPERM2F128  $0x31, Y4, Y0, Y0
+	VADDPS      Y1, Y0, Y1
+	VMOVUPS     Y1, (AX)
+	ADDQ        $0x20, AX
+	ADDQ        $0x00000400, CX
+	ADDQ        $0x00000400, DX
+	SUBQ        DI, SI
+	CMPQ        DI, SI
+	JLE         loop2
+
+end3:
+other1:
+	TESTQ SI, SI
+	JZ    skip4
+
+loop5:
 	VBROADCASTSS c00000000<>+0(SB), Y0
 	VBROADCASTSS c00000000<>+0(SB), Y1
 	VBROADCASTSS c00000000<>+0(SB), Y2
@@ -4976,9 +5074,9 @@ loop2:
 	XORQ         DI, DI
 	LEAQ         -32(BX), R8
 	CMPQ         DI, R8
-	JG           end4
+	JG           end7
 
-loop3:
+loop6:
 	VMOVUPS     (CX)(DI*4), Y4
 	VMOVUPS     (DX)(DI*4), Y5
 	VFMADD231PS Y4, Y5, Y0
@@ -4993,26 +5091,26 @@ loop3:
 	VFMADD231PS Y4, Y5, Y3
 	ADDQ        $0x20, DI
 	CMPQ        DI, R8
-	JLE         loop3
+	JLE         loop6
 
-end4:
+end7:
 	LEAQ -8(BX), R8
 	CMPQ DI, R8
-	JG   end6
+	JG   end9
 
-loop5:
+loop8:
 	VMOVUPS     (CX)(DI*4), Y4
 	VMOVUPS     (DX)(DI*4), Y5
 	VFMADD231PS Y4, Y5, Y0
 	ADDQ        $0x08, DI
 	CMPQ        DI, R8
-	JLE         loop5
+	JLE         loop8
 
-end6:
+end9:
 	MOVQ         BX, R8
 	SUBQ         DI, R8
 	TESTQ        R8, R8
-	JZ           skip7
+	JZ           skip10
 	VMOVQ        R8, X4
 	VMOVUPS      ramp<>+0(SB), Y5
 	VBROADCASTSS X4, Y4
@@ -5021,7 +5119,7 @@ end6:
 	VMASKMOVPS   (DX)(DI*4), Y4, Y4
 	VFMADD231PS  Y5, Y4, Y0
 
-skip7:
+skip10:
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y3, Y2, Y1
 	VADDPS       Y1, Y0, Y0
@@ -5036,9 +5134,449 @@ skip7:
 	LEAQ         (CX)(BX*4), CX
 	LEAQ         (DX)(BX*4), DX
 	DECQ         SI
-	JNZ          loop2
+	JNZ          loop5
 
-skip1:
+skip4:
+	VZEROUPPER
+	RET
+
+// func avx2LessMax(dst []float32, x []float32, start []int32, cols int)
+// Requires: AVX, AVX2
+TEXT ·avx2LessMax(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ cols+72(FP), DX
+	XORQ BX, BX
+	LEAQ -8(DX), SI
+	CMPQ BX, SI
+	JG   end2
+
+loop1:
+	LEAQ  (AX)(BX*4), DI
+	LEAQ  (CX)(BX*4), R8
+	MOVQ  start_base+48(FP), R9
+	MOVQ  start_len+56(FP), R10
+	DECQ  R10
+	TESTQ R10, R10
+	JZ    skip3
+
+loop4:
+	VBROADCASTSS cff800000<>+0(SB), Y0
+	MOVLQSX      (R9), R11
+	MOVLQSX      4(R9), R12
+	SUBQ         R11, R12
+	IMULQ        DX, R11
+	TESTQ        R12, R12
+	JZ           skip5
+
+loop6:
+	VMOVUPS (R8)(R11*4), Y1
+	VMAXPS  Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	ADDQ    DX, R11
+	DECQ    R12
+	JNZ     loop6
+
+skip5:
+	MOVLQSX (R9), R11
+	MOVLQSX 4(R9), R12
+	SUBQ    R11, R12
+	IMULQ   DX, R11
+	TESTQ   R12, R12
+	JZ      skip7
+
+loop8:
+	VMOVUPS (R8)(R11*4), Y1
+	VSUBPS  Y0, Y1, Y1
+	VMOVUPS Y1, (DI)(R11*4)
+	ADDQ    DX, R11
+	DECQ    R12
+	JNZ     loop8
+
+skip7:
+	ADDQ $0x04, R9
+	DECQ R10
+	JNZ  loop4
+
+skip3:
+	ADDQ $0x08, BX
+	CMPQ BX, SI
+	JLE  loop1
+
+end2:
+	MOVQ         DX, SI
+	SUBQ         BX, SI
+	TESTQ        SI, SI
+	JZ           skip9
+	VMOVQ        SI, X0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	LEAQ         (AX)(BX*4), AX
+	LEAQ         (CX)(BX*4), CX
+	MOVQ         start_base+48(FP), BX
+	MOVQ         start_len+56(FP), DI
+	DECQ         DI
+	TESTQ        DI, DI
+	JZ           skip10
+
+loop11:
+	VBROADCASTSS cff800000<>+0(SB), Y1
+	MOVLQSX      (BX), R8
+	MOVLQSX      4(BX), R9
+	SUBQ         R8, R9
+	IMULQ        DX, R8
+	TESTQ        R9, R9
+	JZ           skip12
+
+loop13:
+	VMASKMOVPS (CX)(R8*4), Y0, Y2
+	VMAXPS     Y2, Y1, Y1
+	VMOVAPS    Y1, Y1
+	ADDQ       DX, R8
+	DECQ       R9
+	JNZ        loop13
+
+skip12:
+	MOVLQSX (BX), R8
+	MOVLQSX 4(BX), R9
+	SUBQ    R8, R9
+	IMULQ   DX, R8
+	TESTQ   R9, R9
+	JZ      skip14
+
+loop15:
+	VMASKMOVPS   (CX)(R8*4), Y0, Y2
+	VSUBPS       Y1, Y2, Y2
+	VMOVAPS      Y2, Y2
+	LEAQ         (AX)(R8*4), R10
+	TESTQ        $0x00000004, SI
+	JZ           skip16
+	VMOVUPS      X2, (R10)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, R10
+
+skip16:
+	TESTQ    $0x00000002, SI
+	JZ       skip17
+	VMOVLPS  X2, (R10)
+	VMOVHLPS X2, X2, X2
+	ADDQ     $0x08, R10
+
+skip17:
+	TESTQ  $0x00000001, SI
+	JZ     skip18
+	VMOVSS X2, (R10)
+
+skip18:
+	ADDQ DX, R8
+	DECQ R9
+	JNZ  loop15
+
+skip14:
+	ADDQ $0x04, BX
+	DECQ DI
+	JNZ  loop11
+
+skip10:
+skip9:
+	VZEROUPPER
+	RET
+
+// func avx2LessDot(dst []float32, x []float32, y []float32, start []int32, cols int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2LessDot(SB), NOSPLIT, $0-104
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ cols+96(FP), BX
+	XORQ SI, SI
+	LEAQ -8(BX), DI
+	CMPQ SI, DI
+	JG   end2
+
+loop1:
+	LEAQ  (AX)(SI*4), R8
+	LEAQ  (CX)(SI*4), R9
+	LEAQ  (DX)(SI*4), R10
+	MOVQ  start_base+72(FP), R11
+	MOVQ  start_len+80(FP), R12
+	DECQ  R12
+	TESTQ R12, R12
+	JZ    skip3
+
+loop4:
+	VBROADCASTSS c00000000<>+0(SB), Y0
+	MOVLQSX      (R11), R13
+	MOVLQSX      4(R11), R14
+	SUBQ         R13, R14
+	IMULQ        BX, R13
+	TESTQ        R14, R14
+	JZ           skip5
+
+loop6:
+	VMOVUPS     (R9)(R13*4), Y1
+	VMOVUPS     (R10)(R13*4), Y2
+	VMOVAPS     Y0, Y0
+	VFMADD231PS Y1, Y2, Y0
+	VMOVAPS     Y0, Y0
+	ADDQ        BX, R13
+	DECQ        R14
+	JNZ         loop6
+
+skip5:
+	MOVLQSX (R11), R13
+	MOVLQSX 4(R11), R14
+	SUBQ    R13, R14
+	IMULQ   BX, R13
+	TESTQ   R14, R14
+	JZ      skip7
+
+loop8:
+	VMOVUPS (R9)(R13*4), Y1
+	VSUBPS  Y0, Y1, Y1
+	VMOVUPS Y1, (R8)(R13*4)
+	ADDQ    BX, R13
+	DECQ    R14
+	JNZ     loop8
+
+skip7:
+	ADDQ $0x04, R11
+	DECQ R12
+	JNZ  loop4
+
+skip3:
+	ADDQ $0x08, SI
+	CMPQ SI, DI
+	JLE  loop1
+
+end2:
+	MOVQ         BX, DI
+	SUBQ         SI, DI
+	TESTQ        DI, DI
+	JZ           skip9
+	VMOVQ        DI, X0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	LEAQ         (AX)(SI*4), AX
+	LEAQ         (CX)(SI*4), CX
+	LEAQ         (DX)(SI*4), DX
+	MOVQ         start_base+72(FP), SI
+	MOVQ         start_len+80(FP), R8
+	DECQ         R8
+	TESTQ        R8, R8
+	JZ           skip10
+
+loop11:
+	VBROADCASTSS c00000000<>+0(SB), Y1
+	MOVLQSX      (SI), R9
+	MOVLQSX      4(SI), R10
+	SUBQ         R9, R10
+	IMULQ        BX, R9
+	TESTQ        R10, R10
+	JZ           skip12
+
+loop13:
+	VMASKMOVPS  (CX)(R9*4), Y0, Y2
+	VMASKMOVPS  (DX)(R9*4), Y0, Y3
+	VMOVAPS     Y1, Y1
+	VFMADD231PS Y2, Y3, Y1
+	VMOVAPS     Y1, Y1
+	ADDQ        BX, R9
+	DECQ        R10
+	JNZ         loop13
+
+skip12:
+	MOVLQSX (SI), R9
+	MOVLQSX 4(SI), R10
+	SUBQ    R9, R10
+	IMULQ   BX, R9
+	TESTQ   R10, R10
+	JZ      skip14
+
+loop15:
+	VMASKMOVPS   (CX)(R9*4), Y0, Y2
+	VSUBPS       Y1, Y2, Y2
+	VMOVAPS      Y2, Y2
+	LEAQ         (AX)(R9*4), R11
+	TESTQ        $0x00000004, DI
+	JZ           skip16
+	VMOVUPS      X2, (R11)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, R11
+
+skip16:
+	TESTQ    $0x00000002, DI
+	JZ       skip17
+	VMOVLPS  X2, (R11)
+	VMOVHLPS X2, X2, X2
+	ADDQ     $0x08, R11
+
+skip17:
+	TESTQ  $0x00000001, DI
+	JZ     skip18
+	VMOVSS X2, (R11)
+
+skip18:
+	ADDQ BX, R9
+	DECQ R10
+	JNZ  loop15
+
+skip14:
+	ADDQ $0x04, SI
+	DECQ R8
+	JNZ  loop11
+
+skip10:
+skip9:
+	VZEROUPPER
+	RET
+
+// func avx2OverSum(dst []float32, x []float32, start []int32, cols int)
+// Requires: AVX, AVX2
+TEXT ·avx2OverSum(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ cols+72(FP), DX
+	XORQ BX, BX
+	LEAQ -8(DX), SI
+	CMPQ BX, SI
+	JG   end2
+
+loop1:
+	LEAQ  (AX)(BX*4), DI
+	LEAQ  (CX)(BX*4), R8
+	MOVQ  start_base+48(FP), R9
+	MOVQ  start_len+56(FP), R10
+	DECQ  R10
+	TESTQ R10, R10
+	JZ    skip3
+
+loop4:
+	VBROADCASTSS c00000000<>+0(SB), Y0
+	MOVLQSX      (R9), R11
+	MOVLQSX      4(R9), R12
+	SUBQ         R11, R12
+	IMULQ        DX, R11
+	TESTQ        R12, R12
+	JZ           skip5
+
+loop6:
+	VMOVUPS (R8)(R11*4), Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVAPS Y0, Y0
+	ADDQ    DX, R11
+	DECQ    R12
+	JNZ     loop6
+
+skip5:
+	VBROADCASTSS c3f800000<>+0(SB), Y1
+	VDIVPS       Y0, Y1, Y0
+	MOVLQSX      (R9), R11
+	MOVLQSX      4(R9), R12
+	SUBQ         R11, R12
+	IMULQ        DX, R11
+	TESTQ        R12, R12
+	JZ           skip7
+
+loop8:
+	VMOVUPS (R8)(R11*4), Y1
+	VMULPS  Y0, Y1, Y1
+	VMOVUPS Y1, (DI)(R11*4)
+	ADDQ    DX, R11
+	DECQ    R12
+	JNZ     loop8
+
+skip7:
+	ADDQ $0x04, R9
+	DECQ R10
+	JNZ  loop4
+
+skip3:
+	ADDQ $0x08, BX
+	CMPQ BX, SI
+	JLE  loop1
+
+end2:
+	MOVQ         DX, SI
+	SUBQ         BX, SI
+	TESTQ        SI, SI
+	JZ           skip9
+	VMOVQ        SI, X0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	LEAQ         (AX)(BX*4), AX
+	LEAQ         (CX)(BX*4), CX
+	MOVQ         start_base+48(FP), BX
+	MOVQ         start_len+56(FP), DI
+	DECQ         DI
+	TESTQ        DI, DI
+	JZ           skip10
+
+loop11:
+	VBROADCASTSS c00000000<>+0(SB), Y1
+	MOVLQSX      (BX), R8
+	MOVLQSX      4(BX), R9
+	SUBQ         R8, R9
+	IMULQ        DX, R8
+	TESTQ        R9, R9
+	JZ           skip12
+
+loop13:
+	VMASKMOVPS (CX)(R8*4), Y0, Y2
+	VADDPS     Y2, Y1, Y1
+	VMOVAPS    Y1, Y1
+	ADDQ       DX, R8
+	DECQ       R9
+	JNZ        loop13
+
+skip12:
+	VBROADCASTSS c3f800000<>+0(SB), Y2
+	VDIVPS       Y1, Y2, Y1
+	MOVLQSX      (BX), R8
+	MOVLQSX      4(BX), R9
+	SUBQ         R8, R9
+	IMULQ        DX, R8
+	TESTQ        R9, R9
+	JZ           skip14
+
+loop15:
+	VMASKMOVPS   (CX)(R8*4), Y0, Y2
+	VMULPS       Y1, Y2, Y2
+	VMOVAPS      Y2, Y2
+	LEAQ         (AX)(R8*4), R10
+	TESTQ        $0x00000004, SI
+	JZ           skip16
+	VMOVUPS      X2, (R10)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, R10
+
+skip16:
+	TESTQ    $0x00000002, SI
+	JZ       skip17
+	VMOVLPS  X2, (R10)
+	VMOVHLPS X2, X2, X2
+	ADDQ     $0x08, R10
+
+skip17:
+	TESTQ  $0x00000001, SI
+	JZ     skip18
+	VMOVSS X2, (R10)
+
+skip18:
+	ADDQ DX, R8
+	DECQ R9
+	JNZ  loop15
+
+skip14:
+	ADDQ $0x04, BX
+	DECQ DI
+	JNZ  loop11
+
+skip10:
+skip9:
 	VZEROUPPER
 	RET
 
@@ -5774,55 +6312,55 @@ TEXT ·avx2Gather1(SB), NOSPLIT, $0-24
 	MOVQ    column+8(FP), BX
 	SHLQ    $0x02, BX
 	ADDQ    BX, DX
-	MOVQ    72(AX), BX
-	MOVQ    96(AX), SI
-	MOVQ    136(AX), DI
-	SHLQ    $0x02, DI
-	MOVQ    144(AX), R8
-	SHLQ    $0x02, R8
-	MOVQ    80(AX), R9
-	DECQ    R9
-	MOVLQSX (BX), R10
-	MOVQ    R10, R12
-	IMULQ   R8, R12
-	MOVQ    48(AX), R11
-	ADDQ    R11, R12
-	TESTQ   R9, R9
+	MOVQ    136(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
 	JZ      skip1
 
 loop2:
 	VXORPS  Y0, Y0, Y0
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Y1
+	VBROADCASTSS (R11), Y1
 	VMOVUPS      (R13), Y2
 	VFMADD231PS  Y2, Y1, Y0
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX 152(AX), R11
-	TESTQ   R11, R11
+	MOVBQZX 152(AX), R12
+	TESTQ   R12, R12
 	JZ      skip5
 	VMOVUPS (CX), Y1
 	VADDPS  Y1, Y0, Y0
 
 skip5:
 	VMOVUPS Y0, (CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -5846,75 +6384,75 @@ TEXT ·avx2Gather1Tail(SB), NOSPLIT, $0-24
 	MOVQ         column+8(FP), SI
 	SHLQ         $0x02, SI
 	ADDQ         SI, BX
-	MOVQ         72(CX), SI
-	MOVQ         96(CX), DI
-	MOVQ         136(CX), R8
-	SHLQ         $0x02, R8
-	MOVQ         144(CX), R9
-	SHLQ         $0x02, R9
-	MOVQ         80(CX), R10
-	DECQ         R10
-	MOVLQSX      (SI), R11
-	MOVQ         R11, R13
-	IMULQ        R9, R13
-	MOVQ         48(CX), R12
-	ADDQ         R12, R13
-	TESTQ        R10, R10
+	MOVQ         136(CX), SI
+	SHLQ         $0x02, SI
+	MOVQ         80(CX), DI
+	MOVQ         72(CX), R8
+	MOVQ         96(CX), R9
+	MOVQ         144(CX), R11
+	SHLQ         $0x02, R11
+	DECQ         DI
+	MOVLQSX      (R8), R10
+	MOVQ         R10, R12
+	IMULQ        R11, R12
+	MOVQ         48(CX), R13
+	ADDQ         R13, R12
+	TESTQ        DI, DI
 	JZ           skip1
 
 loop2:
 	VXORPS  Y1, Y1, Y1
-	ADDQ    $0x04, SI
-	MOVLQSX (SI), R12
-	DECQ    R12
-	CMPQ    R11, R12
+	ADDQ    $0x04, R8
+	MOVLQSX (R8), R13
+	DECQ    R13
+	CMPQ    R10, R13
 	JG      end4
 
 loop3:
-	MOVLQSX      (DI)(R11*4), R14
-	IMULQ        R8, R14
+	MOVLQSX      (R9)(R10*4), R14
+	IMULQ        SI, R14
 	ADDQ         BX, R14
-	VBROADCASTSS (R13), Y2
+	VBROADCASTSS (R12), Y2
 	VMASKMOVPS   (R14), Y0, Y3
 	VFMADD231PS  Y3, Y2, Y1
-	ADDQ         R9, R13
-	INCQ         R11
-	CMPQ         R11, R12
+	ADDQ         R11, R12
+	INCQ         R10
+	CMPQ         R10, R13
 	JLE          loop3
 
 end4:
-	MOVBQZX    152(CX), R12
-	TESTQ      R12, R12
+	MOVBQZX    152(CX), R13
+	TESTQ      R13, R13
 	JZ         skip5
 	VMASKMOVPS (DX), Y0, Y2
 	VADDPS     Y2, Y1, Y1
 
 skip5:
 	VMOVAPS      Y1, Y1
-	LEAQ         (DX), R12
+	LEAQ         (DX), R13
 	TESTQ        $0x00000004, AX
 	JZ           skip6
-	VMOVUPS      X1, (R12)
+	VMOVUPS      X1, (R13)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R12
+	ADDQ         $0x10, R13
 
 skip6:
 	TESTQ    $0x00000002, AX
 	JZ       skip7
-	VMOVLPS  X1, (R12)
+	VMOVLPS  X1, (R13)
 	VMOVHLPS X1, X1, X1
-	ADDQ     $0x08, R12
+	ADDQ     $0x08, R13
 
 skip7:
 	TESTQ  $0x00000001, AX
 	JZ     skip8
-	VMOVSS X1, (R12)
+	VMOVSS X1, (R13)
 
 skip8:
-	MOVQ 128(CX), R12
-	SHLQ $0x02, R12
-	ADDQ R12, DX
-	DECQ R10
+	MOVQ 128(CX), R13
+	SHLQ $0x02, R13
+	ADDQ R13, DX
+	DECQ DI
 	JNZ  loop2
 
 skip1:
@@ -5933,48 +6471,48 @@ TEXT ·avx2Gather2(SB), NOSPLIT, $0-24
 	MOVQ    column+8(FP), BX
 	SHLQ    $0x02, BX
 	ADDQ    BX, DX
-	MOVQ    72(AX), BX
-	MOVQ    96(AX), SI
-	MOVQ    136(AX), DI
-	SHLQ    $0x02, DI
-	MOVQ    144(AX), R8
-	SHLQ    $0x02, R8
-	MOVQ    80(AX), R9
-	DECQ    R9
-	MOVLQSX (BX), R10
-	MOVQ    R10, R12
-	IMULQ   R8, R12
-	MOVQ    48(AX), R11
-	ADDQ    R11, R12
-	TESTQ   R9, R9
+	MOVQ    136(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
 	JZ      skip1
 
 loop2:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Y2
+	VBROADCASTSS (R11), Y2
 	VMOVUPS      (R13), Y3
 	VFMADD231PS  Y3, Y2, Y0
 	VMOVUPS      32(R13), Y3
 	VFMADD231PS  Y3, Y2, Y1
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX 152(AX), R11
-	TESTQ   R11, R11
+	MOVBQZX 152(AX), R12
+	TESTQ   R12, R12
 	JZ      skip5
 	VMOVUPS (CX), Y2
 	VADDPS  Y2, Y0, Y0
@@ -5984,10 +6522,10 @@ end4:
 skip5:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -6011,48 +6549,48 @@ TEXT ·avx2Gather2Tail(SB), NOSPLIT, $0-24
 	MOVQ         column+8(FP), SI
 	SHLQ         $0x02, SI
 	ADDQ         SI, BX
-	MOVQ         72(CX), SI
-	MOVQ         96(CX), DI
-	MOVQ         136(CX), R8
-	SHLQ         $0x02, R8
-	MOVQ         144(CX), R9
-	SHLQ         $0x02, R9
-	MOVQ         80(CX), R10
-	DECQ         R10
-	MOVLQSX      (SI), R11
-	MOVQ         R11, R13
-	IMULQ        R9, R13
-	MOVQ         48(CX), R12
-	ADDQ         R12, R13
-	TESTQ        R10, R10
+	MOVQ         136(CX), SI
+	SHLQ         $0x02, SI
+	MOVQ         80(CX), DI
+	MOVQ         72(CX), R8
+	MOVQ         96(CX), R9
+	MOVQ         144(CX), R11
+	SHLQ         $0x02, R11
+	DECQ         DI
+	MOVLQSX      (R8), R10
+	MOVQ         R10, R12
+	IMULQ        R11, R12
+	MOVQ         48(CX), R13
+	ADDQ         R13, R12
+	TESTQ        DI, DI
 	JZ           skip1
 
 loop2:
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	ADDQ    $0x04, SI
-	MOVLQSX (SI), R12
-	DECQ    R12
-	CMPQ    R11, R12
+	ADDQ    $0x04, R8
+	MOVLQSX (R8), R13
+	DECQ    R13
+	CMPQ    R10, R13
 	JG      end4
 
 loop3:
-	MOVLQSX      (DI)(R11*4), R14
-	IMULQ        R8, R14
+	MOVLQSX      (R9)(R10*4), R14
+	IMULQ        SI, R14
 	ADDQ         BX, R14
-	VBROADCASTSS (R13), Y3
+	VBROADCASTSS (R12), Y3
 	VMOVUPS      (R14), Y4
 	VFMADD231PS  Y4, Y3, Y1
 	VMASKMOVPS   32(R14), Y0, Y4
 	VFMADD231PS  Y4, Y3, Y2
-	ADDQ         R9, R13
-	INCQ         R11
-	CMPQ         R11, R12
+	ADDQ         R11, R12
+	INCQ         R10
+	CMPQ         R10, R13
 	JLE          loop3
 
 end4:
-	MOVBQZX    152(CX), R12
-	TESTQ      R12, R12
+	MOVBQZX    152(CX), R13
+	TESTQ      R13, R13
 	JZ         skip5
 	VMOVUPS    (DX), Y3
 	VADDPS     Y3, Y1, Y1
@@ -6062,30 +6600,30 @@ end4:
 skip5:
 	VMOVUPS      Y1, (DX)
 	VMOVAPS      Y2, Y1
-	LEAQ         32(DX), R12
+	LEAQ         32(DX), R13
 	TESTQ        $0x00000004, AX
 	JZ           skip6
-	VMOVUPS      X1, (R12)
+	VMOVUPS      X1, (R13)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R12
+	ADDQ         $0x10, R13
 
 skip6:
 	TESTQ    $0x00000002, AX
 	JZ       skip7
-	VMOVLPS  X1, (R12)
+	VMOVLPS  X1, (R13)
 	VMOVHLPS X1, X1, X1
-	ADDQ     $0x08, R12
+	ADDQ     $0x08, R13
 
 skip7:
 	TESTQ  $0x00000001, AX
 	JZ     skip8
-	VMOVSS X1, (R12)
+	VMOVSS X1, (R13)
 
 skip8:
-	MOVQ 128(CX), R12
-	SHLQ $0x02, R12
-	ADDQ R12, DX
-	DECQ R10
+	MOVQ 128(CX), R13
+	SHLQ $0x02, R13
+	ADDQ R13, DX
+	DECQ DI
 	JNZ  loop2
 
 skip1:
@@ -6104,51 +6642,51 @@ TEXT ·avx2Gather3(SB), NOSPLIT, $0-24
 	MOVQ    column+8(FP), BX
 	SHLQ    $0x02, BX
 	ADDQ    BX, DX
-	MOVQ    72(AX), BX
-	MOVQ    96(AX), SI
-	MOVQ    136(AX), DI
-	SHLQ    $0x02, DI
-	MOVQ    144(AX), R8
-	SHLQ    $0x02, R8
-	MOVQ    80(AX), R9
-	DECQ    R9
-	MOVLQSX (BX), R10
-	MOVQ    R10, R12
-	IMULQ   R8, R12
-	MOVQ    48(AX), R11
-	ADDQ    R11, R12
-	TESTQ   R9, R9
+	MOVQ    136(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
 	JZ      skip1
 
 loop2:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Y3
+	VBROADCASTSS (R11), Y3
 	VMOVUPS      (R13), Y4
 	VFMADD231PS  Y4, Y3, Y0
 	VMOVUPS      32(R13), Y4
 	VFMADD231PS  Y4, Y3, Y1
 	VMOVUPS      64(R13), Y4
 	VFMADD231PS  Y4, Y3, Y2
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX 152(AX), R11
-	TESTQ   R11, R11
+	MOVBQZX 152(AX), R12
+	TESTQ   R12, R12
 	JZ      skip5
 	VMOVUPS (CX), Y3
 	VADDPS  Y3, Y0, Y0
@@ -6161,10 +6699,10 @@ skip5:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -6188,51 +6726,51 @@ TEXT ·avx2Gather3Tail(SB), NOSPLIT, $0-24
 	MOVQ         column+8(FP), SI
 	SHLQ         $0x02, SI
 	ADDQ         SI, BX
-	MOVQ         72(CX), SI
-	MOVQ         96(CX), DI
-	MOVQ         136(CX), R8
-	SHLQ         $0x02, R8
-	MOVQ         144(CX), R9
-	SHLQ         $0x02, R9
-	MOVQ         80(CX), R10
-	DECQ         R10
-	MOVLQSX      (SI), R11
-	MOVQ         R11, R13
-	IMULQ        R9, R13
-	MOVQ         48(CX), R12
-	ADDQ         R12, R13
-	TESTQ        R10, R10
+	MOVQ         136(CX), SI
+	SHLQ         $0x02, SI
+	MOVQ         80(CX), DI
+	MOVQ         72(CX), R8
+	MOVQ         96(CX), R9
+	MOVQ         144(CX), R11
+	SHLQ         $0x02, R11
+	DECQ         DI
+	MOVLQSX      (R8), R10
+	MOVQ         R10, R12
+	IMULQ        R11, R12
+	MOVQ         48(CX), R13
+	ADDQ         R13, R12
+	TESTQ        DI, DI
 	JZ           skip1
 
 loop2:
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	ADDQ    $0x04, SI
-	MOVLQSX (SI), R12
-	DECQ    R12
-	CMPQ    R11, R12
+	ADDQ    $0x04, R8
+	MOVLQSX (R8), R13
+	DECQ    R13
+	CMPQ    R10, R13
 	JG      end4
 
 loop3:
-	MOVLQSX      (DI)(R11*4), R14
-	IMULQ        R8, R14
+	MOVLQSX      (R9)(R10*4), R14
+	IMULQ        SI, R14
 	ADDQ         BX, R14
-	VBROADCASTSS (R13), Y4
+	VBROADCASTSS (R12), Y4
 	VMOVUPS      (R14), Y5
 	VFMADD231PS  Y5, Y4, Y1
 	VMOVUPS      32(R14), Y5
 	VFMADD231PS  Y5, Y4, Y2
 	VMASKMOVPS   64(R14), Y0, Y5
 	VFMADD231PS  Y5, Y4, Y3
-	ADDQ         R9, R13
-	INCQ         R11
-	CMPQ         R11, R12
+	ADDQ         R11, R12
+	INCQ         R10
+	CMPQ         R10, R13
 	JLE          loop3
 
 end4:
-	MOVBQZX    152(CX), R12
-	TESTQ      R12, R12
+	MOVBQZX    152(CX), R13
+	TESTQ      R13, R13
 	JZ         skip5
 	VMOVUPS    (DX), Y4
 	VADDPS     Y4, Y1, Y1
@@ -6245,30 +6783,30 @@ skip5:
 	VMOVUPS      Y1, (DX)
 	VMOVUPS      Y2, 32(DX)
 	VMOVAPS      Y3, Y1
-	LEAQ         64(DX), R12
+	LEAQ         64(DX), R13
 	TESTQ        $0x00000004, AX
 	JZ           skip6
-	VMOVUPS      X1, (R12)
+	VMOVUPS      X1, (R13)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R12
+	ADDQ         $0x10, R13
 
 skip6:
 	TESTQ    $0x00000002, AX
 	JZ       skip7
-	VMOVLPS  X1, (R12)
+	VMOVLPS  X1, (R13)
 	VMOVHLPS X1, X1, X1
-	ADDQ     $0x08, R12
+	ADDQ     $0x08, R13
 
 skip7:
 	TESTQ  $0x00000001, AX
 	JZ     skip8
-	VMOVSS X1, (R12)
+	VMOVSS X1, (R13)
 
 skip8:
-	MOVQ 128(CX), R12
-	SHLQ $0x02, R12
-	ADDQ R12, DX
-	DECQ R10
+	MOVQ 128(CX), R13
+	SHLQ $0x02, R13
+	ADDQ R13, DX
+	DECQ DI
 	JNZ  loop2
 
 skip1:
@@ -6287,20 +6825,20 @@ TEXT ·avx2Gather4(SB), NOSPLIT, $0-24
 	MOVQ    column+8(FP), BX
 	SHLQ    $0x02, BX
 	ADDQ    BX, DX
-	MOVQ    72(AX), BX
-	MOVQ    96(AX), SI
-	MOVQ    136(AX), DI
-	SHLQ    $0x02, DI
-	MOVQ    144(AX), R8
-	SHLQ    $0x02, R8
-	MOVQ    80(AX), R9
-	DECQ    R9
-	MOVLQSX (BX), R10
-	MOVQ    R10, R12
-	IMULQ   R8, R12
-	MOVQ    48(AX), R11
-	ADDQ    R11, R12
-	TESTQ   R9, R9
+	MOVQ    136(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
 	JZ      skip1
 
 loop2:
@@ -6308,17 +6846,17 @@ loop2:
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Y4
+	VBROADCASTSS (R11), Y4
 	VMOVUPS      (R13), Y5
 	VFMADD231PS  Y5, Y4, Y0
 	VMOVUPS      32(R13), Y5
@@ -6327,14 +6865,14 @@ loop3:
 	VFMADD231PS  Y5, Y4, Y2
 	VMOVUPS      96(R13), Y5
 	VFMADD231PS  Y5, Y4, Y3
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX 152(AX), R11
-	TESTQ   R11, R11
+	MOVBQZX 152(AX), R12
+	TESTQ   R12, R12
 	JZ      skip5
 	VMOVUPS (CX), Y4
 	VADDPS  Y4, Y0, Y0
@@ -6350,10 +6888,10 @@ skip5:
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
 	VMOVUPS Y3, 96(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -6377,20 +6915,20 @@ TEXT ·avx2Gather4Tail(SB), NOSPLIT, $0-24
 	MOVQ         column+8(FP), SI
 	SHLQ         $0x02, SI
 	ADDQ         SI, BX
-	MOVQ         72(CX), SI
-	MOVQ         96(CX), DI
-	MOVQ         136(CX), R8
-	SHLQ         $0x02, R8
-	MOVQ         144(CX), R9
-	SHLQ         $0x02, R9
-	MOVQ         80(CX), R10
-	DECQ         R10
-	MOVLQSX      (SI), R11
-	MOVQ         R11, R13
-	IMULQ        R9, R13
-	MOVQ         48(CX), R12
-	ADDQ         R12, R13
-	TESTQ        R10, R10
+	MOVQ         136(CX), SI
+	SHLQ         $0x02, SI
+	MOVQ         80(CX), DI
+	MOVQ         72(CX), R8
+	MOVQ         96(CX), R9
+	MOVQ         144(CX), R11
+	SHLQ         $0x02, R11
+	DECQ         DI
+	MOVLQSX      (R8), R10
+	MOVQ         R10, R12
+	IMULQ        R11, R12
+	MOVQ         48(CX), R13
+	ADDQ         R13, R12
+	TESTQ        DI, DI
 	JZ           skip1
 
 loop2:
@@ -6398,17 +6936,17 @@ loop2:
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	ADDQ    $0x04, SI
-	MOVLQSX (SI), R12
-	DECQ    R12
-	CMPQ    R11, R12
+	ADDQ    $0x04, R8
+	MOVLQSX (R8), R13
+	DECQ    R13
+	CMPQ    R10, R13
 	JG      end4
 
 loop3:
-	MOVLQSX      (DI)(R11*4), R14
-	IMULQ        R8, R14
+	MOVLQSX      (R9)(R10*4), R14
+	IMULQ        SI, R14
 	ADDQ         BX, R14
-	VBROADCASTSS (R13), Y5
+	VBROADCASTSS (R12), Y5
 	VMOVUPS      (R14), Y6
 	VFMADD231PS  Y6, Y5, Y1
 	VMOVUPS      32(R14), Y6
@@ -6417,14 +6955,14 @@ loop3:
 	VFMADD231PS  Y6, Y5, Y3
 	VMASKMOVPS   96(R14), Y0, Y6
 	VFMADD231PS  Y6, Y5, Y4
-	ADDQ         R9, R13
-	INCQ         R11
-	CMPQ         R11, R12
+	ADDQ         R11, R12
+	INCQ         R10
+	CMPQ         R10, R13
 	JLE          loop3
 
 end4:
-	MOVBQZX    152(CX), R12
-	TESTQ      R12, R12
+	MOVBQZX    152(CX), R13
+	TESTQ      R13, R13
 	JZ         skip5
 	VMOVUPS    (DX), Y5
 	VADDPS     Y5, Y1, Y1
@@ -6440,30 +6978,30 @@ skip5:
 	VMOVUPS      Y2, 32(DX)
 	VMOVUPS      Y3, 64(DX)
 	VMOVAPS      Y4, Y1
-	LEAQ         96(DX), R12
+	LEAQ         96(DX), R13
 	TESTQ        $0x00000004, AX
 	JZ           skip6
-	VMOVUPS      X1, (R12)
+	VMOVUPS      X1, (R13)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R12
+	ADDQ         $0x10, R13
 
 skip6:
 	TESTQ    $0x00000002, AX
 	JZ       skip7
-	VMOVLPS  X1, (R12)
+	VMOVLPS  X1, (R13)
 	VMOVHLPS X1, X1, X1
-	ADDQ     $0x08, R12
+	ADDQ     $0x08, R13
 
 skip7:
 	TESTQ  $0x00000001, AX
 	JZ     skip8
-	VMOVSS X1, (R12)
+	VMOVSS X1, (R13)
 
 skip8:
-	MOVQ 128(CX), R12
-	SHLQ $0x02, R12
-	ADDQ R12, DX
-	DECQ R10
+	MOVQ 128(CX), R13
+	SHLQ $0x02, R13
+	ADDQ R13, DX
+	DECQ DI
 	JNZ  loop2
 
 skip1:
@@ -6482,20 +7020,20 @@ TEXT ·avx2Gather5(SB), NOSPLIT, $0-24
 	MOVQ    column+8(FP), BX
 	SHLQ    $0x02, BX
 	ADDQ    BX, DX
-	MOVQ    72(AX), BX
-	MOVQ    96(AX), SI
-	MOVQ    136(AX), DI
-	SHLQ    $0x02, DI
-	MOVQ    144(AX), R8
-	SHLQ    $0x02, R8
-	MOVQ    80(AX), R9
-	DECQ    R9
-	MOVLQSX (BX), R10
-	MOVQ    R10, R12
-	IMULQ   R8, R12
-	MOVQ    48(AX), R11
-	ADDQ    R11, R12
-	TESTQ   R9, R9
+	MOVQ    136(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
 	JZ      skip1
 
 loop2:
@@ -6504,17 +7042,17 @@ loop2:
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Y5
+	VBROADCASTSS (R11), Y5
 	VMOVUPS      (R13), Y6
 	VFMADD231PS  Y6, Y5, Y0
 	VMOVUPS      32(R13), Y6
@@ -6525,14 +7063,14 @@ loop3:
 	VFMADD231PS  Y6, Y5, Y3
 	VMOVUPS      128(R13), Y6
 	VFMADD231PS  Y6, Y5, Y4
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX 152(AX), R11
-	TESTQ   R11, R11
+	MOVBQZX 152(AX), R12
+	TESTQ   R12, R12
 	JZ      skip5
 	VMOVUPS (CX), Y5
 	VADDPS  Y5, Y0, Y0
@@ -6551,10 +7089,10 @@ skip5:
 	VMOVUPS Y2, 64(CX)
 	VMOVUPS Y3, 96(CX)
 	VMOVUPS Y4, 128(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -6578,20 +7116,20 @@ TEXT ·avx2Gather5Tail(SB), NOSPLIT, $0-24
 	MOVQ         column+8(FP), SI
 	SHLQ         $0x02, SI
 	ADDQ         SI, BX
-	MOVQ         72(CX), SI
-	MOVQ         96(CX), DI
-	MOVQ         136(CX), R8
-	SHLQ         $0x02, R8
-	MOVQ         144(CX), R9
-	SHLQ         $0x02, R9
-	MOVQ         80(CX), R10
-	DECQ         R10
-	MOVLQSX      (SI), R11
-	MOVQ         R11, R13
-	IMULQ        R9, R13
-	MOVQ         48(CX), R12
-	ADDQ         R12, R13
-	TESTQ        R10, R10
+	MOVQ         136(CX), SI
+	SHLQ         $0x02, SI
+	MOVQ         80(CX), DI
+	MOVQ         72(CX), R8
+	MOVQ         96(CX), R9
+	MOVQ         144(CX), R11
+	SHLQ         $0x02, R11
+	DECQ         DI
+	MOVLQSX      (R8), R10
+	MOVQ         R10, R12
+	IMULQ        R11, R12
+	MOVQ         48(CX), R13
+	ADDQ         R13, R12
+	TESTQ        DI, DI
 	JZ           skip1
 
 loop2:
@@ -6600,17 +7138,17 @@ loop2:
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
-	ADDQ    $0x04, SI
-	MOVLQSX (SI), R12
-	DECQ    R12
-	CMPQ    R11, R12
+	ADDQ    $0x04, R8
+	MOVLQSX (R8), R13
+	DECQ    R13
+	CMPQ    R10, R13
 	JG      end4
 
 loop3:
-	MOVLQSX      (DI)(R11*4), R14
-	IMULQ        R8, R14
+	MOVLQSX      (R9)(R10*4), R14
+	IMULQ        SI, R14
 	ADDQ         BX, R14
-	VBROADCASTSS (R13), Y6
+	VBROADCASTSS (R12), Y6
 	VMOVUPS      (R14), Y7
 	VFMADD231PS  Y7, Y6, Y1
 	VMOVUPS      32(R14), Y7
@@ -6621,14 +7159,14 @@ loop3:
 	VFMADD231PS  Y7, Y6, Y4
 	VMASKMOVPS   128(R14), Y0, Y7
 	VFMADD231PS  Y7, Y6, Y5
-	ADDQ         R9, R13
-	INCQ         R11
-	CMPQ         R11, R12
+	ADDQ         R11, R12
+	INCQ         R10
+	CMPQ         R10, R13
 	JLE          loop3
 
 end4:
-	MOVBQZX    152(CX), R12
-	TESTQ      R12, R12
+	MOVBQZX    152(CX), R13
+	TESTQ      R13, R13
 	JZ         skip5
 	VMOVUPS    (DX), Y6
 	VADDPS     Y6, Y1, Y1
@@ -6647,30 +7185,30 @@ skip5:
 	VMOVUPS      Y3, 64(DX)
 	VMOVUPS      Y4, 96(DX)
 	VMOVAPS      Y5, Y1
-	LEAQ         128(DX), R12
+	LEAQ         128(DX), R13
 	TESTQ        $0x00000004, AX
 	JZ           skip6
-	VMOVUPS      X1, (R12)
+	VMOVUPS      X1, (R13)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R12
+	ADDQ         $0x10, R13
 
 skip6:
 	TESTQ    $0x00000002, AX
 	JZ       skip7
-	VMOVLPS  X1, (R12)
+	VMOVLPS  X1, (R13)
 	VMOVHLPS X1, X1, X1
-	ADDQ     $0x08, R12
+	ADDQ     $0x08, R13
 
 skip7:
 	TESTQ  $0x00000001, AX
 	JZ     skip8
-	VMOVSS X1, (R12)
+	VMOVSS X1, (R13)
 
 skip8:
-	MOVQ 128(CX), R12
-	SHLQ $0x02, R12
-	ADDQ R12, DX
-	DECQ R10
+	MOVQ 128(CX), R13
+	SHLQ $0x02, R13
+	ADDQ R13, DX
+	DECQ DI
 	JNZ  loop2
 
 skip1:
@@ -6689,20 +7227,20 @@ TEXT ·avx2Gather6(SB), NOSPLIT, $0-24
 	MOVQ    column+8(FP), BX
 	SHLQ    $0x02, BX
 	ADDQ    BX, DX
-	MOVQ    72(AX), BX
-	MOVQ    96(AX), SI
-	MOVQ    136(AX), DI
-	SHLQ    $0x02, DI
-	MOVQ    144(AX), R8
-	SHLQ    $0x02, R8
-	MOVQ    80(AX), R9
-	DECQ    R9
-	MOVLQSX (BX), R10
-	MOVQ    R10, R12
-	IMULQ   R8, R12
-	MOVQ    48(AX), R11
-	ADDQ    R11, R12
-	TESTQ   R9, R9
+	MOVQ    136(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
 	JZ      skip1
 
 loop2:
@@ -6712,17 +7250,17 @@ loop2:
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Y6
+	VBROADCASTSS (R11), Y6
 	VMOVUPS      (R13), Y7
 	VFMADD231PS  Y7, Y6, Y0
 	VMOVUPS      32(R13), Y7
@@ -6735,14 +7273,14 @@ loop3:
 	VFMADD231PS  Y7, Y6, Y4
 	VMOVUPS      160(R13), Y7
 	VFMADD231PS  Y7, Y6, Y5
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX 152(AX), R11
-	TESTQ   R11, R11
+	MOVBQZX 152(AX), R12
+	TESTQ   R12, R12
 	JZ      skip5
 	VMOVUPS (CX), Y6
 	VADDPS  Y6, Y0, Y0
@@ -6764,10 +7302,10 @@ skip5:
 	VMOVUPS Y3, 96(CX)
 	VMOVUPS Y4, 128(CX)
 	VMOVUPS Y5, 160(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -6791,20 +7329,20 @@ TEXT ·avx2Gather6Tail(SB), NOSPLIT, $0-24
 	MOVQ         column+8(FP), SI
 	SHLQ         $0x02, SI
 	ADDQ         SI, BX
-	MOVQ         72(CX), SI
-	MOVQ         96(CX), DI
-	MOVQ         136(CX), R8
-	SHLQ         $0x02, R8
-	MOVQ         144(CX), R9
-	SHLQ         $0x02, R9
-	MOVQ         80(CX), R10
-	DECQ         R10
-	MOVLQSX      (SI), R11
-	MOVQ         R11, R13
-	IMULQ        R9, R13
-	MOVQ         48(CX), R12
-	ADDQ         R12, R13
-	TESTQ        R10, R10
+	MOVQ         136(CX), SI
+	SHLQ         $0x02, SI
+	MOVQ         80(CX), DI
+	MOVQ         72(CX), R8
+	MOVQ         96(CX), R9
+	MOVQ         144(CX), R11
+	SHLQ         $0x02, R11
+	DECQ         DI
+	MOVLQSX      (R8), R10
+	MOVQ         R10, R12
+	IMULQ        R11, R12
+	MOVQ         48(CX), R13
+	ADDQ         R13, R12
+	TESTQ        DI, DI
 	JZ           skip1
 
 loop2:
@@ -6814,17 +7352,17 @@ loop2:
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
-	ADDQ    $0x04, SI
-	MOVLQSX (SI), R12
-	DECQ    R12
-	CMPQ    R11, R12
+	ADDQ    $0x04, R8
+	MOVLQSX (R8), R13
+	DECQ    R13
+	CMPQ    R10, R13
 	JG      end4
 
 loop3:
-	MOVLQSX      (DI)(R11*4), R14
-	IMULQ        R8, R14
+	MOVLQSX      (R9)(R10*4), R14
+	IMULQ        SI, R14
 	ADDQ         BX, R14
-	VBROADCASTSS (R13), Y7
+	VBROADCASTSS (R12), Y7
 	VMOVUPS      (R14), Y8
 	VFMADD231PS  Y8, Y7, Y1
 	VMOVUPS      32(R14), Y8
@@ -6837,14 +7375,14 @@ loop3:
 	VFMADD231PS  Y8, Y7, Y5
 	VMASKMOVPS   160(R14), Y0, Y8
 	VFMADD231PS  Y8, Y7, Y6
-	ADDQ         R9, R13
-	INCQ         R11
-	CMPQ         R11, R12
+	ADDQ         R11, R12
+	INCQ         R10
+	CMPQ         R10, R13
 	JLE          loop3
 
 end4:
-	MOVBQZX    152(CX), R12
-	TESTQ      R12, R12
+	MOVBQZX    152(CX), R13
+	TESTQ      R13, R13
 	JZ         skip5
 	VMOVUPS    (DX), Y7
 	VADDPS     Y7, Y1, Y1
@@ -6866,30 +7404,30 @@ skip5:
 	VMOVUPS      Y4, 96(DX)
 	VMOVUPS      Y5, 128(DX)
 	VMOVAPS      Y6, Y1
-	LEAQ         160(DX), R12
+	LEAQ         160(DX), R13
 	TESTQ        $0x00000004, AX
 	JZ           skip6
-	VMOVUPS      X1, (R12)
+	VMOVUPS      X1, (R13)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R12
+	ADDQ         $0x10, R13
 
 skip6:
 	TESTQ    $0x00000002, AX
 	JZ       skip7
-	VMOVLPS  X1, (R12)
+	VMOVLPS  X1, (R13)
 	VMOVHLPS X1, X1, X1
-	ADDQ     $0x08, R12
+	ADDQ     $0x08, R13
 
 skip7:
 	TESTQ  $0x00000001, AX
 	JZ     skip8
-	VMOVSS X1, (R12)
+	VMOVSS X1, (R13)
 
 skip8:
-	MOVQ 128(CX), R12
-	SHLQ $0x02, R12
-	ADDQ R12, DX
-	DECQ R10
+	MOVQ 128(CX), R13
+	SHLQ $0x02, R13
+	ADDQ R13, DX
+	DECQ DI
 	JNZ  loop2
 
 skip1:
@@ -6908,20 +7446,20 @@ TEXT ·avx2Gather7(SB), NOSPLIT, $0-24
 	MOVQ    column+8(FP), BX
 	SHLQ    $0x02, BX
 	ADDQ    BX, DX
-	MOVQ    72(AX), BX
-	MOVQ    96(AX), SI
-	MOVQ    136(AX), DI
-	SHLQ    $0x02, DI
-	MOVQ    144(AX), R8
-	SHLQ    $0x02, R8
-	MOVQ    80(AX), R9
-	DECQ    R9
-	MOVLQSX (BX), R10
-	MOVQ    R10, R12
-	IMULQ   R8, R12
-	MOVQ    48(AX), R11
-	ADDQ    R11, R12
-	TESTQ   R9, R9
+	MOVQ    136(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
 	JZ      skip1
 
 loop2:
@@ -6932,17 +7470,17 @@ loop2:
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Y7
+	VBROADCASTSS (R11), Y7
 	VMOVUPS      (R13), Y8
 	VFMADD231PS  Y8, Y7, Y0
 	VMOVUPS      32(R13), Y8
@@ -6957,14 +7495,14 @@ loop3:
 	VFMADD231PS  Y8, Y7, Y5
 	VMOVUPS      192(R13), Y8
 	VFMADD231PS  Y8, Y7, Y6
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX 152(AX), R11
-	TESTQ   R11, R11
+	MOVBQZX 152(AX), R12
+	TESTQ   R12, R12
 	JZ      skip5
 	VMOVUPS (CX), Y7
 	VADDPS  Y7, Y0, Y0
@@ -6989,10 +7527,10 @@ skip5:
 	VMOVUPS Y4, 128(CX)
 	VMOVUPS Y5, 160(CX)
 	VMOVUPS Y6, 192(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -7016,20 +7554,20 @@ TEXT ·avx2Gather7Tail(SB), NOSPLIT, $0-24
 	MOVQ         column+8(FP), SI
 	SHLQ         $0x02, SI
 	ADDQ         SI, BX
-	MOVQ         72(CX), SI
-	MOVQ         96(CX), DI
-	MOVQ         136(CX), R8
-	SHLQ         $0x02, R8
-	MOVQ         144(CX), R9
-	SHLQ         $0x02, R9
-	MOVQ         80(CX), R10
-	DECQ         R10
-	MOVLQSX      (SI), R11
-	MOVQ         R11, R13
-	IMULQ        R9, R13
-	MOVQ         48(CX), R12
-	ADDQ         R12, R13
-	TESTQ        R10, R10
+	MOVQ         136(CX), SI
+	SHLQ         $0x02, SI
+	MOVQ         80(CX), DI
+	MOVQ         72(CX), R8
+	MOVQ         96(CX), R9
+	MOVQ         144(CX), R11
+	SHLQ         $0x02, R11
+	DECQ         DI
+	MOVLQSX      (R8), R10
+	MOVQ         R10, R12
+	IMULQ        R11, R12
+	MOVQ         48(CX), R13
+	ADDQ         R13, R12
+	TESTQ        DI, DI
 	JZ           skip1
 
 loop2:
@@ -7040,17 +7578,17 @@ loop2:
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
-	ADDQ    $0x04, SI
-	MOVLQSX (SI), R12
-	DECQ    R12
-	CMPQ    R11, R12
+	ADDQ    $0x04, R8
+	MOVLQSX (R8), R13
+	DECQ    R13
+	CMPQ    R10, R13
 	JG      end4
 
 loop3:
-	MOVLQSX      (DI)(R11*4), R14
-	IMULQ        R8, R14
+	MOVLQSX      (R9)(R10*4), R14
+	IMULQ        SI, R14
 	ADDQ         BX, R14
-	VBROADCASTSS (R13), Y8
+	VBROADCASTSS (R12), Y8
 	VMOVUPS      (R14), Y9
 	VFMADD231PS  Y9, Y8, Y1
 	VMOVUPS      32(R14), Y9
@@ -7065,14 +7603,14 @@ loop3:
 	VFMADD231PS  Y9, Y8, Y6
 	VMASKMOVPS   192(R14), Y0, Y9
 	VFMADD231PS  Y9, Y8, Y7
-	ADDQ         R9, R13
-	INCQ         R11
-	CMPQ         R11, R12
+	ADDQ         R11, R12
+	INCQ         R10
+	CMPQ         R10, R13
 	JLE          loop3
 
 end4:
-	MOVBQZX    152(CX), R12
-	TESTQ      R12, R12
+	MOVBQZX    152(CX), R13
+	TESTQ      R13, R13
 	JZ         skip5
 	VMOVUPS    (DX), Y8
 	VADDPS     Y8, Y1, Y1
@@ -7097,30 +7635,30 @@ skip5:
 	VMOVUPS      Y5, 128(DX)
 	VMOVUPS      Y6, 160(DX)
 	VMOVAPS      Y7, Y1
-	LEAQ         192(DX), R12
+	LEAQ         192(DX), R13
 	TESTQ        $0x00000004, AX
 	JZ           skip6
-	VMOVUPS      X1, (R12)
+	VMOVUPS      X1, (R13)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R12
+	ADDQ         $0x10, R13
 
 skip6:
 	TESTQ    $0x00000002, AX
 	JZ       skip7
-	VMOVLPS  X1, (R12)
+	VMOVLPS  X1, (R13)
 	VMOVHLPS X1, X1, X1
-	ADDQ     $0x08, R12
+	ADDQ     $0x08, R13
 
 skip7:
 	TESTQ  $0x00000001, AX
 	JZ     skip8
-	VMOVSS X1, (R12)
+	VMOVSS X1, (R13)
 
 skip8:
-	MOVQ 128(CX), R12
-	SHLQ $0x02, R12
-	ADDQ R12, DX
-	DECQ R10
+	MOVQ 128(CX), R13
+	SHLQ $0x02, R13
+	ADDQ R13, DX
+	DECQ DI
 	JNZ  loop2
 
 skip1:
@@ -7139,20 +7677,20 @@ TEXT ·avx2Gather8(SB), NOSPLIT, $0-24
 	MOVQ    column+8(FP), BX
 	SHLQ    $0x02, BX
 	ADDQ    BX, DX
-	MOVQ    72(AX), BX
-	MOVQ    96(AX), SI
-	MOVQ    136(AX), DI
-	SHLQ    $0x02, DI
-	MOVQ    144(AX), R8
-	SHLQ    $0x02, R8
-	MOVQ    80(AX), R9
-	DECQ    R9
-	MOVLQSX (BX), R10
-	MOVQ    R10, R12
-	IMULQ   R8, R12
-	MOVQ    48(AX), R11
-	ADDQ    R11, R12
-	TESTQ   R9, R9
+	MOVQ    136(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
 	JZ      skip1
 
 loop2:
@@ -7164,17 +7702,17 @@ loop2:
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Y8
+	VBROADCASTSS (R11), Y8
 	VMOVUPS      (R13), Y9
 	VFMADD231PS  Y9, Y8, Y0
 	VMOVUPS      32(R13), Y9
@@ -7191,14 +7729,14 @@ loop3:
 	VFMADD231PS  Y9, Y8, Y6
 	VMOVUPS      224(R13), Y9
 	VFMADD231PS  Y9, Y8, Y7
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX 152(AX), R11
-	TESTQ   R11, R11
+	MOVBQZX 152(AX), R12
+	TESTQ   R12, R12
 	JZ      skip5
 	VMOVUPS (CX), Y8
 	VADDPS  Y8, Y0, Y0
@@ -7226,10 +7764,10 @@ skip5:
 	VMOVUPS Y5, 160(CX)
 	VMOVUPS Y6, 192(CX)
 	VMOVUPS Y7, 224(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -7253,20 +7791,20 @@ TEXT ·avx2Gather8Tail(SB), NOSPLIT, $0-24
 	MOVQ         column+8(FP), SI
 	SHLQ         $0x02, SI
 	ADDQ         SI, BX
-	MOVQ         72(CX), SI
-	MOVQ         96(CX), DI
-	MOVQ         136(CX), R8
-	SHLQ         $0x02, R8
-	MOVQ         144(CX), R9
-	SHLQ         $0x02, R9
-	MOVQ         80(CX), R10
-	DECQ         R10
-	MOVLQSX      (SI), R11
-	MOVQ         R11, R13
-	IMULQ        R9, R13
-	MOVQ         48(CX), R12
-	ADDQ         R12, R13
-	TESTQ        R10, R10
+	MOVQ         136(CX), SI
+	SHLQ         $0x02, SI
+	MOVQ         80(CX), DI
+	MOVQ         72(CX), R8
+	MOVQ         96(CX), R9
+	MOVQ         144(CX), R11
+	SHLQ         $0x02, R11
+	DECQ         DI
+	MOVLQSX      (R8), R10
+	MOVQ         R10, R12
+	IMULQ        R11, R12
+	MOVQ         48(CX), R13
+	ADDQ         R13, R12
+	TESTQ        DI, DI
 	JZ           skip1
 
 loop2:
@@ -7278,17 +7816,17 @@ loop2:
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
-	ADDQ    $0x04, SI
-	MOVLQSX (SI), R12
-	DECQ    R12
-	CMPQ    R11, R12
+	ADDQ    $0x04, R8
+	MOVLQSX (R8), R13
+	DECQ    R13
+	CMPQ    R10, R13
 	JG      end4
 
 loop3:
-	MOVLQSX      (DI)(R11*4), R14
-	IMULQ        R8, R14
+	MOVLQSX      (R9)(R10*4), R14
+	IMULQ        SI, R14
 	ADDQ         BX, R14
-	VBROADCASTSS (R13), Y9
+	VBROADCASTSS (R12), Y9
 	VMOVUPS      (R14), Y10
 	VFMADD231PS  Y10, Y9, Y1
 	VMOVUPS      32(R14), Y10
@@ -7305,14 +7843,14 @@ loop3:
 	VFMADD231PS  Y10, Y9, Y7
 	VMASKMOVPS   224(R14), Y0, Y10
 	VFMADD231PS  Y10, Y9, Y8
-	ADDQ         R9, R13
-	INCQ         R11
-	CMPQ         R11, R12
+	ADDQ         R11, R12
+	INCQ         R10
+	CMPQ         R10, R13
 	JLE          loop3
 
 end4:
-	MOVBQZX    152(CX), R12
-	TESTQ      R12, R12
+	MOVBQZX    152(CX), R13
+	TESTQ      R13, R13
 	JZ         skip5
 	VMOVUPS    (DX), Y9
 	VADDPS     Y9, Y1, Y1
@@ -7340,31 +7878,1528 @@ skip5:
 	VMOVUPS      Y6, 160(DX)
 	VMOVUPS      Y7, 192(DX)
 	VMOVAPS      Y8, Y1
-	LEAQ         224(DX), R12
+	LEAQ         224(DX), R13
 	TESTQ        $0x00000004, AX
 	JZ           skip6
-	VMOVUPS      X1, (R12)
+	VMOVUPS      X1, (R13)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R12
+	ADDQ         $0x10, R13
 
 skip6:
 	TESTQ    $0x00000002, AX
 	JZ       skip7
-	VMOVLPS  X1, (R12)
+	VMOVLPS  X1, (R13)
 	VMOVHLPS X1, X1, X1
-	ADDQ     $0x08, R12
+	ADDQ     $0x08, R13
 
 skip7:
 	TESTQ  $0x00000001, AX
 	JZ     skip8
-	VMOVSS X1, (R12)
+	VMOVSS X1, (R13)
 
 skip8:
-	MOVQ 128(CX), R12
+	MOVQ 128(CX), R13
+	SHLQ $0x02, R13
+	ADDQ R13, DX
+	DECQ DI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx2Scatter1(r *Rows, column int, tail int)
+// Requires: AVX, FMA3
+TEXT ·avx2Scatter1(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    128(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
+	JZ      skip1
+
+loop2:
+	VMOVUPS (DX), Y0
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
+	JG      end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Y1
+	VMOVUPS      (R13), Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, (R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
 	SHLQ $0x02, R12
 	ADDQ R12, DX
-	DECQ R10
+	DECQ SI
 	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx2Scatter1Tail(r *Rows, column int, tail int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2Scatter1Tail(SB), NOSPLIT, $0-24
+	MOVQ         tail+16(FP), AX
+	VMOVQ        AX, X0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         r+0(FP), CX
+	MOVQ         (CX), DX
+	MOVQ         column+8(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         24(CX), BX
+	MOVQ         column+8(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, BX
+	MOVQ         128(CX), SI
+	SHLQ         $0x02, SI
+	MOVQ         80(CX), DI
+	MOVQ         72(CX), R8
+	MOVQ         96(CX), R9
+	MOVQ         144(CX), R11
+	SHLQ         $0x02, R11
+	DECQ         DI
+	MOVLQSX      (R8), R10
+	MOVQ         R10, R12
+	IMULQ        R11, R12
+	MOVQ         48(CX), R13
+	ADDQ         R13, R12
+	TESTQ        DI, DI
+	JZ           skip1
+
+loop2:
+	VMASKMOVPS (BX), Y0, Y1
+	ADDQ       $0x04, R8
+	MOVLQSX    (R8), R13
+	DECQ       R13
+	CMPQ       R10, R13
+	JG         end4
+
+loop3:
+	MOVLQSX      (R9)(R10*4), R14
+	IMULQ        SI, R14
+	ADDQ         DX, R14
+	VBROADCASTSS (R12), Y2
+	VMASKMOVPS   (R14), Y0, Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVAPS      Y3, Y2
+	LEAQ         (R14), R14
+	TESTQ        $0x00000004, AX
+	JZ           skip5
+	VMOVUPS      X2, (R14)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, R14
+
+skip5:
+	TESTQ    $0x00000002, AX
+	JZ       skip6
+	VMOVLPS  X2, (R14)
+	VMOVHLPS X2, X2, X2
+	ADDQ     $0x08, R14
+
+skip6:
+	TESTQ  $0x00000001, AX
+	JZ     skip7
+	VMOVSS X2, (R14)
+
+skip7:
+	ADDQ R11, R12
+	INCQ R10
+	CMPQ R10, R13
+	JLE  loop3
+
+end4:
+	MOVQ 136(CX), R13
+	SHLQ $0x02, R13
+	ADDQ R13, BX
+	DECQ DI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx2Scatter2(r *Rows, column int, tail int)
+// Requires: AVX, FMA3
+TEXT ·avx2Scatter2(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    128(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
+	JZ      skip1
+
+loop2:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
+	JG      end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Y2
+	VMOVUPS      (R13), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VMOVUPS      Y3, (R13)
+	VMOVUPS      32(R13), Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVUPS      Y3, 32(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx2Scatter2Tail(r *Rows, column int, tail int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2Scatter2Tail(SB), NOSPLIT, $0-24
+	MOVQ         tail+16(FP), AX
+	VMOVQ        AX, X0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         r+0(FP), CX
+	MOVQ         (CX), DX
+	MOVQ         column+8(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         24(CX), BX
+	MOVQ         column+8(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, BX
+	MOVQ         128(CX), SI
+	SHLQ         $0x02, SI
+	MOVQ         80(CX), DI
+	MOVQ         72(CX), R8
+	MOVQ         96(CX), R9
+	MOVQ         144(CX), R11
+	SHLQ         $0x02, R11
+	DECQ         DI
+	MOVLQSX      (R8), R10
+	MOVQ         R10, R12
+	IMULQ        R11, R12
+	MOVQ         48(CX), R13
+	ADDQ         R13, R12
+	TESTQ        DI, DI
+	JZ           skip1
+
+loop2:
+	VMOVUPS    (BX), Y1
+	VMASKMOVPS 32(BX), Y0, Y2
+	ADDQ       $0x04, R8
+	MOVLQSX    (R8), R13
+	DECQ       R13
+	CMPQ       R10, R13
+	JG         end4
+
+loop3:
+	MOVLQSX      (R9)(R10*4), R14
+	IMULQ        SI, R14
+	ADDQ         DX, R14
+	VBROADCASTSS (R12), Y3
+	VMOVUPS      (R14), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      Y4, (R14)
+	VMASKMOVPS   32(R14), Y0, Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VMOVAPS      Y4, Y3
+	LEAQ         32(R14), R14
+	TESTQ        $0x00000004, AX
+	JZ           skip5
+	VMOVUPS      X3, (R14)
+	VEXTRACTF128 $0x01, Y3, X3
+	ADDQ         $0x10, R14
+
+skip5:
+	TESTQ    $0x00000002, AX
+	JZ       skip6
+	VMOVLPS  X3, (R14)
+	VMOVHLPS X3, X3, X3
+	ADDQ     $0x08, R14
+
+skip6:
+	TESTQ  $0x00000001, AX
+	JZ     skip7
+	VMOVSS X3, (R14)
+
+skip7:
+	ADDQ R11, R12
+	INCQ R10
+	CMPQ R10, R13
+	JLE  loop3
+
+end4:
+	MOVQ 136(CX), R13
+	SHLQ $0x02, R13
+	ADDQ R13, BX
+	DECQ DI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx2Scatter3(r *Rows, column int, tail int)
+// Requires: AVX, FMA3
+TEXT ·avx2Scatter3(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    128(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
+	JZ      skip1
+
+loop2:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
+	JG      end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Y3
+	VMOVUPS      (R13), Y4
+	VFMADD231PS  Y0, Y3, Y4
+	VMOVUPS      Y4, (R13)
+	VMOVUPS      32(R13), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      Y4, 32(R13)
+	VMOVUPS      64(R13), Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VMOVUPS      Y4, 64(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx2Scatter3Tail(r *Rows, column int, tail int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2Scatter3Tail(SB), NOSPLIT, $0-24
+	MOVQ         tail+16(FP), AX
+	VMOVQ        AX, X0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         r+0(FP), CX
+	MOVQ         (CX), DX
+	MOVQ         column+8(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         24(CX), BX
+	MOVQ         column+8(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, BX
+	MOVQ         128(CX), SI
+	SHLQ         $0x02, SI
+	MOVQ         80(CX), DI
+	MOVQ         72(CX), R8
+	MOVQ         96(CX), R9
+	MOVQ         144(CX), R11
+	SHLQ         $0x02, R11
+	DECQ         DI
+	MOVLQSX      (R8), R10
+	MOVQ         R10, R12
+	IMULQ        R11, R12
+	MOVQ         48(CX), R13
+	ADDQ         R13, R12
+	TESTQ        DI, DI
+	JZ           skip1
+
+loop2:
+	VMOVUPS    (BX), Y1
+	VMOVUPS    32(BX), Y2
+	VMASKMOVPS 64(BX), Y0, Y3
+	ADDQ       $0x04, R8
+	MOVLQSX    (R8), R13
+	DECQ       R13
+	CMPQ       R10, R13
+	JG         end4
+
+loop3:
+	MOVLQSX      (R9)(R10*4), R14
+	IMULQ        SI, R14
+	ADDQ         DX, R14
+	VBROADCASTSS (R12), Y4
+	VMOVUPS      (R14), Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VMOVUPS      Y5, (R14)
+	VMOVUPS      32(R14), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VMOVUPS      Y5, 32(R14)
+	VMASKMOVPS   64(R14), Y0, Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVAPS      Y5, Y4
+	LEAQ         64(R14), R14
+	TESTQ        $0x00000004, AX
+	JZ           skip5
+	VMOVUPS      X4, (R14)
+	VEXTRACTF128 $0x01, Y4, X4
+	ADDQ         $0x10, R14
+
+skip5:
+	TESTQ    $0x00000002, AX
+	JZ       skip6
+	VMOVLPS  X4, (R14)
+	VMOVHLPS X4, X4, X4
+	ADDQ     $0x08, R14
+
+skip6:
+	TESTQ  $0x00000001, AX
+	JZ     skip7
+	VMOVSS X4, (R14)
+
+skip7:
+	ADDQ R11, R12
+	INCQ R10
+	CMPQ R10, R13
+	JLE  loop3
+
+end4:
+	MOVQ 136(CX), R13
+	SHLQ $0x02, R13
+	ADDQ R13, BX
+	DECQ DI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx2Scatter4(r *Rows, column int, tail int)
+// Requires: AVX, FMA3
+TEXT ·avx2Scatter4(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    128(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
+	JZ      skip1
+
+loop2:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
+	JG      end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Y4
+	VMOVUPS      (R13), Y5
+	VFMADD231PS  Y0, Y4, Y5
+	VMOVUPS      Y5, (R13)
+	VMOVUPS      32(R13), Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VMOVUPS      Y5, 32(R13)
+	VMOVUPS      64(R13), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VMOVUPS      Y5, 64(R13)
+	VMOVUPS      96(R13), Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVUPS      Y5, 96(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx2Scatter4Tail(r *Rows, column int, tail int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2Scatter4Tail(SB), NOSPLIT, $0-24
+	MOVQ         tail+16(FP), AX
+	VMOVQ        AX, X0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         r+0(FP), CX
+	MOVQ         (CX), DX
+	MOVQ         column+8(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         24(CX), BX
+	MOVQ         column+8(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, BX
+	MOVQ         128(CX), SI
+	SHLQ         $0x02, SI
+	MOVQ         80(CX), DI
+	MOVQ         72(CX), R8
+	MOVQ         96(CX), R9
+	MOVQ         144(CX), R11
+	SHLQ         $0x02, R11
+	DECQ         DI
+	MOVLQSX      (R8), R10
+	MOVQ         R10, R12
+	IMULQ        R11, R12
+	MOVQ         48(CX), R13
+	ADDQ         R13, R12
+	TESTQ        DI, DI
+	JZ           skip1
+
+loop2:
+	VMOVUPS    (BX), Y1
+	VMOVUPS    32(BX), Y2
+	VMOVUPS    64(BX), Y3
+	VMASKMOVPS 96(BX), Y0, Y4
+	ADDQ       $0x04, R8
+	MOVLQSX    (R8), R13
+	DECQ       R13
+	CMPQ       R10, R13
+	JG         end4
+
+loop3:
+	MOVLQSX      (R9)(R10*4), R14
+	IMULQ        SI, R14
+	ADDQ         DX, R14
+	VBROADCASTSS (R12), Y5
+	VMOVUPS      (R14), Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VMOVUPS      Y6, (R14)
+	VMOVUPS      32(R14), Y6
+	VFMADD231PS  Y2, Y5, Y6
+	VMOVUPS      Y6, 32(R14)
+	VMOVUPS      64(R14), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VMOVUPS      Y6, 64(R14)
+	VMASKMOVPS   96(R14), Y0, Y6
+	VFMADD231PS  Y4, Y5, Y6
+	VMOVAPS      Y6, Y5
+	LEAQ         96(R14), R14
+	TESTQ        $0x00000004, AX
+	JZ           skip5
+	VMOVUPS      X5, (R14)
+	VEXTRACTF128 $0x01, Y5, X5
+	ADDQ         $0x10, R14
+
+skip5:
+	TESTQ    $0x00000002, AX
+	JZ       skip6
+	VMOVLPS  X5, (R14)
+	VMOVHLPS X5, X5, X5
+	ADDQ     $0x08, R14
+
+skip6:
+	TESTQ  $0x00000001, AX
+	JZ     skip7
+	VMOVSS X5, (R14)
+
+skip7:
+	ADDQ R11, R12
+	INCQ R10
+	CMPQ R10, R13
+	JLE  loop3
+
+end4:
+	MOVQ 136(CX), R13
+	SHLQ $0x02, R13
+	ADDQ R13, BX
+	DECQ DI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx2Scatter5(r *Rows, column int, tail int)
+// Requires: AVX, FMA3
+TEXT ·avx2Scatter5(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    128(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
+	JZ      skip1
+
+loop2:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
+	JG      end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Y5
+	VMOVUPS      (R13), Y6
+	VFMADD231PS  Y0, Y5, Y6
+	VMOVUPS      Y6, (R13)
+	VMOVUPS      32(R13), Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VMOVUPS      Y6, 32(R13)
+	VMOVUPS      64(R13), Y6
+	VFMADD231PS  Y2, Y5, Y6
+	VMOVUPS      Y6, 64(R13)
+	VMOVUPS      96(R13), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VMOVUPS      Y6, 96(R13)
+	VMOVUPS      128(R13), Y6
+	VFMADD231PS  Y4, Y5, Y6
+	VMOVUPS      Y6, 128(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx2Scatter5Tail(r *Rows, column int, tail int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2Scatter5Tail(SB), NOSPLIT, $0-24
+	MOVQ         tail+16(FP), AX
+	VMOVQ        AX, X0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         r+0(FP), CX
+	MOVQ         (CX), DX
+	MOVQ         column+8(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         24(CX), BX
+	MOVQ         column+8(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, BX
+	MOVQ         128(CX), SI
+	SHLQ         $0x02, SI
+	MOVQ         80(CX), DI
+	MOVQ         72(CX), R8
+	MOVQ         96(CX), R9
+	MOVQ         144(CX), R11
+	SHLQ         $0x02, R11
+	DECQ         DI
+	MOVLQSX      (R8), R10
+	MOVQ         R10, R12
+	IMULQ        R11, R12
+	MOVQ         48(CX), R13
+	ADDQ         R13, R12
+	TESTQ        DI, DI
+	JZ           skip1
+
+loop2:
+	VMOVUPS    (BX), Y1
+	VMOVUPS    32(BX), Y2
+	VMOVUPS    64(BX), Y3
+	VMOVUPS    96(BX), Y4
+	VMASKMOVPS 128(BX), Y0, Y5
+	ADDQ       $0x04, R8
+	MOVLQSX    (R8), R13
+	DECQ       R13
+	CMPQ       R10, R13
+	JG         end4
+
+loop3:
+	MOVLQSX      (R9)(R10*4), R14
+	IMULQ        SI, R14
+	ADDQ         DX, R14
+	VBROADCASTSS (R12), Y6
+	VMOVUPS      (R14), Y7
+	VFMADD231PS  Y1, Y6, Y7
+	VMOVUPS      Y7, (R14)
+	VMOVUPS      32(R14), Y7
+	VFMADD231PS  Y2, Y6, Y7
+	VMOVUPS      Y7, 32(R14)
+	VMOVUPS      64(R14), Y7
+	VFMADD231PS  Y3, Y6, Y7
+	VMOVUPS      Y7, 64(R14)
+	VMOVUPS      96(R14), Y7
+	VFMADD231PS  Y4, Y6, Y7
+	VMOVUPS      Y7, 96(R14)
+	VMASKMOVPS   128(R14), Y0, Y7
+	VFMADD231PS  Y5, Y6, Y7
+	VMOVAPS      Y7, Y6
+	LEAQ         128(R14), R14
+	TESTQ        $0x00000004, AX
+	JZ           skip5
+	VMOVUPS      X6, (R14)
+	VEXTRACTF128 $0x01, Y6, X6
+	ADDQ         $0x10, R14
+
+skip5:
+	TESTQ    $0x00000002, AX
+	JZ       skip6
+	VMOVLPS  X6, (R14)
+	VMOVHLPS X6, X6, X6
+	ADDQ     $0x08, R14
+
+skip6:
+	TESTQ  $0x00000001, AX
+	JZ     skip7
+	VMOVSS X6, (R14)
+
+skip7:
+	ADDQ R11, R12
+	INCQ R10
+	CMPQ R10, R13
+	JLE  loop3
+
+end4:
+	MOVQ 136(CX), R13
+	SHLQ $0x02, R13
+	ADDQ R13, BX
+	DECQ DI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx2Scatter6(r *Rows, column int, tail int)
+// Requires: AVX, FMA3
+TEXT ·avx2Scatter6(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    128(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
+	JZ      skip1
+
+loop2:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
+	JG      end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Y6
+	VMOVUPS      (R13), Y7
+	VFMADD231PS  Y0, Y6, Y7
+	VMOVUPS      Y7, (R13)
+	VMOVUPS      32(R13), Y7
+	VFMADD231PS  Y1, Y6, Y7
+	VMOVUPS      Y7, 32(R13)
+	VMOVUPS      64(R13), Y7
+	VFMADD231PS  Y2, Y6, Y7
+	VMOVUPS      Y7, 64(R13)
+	VMOVUPS      96(R13), Y7
+	VFMADD231PS  Y3, Y6, Y7
+	VMOVUPS      Y7, 96(R13)
+	VMOVUPS      128(R13), Y7
+	VFMADD231PS  Y4, Y6, Y7
+	VMOVUPS      Y7, 128(R13)
+	VMOVUPS      160(R13), Y7
+	VFMADD231PS  Y5, Y6, Y7
+	VMOVUPS      Y7, 160(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx2Scatter6Tail(r *Rows, column int, tail int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2Scatter6Tail(SB), NOSPLIT, $0-24
+	MOVQ         tail+16(FP), AX
+	VMOVQ        AX, X0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         r+0(FP), CX
+	MOVQ         (CX), DX
+	MOVQ         column+8(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         24(CX), BX
+	MOVQ         column+8(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, BX
+	MOVQ         128(CX), SI
+	SHLQ         $0x02, SI
+	MOVQ         80(CX), DI
+	MOVQ         72(CX), R8
+	MOVQ         96(CX), R9
+	MOVQ         144(CX), R11
+	SHLQ         $0x02, R11
+	DECQ         DI
+	MOVLQSX      (R8), R10
+	MOVQ         R10, R12
+	IMULQ        R11, R12
+	MOVQ         48(CX), R13
+	ADDQ         R13, R12
+	TESTQ        DI, DI
+	JZ           skip1
+
+loop2:
+	VMOVUPS    (BX), Y1
+	VMOVUPS    32(BX), Y2
+	VMOVUPS    64(BX), Y3
+	VMOVUPS    96(BX), Y4
+	VMOVUPS    128(BX), Y5
+	VMASKMOVPS 160(BX), Y0, Y6
+	ADDQ       $0x04, R8
+	MOVLQSX    (R8), R13
+	DECQ       R13
+	CMPQ       R10, R13
+	JG         end4
+
+loop3:
+	MOVLQSX      (R9)(R10*4), R14
+	IMULQ        SI, R14
+	ADDQ         DX, R14
+	VBROADCASTSS (R12), Y7
+	VMOVUPS      (R14), Y8
+	VFMADD231PS  Y1, Y7, Y8
+	VMOVUPS      Y8, (R14)
+	VMOVUPS      32(R14), Y8
+	VFMADD231PS  Y2, Y7, Y8
+	VMOVUPS      Y8, 32(R14)
+	VMOVUPS      64(R14), Y8
+	VFMADD231PS  Y3, Y7, Y8
+	VMOVUPS      Y8, 64(R14)
+	VMOVUPS      96(R14), Y8
+	VFMADD231PS  Y4, Y7, Y8
+	VMOVUPS      Y8, 96(R14)
+	VMOVUPS      128(R14), Y8
+	VFMADD231PS  Y5, Y7, Y8
+	VMOVUPS      Y8, 128(R14)
+	VMASKMOVPS   160(R14), Y0, Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VMOVAPS      Y8, Y7
+	LEAQ         160(R14), R14
+	TESTQ        $0x00000004, AX
+	JZ           skip5
+	VMOVUPS      X7, (R14)
+	VEXTRACTF128 $0x01, Y7, X7
+	ADDQ         $0x10, R14
+
+skip5:
+	TESTQ    $0x00000002, AX
+	JZ       skip6
+	VMOVLPS  X7, (R14)
+	VMOVHLPS X7, X7, X7
+	ADDQ     $0x08, R14
+
+skip6:
+	TESTQ  $0x00000001, AX
+	JZ     skip7
+	VMOVSS X7, (R14)
+
+skip7:
+	ADDQ R11, R12
+	INCQ R10
+	CMPQ R10, R13
+	JLE  loop3
+
+end4:
+	MOVQ 136(CX), R13
+	SHLQ $0x02, R13
+	ADDQ R13, BX
+	DECQ DI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx2Scatter7(r *Rows, column int, tail int)
+// Requires: AVX, FMA3
+TEXT ·avx2Scatter7(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    128(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
+	JZ      skip1
+
+loop2:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	VMOVUPS 192(DX), Y6
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
+	JG      end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Y7
+	VMOVUPS      (R13), Y8
+	VFMADD231PS  Y0, Y7, Y8
+	VMOVUPS      Y8, (R13)
+	VMOVUPS      32(R13), Y8
+	VFMADD231PS  Y1, Y7, Y8
+	VMOVUPS      Y8, 32(R13)
+	VMOVUPS      64(R13), Y8
+	VFMADD231PS  Y2, Y7, Y8
+	VMOVUPS      Y8, 64(R13)
+	VMOVUPS      96(R13), Y8
+	VFMADD231PS  Y3, Y7, Y8
+	VMOVUPS      Y8, 96(R13)
+	VMOVUPS      128(R13), Y8
+	VFMADD231PS  Y4, Y7, Y8
+	VMOVUPS      Y8, 128(R13)
+	VMOVUPS      160(R13), Y8
+	VFMADD231PS  Y5, Y7, Y8
+	VMOVUPS      Y8, 160(R13)
+	VMOVUPS      192(R13), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VMOVUPS      Y8, 192(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx2Scatter7Tail(r *Rows, column int, tail int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2Scatter7Tail(SB), NOSPLIT, $0-24
+	MOVQ         tail+16(FP), AX
+	VMOVQ        AX, X0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         r+0(FP), CX
+	MOVQ         (CX), DX
+	MOVQ         column+8(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         24(CX), BX
+	MOVQ         column+8(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, BX
+	MOVQ         128(CX), SI
+	SHLQ         $0x02, SI
+	MOVQ         80(CX), DI
+	MOVQ         72(CX), R8
+	MOVQ         96(CX), R9
+	MOVQ         144(CX), R11
+	SHLQ         $0x02, R11
+	DECQ         DI
+	MOVLQSX      (R8), R10
+	MOVQ         R10, R12
+	IMULQ        R11, R12
+	MOVQ         48(CX), R13
+	ADDQ         R13, R12
+	TESTQ        DI, DI
+	JZ           skip1
+
+loop2:
+	VMOVUPS    (BX), Y1
+	VMOVUPS    32(BX), Y2
+	VMOVUPS    64(BX), Y3
+	VMOVUPS    96(BX), Y4
+	VMOVUPS    128(BX), Y5
+	VMOVUPS    160(BX), Y6
+	VMASKMOVPS 192(BX), Y0, Y7
+	ADDQ       $0x04, R8
+	MOVLQSX    (R8), R13
+	DECQ       R13
+	CMPQ       R10, R13
+	JG         end4
+
+loop3:
+	MOVLQSX      (R9)(R10*4), R14
+	IMULQ        SI, R14
+	ADDQ         DX, R14
+	VBROADCASTSS (R12), Y8
+	VMOVUPS      (R14), Y9
+	VFMADD231PS  Y1, Y8, Y9
+	VMOVUPS      Y9, (R14)
+	VMOVUPS      32(R14), Y9
+	VFMADD231PS  Y2, Y8, Y9
+	VMOVUPS      Y9, 32(R14)
+	VMOVUPS      64(R14), Y9
+	VFMADD231PS  Y3, Y8, Y9
+	VMOVUPS      Y9, 64(R14)
+	VMOVUPS      96(R14), Y9
+	VFMADD231PS  Y4, Y8, Y9
+	VMOVUPS      Y9, 96(R14)
+	VMOVUPS      128(R14), Y9
+	VFMADD231PS  Y5, Y8, Y9
+	VMOVUPS      Y9, 128(R14)
+	VMOVUPS      160(R14), Y9
+	VFMADD231PS  Y6, Y8, Y9
+	VMOVUPS      Y9, 160(R14)
+	VMASKMOVPS   192(R14), Y0, Y9
+	VFMADD231PS  Y7, Y8, Y9
+	VMOVAPS      Y9, Y8
+	LEAQ         192(R14), R14
+	TESTQ        $0x00000004, AX
+	JZ           skip5
+	VMOVUPS      X8, (R14)
+	VEXTRACTF128 $0x01, Y8, X8
+	ADDQ         $0x10, R14
+
+skip5:
+	TESTQ    $0x00000002, AX
+	JZ       skip6
+	VMOVLPS  X8, (R14)
+	VMOVHLPS X8, X8, X8
+	ADDQ     $0x08, R14
+
+skip6:
+	TESTQ  $0x00000001, AX
+	JZ     skip7
+	VMOVSS X8, (R14)
+
+skip7:
+	ADDQ R11, R12
+	INCQ R10
+	CMPQ R10, R13
+	JLE  loop3
+
+end4:
+	MOVQ 136(CX), R13
+	SHLQ $0x02, R13
+	ADDQ R13, BX
+	DECQ DI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx2Scatter8(r *Rows, column int, tail int)
+// Requires: AVX, FMA3
+TEXT ·avx2Scatter8(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    128(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
+	JZ      skip1
+
+loop2:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	VMOVUPS 192(DX), Y6
+	VMOVUPS 224(DX), Y7
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
+	JG      end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Y8
+	VMOVUPS      (R13), Y9
+	VFMADD231PS  Y0, Y8, Y9
+	VMOVUPS      Y9, (R13)
+	VMOVUPS      32(R13), Y9
+	VFMADD231PS  Y1, Y8, Y9
+	VMOVUPS      Y9, 32(R13)
+	VMOVUPS      64(R13), Y9
+	VFMADD231PS  Y2, Y8, Y9
+	VMOVUPS      Y9, 64(R13)
+	VMOVUPS      96(R13), Y9
+	VFMADD231PS  Y3, Y8, Y9
+	VMOVUPS      Y9, 96(R13)
+	VMOVUPS      128(R13), Y9
+	VFMADD231PS  Y4, Y8, Y9
+	VMOVUPS      Y9, 128(R13)
+	VMOVUPS      160(R13), Y9
+	VFMADD231PS  Y5, Y8, Y9
+	VMOVUPS      Y9, 160(R13)
+	VMOVUPS      192(R13), Y9
+	VFMADD231PS  Y6, Y8, Y9
+	VMOVUPS      Y9, 192(R13)
+	VMOVUPS      224(R13), Y9
+	VFMADD231PS  Y7, Y8, Y9
+	VMOVUPS      Y9, 224(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx2Scatter8Tail(r *Rows, column int, tail int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2Scatter8Tail(SB), NOSPLIT, $0-24
+	MOVQ         tail+16(FP), AX
+	VMOVQ        AX, X0
+	VMOVUPS      ramp<>+0(SB), Y1
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         r+0(FP), CX
+	MOVQ         (CX), DX
+	MOVQ         column+8(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         24(CX), BX
+	MOVQ         column+8(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, BX
+	MOVQ         128(CX), SI
+	SHLQ         $0x02, SI
+	MOVQ         80(CX), DI
+	MOVQ         72(CX), R8
+	MOVQ         96(CX), R9
+	MOVQ         144(CX), R11
+	SHLQ         $0x02, R11
+	DECQ         DI
+	MOVLQSX      (R8), R10
+	MOVQ         R10, R12
+	IMULQ        R11, R12
+	MOVQ         48(CX), R13
+	ADDQ         R13, R12
+	TESTQ        DI, DI
+	JZ           skip1
+
+loop2:
+	VMOVUPS    (BX), Y1
+	VMOVUPS    32(BX), Y2
+	VMOVUPS    64(BX), Y3
+	VMOVUPS    96(BX), Y4
+	VMOVUPS    128(BX), Y5
+	VMOVUPS    160(BX), Y6
+	VMOVUPS    192(BX), Y7
+	VMASKMOVPS 224(BX), Y0, Y8
+	ADDQ       $0x04, R8
+	MOVLQSX    (R8), R13
+	DECQ       R13
+	CMPQ       R10, R13
+	JG         end4
+
+loop3:
+	MOVLQSX      (R9)(R10*4), R14
+	IMULQ        SI, R14
+	ADDQ         DX, R14
+	VBROADCASTSS (R12), Y9
+	VMOVUPS      (R14), Y10
+	VFMADD231PS  Y1, Y9, Y10
+	VMOVUPS      Y10, (R14)
+	VMOVUPS      32(R14), Y10
+	VFMADD231PS  Y2, Y9, Y10
+	VMOVUPS      Y10, 32(R14)
+	VMOVUPS      64(R14), Y10
+	VFMADD231PS  Y3, Y9, Y10
+	VMOVUPS      Y10, 64(R14)
+	VMOVUPS      96(R14), Y10
+	VFMADD231PS  Y4, Y9, Y10
+	VMOVUPS      Y10, 96(R14)
+	VMOVUPS      128(R14), Y10
+	VFMADD231PS  Y5, Y9, Y10
+	VMOVUPS      Y10, 128(R14)
+	VMOVUPS      160(R14), Y10
+	VFMADD231PS  Y6, Y9, Y10
+	VMOVUPS      Y10, 160(R14)
+	VMOVUPS      192(R14), Y10
+	VFMADD231PS  Y7, Y9, Y10
+	VMOVUPS      Y10, 192(R14)
+	VMASKMOVPS   224(R14), Y0, Y10
+	VFMADD231PS  Y8, Y9, Y10
+	VMOVAPS      Y10, Y9
+	LEAQ         224(R14), R14
+	TESTQ        $0x00000004, AX
+	JZ           skip5
+	VMOVUPS      X9, (R14)
+	VEXTRACTF128 $0x01, Y9, X9
+	ADDQ         $0x10, R14
+
+skip5:
+	TESTQ    $0x00000002, AX
+	JZ       skip6
+	VMOVLPS  X9, (R14)
+	VMOVHLPS X9, X9, X9
+	ADDQ     $0x08, R14
+
+skip6:
+	TESTQ  $0x00000001, AX
+	JZ     skip7
+	VMOVSS X9, (R14)
+
+skip7:
+	ADDQ R11, R12
+	INCQ R10
+	CMPQ R10, R13
+	JLE  loop3
+
+end4:
+	MOVQ 136(CX), R13
+	SHLQ $0x02, R13
+	ADDQ R13, BX
+	DECQ DI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx2GatherHeads(r *Rows, column int, head int)
+// Requires: AVX, FMA3
+TEXT ·avx2GatherHeads(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    136(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	MOVQ    head+16(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
+	JZ      skip1
+
+loop2:
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
+	JG      end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         DX, R13
+	VBROADCASTSS (R11), Y8
+	VMOVUPS      (R13), Y9
+	VFMADD231PS  Y9, Y8, Y0
+	VMOVUPS      32(R13), Y9
+	VFMADD231PS  Y9, Y8, Y1
+	VMOVUPS      64(R13), Y9
+	VFMADD231PS  Y9, Y8, Y2
+	VMOVUPS      96(R13), Y9
+	VFMADD231PS  Y9, Y8, Y3
+	VBROADCASTSS 4(R11), Y8
+	VMOVUPS      128(R13), Y9
+	VFMADD231PS  Y9, Y8, Y4
+	VMOVUPS      160(R13), Y9
+	VFMADD231PS  Y9, Y8, Y5
+	VMOVUPS      192(R13), Y9
+	VFMADD231PS  Y9, Y8, Y6
+	VMOVUPS      224(R13), Y9
+	VFMADD231PS  Y9, Y8, Y7
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVBQZX 152(AX), R12
+	TESTQ   R12, R12
+	JZ      skip5
+	VMOVUPS (CX), Y8
+	VADDPS  Y8, Y0, Y0
+	VMOVUPS 32(CX), Y8
+	VADDPS  Y8, Y1, Y1
+	VMOVUPS 64(CX), Y8
+	VADDPS  Y8, Y2, Y2
+	VMOVUPS 96(CX), Y8
+	VADDPS  Y8, Y3, Y3
+	VMOVUPS 128(CX), Y8
+	VADDPS  Y8, Y4, Y4
+	VMOVUPS 160(CX), Y8
+	VADDPS  Y8, Y5, Y5
+	VMOVUPS 192(CX), Y8
+	VADDPS  Y8, Y6, Y6
+	VMOVUPS 224(CX), Y8
+	VADDPS  Y8, Y7, Y7
+
+skip5:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	VMOVUPS Y4, 128(CX)
+	VMOVUPS Y5, 160(CX)
+	VMOVUPS Y6, 192(CX)
+	VMOVUPS Y7, 224(CX)
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
+	JNZ     loop2
 
 skip1:
 	VZEROUPPER

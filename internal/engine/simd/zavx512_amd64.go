@@ -99,6 +99,15 @@ func avx512Deviation(x []float32, mean float32) float32
 func avx512Dots(dst, x, y []float32, cols int)
 
 //go:noescape
+func avx512LessMax(dst, x []float32, start []int32, cols int)
+
+//go:noescape
+func avx512LessDot(dst, x, y []float32, start []int32, cols int)
+
+//go:noescape
+func avx512OverSum(dst, x []float32, start []int32, cols int)
+
+//go:noescape
 func avx512CopyRows(dst, src []float32, rows, cols, dstStride, srcStride int)
 
 //go:noescape
@@ -161,6 +170,57 @@ func avx512Gather8(r *Rows, column, tail int)
 //go:noescape
 func avx512Gather8Tail(r *Rows, column, tail int)
 
+//go:noescape
+func avx512Scatter1(r *Rows, column, tail int)
+
+//go:noescape
+func avx512Scatter1Tail(r *Rows, column, tail int)
+
+//go:noescape
+func avx512Scatter2(r *Rows, column, tail int)
+
+//go:noescape
+func avx512Scatter2Tail(r *Rows, column, tail int)
+
+//go:noescape
+func avx512Scatter3(r *Rows, column, tail int)
+
+//go:noescape
+func avx512Scatter3Tail(r *Rows, column, tail int)
+
+//go:noescape
+func avx512Scatter4(r *Rows, column, tail int)
+
+//go:noescape
+func avx512Scatter4Tail(r *Rows, column, tail int)
+
+//go:noescape
+func avx512Scatter5(r *Rows, column, tail int)
+
+//go:noescape
+func avx512Scatter5Tail(r *Rows, column, tail int)
+
+//go:noescape
+func avx512Scatter6(r *Rows, column, tail int)
+
+//go:noescape
+func avx512Scatter6Tail(r *Rows, column, tail int)
+
+//go:noescape
+func avx512Scatter7(r *Rows, column, tail int)
+
+//go:noescape
+func avx512Scatter7Tail(r *Rows, column, tail int)
+
+//go:noescape
+func avx512Scatter8(r *Rows, column, tail int)
+
+//go:noescape
+func avx512Scatter8Tail(r *Rows, column, tail int)
+
+//go:noescape
+func avx512GatherHeads(r *Rows, column, head int)
+
 var setAVX512 = Set{
 	Name:            "avx512",
 	Axpby:           avx512Axpby,
@@ -195,6 +255,9 @@ var setAVX512 = Set{
 	Dot:             avx512Dot,
 	Deviation:       avx512Deviation,
 	Dots:            avx512Dots,
+	LessMax:         avx512LessMax,
+	LessDot:         avx512LessDot,
+	OverSum:         avx512OverSum,
 	CopyRows:        avx512CopyRows,
 	AddRows:         avx512AddRows,
 	Pool:            avx512Pool,
@@ -202,13 +265,27 @@ var setAVX512 = Set{
 	PoolGrad:        avx512PoolGrad,
 }
 
-var gathersAVX512 = [][2]func(r *Rows, column, tail int){
-	{avx512Gather1, avx512Gather1Tail},
-	{avx512Gather2, avx512Gather2Tail},
-	{avx512Gather3, avx512Gather3Tail},
-	{avx512Gather4, avx512Gather4Tail},
-	{avx512Gather5, avx512Gather5Tail},
-	{avx512Gather6, avx512Gather6Tail},
-	{avx512Gather7, avx512Gather7Tail},
-	{avx512Gather8, avx512Gather8Tail},
+var gathersAVX512 = sparseKernels{
+	lanes: 16,
+	gathers: sparseShapes{
+		{avx512Gather1, avx512Gather1Tail},
+		{avx512Gather2, avx512Gather2Tail},
+		{avx512Gather3, avx512Gather3Tail},
+		{avx512Gather4, avx512Gather4Tail},
+		{avx512Gather5, avx512Gather5Tail},
+		{avx512Gather6, avx512Gather6Tail},
+		{avx512Gather7, avx512Gather7Tail},
+		{avx512Gather8, avx512Gather8Tail},
+	},
+	scatters: sparseShapes{
+		{avx512Scatter1, avx512Scatter1Tail},
+		{avx512Scatter2, avx512Scatter2Tail},
+		{avx512Scatter3, avx512Scatter3Tail},
+		{avx512Scatter4, avx512Scatter4Tail},
+		{avx512Scatter5, avx512Scatter5Tail},
+		{avx512Scatter6, avx512Scatter6Tail},
+		{avx512Scatter7, avx512Scatter7Tail},
+		{avx512Scatter8, avx512Scatter8Tail},
+	},
+	heads: avx512GatherHeads,
 }

@@ -4420,17 +4420,115 @@ skip5:
 	RET
 
 // func avx512Dots(dst []float32, x []float32, y []float32, cols int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, FMA3
 TEXT ·avx512Dots(SB), NOSPLIT, $0-80
-	MOVQ  dst_base+0(FP), AX
-	MOVQ  x_base+24(FP), CX
-	MOVQ  y_base+48(FP), DX
-	MOVQ  cols+72(FP), BX
-	MOVQ  dst_len+8(FP), SI
-	TESTQ SI, SI
-	JZ    skip1
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ cols+72(FP), BX
+	MOVQ dst_len+8(FP), SI
+	CMPQ BX, $0x20
+	JNE  other1
+	MOVQ $0x00000008, DI
+	CMPQ DI, SI
+	JG   end3
 
 loop2:
+	VXORPS      Y0, Y0, Y0
+	VMOVUPS     (CX), Y1
+	VFMADD231PS (DX), Y1, Y0
+	VMOVUPS     32(CX), Y1
+	VFMADD231PS 32(DX), Y1, Y0
+	VMOVUPS     64(CX), Y1
+	VFMADD231PS 64(DX), Y1, Y0
+	VMOVUPS     96(CX), Y1
+	VFMADD231PS 96(DX), Y1, Y0
+	VXORPS      Y1, Y1, Y1
+	VMOVUPS     128(CX), Y2
+	VFMADD231PS 128(DX), Y2, Y1
+	VMOVUPS     160(CX), Y2
+	VFMADD231PS 160(DX), Y2, Y1
+	VMOVUPS     192(CX), Y2
+	VFMADD231PS 192(DX), Y2, Y1
+	VMOVUPS     224(CX), Y2
+	VFMADD231PS 224(DX), Y2, Y1
+	VXORPS      Y2, Y2, Y2
+	VMOVUPS     256(CX), Y3
+	VFMADD231PS 256(DX), Y3, Y2
+	VMOVUPS     288(CX), Y3
+	VFMADD231PS 288(DX), Y3, Y2
+	VMOVUPS     320(CX), Y3
+	VFMADD231PS 320(DX), Y3, Y2
+	VMOVUPS     352(CX), Y3
+	VFMADD231PS 352(DX), Y3, Y2
+	VXORPS      Y3, Y3, Y3
+	VMOVUPS     384(CX), Y4
+	VFMADD231PS 384(DX), Y4, Y3
+	VMOVUPS     416(CX), Y4
+	VFMADD231PS 416(DX), Y4, Y3
+	VMOVUPS     448(CX), Y4
+	VFMADD231PS 448(DX), Y4, Y3
+	VMOVUPS     480(CX), Y4
+	VFMADD231PS 480(DX), Y4, Y3
+	VXORPS      Y4, Y4, Y4
+	VMOVUPS     512(CX), Y5
+	VFMADD231PS 512(DX), Y5, Y4
+	VMOVUPS     544(CX), Y5
+	VFMADD231PS 544(DX), Y5, Y4
+	VMOVUPS     576(CX), Y5
+	VFMADD231PS 576(DX), Y5, Y4
+	VMOVUPS     608(CX), Y5
+	VFMADD231PS 608(DX), Y5, Y4
+	VXORPS      Y5, Y5, Y5
+	VMOVUPS     640(CX), Y6
+	VFMADD231PS 640(DX), Y6, Y5
+	VMOVUPS     672(CX), Y6
+	VFMADD231PS 672(DX), Y6, Y5
+	VMOVUPS     704(CX), Y6
+	VFMADD231PS 704(DX), Y6, Y5
+	VMOVUPS     736(CX), Y6
+	VFMADD231PS 736(DX), Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VMOVUPS     768(CX), Y7
+	VFMADD231PS 768(DX), Y7, Y6
+	VMOVUPS     800(CX), Y7
+	VFMADD231PS 800(DX), Y7, Y6
+	VMOVUPS     832(CX), Y7
+	VFMADD231PS 832(DX), Y7, Y6
+	VMOVUPS     864(CX), Y7
+	VFMADD231PS 864(DX), Y7, Y6
+	VXORPS      Y7, Y7, Y7
+	VMOVUPS     896(CX), Y8
+	VFMADD231PS 896(DX), Y8, Y7
+	VMOVUPS     928(CX), Y8
+	VFMADD231PS 928(DX), Y8, Y7
+	VMOVUPS     960(CX), Y8
+	VFMADD231PS 960(DX), Y8, Y7
+	VMOVUPS     992(CX), Y8
+	VFMADD231PS 992(DX), Y8, Y7
+	VHADDPS     Y1, Y0, Y0
+	VHADDPS     Y3, Y2, Y2
+	VHADDPS     Y5, Y4, Y4
+	VHADDPS     Y7, Y6, Y6
+	VHADDPS     Y2, Y0, Y0
+	VHADDPS     Y6, Y4, Y4
+	VPERM2F128  $0x20, Y4, Y0, Y1
+	VPERM2F128  $0x31, Y4, Y0, Y0
+	VADDPS      Y1, Y0, Y1
+	VMOVUPS     Y1, (AX)
+	ADDQ        $0x20, AX
+	ADDQ        $0x00000400, CX
+	ADDQ        $0x00000400, DX
+	SUBQ        DI, SI
+	CMPQ        DI, SI
+	JLE         loop2
+
+end3:
+other1:
+	TESTQ SI, SI
+	JZ    skip4
+
+loop5:
 	VBROADCASTSS c00000000<>+0(SB), Z0
 	VBROADCASTSS c00000000<>+0(SB), Z1
 	VBROADCASTSS c00000000<>+0(SB), Z2
@@ -4438,9 +4536,9 @@ loop2:
 	XORQ         DI, DI
 	LEAQ         -64(BX), R8
 	CMPQ         DI, R8
-	JG           end4
+	JG           end7
 
-loop3:
+loop6:
 	VMOVUPS     (CX)(DI*4), Z4
 	VMOVUPS     (DX)(DI*4), Z5
 	VFMADD231PS Z4, Z5, Z0
@@ -4455,26 +4553,26 @@ loop3:
 	VFMADD231PS Z4, Z5, Z3
 	ADDQ        $0x40, DI
 	CMPQ        DI, R8
-	JLE         loop3
+	JLE         loop6
 
-end4:
+end7:
 	LEAQ -16(BX), R8
 	CMPQ DI, R8
-	JG   end6
+	JG   end9
 
-loop5:
+loop8:
 	VMOVUPS     (CX)(DI*4), Z4
 	VMOVUPS     (DX)(DI*4), Z5
 	VFMADD231PS Z4, Z5, Z0
 	ADDQ        $0x10, DI
 	CMPQ        DI, R8
-	JLE         loop5
+	JLE         loop8
 
-end6:
+end9:
 	MOVQ         BX, R8
 	SUBQ         DI, R8
 	TESTQ        R8, R8
-	JZ           skip7
+	JZ           skip10
 	VMOVQ        R8, X4
 	VMOVUPS      ramp<>+0(SB), Z5
 	VBROADCASTSS X4, Z4
@@ -4483,7 +4581,7 @@ end6:
 	VMOVUPS.Z    (DX)(DI*4), K1, Z5
 	VFMADD231PS  Z4, Z5, Z0
 
-skip7:
+skip10:
 	VADDPS        Z1, Z0, Z0
 	VADDPS        Z3, Z2, Z1
 	VADDPS        Z1, Z0, Z0
@@ -4500,9 +4598,389 @@ skip7:
 	LEAQ          (CX)(BX*4), CX
 	LEAQ          (DX)(BX*4), DX
 	DECQ          SI
-	JNZ           loop2
+	JNZ           loop5
 
-skip1:
+skip4:
+	VZEROUPPER
+	RET
+
+// func avx512LessMax(dst []float32, x []float32, start []int32, cols int)
+// Requires: AVX, AVX512F
+TEXT ·avx512LessMax(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ cols+72(FP), DX
+	XORQ BX, BX
+	LEAQ -16(DX), SI
+	CMPQ BX, SI
+	JG   end2
+
+loop1:
+	LEAQ  (AX)(BX*4), DI
+	LEAQ  (CX)(BX*4), R8
+	MOVQ  start_base+48(FP), R9
+	MOVQ  start_len+56(FP), R10
+	DECQ  R10
+	TESTQ R10, R10
+	JZ    skip3
+
+loop4:
+	VBROADCASTSS cff800000<>+0(SB), Z0
+	MOVLQSX      (R9), R11
+	MOVLQSX      4(R9), R12
+	SUBQ         R11, R12
+	IMULQ        DX, R11
+	TESTQ        R12, R12
+	JZ           skip5
+
+loop6:
+	VMOVUPS (R8)(R11*4), Z1
+	VMAXPS  Z1, Z0, Z0
+	VMOVAPS Z0, Z0
+	ADDQ    DX, R11
+	DECQ    R12
+	JNZ     loop6
+
+skip5:
+	MOVLQSX (R9), R11
+	MOVLQSX 4(R9), R12
+	SUBQ    R11, R12
+	IMULQ   DX, R11
+	TESTQ   R12, R12
+	JZ      skip7
+
+loop8:
+	VMOVUPS (R8)(R11*4), Z1
+	VSUBPS  Z0, Z1, Z1
+	VMOVUPS Z1, (DI)(R11*4)
+	ADDQ    DX, R11
+	DECQ    R12
+	JNZ     loop8
+
+skip7:
+	ADDQ $0x04, R9
+	DECQ R10
+	JNZ  loop4
+
+skip3:
+	ADDQ $0x10, BX
+	CMPQ BX, SI
+	JLE  loop1
+
+end2:
+	MOVQ         DX, SI
+	SUBQ         BX, SI
+	TESTQ        SI, SI
+	JZ           skip9
+	VMOVQ        SI, X0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VBROADCASTSS X0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	LEAQ         (AX)(BX*4), AX
+	LEAQ         (CX)(BX*4), CX
+	MOVQ         start_base+48(FP), BX
+	MOVQ         start_len+56(FP), SI
+	DECQ         SI
+	TESTQ        SI, SI
+	JZ           skip10
+
+loop11:
+	VBROADCASTSS cff800000<>+0(SB), Z0
+	MOVLQSX      (BX), DI
+	MOVLQSX      4(BX), R8
+	SUBQ         DI, R8
+	IMULQ        DX, DI
+	TESTQ        R8, R8
+	JZ           skip12
+
+loop13:
+	VMOVUPS.Z (CX)(DI*4), K1, Z1
+	VMAXPS    Z1, Z0, Z0
+	VMOVAPS   Z0, Z0
+	ADDQ      DX, DI
+	DECQ      R8
+	JNZ       loop13
+
+skip12:
+	MOVLQSX (BX), DI
+	MOVLQSX 4(BX), R8
+	SUBQ    DI, R8
+	IMULQ   DX, DI
+	TESTQ   R8, R8
+	JZ      skip14
+
+loop15:
+	VMOVUPS.Z (CX)(DI*4), K1, Z1
+	VSUBPS    Z0, Z1, Z1
+	VMOVUPS   Z1, K1, (AX)(DI*4)
+	ADDQ      DX, DI
+	DECQ      R8
+	JNZ       loop15
+
+skip14:
+	ADDQ $0x04, BX
+	DECQ SI
+	JNZ  loop11
+
+skip10:
+skip9:
+	VZEROUPPER
+	RET
+
+// func avx512LessDot(dst []float32, x []float32, y []float32, start []int32, cols int)
+// Requires: AVX, AVX512F
+TEXT ·avx512LessDot(SB), NOSPLIT, $0-104
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ cols+96(FP), BX
+	XORQ SI, SI
+	LEAQ -16(BX), DI
+	CMPQ SI, DI
+	JG   end2
+
+loop1:
+	LEAQ  (AX)(SI*4), R8
+	LEAQ  (CX)(SI*4), R9
+	LEAQ  (DX)(SI*4), R10
+	MOVQ  start_base+72(FP), R11
+	MOVQ  start_len+80(FP), R12
+	DECQ  R12
+	TESTQ R12, R12
+	JZ    skip3
+
+loop4:
+	VBROADCASTSS c00000000<>+0(SB), Z0
+	MOVLQSX      (R11), R13
+	MOVLQSX      4(R11), R14
+	SUBQ         R13, R14
+	IMULQ        BX, R13
+	TESTQ        R14, R14
+	JZ           skip5
+
+loop6:
+	VMOVUPS     (R9)(R13*4), Z1
+	VMOVUPS     (R10)(R13*4), Z2
+	VMOVAPS     Z0, Z0
+	VFMADD231PS Z1, Z2, Z0
+	VMOVAPS     Z0, Z0
+	ADDQ        BX, R13
+	DECQ        R14
+	JNZ         loop6
+
+skip5:
+	MOVLQSX (R11), R13
+	MOVLQSX 4(R11), R14
+	SUBQ    R13, R14
+	IMULQ   BX, R13
+	TESTQ   R14, R14
+	JZ      skip7
+
+loop8:
+	VMOVUPS (R9)(R13*4), Z1
+	VSUBPS  Z0, Z1, Z1
+	VMOVUPS Z1, (R8)(R13*4)
+	ADDQ    BX, R13
+	DECQ    R14
+	JNZ     loop8
+
+skip7:
+	ADDQ $0x04, R11
+	DECQ R12
+	JNZ  loop4
+
+skip3:
+	ADDQ $0x10, SI
+	CMPQ SI, DI
+	JLE  loop1
+
+end2:
+	MOVQ         BX, DI
+	SUBQ         SI, DI
+	TESTQ        DI, DI
+	JZ           skip9
+	VMOVQ        DI, X0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VBROADCASTSS X0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	LEAQ         (AX)(SI*4), AX
+	LEAQ         (CX)(SI*4), CX
+	LEAQ         (DX)(SI*4), DX
+	MOVQ         start_base+72(FP), SI
+	MOVQ         start_len+80(FP), DI
+	DECQ         DI
+	TESTQ        DI, DI
+	JZ           skip10
+
+loop11:
+	VBROADCASTSS c00000000<>+0(SB), Z0
+	MOVLQSX      (SI), R8
+	MOVLQSX      4(SI), R9
+	SUBQ         R8, R9
+	IMULQ        BX, R8
+	TESTQ        R9, R9
+	JZ           skip12
+
+loop13:
+	VMOVUPS.Z   (CX)(R8*4), K1, Z1
+	VMOVUPS.Z   (DX)(R8*4), K1, Z2
+	VMOVAPS     Z0, Z0
+	VFMADD231PS Z1, Z2, Z0
+	VMOVAPS     Z0, Z0
+	ADDQ        BX, R8
+	DECQ        R9
+	JNZ         loop13
+
+skip12:
+	MOVLQSX (SI), R8
+	MOVLQSX 4(SI), R9
+	SUBQ    R8, R9
+	IMULQ   BX, R8
+	TESTQ   R9, R9
+	JZ      skip14
+
+loop15:
+	VMOVUPS.Z (CX)(R8*4), K1, Z1
+	VSUBPS    Z0, Z1, Z1
+	VMOVUPS   Z1, K1, (AX)(R8*4)
+	ADDQ      BX, R8
+	DECQ      R9
+	JNZ       loop15
+
+skip14:
+	ADDQ $0x04, SI
+	DECQ DI
+	JNZ  loop11
+
+skip10:
+skip9:
+	VZEROUPPER
+	RET
+
+// func avx512OverSum(dst []float32, x []float32, start []int32, cols int)
+// Requires: AVX, AVX512F
+TEXT ·avx512OverSum(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ cols+72(FP), DX
+	XORQ BX, BX
+	LEAQ -16(DX), SI
+	CMPQ BX, SI
+	JG   end2
+
+loop1:
+	LEAQ  (AX)(BX*4), DI
+	LEAQ  (CX)(BX*4), R8
+	MOVQ  start_base+48(FP), R9
+	MOVQ  start_len+56(FP), R10
+	DECQ  R10
+	TESTQ R10, R10
+	JZ    skip3
+
+loop4:
+	VBROADCASTSS c00000000<>+0(SB), Z0
+	MOVLQSX      (R9), R11
+	MOVLQSX      4(R9), R12
+	SUBQ         R11, R12
+	IMULQ        DX, R11
+	TESTQ        R12, R12
+	JZ           skip5
+
+loop6:
+	VMOVUPS (R8)(R11*4), Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVAPS Z0, Z0
+	ADDQ    DX, R11
+	DECQ    R12
+	JNZ     loop6
+
+skip5:
+	VBROADCASTSS c3f800000<>+0(SB), Z1
+	VDIVPS       Z0, Z1, Z0
+	MOVLQSX      (R9), R11
+	MOVLQSX      4(R9), R12
+	SUBQ         R11, R12
+	IMULQ        DX, R11
+	TESTQ        R12, R12
+	JZ           skip7
+
+loop8:
+	VMOVUPS (R8)(R11*4), Z1
+	VMULPS  Z0, Z1, Z1
+	VMOVUPS Z1, (DI)(R11*4)
+	ADDQ    DX, R11
+	DECQ    R12
+	JNZ     loop8
+
+skip7:
+	ADDQ $0x04, R9
+	DECQ R10
+	JNZ  loop4
+
+skip3:
+	ADDQ $0x10, BX
+	CMPQ BX, SI
+	JLE  loop1
+
+end2:
+	MOVQ         DX, SI
+	SUBQ         BX, SI
+	TESTQ        SI, SI
+	JZ           skip9
+	VMOVQ        SI, X0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VBROADCASTSS X0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	LEAQ         (AX)(BX*4), AX
+	LEAQ         (CX)(BX*4), CX
+	MOVQ         start_base+48(FP), BX
+	MOVQ         start_len+56(FP), SI
+	DECQ         SI
+	TESTQ        SI, SI
+	JZ           skip10
+
+loop11:
+	VBROADCASTSS c00000000<>+0(SB), Z0
+	MOVLQSX      (BX), DI
+	MOVLQSX      4(BX), R8
+	SUBQ         DI, R8
+	IMULQ        DX, DI
+	TESTQ        R8, R8
+	JZ           skip12
+
+loop13:
+	VMOVUPS.Z (CX)(DI*4), K1, Z1
+	VADDPS    Z1, Z0, Z0
+	VMOVAPS   Z0, Z0
+	ADDQ      DX, DI
+	DECQ      R8
+	JNZ       loop13
+
+skip12:
+	VBROADCASTSS c3f800000<>+0(SB), Z1
+	VDIVPS       Z0, Z1, Z0
+	MOVLQSX      (BX), DI
+	MOVLQSX      4(BX), R8
+	SUBQ         DI, R8
+	IMULQ        DX, DI
+	TESTQ        R8, R8
+	JZ           skip14
+
+loop15:
+	VMOVUPS.Z (CX)(DI*4), K1, Z1
+	VMULPS    Z0, Z1, Z1
+	VMOVUPS   Z1, K1, (AX)(DI*4)
+	ADDQ      DX, DI
+	DECQ      R8
+	JNZ       loop15
+
+skip14:
+	ADDQ $0x04, BX
+	DECQ SI
+	JNZ  loop11
+
+skip10:
+skip9:
 	VZEROUPPER
 	RET
 
@@ -5044,55 +5522,55 @@ TEXT ·avx512Gather1(SB), NOSPLIT, $0-24
 	MOVQ    column+8(FP), BX
 	SHLQ    $0x02, BX
 	ADDQ    BX, DX
-	MOVQ    72(AX), BX
-	MOVQ    96(AX), SI
-	MOVQ    136(AX), DI
-	SHLQ    $0x02, DI
-	MOVQ    144(AX), R8
-	SHLQ    $0x02, R8
-	MOVQ    80(AX), R9
-	DECQ    R9
-	MOVLQSX (BX), R10
-	MOVQ    R10, R12
-	IMULQ   R8, R12
-	MOVQ    48(AX), R11
-	ADDQ    R11, R12
-	TESTQ   R9, R9
+	MOVQ    136(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
 	JZ      skip1
 
 loop2:
 	VXORPS  Z0, Z0, Z0
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Z1
+	VBROADCASTSS (R11), Z1
 	VMOVUPS      (R13), Z2
 	VFMADD231PS  Z2, Z1, Z0
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX 152(AX), R11
-	TESTQ   R11, R11
+	MOVBQZX 152(AX), R12
+	TESTQ   R12, R12
 	JZ      skip5
 	VMOVUPS (CX), Z1
 	VADDPS  Z1, Z0, Z0
 
 skip5:
 	VMOVUPS Z0, (CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -5116,55 +5594,55 @@ TEXT ·avx512Gather1Tail(SB), NOSPLIT, $0-24
 	MOVQ         column+8(FP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         72(AX), BX
-	MOVQ         96(AX), SI
-	MOVQ         136(AX), DI
-	SHLQ         $0x02, DI
-	MOVQ         144(AX), R8
-	SHLQ         $0x02, R8
-	MOVQ         80(AX), R9
-	DECQ         R9
-	MOVLQSX      (BX), R10
-	MOVQ         R10, R12
-	IMULQ        R8, R12
-	MOVQ         48(AX), R11
-	ADDQ         R11, R12
-	TESTQ        R9, R9
+	MOVQ         136(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         80(AX), SI
+	MOVQ         72(AX), DI
+	MOVQ         96(AX), R8
+	MOVQ         144(AX), R10
+	SHLQ         $0x02, R10
+	DECQ         SI
+	MOVLQSX      (DI), R9
+	MOVQ         R9, R11
+	IMULQ        R10, R11
+	MOVQ         48(AX), R12
+	ADDQ         R12, R11
+	TESTQ        SI, SI
 	JZ           skip1
 
 loop2:
 	VXORPS  Z0, Z0, Z0
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Z1
+	VBROADCASTSS (R11), Z1
 	VMOVUPS.Z    (R13), K1, Z2
 	VFMADD231PS  Z2, Z1, Z0
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX   152(AX), R11
-	TESTQ     R11, R11
+	MOVBQZX   152(AX), R12
+	TESTQ     R12, R12
 	JZ        skip5
 	VMOVUPS.Z (CX), K1, Z1
 	VADDPS    Z1, Z0, Z0
 
 skip5:
 	VMOVUPS Z0, K1, (CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -5183,48 +5661,48 @@ TEXT ·avx512Gather2(SB), NOSPLIT, $0-24
 	MOVQ    column+8(FP), BX
 	SHLQ    $0x02, BX
 	ADDQ    BX, DX
-	MOVQ    72(AX), BX
-	MOVQ    96(AX), SI
-	MOVQ    136(AX), DI
-	SHLQ    $0x02, DI
-	MOVQ    144(AX), R8
-	SHLQ    $0x02, R8
-	MOVQ    80(AX), R9
-	DECQ    R9
-	MOVLQSX (BX), R10
-	MOVQ    R10, R12
-	IMULQ   R8, R12
-	MOVQ    48(AX), R11
-	ADDQ    R11, R12
-	TESTQ   R9, R9
+	MOVQ    136(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
 	JZ      skip1
 
 loop2:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Z2
+	VBROADCASTSS (R11), Z2
 	VMOVUPS      (R13), Z3
 	VFMADD231PS  Z3, Z2, Z0
 	VMOVUPS      64(R13), Z3
 	VFMADD231PS  Z3, Z2, Z1
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX 152(AX), R11
-	TESTQ   R11, R11
+	MOVBQZX 152(AX), R12
+	TESTQ   R12, R12
 	JZ      skip5
 	VMOVUPS (CX), Z2
 	VADDPS  Z2, Z0, Z0
@@ -5234,10 +5712,10 @@ end4:
 skip5:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -5261,48 +5739,48 @@ TEXT ·avx512Gather2Tail(SB), NOSPLIT, $0-24
 	MOVQ         column+8(FP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         72(AX), BX
-	MOVQ         96(AX), SI
-	MOVQ         136(AX), DI
-	SHLQ         $0x02, DI
-	MOVQ         144(AX), R8
-	SHLQ         $0x02, R8
-	MOVQ         80(AX), R9
-	DECQ         R9
-	MOVLQSX      (BX), R10
-	MOVQ         R10, R12
-	IMULQ        R8, R12
-	MOVQ         48(AX), R11
-	ADDQ         R11, R12
-	TESTQ        R9, R9
+	MOVQ         136(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         80(AX), SI
+	MOVQ         72(AX), DI
+	MOVQ         96(AX), R8
+	MOVQ         144(AX), R10
+	SHLQ         $0x02, R10
+	DECQ         SI
+	MOVLQSX      (DI), R9
+	MOVQ         R9, R11
+	IMULQ        R10, R11
+	MOVQ         48(AX), R12
+	ADDQ         R12, R11
+	TESTQ        SI, SI
 	JZ           skip1
 
 loop2:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Z2
+	VBROADCASTSS (R11), Z2
 	VMOVUPS      (R13), Z3
 	VFMADD231PS  Z3, Z2, Z0
 	VMOVUPS.Z    64(R13), K1, Z3
 	VFMADD231PS  Z3, Z2, Z1
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX   152(AX), R11
-	TESTQ     R11, R11
+	MOVBQZX   152(AX), R12
+	TESTQ     R12, R12
 	JZ        skip5
 	VMOVUPS   (CX), Z2
 	VADDPS    Z2, Z0, Z0
@@ -5312,10 +5790,10 @@ end4:
 skip5:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, K1, 64(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -5334,51 +5812,51 @@ TEXT ·avx512Gather3(SB), NOSPLIT, $0-24
 	MOVQ    column+8(FP), BX
 	SHLQ    $0x02, BX
 	ADDQ    BX, DX
-	MOVQ    72(AX), BX
-	MOVQ    96(AX), SI
-	MOVQ    136(AX), DI
-	SHLQ    $0x02, DI
-	MOVQ    144(AX), R8
-	SHLQ    $0x02, R8
-	MOVQ    80(AX), R9
-	DECQ    R9
-	MOVLQSX (BX), R10
-	MOVQ    R10, R12
-	IMULQ   R8, R12
-	MOVQ    48(AX), R11
-	ADDQ    R11, R12
-	TESTQ   R9, R9
+	MOVQ    136(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
 	JZ      skip1
 
 loop2:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Z3
+	VBROADCASTSS (R11), Z3
 	VMOVUPS      (R13), Z4
 	VFMADD231PS  Z4, Z3, Z0
 	VMOVUPS      64(R13), Z4
 	VFMADD231PS  Z4, Z3, Z1
 	VMOVUPS      128(R13), Z4
 	VFMADD231PS  Z4, Z3, Z2
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX 152(AX), R11
-	TESTQ   R11, R11
+	MOVBQZX 152(AX), R12
+	TESTQ   R12, R12
 	JZ      skip5
 	VMOVUPS (CX), Z3
 	VADDPS  Z3, Z0, Z0
@@ -5391,10 +5869,10 @@ skip5:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -5418,51 +5896,51 @@ TEXT ·avx512Gather3Tail(SB), NOSPLIT, $0-24
 	MOVQ         column+8(FP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         72(AX), BX
-	MOVQ         96(AX), SI
-	MOVQ         136(AX), DI
-	SHLQ         $0x02, DI
-	MOVQ         144(AX), R8
-	SHLQ         $0x02, R8
-	MOVQ         80(AX), R9
-	DECQ         R9
-	MOVLQSX      (BX), R10
-	MOVQ         R10, R12
-	IMULQ        R8, R12
-	MOVQ         48(AX), R11
-	ADDQ         R11, R12
-	TESTQ        R9, R9
+	MOVQ         136(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         80(AX), SI
+	MOVQ         72(AX), DI
+	MOVQ         96(AX), R8
+	MOVQ         144(AX), R10
+	SHLQ         $0x02, R10
+	DECQ         SI
+	MOVLQSX      (DI), R9
+	MOVQ         R9, R11
+	IMULQ        R10, R11
+	MOVQ         48(AX), R12
+	ADDQ         R12, R11
+	TESTQ        SI, SI
 	JZ           skip1
 
 loop2:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Z3
+	VBROADCASTSS (R11), Z3
 	VMOVUPS      (R13), Z4
 	VFMADD231PS  Z4, Z3, Z0
 	VMOVUPS      64(R13), Z4
 	VFMADD231PS  Z4, Z3, Z1
 	VMOVUPS.Z    128(R13), K1, Z4
 	VFMADD231PS  Z4, Z3, Z2
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX   152(AX), R11
-	TESTQ     R11, R11
+	MOVBQZX   152(AX), R12
+	TESTQ     R12, R12
 	JZ        skip5
 	VMOVUPS   (CX), Z3
 	VADDPS    Z3, Z0, Z0
@@ -5475,10 +5953,10 @@ skip5:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, K1, 128(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -5497,20 +5975,20 @@ TEXT ·avx512Gather4(SB), NOSPLIT, $0-24
 	MOVQ    column+8(FP), BX
 	SHLQ    $0x02, BX
 	ADDQ    BX, DX
-	MOVQ    72(AX), BX
-	MOVQ    96(AX), SI
-	MOVQ    136(AX), DI
-	SHLQ    $0x02, DI
-	MOVQ    144(AX), R8
-	SHLQ    $0x02, R8
-	MOVQ    80(AX), R9
-	DECQ    R9
-	MOVLQSX (BX), R10
-	MOVQ    R10, R12
-	IMULQ   R8, R12
-	MOVQ    48(AX), R11
-	ADDQ    R11, R12
-	TESTQ   R9, R9
+	MOVQ    136(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
 	JZ      skip1
 
 loop2:
@@ -5518,17 +5996,17 @@ loop2:
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Z4
+	VBROADCASTSS (R11), Z4
 	VMOVUPS      (R13), Z5
 	VFMADD231PS  Z5, Z4, Z0
 	VMOVUPS      64(R13), Z5
@@ -5537,14 +6015,14 @@ loop3:
 	VFMADD231PS  Z5, Z4, Z2
 	VMOVUPS      192(R13), Z5
 	VFMADD231PS  Z5, Z4, Z3
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX 152(AX), R11
-	TESTQ   R11, R11
+	MOVBQZX 152(AX), R12
+	TESTQ   R12, R12
 	JZ      skip5
 	VMOVUPS (CX), Z4
 	VADDPS  Z4, Z0, Z0
@@ -5560,10 +6038,10 @@ skip5:
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
 	VMOVUPS Z3, 192(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -5587,20 +6065,20 @@ TEXT ·avx512Gather4Tail(SB), NOSPLIT, $0-24
 	MOVQ         column+8(FP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         72(AX), BX
-	MOVQ         96(AX), SI
-	MOVQ         136(AX), DI
-	SHLQ         $0x02, DI
-	MOVQ         144(AX), R8
-	SHLQ         $0x02, R8
-	MOVQ         80(AX), R9
-	DECQ         R9
-	MOVLQSX      (BX), R10
-	MOVQ         R10, R12
-	IMULQ        R8, R12
-	MOVQ         48(AX), R11
-	ADDQ         R11, R12
-	TESTQ        R9, R9
+	MOVQ         136(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         80(AX), SI
+	MOVQ         72(AX), DI
+	MOVQ         96(AX), R8
+	MOVQ         144(AX), R10
+	SHLQ         $0x02, R10
+	DECQ         SI
+	MOVLQSX      (DI), R9
+	MOVQ         R9, R11
+	IMULQ        R10, R11
+	MOVQ         48(AX), R12
+	ADDQ         R12, R11
+	TESTQ        SI, SI
 	JZ           skip1
 
 loop2:
@@ -5608,17 +6086,17 @@ loop2:
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Z4
+	VBROADCASTSS (R11), Z4
 	VMOVUPS      (R13), Z5
 	VFMADD231PS  Z5, Z4, Z0
 	VMOVUPS      64(R13), Z5
@@ -5627,14 +6105,14 @@ loop3:
 	VFMADD231PS  Z5, Z4, Z2
 	VMOVUPS.Z    192(R13), K1, Z5
 	VFMADD231PS  Z5, Z4, Z3
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX   152(AX), R11
-	TESTQ     R11, R11
+	MOVBQZX   152(AX), R12
+	TESTQ     R12, R12
 	JZ        skip5
 	VMOVUPS   (CX), Z4
 	VADDPS    Z4, Z0, Z0
@@ -5650,10 +6128,10 @@ skip5:
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
 	VMOVUPS Z3, K1, 192(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -5672,20 +6150,20 @@ TEXT ·avx512Gather5(SB), NOSPLIT, $0-24
 	MOVQ    column+8(FP), BX
 	SHLQ    $0x02, BX
 	ADDQ    BX, DX
-	MOVQ    72(AX), BX
-	MOVQ    96(AX), SI
-	MOVQ    136(AX), DI
-	SHLQ    $0x02, DI
-	MOVQ    144(AX), R8
-	SHLQ    $0x02, R8
-	MOVQ    80(AX), R9
-	DECQ    R9
-	MOVLQSX (BX), R10
-	MOVQ    R10, R12
-	IMULQ   R8, R12
-	MOVQ    48(AX), R11
-	ADDQ    R11, R12
-	TESTQ   R9, R9
+	MOVQ    136(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
 	JZ      skip1
 
 loop2:
@@ -5694,17 +6172,17 @@ loop2:
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Z5
+	VBROADCASTSS (R11), Z5
 	VMOVUPS      (R13), Z6
 	VFMADD231PS  Z6, Z5, Z0
 	VMOVUPS      64(R13), Z6
@@ -5715,14 +6193,14 @@ loop3:
 	VFMADD231PS  Z6, Z5, Z3
 	VMOVUPS      256(R13), Z6
 	VFMADD231PS  Z6, Z5, Z4
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX 152(AX), R11
-	TESTQ   R11, R11
+	MOVBQZX 152(AX), R12
+	TESTQ   R12, R12
 	JZ      skip5
 	VMOVUPS (CX), Z5
 	VADDPS  Z5, Z0, Z0
@@ -5741,10 +6219,10 @@ skip5:
 	VMOVUPS Z2, 128(CX)
 	VMOVUPS Z3, 192(CX)
 	VMOVUPS Z4, 256(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -5768,20 +6246,20 @@ TEXT ·avx512Gather5Tail(SB), NOSPLIT, $0-24
 	MOVQ         column+8(FP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         72(AX), BX
-	MOVQ         96(AX), SI
-	MOVQ         136(AX), DI
-	SHLQ         $0x02, DI
-	MOVQ         144(AX), R8
-	SHLQ         $0x02, R8
-	MOVQ         80(AX), R9
-	DECQ         R9
-	MOVLQSX      (BX), R10
-	MOVQ         R10, R12
-	IMULQ        R8, R12
-	MOVQ         48(AX), R11
-	ADDQ         R11, R12
-	TESTQ        R9, R9
+	MOVQ         136(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         80(AX), SI
+	MOVQ         72(AX), DI
+	MOVQ         96(AX), R8
+	MOVQ         144(AX), R10
+	SHLQ         $0x02, R10
+	DECQ         SI
+	MOVLQSX      (DI), R9
+	MOVQ         R9, R11
+	IMULQ        R10, R11
+	MOVQ         48(AX), R12
+	ADDQ         R12, R11
+	TESTQ        SI, SI
 	JZ           skip1
 
 loop2:
@@ -5790,17 +6268,17 @@ loop2:
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Z5
+	VBROADCASTSS (R11), Z5
 	VMOVUPS      (R13), Z6
 	VFMADD231PS  Z6, Z5, Z0
 	VMOVUPS      64(R13), Z6
@@ -5811,14 +6289,14 @@ loop3:
 	VFMADD231PS  Z6, Z5, Z3
 	VMOVUPS.Z    256(R13), K1, Z6
 	VFMADD231PS  Z6, Z5, Z4
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX   152(AX), R11
-	TESTQ     R11, R11
+	MOVBQZX   152(AX), R12
+	TESTQ     R12, R12
 	JZ        skip5
 	VMOVUPS   (CX), Z5
 	VADDPS    Z5, Z0, Z0
@@ -5837,10 +6315,10 @@ skip5:
 	VMOVUPS Z2, 128(CX)
 	VMOVUPS Z3, 192(CX)
 	VMOVUPS Z4, K1, 256(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -5859,20 +6337,20 @@ TEXT ·avx512Gather6(SB), NOSPLIT, $0-24
 	MOVQ    column+8(FP), BX
 	SHLQ    $0x02, BX
 	ADDQ    BX, DX
-	MOVQ    72(AX), BX
-	MOVQ    96(AX), SI
-	MOVQ    136(AX), DI
-	SHLQ    $0x02, DI
-	MOVQ    144(AX), R8
-	SHLQ    $0x02, R8
-	MOVQ    80(AX), R9
-	DECQ    R9
-	MOVLQSX (BX), R10
-	MOVQ    R10, R12
-	IMULQ   R8, R12
-	MOVQ    48(AX), R11
-	ADDQ    R11, R12
-	TESTQ   R9, R9
+	MOVQ    136(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
 	JZ      skip1
 
 loop2:
@@ -5882,17 +6360,17 @@ loop2:
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Z6
+	VBROADCASTSS (R11), Z6
 	VMOVUPS      (R13), Z7
 	VFMADD231PS  Z7, Z6, Z0
 	VMOVUPS      64(R13), Z7
@@ -5905,14 +6383,14 @@ loop3:
 	VFMADD231PS  Z7, Z6, Z4
 	VMOVUPS      320(R13), Z7
 	VFMADD231PS  Z7, Z6, Z5
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX 152(AX), R11
-	TESTQ   R11, R11
+	MOVBQZX 152(AX), R12
+	TESTQ   R12, R12
 	JZ      skip5
 	VMOVUPS (CX), Z6
 	VADDPS  Z6, Z0, Z0
@@ -5934,10 +6412,10 @@ skip5:
 	VMOVUPS Z3, 192(CX)
 	VMOVUPS Z4, 256(CX)
 	VMOVUPS Z5, 320(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -5961,20 +6439,20 @@ TEXT ·avx512Gather6Tail(SB), NOSPLIT, $0-24
 	MOVQ         column+8(FP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         72(AX), BX
-	MOVQ         96(AX), SI
-	MOVQ         136(AX), DI
-	SHLQ         $0x02, DI
-	MOVQ         144(AX), R8
-	SHLQ         $0x02, R8
-	MOVQ         80(AX), R9
-	DECQ         R9
-	MOVLQSX      (BX), R10
-	MOVQ         R10, R12
-	IMULQ        R8, R12
-	MOVQ         48(AX), R11
-	ADDQ         R11, R12
-	TESTQ        R9, R9
+	MOVQ         136(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         80(AX), SI
+	MOVQ         72(AX), DI
+	MOVQ         96(AX), R8
+	MOVQ         144(AX), R10
+	SHLQ         $0x02, R10
+	DECQ         SI
+	MOVLQSX      (DI), R9
+	MOVQ         R9, R11
+	IMULQ        R10, R11
+	MOVQ         48(AX), R12
+	ADDQ         R12, R11
+	TESTQ        SI, SI
 	JZ           skip1
 
 loop2:
@@ -5984,17 +6462,17 @@ loop2:
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Z6
+	VBROADCASTSS (R11), Z6
 	VMOVUPS      (R13), Z7
 	VFMADD231PS  Z7, Z6, Z0
 	VMOVUPS      64(R13), Z7
@@ -6007,14 +6485,14 @@ loop3:
 	VFMADD231PS  Z7, Z6, Z4
 	VMOVUPS.Z    320(R13), K1, Z7
 	VFMADD231PS  Z7, Z6, Z5
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX   152(AX), R11
-	TESTQ     R11, R11
+	MOVBQZX   152(AX), R12
+	TESTQ     R12, R12
 	JZ        skip5
 	VMOVUPS   (CX), Z6
 	VADDPS    Z6, Z0, Z0
@@ -6036,10 +6514,10 @@ skip5:
 	VMOVUPS Z3, 192(CX)
 	VMOVUPS Z4, 256(CX)
 	VMOVUPS Z5, K1, 320(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -6058,20 +6536,20 @@ TEXT ·avx512Gather7(SB), NOSPLIT, $0-24
 	MOVQ    column+8(FP), BX
 	SHLQ    $0x02, BX
 	ADDQ    BX, DX
-	MOVQ    72(AX), BX
-	MOVQ    96(AX), SI
-	MOVQ    136(AX), DI
-	SHLQ    $0x02, DI
-	MOVQ    144(AX), R8
-	SHLQ    $0x02, R8
-	MOVQ    80(AX), R9
-	DECQ    R9
-	MOVLQSX (BX), R10
-	MOVQ    R10, R12
-	IMULQ   R8, R12
-	MOVQ    48(AX), R11
-	ADDQ    R11, R12
-	TESTQ   R9, R9
+	MOVQ    136(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
 	JZ      skip1
 
 loop2:
@@ -6082,17 +6560,17 @@ loop2:
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Z7
+	VBROADCASTSS (R11), Z7
 	VMOVUPS      (R13), Z8
 	VFMADD231PS  Z8, Z7, Z0
 	VMOVUPS      64(R13), Z8
@@ -6107,14 +6585,14 @@ loop3:
 	VFMADD231PS  Z8, Z7, Z5
 	VMOVUPS      384(R13), Z8
 	VFMADD231PS  Z8, Z7, Z6
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX 152(AX), R11
-	TESTQ   R11, R11
+	MOVBQZX 152(AX), R12
+	TESTQ   R12, R12
 	JZ      skip5
 	VMOVUPS (CX), Z7
 	VADDPS  Z7, Z0, Z0
@@ -6139,10 +6617,10 @@ skip5:
 	VMOVUPS Z4, 256(CX)
 	VMOVUPS Z5, 320(CX)
 	VMOVUPS Z6, 384(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -6166,20 +6644,20 @@ TEXT ·avx512Gather7Tail(SB), NOSPLIT, $0-24
 	MOVQ         column+8(FP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         72(AX), BX
-	MOVQ         96(AX), SI
-	MOVQ         136(AX), DI
-	SHLQ         $0x02, DI
-	MOVQ         144(AX), R8
-	SHLQ         $0x02, R8
-	MOVQ         80(AX), R9
-	DECQ         R9
-	MOVLQSX      (BX), R10
-	MOVQ         R10, R12
-	IMULQ        R8, R12
-	MOVQ         48(AX), R11
-	ADDQ         R11, R12
-	TESTQ        R9, R9
+	MOVQ         136(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         80(AX), SI
+	MOVQ         72(AX), DI
+	MOVQ         96(AX), R8
+	MOVQ         144(AX), R10
+	SHLQ         $0x02, R10
+	DECQ         SI
+	MOVLQSX      (DI), R9
+	MOVQ         R9, R11
+	IMULQ        R10, R11
+	MOVQ         48(AX), R12
+	ADDQ         R12, R11
+	TESTQ        SI, SI
 	JZ           skip1
 
 loop2:
@@ -6190,17 +6668,17 @@ loop2:
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Z7
+	VBROADCASTSS (R11), Z7
 	VMOVUPS      (R13), Z8
 	VFMADD231PS  Z8, Z7, Z0
 	VMOVUPS      64(R13), Z8
@@ -6215,14 +6693,14 @@ loop3:
 	VFMADD231PS  Z8, Z7, Z5
 	VMOVUPS.Z    384(R13), K1, Z8
 	VFMADD231PS  Z8, Z7, Z6
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX   152(AX), R11
-	TESTQ     R11, R11
+	MOVBQZX   152(AX), R12
+	TESTQ     R12, R12
 	JZ        skip5
 	VMOVUPS   (CX), Z7
 	VADDPS    Z7, Z0, Z0
@@ -6247,10 +6725,10 @@ skip5:
 	VMOVUPS Z4, 256(CX)
 	VMOVUPS Z5, 320(CX)
 	VMOVUPS Z6, K1, 384(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -6269,20 +6747,20 @@ TEXT ·avx512Gather8(SB), NOSPLIT, $0-24
 	MOVQ    column+8(FP), BX
 	SHLQ    $0x02, BX
 	ADDQ    BX, DX
-	MOVQ    72(AX), BX
-	MOVQ    96(AX), SI
-	MOVQ    136(AX), DI
-	SHLQ    $0x02, DI
-	MOVQ    144(AX), R8
-	SHLQ    $0x02, R8
-	MOVQ    80(AX), R9
-	DECQ    R9
-	MOVLQSX (BX), R10
-	MOVQ    R10, R12
-	IMULQ   R8, R12
-	MOVQ    48(AX), R11
-	ADDQ    R11, R12
-	TESTQ   R9, R9
+	MOVQ    136(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
 	JZ      skip1
 
 loop2:
@@ -6294,17 +6772,17 @@ loop2:
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Z8
+	VBROADCASTSS (R11), Z8
 	VMOVUPS      (R13), Z9
 	VFMADD231PS  Z9, Z8, Z0
 	VMOVUPS      64(R13), Z9
@@ -6321,14 +6799,14 @@ loop3:
 	VFMADD231PS  Z9, Z8, Z6
 	VMOVUPS      448(R13), Z9
 	VFMADD231PS  Z9, Z8, Z7
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX 152(AX), R11
-	TESTQ   R11, R11
+	MOVBQZX 152(AX), R12
+	TESTQ   R12, R12
 	JZ      skip5
 	VMOVUPS (CX), Z8
 	VADDPS  Z8, Z0, Z0
@@ -6356,10 +6834,10 @@ skip5:
 	VMOVUPS Z5, 320(CX)
 	VMOVUPS Z6, 384(CX)
 	VMOVUPS Z7, 448(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:
@@ -6383,20 +6861,20 @@ TEXT ·avx512Gather8Tail(SB), NOSPLIT, $0-24
 	MOVQ         column+8(FP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         72(AX), BX
-	MOVQ         96(AX), SI
-	MOVQ         136(AX), DI
-	SHLQ         $0x02, DI
-	MOVQ         144(AX), R8
-	SHLQ         $0x02, R8
-	MOVQ         80(AX), R9
-	DECQ         R9
-	MOVLQSX      (BX), R10
-	MOVQ         R10, R12
-	IMULQ        R8, R12
-	MOVQ         48(AX), R11
-	ADDQ         R11, R12
-	TESTQ        R9, R9
+	MOVQ         136(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         80(AX), SI
+	MOVQ         72(AX), DI
+	MOVQ         96(AX), R8
+	MOVQ         144(AX), R10
+	SHLQ         $0x02, R10
+	DECQ         SI
+	MOVLQSX      (DI), R9
+	MOVQ         R9, R11
+	IMULQ        R10, R11
+	MOVQ         48(AX), R12
+	ADDQ         R12, R11
+	TESTQ        SI, SI
 	JZ           skip1
 
 loop2:
@@ -6408,17 +6886,17 @@ loop2:
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
-	ADDQ    $0x04, BX
-	MOVLQSX (BX), R11
-	DECQ    R11
-	CMPQ    R10, R11
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
 	JG      end4
 
 loop3:
-	MOVLQSX      (SI)(R10*4), R13
-	IMULQ        DI, R13
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
 	ADDQ         DX, R13
-	VBROADCASTSS (R12), Z8
+	VBROADCASTSS (R11), Z8
 	VMOVUPS      (R13), Z9
 	VFMADD231PS  Z9, Z8, Z0
 	VMOVUPS      64(R13), Z9
@@ -6435,14 +6913,14 @@ loop3:
 	VFMADD231PS  Z9, Z8, Z6
 	VMOVUPS.Z    448(R13), K1, Z9
 	VFMADD231PS  Z9, Z8, Z7
-	ADDQ         R8, R12
-	INCQ         R10
-	CMPQ         R10, R11
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
 	JLE          loop3
 
 end4:
-	MOVBQZX   152(AX), R11
-	TESTQ     R11, R11
+	MOVBQZX   152(AX), R12
+	TESTQ     R12, R12
 	JZ        skip5
 	VMOVUPS   (CX), Z8
 	VADDPS    Z8, Z0, Z0
@@ -6470,10 +6948,1349 @@ skip5:
 	VMOVUPS Z5, 320(CX)
 	VMOVUPS Z6, 384(CX)
 	VMOVUPS Z7, K1, 448(CX)
-	MOVQ    128(AX), R11
-	SHLQ    $0x02, R11
-	ADDQ    R11, CX
-	DECQ    R9
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
+	JNZ     loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx512Scatter1(r *Rows, column int, tail int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Scatter1(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    128(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
+	JZ      skip1
+
+loop2:
+	VMOVUPS (DX), Z0
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
+	JG      end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Z1
+	VMOVUPS      (R13), Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, (R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx512Scatter1Tail(r *Rows, column int, tail int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Scatter1Tail(SB), NOSPLIT, $0-24
+	MOVQ         tail+16(FP), AX
+	VMOVQ        AX, X0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VBROADCASTSS X0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	MOVQ         r+0(FP), AX
+	MOVQ         (AX), CX
+	MOVQ         column+8(FP), DX
+	SHLQ         $0x02, DX
+	ADDQ         DX, CX
+	MOVQ         24(AX), DX
+	MOVQ         column+8(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         128(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         80(AX), SI
+	MOVQ         72(AX), DI
+	MOVQ         96(AX), R8
+	MOVQ         144(AX), R10
+	SHLQ         $0x02, R10
+	DECQ         SI
+	MOVLQSX      (DI), R9
+	MOVQ         R9, R11
+	IMULQ        R10, R11
+	MOVQ         48(AX), R12
+	ADDQ         R12, R11
+	TESTQ        SI, SI
+	JZ           skip1
+
+loop2:
+	VMOVUPS.Z (DX), K1, Z0
+	ADDQ      $0x04, DI
+	MOVLQSX   (DI), R12
+	DECQ      R12
+	CMPQ      R9, R12
+	JG        end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Z1
+	VMOVUPS.Z    (R13), K1, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, K1, (R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx512Scatter2(r *Rows, column int, tail int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Scatter2(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    128(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
+	JZ      skip1
+
+loop2:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
+	JG      end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Z2
+	VMOVUPS      (R13), Z3
+	VFMADD231PS  Z0, Z2, Z3
+	VMOVUPS      Z3, (R13)
+	VMOVUPS      64(R13), Z3
+	VFMADD231PS  Z1, Z2, Z3
+	VMOVUPS      Z3, 64(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx512Scatter2Tail(r *Rows, column int, tail int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Scatter2Tail(SB), NOSPLIT, $0-24
+	MOVQ         tail+16(FP), AX
+	VMOVQ        AX, X0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VBROADCASTSS X0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	MOVQ         r+0(FP), AX
+	MOVQ         (AX), CX
+	MOVQ         column+8(FP), DX
+	SHLQ         $0x02, DX
+	ADDQ         DX, CX
+	MOVQ         24(AX), DX
+	MOVQ         column+8(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         128(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         80(AX), SI
+	MOVQ         72(AX), DI
+	MOVQ         96(AX), R8
+	MOVQ         144(AX), R10
+	SHLQ         $0x02, R10
+	DECQ         SI
+	MOVLQSX      (DI), R9
+	MOVQ         R9, R11
+	IMULQ        R10, R11
+	MOVQ         48(AX), R12
+	ADDQ         R12, R11
+	TESTQ        SI, SI
+	JZ           skip1
+
+loop2:
+	VMOVUPS   (DX), Z0
+	VMOVUPS.Z 64(DX), K1, Z1
+	ADDQ      $0x04, DI
+	MOVLQSX   (DI), R12
+	DECQ      R12
+	CMPQ      R9, R12
+	JG        end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Z2
+	VMOVUPS      (R13), Z3
+	VFMADD231PS  Z0, Z2, Z3
+	VMOVUPS      Z3, (R13)
+	VMOVUPS.Z    64(R13), K1, Z3
+	VFMADD231PS  Z1, Z2, Z3
+	VMOVUPS      Z3, K1, 64(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx512Scatter3(r *Rows, column int, tail int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Scatter3(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    128(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
+	JZ      skip1
+
+loop2:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
+	JG      end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Z3
+	VMOVUPS      (R13), Z4
+	VFMADD231PS  Z0, Z3, Z4
+	VMOVUPS      Z4, (R13)
+	VMOVUPS      64(R13), Z4
+	VFMADD231PS  Z1, Z3, Z4
+	VMOVUPS      Z4, 64(R13)
+	VMOVUPS      128(R13), Z4
+	VFMADD231PS  Z2, Z3, Z4
+	VMOVUPS      Z4, 128(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx512Scatter3Tail(r *Rows, column int, tail int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Scatter3Tail(SB), NOSPLIT, $0-24
+	MOVQ         tail+16(FP), AX
+	VMOVQ        AX, X0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VBROADCASTSS X0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	MOVQ         r+0(FP), AX
+	MOVQ         (AX), CX
+	MOVQ         column+8(FP), DX
+	SHLQ         $0x02, DX
+	ADDQ         DX, CX
+	MOVQ         24(AX), DX
+	MOVQ         column+8(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         128(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         80(AX), SI
+	MOVQ         72(AX), DI
+	MOVQ         96(AX), R8
+	MOVQ         144(AX), R10
+	SHLQ         $0x02, R10
+	DECQ         SI
+	MOVLQSX      (DI), R9
+	MOVQ         R9, R11
+	IMULQ        R10, R11
+	MOVQ         48(AX), R12
+	ADDQ         R12, R11
+	TESTQ        SI, SI
+	JZ           skip1
+
+loop2:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS.Z 128(DX), K1, Z2
+	ADDQ      $0x04, DI
+	MOVLQSX   (DI), R12
+	DECQ      R12
+	CMPQ      R9, R12
+	JG        end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Z3
+	VMOVUPS      (R13), Z4
+	VFMADD231PS  Z0, Z3, Z4
+	VMOVUPS      Z4, (R13)
+	VMOVUPS      64(R13), Z4
+	VFMADD231PS  Z1, Z3, Z4
+	VMOVUPS      Z4, 64(R13)
+	VMOVUPS.Z    128(R13), K1, Z4
+	VFMADD231PS  Z2, Z3, Z4
+	VMOVUPS      Z4, K1, 128(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx512Scatter4(r *Rows, column int, tail int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Scatter4(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    128(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
+	JZ      skip1
+
+loop2:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
+	JG      end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Z4
+	VMOVUPS      (R13), Z5
+	VFMADD231PS  Z0, Z4, Z5
+	VMOVUPS      Z5, (R13)
+	VMOVUPS      64(R13), Z5
+	VFMADD231PS  Z1, Z4, Z5
+	VMOVUPS      Z5, 64(R13)
+	VMOVUPS      128(R13), Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VMOVUPS      Z5, 128(R13)
+	VMOVUPS      192(R13), Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VMOVUPS      Z5, 192(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx512Scatter4Tail(r *Rows, column int, tail int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Scatter4Tail(SB), NOSPLIT, $0-24
+	MOVQ         tail+16(FP), AX
+	VMOVQ        AX, X0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VBROADCASTSS X0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	MOVQ         r+0(FP), AX
+	MOVQ         (AX), CX
+	MOVQ         column+8(FP), DX
+	SHLQ         $0x02, DX
+	ADDQ         DX, CX
+	MOVQ         24(AX), DX
+	MOVQ         column+8(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         128(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         80(AX), SI
+	MOVQ         72(AX), DI
+	MOVQ         96(AX), R8
+	MOVQ         144(AX), R10
+	SHLQ         $0x02, R10
+	DECQ         SI
+	MOVLQSX      (DI), R9
+	MOVQ         R9, R11
+	IMULQ        R10, R11
+	MOVQ         48(AX), R12
+	ADDQ         R12, R11
+	TESTQ        SI, SI
+	JZ           skip1
+
+loop2:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS.Z 192(DX), K1, Z3
+	ADDQ      $0x04, DI
+	MOVLQSX   (DI), R12
+	DECQ      R12
+	CMPQ      R9, R12
+	JG        end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Z4
+	VMOVUPS      (R13), Z5
+	VFMADD231PS  Z0, Z4, Z5
+	VMOVUPS      Z5, (R13)
+	VMOVUPS      64(R13), Z5
+	VFMADD231PS  Z1, Z4, Z5
+	VMOVUPS      Z5, 64(R13)
+	VMOVUPS      128(R13), Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VMOVUPS      Z5, 128(R13)
+	VMOVUPS.Z    192(R13), K1, Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VMOVUPS      Z5, K1, 192(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx512Scatter5(r *Rows, column int, tail int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Scatter5(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    128(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
+	JZ      skip1
+
+loop2:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
+	JG      end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Z5
+	VMOVUPS      (R13), Z6
+	VFMADD231PS  Z0, Z5, Z6
+	VMOVUPS      Z6, (R13)
+	VMOVUPS      64(R13), Z6
+	VFMADD231PS  Z1, Z5, Z6
+	VMOVUPS      Z6, 64(R13)
+	VMOVUPS      128(R13), Z6
+	VFMADD231PS  Z2, Z5, Z6
+	VMOVUPS      Z6, 128(R13)
+	VMOVUPS      192(R13), Z6
+	VFMADD231PS  Z3, Z5, Z6
+	VMOVUPS      Z6, 192(R13)
+	VMOVUPS      256(R13), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VMOVUPS      Z6, 256(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx512Scatter5Tail(r *Rows, column int, tail int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Scatter5Tail(SB), NOSPLIT, $0-24
+	MOVQ         tail+16(FP), AX
+	VMOVQ        AX, X0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VBROADCASTSS X0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	MOVQ         r+0(FP), AX
+	MOVQ         (AX), CX
+	MOVQ         column+8(FP), DX
+	SHLQ         $0x02, DX
+	ADDQ         DX, CX
+	MOVQ         24(AX), DX
+	MOVQ         column+8(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         128(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         80(AX), SI
+	MOVQ         72(AX), DI
+	MOVQ         96(AX), R8
+	MOVQ         144(AX), R10
+	SHLQ         $0x02, R10
+	DECQ         SI
+	MOVLQSX      (DI), R9
+	MOVQ         R9, R11
+	IMULQ        R10, R11
+	MOVQ         48(AX), R12
+	ADDQ         R12, R11
+	TESTQ        SI, SI
+	JZ           skip1
+
+loop2:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS.Z 256(DX), K1, Z4
+	ADDQ      $0x04, DI
+	MOVLQSX   (DI), R12
+	DECQ      R12
+	CMPQ      R9, R12
+	JG        end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Z5
+	VMOVUPS      (R13), Z6
+	VFMADD231PS  Z0, Z5, Z6
+	VMOVUPS      Z6, (R13)
+	VMOVUPS      64(R13), Z6
+	VFMADD231PS  Z1, Z5, Z6
+	VMOVUPS      Z6, 64(R13)
+	VMOVUPS      128(R13), Z6
+	VFMADD231PS  Z2, Z5, Z6
+	VMOVUPS      Z6, 128(R13)
+	VMOVUPS      192(R13), Z6
+	VFMADD231PS  Z3, Z5, Z6
+	VMOVUPS      Z6, 192(R13)
+	VMOVUPS.Z    256(R13), K1, Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VMOVUPS      Z6, K1, 256(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx512Scatter6(r *Rows, column int, tail int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Scatter6(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    128(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
+	JZ      skip1
+
+loop2:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS 320(DX), Z5
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
+	JG      end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Z6
+	VMOVUPS      (R13), Z7
+	VFMADD231PS  Z0, Z6, Z7
+	VMOVUPS      Z7, (R13)
+	VMOVUPS      64(R13), Z7
+	VFMADD231PS  Z1, Z6, Z7
+	VMOVUPS      Z7, 64(R13)
+	VMOVUPS      128(R13), Z7
+	VFMADD231PS  Z2, Z6, Z7
+	VMOVUPS      Z7, 128(R13)
+	VMOVUPS      192(R13), Z7
+	VFMADD231PS  Z3, Z6, Z7
+	VMOVUPS      Z7, 192(R13)
+	VMOVUPS      256(R13), Z7
+	VFMADD231PS  Z4, Z6, Z7
+	VMOVUPS      Z7, 256(R13)
+	VMOVUPS      320(R13), Z7
+	VFMADD231PS  Z5, Z6, Z7
+	VMOVUPS      Z7, 320(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx512Scatter6Tail(r *Rows, column int, tail int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Scatter6Tail(SB), NOSPLIT, $0-24
+	MOVQ         tail+16(FP), AX
+	VMOVQ        AX, X0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VBROADCASTSS X0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	MOVQ         r+0(FP), AX
+	MOVQ         (AX), CX
+	MOVQ         column+8(FP), DX
+	SHLQ         $0x02, DX
+	ADDQ         DX, CX
+	MOVQ         24(AX), DX
+	MOVQ         column+8(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         128(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         80(AX), SI
+	MOVQ         72(AX), DI
+	MOVQ         96(AX), R8
+	MOVQ         144(AX), R10
+	SHLQ         $0x02, R10
+	DECQ         SI
+	MOVLQSX      (DI), R9
+	MOVQ         R9, R11
+	IMULQ        R10, R11
+	MOVQ         48(AX), R12
+	ADDQ         R12, R11
+	TESTQ        SI, SI
+	JZ           skip1
+
+loop2:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPS.Z 320(DX), K1, Z5
+	ADDQ      $0x04, DI
+	MOVLQSX   (DI), R12
+	DECQ      R12
+	CMPQ      R9, R12
+	JG        end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Z6
+	VMOVUPS      (R13), Z7
+	VFMADD231PS  Z0, Z6, Z7
+	VMOVUPS      Z7, (R13)
+	VMOVUPS      64(R13), Z7
+	VFMADD231PS  Z1, Z6, Z7
+	VMOVUPS      Z7, 64(R13)
+	VMOVUPS      128(R13), Z7
+	VFMADD231PS  Z2, Z6, Z7
+	VMOVUPS      Z7, 128(R13)
+	VMOVUPS      192(R13), Z7
+	VFMADD231PS  Z3, Z6, Z7
+	VMOVUPS      Z7, 192(R13)
+	VMOVUPS      256(R13), Z7
+	VFMADD231PS  Z4, Z6, Z7
+	VMOVUPS      Z7, 256(R13)
+	VMOVUPS.Z    320(R13), K1, Z7
+	VFMADD231PS  Z5, Z6, Z7
+	VMOVUPS      Z7, K1, 320(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx512Scatter7(r *Rows, column int, tail int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Scatter7(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    128(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
+	JZ      skip1
+
+loop2:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS 320(DX), Z5
+	VMOVUPS 384(DX), Z6
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
+	JG      end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Z7
+	VMOVUPS      (R13), Z8
+	VFMADD231PS  Z0, Z7, Z8
+	VMOVUPS      Z8, (R13)
+	VMOVUPS      64(R13), Z8
+	VFMADD231PS  Z1, Z7, Z8
+	VMOVUPS      Z8, 64(R13)
+	VMOVUPS      128(R13), Z8
+	VFMADD231PS  Z2, Z7, Z8
+	VMOVUPS      Z8, 128(R13)
+	VMOVUPS      192(R13), Z8
+	VFMADD231PS  Z3, Z7, Z8
+	VMOVUPS      Z8, 192(R13)
+	VMOVUPS      256(R13), Z8
+	VFMADD231PS  Z4, Z7, Z8
+	VMOVUPS      Z8, 256(R13)
+	VMOVUPS      320(R13), Z8
+	VFMADD231PS  Z5, Z7, Z8
+	VMOVUPS      Z8, 320(R13)
+	VMOVUPS      384(R13), Z8
+	VFMADD231PS  Z6, Z7, Z8
+	VMOVUPS      Z8, 384(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx512Scatter7Tail(r *Rows, column int, tail int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Scatter7Tail(SB), NOSPLIT, $0-24
+	MOVQ         tail+16(FP), AX
+	VMOVQ        AX, X0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VBROADCASTSS X0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	MOVQ         r+0(FP), AX
+	MOVQ         (AX), CX
+	MOVQ         column+8(FP), DX
+	SHLQ         $0x02, DX
+	ADDQ         DX, CX
+	MOVQ         24(AX), DX
+	MOVQ         column+8(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         128(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         80(AX), SI
+	MOVQ         72(AX), DI
+	MOVQ         96(AX), R8
+	MOVQ         144(AX), R10
+	SHLQ         $0x02, R10
+	DECQ         SI
+	MOVLQSX      (DI), R9
+	MOVQ         R9, R11
+	IMULQ        R10, R11
+	MOVQ         48(AX), R12
+	ADDQ         R12, R11
+	TESTQ        SI, SI
+	JZ           skip1
+
+loop2:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPS   320(DX), Z5
+	VMOVUPS.Z 384(DX), K1, Z6
+	ADDQ      $0x04, DI
+	MOVLQSX   (DI), R12
+	DECQ      R12
+	CMPQ      R9, R12
+	JG        end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Z7
+	VMOVUPS      (R13), Z8
+	VFMADD231PS  Z0, Z7, Z8
+	VMOVUPS      Z8, (R13)
+	VMOVUPS      64(R13), Z8
+	VFMADD231PS  Z1, Z7, Z8
+	VMOVUPS      Z8, 64(R13)
+	VMOVUPS      128(R13), Z8
+	VFMADD231PS  Z2, Z7, Z8
+	VMOVUPS      Z8, 128(R13)
+	VMOVUPS      192(R13), Z8
+	VFMADD231PS  Z3, Z7, Z8
+	VMOVUPS      Z8, 192(R13)
+	VMOVUPS      256(R13), Z8
+	VFMADD231PS  Z4, Z7, Z8
+	VMOVUPS      Z8, 256(R13)
+	VMOVUPS      320(R13), Z8
+	VFMADD231PS  Z5, Z7, Z8
+	VMOVUPS      Z8, 320(R13)
+	VMOVUPS.Z    384(R13), K1, Z8
+	VFMADD231PS  Z6, Z7, Z8
+	VMOVUPS      Z8, K1, 384(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx512Scatter8(r *Rows, column int, tail int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Scatter8(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    128(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
+	JZ      skip1
+
+loop2:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS 320(DX), Z5
+	VMOVUPS 384(DX), Z6
+	VMOVUPS 448(DX), Z7
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
+	JG      end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Z8
+	VMOVUPS      (R13), Z9
+	VFMADD231PS  Z0, Z8, Z9
+	VMOVUPS      Z9, (R13)
+	VMOVUPS      64(R13), Z9
+	VFMADD231PS  Z1, Z8, Z9
+	VMOVUPS      Z9, 64(R13)
+	VMOVUPS      128(R13), Z9
+	VFMADD231PS  Z2, Z8, Z9
+	VMOVUPS      Z9, 128(R13)
+	VMOVUPS      192(R13), Z9
+	VFMADD231PS  Z3, Z8, Z9
+	VMOVUPS      Z9, 192(R13)
+	VMOVUPS      256(R13), Z9
+	VFMADD231PS  Z4, Z8, Z9
+	VMOVUPS      Z9, 256(R13)
+	VMOVUPS      320(R13), Z9
+	VFMADD231PS  Z5, Z8, Z9
+	VMOVUPS      Z9, 320(R13)
+	VMOVUPS      384(R13), Z9
+	VFMADD231PS  Z6, Z8, Z9
+	VMOVUPS      Z9, 384(R13)
+	VMOVUPS      448(R13), Z9
+	VFMADD231PS  Z7, Z8, Z9
+	VMOVUPS      Z9, 448(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx512Scatter8Tail(r *Rows, column int, tail int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Scatter8Tail(SB), NOSPLIT, $0-24
+	MOVQ         tail+16(FP), AX
+	VMOVQ        AX, X0
+	VMOVUPS      ramp<>+0(SB), Z1
+	VBROADCASTSS X0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	MOVQ         r+0(FP), AX
+	MOVQ         (AX), CX
+	MOVQ         column+8(FP), DX
+	SHLQ         $0x02, DX
+	ADDQ         DX, CX
+	MOVQ         24(AX), DX
+	MOVQ         column+8(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         128(AX), BX
+	SHLQ         $0x02, BX
+	MOVQ         80(AX), SI
+	MOVQ         72(AX), DI
+	MOVQ         96(AX), R8
+	MOVQ         144(AX), R10
+	SHLQ         $0x02, R10
+	DECQ         SI
+	MOVLQSX      (DI), R9
+	MOVQ         R9, R11
+	IMULQ        R10, R11
+	MOVQ         48(AX), R12
+	ADDQ         R12, R11
+	TESTQ        SI, SI
+	JZ           skip1
+
+loop2:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPS   320(DX), Z5
+	VMOVUPS   384(DX), Z6
+	VMOVUPS.Z 448(DX), K1, Z7
+	ADDQ      $0x04, DI
+	MOVLQSX   (DI), R12
+	DECQ      R12
+	CMPQ      R9, R12
+	JG        end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS (R11), Z8
+	VMOVUPS      (R13), Z9
+	VFMADD231PS  Z0, Z8, Z9
+	VMOVUPS      Z9, (R13)
+	VMOVUPS      64(R13), Z9
+	VFMADD231PS  Z1, Z8, Z9
+	VMOVUPS      Z9, 64(R13)
+	VMOVUPS      128(R13), Z9
+	VFMADD231PS  Z2, Z8, Z9
+	VMOVUPS      Z9, 128(R13)
+	VMOVUPS      192(R13), Z9
+	VFMADD231PS  Z3, Z8, Z9
+	VMOVUPS      Z9, 192(R13)
+	VMOVUPS      256(R13), Z9
+	VFMADD231PS  Z4, Z8, Z9
+	VMOVUPS      Z9, 256(R13)
+	VMOVUPS      320(R13), Z9
+	VFMADD231PS  Z5, Z8, Z9
+	VMOVUPS      Z9, 320(R13)
+	VMOVUPS      384(R13), Z9
+	VFMADD231PS  Z6, Z8, Z9
+	VMOVUPS      Z9, 384(R13)
+	VMOVUPS.Z    448(R13), K1, Z9
+	VFMADD231PS  Z7, Z8, Z9
+	VMOVUPS      Z9, K1, 448(R13)
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R12
+	SHLQ $0x02, R12
+	ADDQ R12, DX
+	DECQ SI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx512GatherHeads(r *Rows, column int, head int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512GatherHeads(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    136(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    80(AX), SI
+	MOVQ    72(AX), DI
+	MOVQ    96(AX), R8
+	MOVQ    144(AX), R10
+	SHLQ    $0x02, R10
+	DECQ    SI
+	MOVLQSX (DI), R9
+	MOVQ    R9, R11
+	IMULQ   R10, R11
+	MOVQ    48(AX), R12
+	ADDQ    R12, R11
+	MOVQ    head+16(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, R11
+	TESTQ   SI, SI
+	JZ      skip1
+
+loop2:
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	ADDQ    $0x04, DI
+	MOVLQSX (DI), R12
+	DECQ    R12
+	CMPQ    R9, R12
+	JG      end4
+
+loop3:
+	MOVLQSX      (R8)(R9*4), R13
+	IMULQ        BX, R13
+	ADDQ         DX, R13
+	VBROADCASTSS (R11), Z8
+	VMOVUPS      (R13), Z9
+	VFMADD231PS  Z9, Z8, Z0
+	VMOVUPS      64(R13), Z9
+	VFMADD231PS  Z9, Z8, Z1
+	VBROADCASTSS 4(R11), Z8
+	VMOVUPS      128(R13), Z9
+	VFMADD231PS  Z9, Z8, Z2
+	VMOVUPS      192(R13), Z9
+	VFMADD231PS  Z9, Z8, Z3
+	VBROADCASTSS 8(R11), Z8
+	VMOVUPS      256(R13), Z9
+	VFMADD231PS  Z9, Z8, Z4
+	VMOVUPS      320(R13), Z9
+	VFMADD231PS  Z9, Z8, Z5
+	VBROADCASTSS 12(R11), Z8
+	VMOVUPS      384(R13), Z9
+	VFMADD231PS  Z9, Z8, Z6
+	VMOVUPS      448(R13), Z9
+	VFMADD231PS  Z9, Z8, Z7
+	ADDQ         R10, R11
+	INCQ         R9
+	CMPQ         R9, R12
+	JLE          loop3
+
+end4:
+	MOVBQZX 152(AX), R12
+	TESTQ   R12, R12
+	JZ      skip5
+	VMOVUPS (CX), Z8
+	VADDPS  Z8, Z0, Z0
+	VMOVUPS 64(CX), Z8
+	VADDPS  Z8, Z1, Z1
+	VMOVUPS 128(CX), Z8
+	VADDPS  Z8, Z2, Z2
+	VMOVUPS 192(CX), Z8
+	VADDPS  Z8, Z3, Z3
+	VMOVUPS 256(CX), Z8
+	VADDPS  Z8, Z4, Z4
+	VMOVUPS 320(CX), Z8
+	VADDPS  Z8, Z5, Z5
+	VMOVUPS 384(CX), Z8
+	VADDPS  Z8, Z6, Z6
+	VMOVUPS 448(CX), Z8
+	VADDPS  Z8, Z7, Z7
+
+skip5:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	VMOVUPS Z6, 384(CX)
+	VMOVUPS Z7, 448(CX)
+	MOVQ    128(AX), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, CX
+	DECQ    SI
 	JNZ     loop2
 
 skip1:

@@ -1,45 +1,94 @@
 package main
 
-import "github.com/mmcloughlin/avo/operand"
+import (
+	"fmt"
 
-const gatherVectors = 8
+	"github.com/mmcloughlin/avo/gotypes"
+	"github.com/mmcloughlin/avo/operand"
+)
 
+const (
+	gatherVectors = 8
+	headCols      = 32
+)
+
+// gathers emits the sparse products, and returns the literal of their sparseKernels.
 func (v *vectors) gathers() string {
 	const signature = "(r *Rows, column, tail int)"
-	return "[][2]func" + signature + v.shapes("Gather", signature, gatherVectors, v.gather)
+	gathers := v.shapes("Gather", signature, gatherVectors, func(width int, parts []*partial) {
+		v.gather(parts, width, nil)
+	})
+	scatters := v.shapes("Scatter", signature, gatherVectors, v.scatter)
+	heads := v.id() + "GatherHeads"
+	v.routine(heads, "(r *Rows, column, head int)", func() {
+		v.gather(make([]*partial, gatherVectors), headCols/v.lanes, func() gp { return v.stride(v.Param("head")) })
+	})
+	return fmt.Sprintf("sparseKernels{\nlanes: %d,\ngathers: sparseShapes%s,\nscatters: sparseShapes%s,\nheads: %s,\n}",
+		v.lanes, gathers, scatters, heads)
 }
 
-// gather sums each row's entries in registers.
-func (v *vectors) gather(width int, parts []*partial) {
+// entries walks the rows of a sparse matrix.
+type entries struct {
+	v                                        *vectors
+	rows, start, index, entry, weight, apart gp
+}
+
+func (v *vectors) entries(field func(string) gotypes.Component) entries {
+	e := entries{
+		v:     v,
+		rows:  v.word(field("Start").Len()),
+		start: v.word(field("Start").Base()),
+		index: v.word(field("Index").Base()),
+		entry: v.GP64(),
+		apart: v.stride(field("WeightStride")),
+	}
+	v.DECQ(e.rows)
+	v.MOVLQSX(mem{Base: e.start}, e.entry)
+	e.weight = v.copyOf(e.entry)
+	v.IMULQ(e.apart, e.weight)
+	v.ADDQ(v.word(field("Weight").Base()), e.weight)
+	return e
+}
+
+// ofNextRow calls body for each entry, with the address of the row of a dense matrix that it names.
+func (e entries) ofNextRow(matrix, stride gp, body func(row gp)) {
+	v, last := e.v, e.v.GP64()
+	v.ADDQ(operand.U8(4), e.start)
+	v.MOVLQSX(mem{Base: e.start}, last)
+	v.DECQ(last)
+	v.while(e.entry, last, func() {
+		row := v.GP64()
+		v.MOVLQSX(mem{Base: e.index, Index: e.entry, Scale: 4}, row)
+		v.IMULQ(stride, row)
+		v.ADDQ(matrix, row)
+		body(row)
+		v.ADDQ(e.apart, e.weight)
+		v.INCQ(e.entry)
+	})
+}
+
+// gather sums each row's entries in registers. An entry has a weight for every headVectors vectors,
+// and firstHead, unless nil, gives the offset of the first.
+func (v *vectors) gather(parts []*partial, headVectors int, firstHead func() gp) {
 	field := v.fieldsOf("r")
 	dst, src := v.from(field("Dst"), "column"), v.from(field("Src"), "column")
-	start, index := v.word(field("Start").Base()), v.word(field("Index").Base())
-	srcStride, weightStride := v.stride(field("SrcStride")), v.stride(field("WeightStride"))
-	rows, entry, last := v.word(field("Start").Len()), v.GP64(), v.GP64()
-	v.DECQ(rows)
-	v.MOVLQSX(mem{Base: start}, entry)
-	weight := v.copyOf(entry)
-	v.IMULQ(weightStride, weight)
-	v.ADDQ(v.word(field("Weight").Base()), weight)
-	v.repeat(rows, func() {
+	srcStride, e := v.stride(field("SrcStride")), v.entries(field)
+	if firstHead != nil {
+		v.ADDQ(firstHead(), e.weight)
+	}
+	v.repeat(e.rows, func() {
 		var sums []vec
-		for range width {
+		for range parts {
 			sums = append(sums, v.zero())
 		}
-		v.ADDQ(operand.U8(4), start)
-		v.MOVLQSX(mem{Base: start}, last)
-		v.DECQ(last)
-		v.while(entry, last, func() {
-			row := v.GP64()
-			v.MOVLQSX(mem{Base: index, Index: entry, Scale: 4}, row)
-			v.IMULQ(srcStride, row)
-			v.ADDQ(src, row)
-			factor := v.broadcast(mem{Base: weight})
+		e.ofNextRow(src, srcStride, func(row gp) {
+			var factor vec
 			for j, sum := range sums {
+				if j%headVectors == 0 {
+					factor = v.broadcast(mem{Base: e.weight, Disp: 4 * j / headVectors})
+				}
 				v.VFMADD231PS(v.load(v.nth(row, j), parts[j]), factor, sum)
 			}
-			v.ADDQ(weightStride, weight)
-			v.INCQ(entry)
 		})
 		v.unlessZero(v.word(field("Add")), func() {
 			for j, sum := range sums {
@@ -50,5 +99,27 @@ func (v *vectors) gather(width int, parts []*partial) {
 			v.store(v.nth(dst, j), parts[j], sum)
 		}
 		v.ADDQ(v.stride(field("DstStride")), dst)
+	})
+}
+
+// scatter keeps a row of Src in registers while it adds it to the rows of its entries.
+func (v *vectors) scatter(_ int, parts []*partial) {
+	field := v.fieldsOf("r")
+	dst, src := v.from(field("Dst"), "column"), v.from(field("Src"), "column")
+	dstStride, e := v.stride(field("DstStride")), v.entries(field)
+	v.repeat(e.rows, func() {
+		var values []vec
+		for j, part := range parts {
+			values = append(values, v.load(v.nth(src, j), part))
+		}
+		e.ofNextRow(dst, dstStride, func(row gp) {
+			factor := v.broadcast(mem{Base: e.weight})
+			for j, value := range values {
+				sum := v.load(v.nth(row, j), parts[j])
+				v.VFMADD231PS(value, factor, sum)
+				v.store(v.nth(row, j), parts[j], sum)
+			}
+		})
+		v.ADDQ(v.stride(field("SrcStride")), src)
 	})
 }

@@ -39,10 +39,51 @@ func (v *vectors) reductions() {
 	})
 	v.kernel("Dots", "(dst, x, y []float32, cols int)", func() {
 		s, cols := v.slices("dst x y"), v.word(v.Param("cols"))
-		v.repeat(v.length("dst"), func() {
+		rows := v.length("dst")
+		v.eightDots(s, rows, cols)
+		v.repeat(rows, func() {
 			v.VMOVSS(v.total(s, cols, 0, v.VADDPS, product), mem{Base: s["dst"]})
 			v.ADDQ(operand.U8(4), s["dst"])
 			v.advance(s, "x y", cols)
 		})
 	})
+	v.segments()
+}
+
+// eightDots takes eight rows at a time if they have headCols columns, as folding one sum takes
+// longer than forming it. It leaves the other rows.
+func (v *vectors) eightDots(s addresses, rows, cols gp) {
+	other, eight := v.label("other"), v.GP64()
+	v.CMPQ(cols, operand.U8(headCols))
+	v.JNE(other)
+	v.MOVQ(operand.U32(8), eight)
+	v.while(eight, rows, func() {
+		var sums []vec
+		for i := range 8 {
+			sum := v.YMM()
+			v.VXORPS(sum, sum, sum)
+			for j := 0; j < headCols; j += 8 {
+				x, at := v.YMM(), 4*(i*headCols+j)
+				v.VMOVUPS(mem{Base: s["x"], Disp: at}, x)
+				v.VFMADD231PS(mem{Base: s["y"], Disp: at}, x, sum)
+			}
+			sums = append(sums, sum)
+		}
+		// Two rounds of adding neighbours leave four rows in a vector, with half a sum in each half.
+		for _, apart := range []int{1, 2} {
+			for i := 0; i < 8; i += 2 * apart {
+				v.VHADDPS(sums[i+apart], sums[i], sums[i])
+			}
+		}
+		lower, upper := v.YMM(), v.YMM()
+		v.VPERM2F128(operand.U8(0x20), sums[4], sums[0], lower)
+		v.VPERM2F128(operand.U8(0x31), sums[4], sums[0], upper)
+		v.VADDPS(lower, upper, lower)
+		v.VMOVUPS(lower, mem{Base: s["dst"]})
+		v.ADDQ(operand.U8(4*8), s["dst"])
+		v.ADDQ(operand.U32(4*8*headCols), s["x"])
+		v.ADDQ(operand.U32(4*8*headCols), s["y"])
+		v.SUBQ(eight, rows)
+	})
+	v.Label(string(other))
 }
