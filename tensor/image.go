@@ -28,15 +28,20 @@ func (t *Tape) Conv(x, w, b *Tensor, stride, pad int, relu bool) *Tensor {
 	return y
 }
 
-// convOutput checks the shapes of a convolution, and makes room for its result.
-func (t *Tape) convOutput(x, w, b *Tensor, stride, pad int) (*Tensor, device.Conv) {
+// convShape checks the shapes of a convolution.
+func convShape(x, w, b *Tensor, stride, pad int) device.Conv {
 	p := device.Conv{In: x.grid("Conv"), Size: w.cols(), Stride: stride, Pad: pad}
 	require(len(w.shape) == 4 && w.shape[1] == p.In.Channels && w.shape[2] == p.Size && (b == nil || b.Len() == w.shape[0]) &&
 		stride > 0 && pad >= 0 && min(p.In.Height, p.In.Width)+2*pad >= p.Size, "Conv", x, w, b)
 	side := func(in int) int { return (in+2*pad-p.Size)/stride + 1 }
-	y := t.tensor(p.In.Images, side(p.In.Height), side(p.In.Width), w.shape[0])
-	p.Out = y.grid("Conv")
-	return y, p
+	p.Out = device.Grid{Images: p.In.Images, Height: side(p.In.Height), Width: side(p.In.Width), Channels: w.shape[0]}
+	return p
+}
+
+// convOutput makes room for a convolution's result.
+func (t *Tape) convOutput(x, w, b *Tensor, stride, pad int) (*Tensor, device.Conv) {
+	p := convShape(x, w, b, stride, pad)
+	return t.tensor(p.Out.Images, p.Out.Height, p.Out.Width, p.Out.Channels), p
 }
 
 func (t *Tape) conv(x, w, b *Tensor, stride, pad int, relu bool) *Tensor {
@@ -44,19 +49,12 @@ func (t *Tape) conv(x, w, b *Tensor, stride, pad int, relu bool) *Tensor {
 	t.k.Conv(y.buffer, x.buffer, w.buffer, b.data(), p, false, relu)
 	return t.rectify(relu, t.record(y, func() {
 		t.biasGradient(b, y)
-		var dx, dw device.Buffer
-		if x.learns {
-			dx = t.k.Alloc(x.Len())
-			defer t.put(x, dx)
-		}
-		if w.learns {
-			dw = t.k.Alloc(w.Len())
-			defer t.put(w, dw)
-		}
-		t.k.ConvGrad(dx, dw, y.flow, x.buffer, w.buffer, p)
-	}, func() {
-		t.bilinearTangent(y, x, w, b, func(dy, x, w, b device.Buffer, add bool) { t.k.Conv(dy, x, w, b, p, add, false) })
-	}, x, w, b))
+		t.giveBoth(x, w, func(dx, dw device.Buffer) { t.k.ConvGrad(dx, dw, y.flow, x.buffer, w.buffer, p) })
+	}, func() { t.convTangent(y, x, w, b, p) }, x, w, b))
+}
+
+func (t *Tape) convTangent(y, x, w, b *Tensor, p device.Conv) {
+	t.bilinearTangent(y, x, w, b, func(dy, x, w, b device.Buffer, add bool) { t.k.Conv(dy, x, w, b, p, add, false) })
 }
 
 // MaxPool returns the largest of each 2×2 pixels of images. An odd last row or column is left out.

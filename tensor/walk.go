@@ -142,6 +142,20 @@ func (t *Tape) give(x *Tensor, kernel func(dst device.Buffer)) {
 	}
 }
 
+// giveBoth is give for a kernel with two results. It gets nil for a tensor that does not learn.
+func (t *Tape) giveBoth(x, w *Tensor, kernel func(dx, dw device.Buffer)) {
+	var dx, dw device.Buffer
+	if x.learns {
+		dx = t.k.Alloc(x.Len())
+		defer t.put(x, dx)
+	}
+	if w.learns {
+		dw = t.k.Alloc(w.Len())
+		defer t.put(w, dw)
+	}
+	kernel(dx, dw)
+}
+
 // take removes x's flow and returns it.
 func (t *Tape) take(x *Tensor) device.Buffer {
 	flow := x.flow

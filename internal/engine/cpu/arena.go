@@ -21,8 +21,10 @@ type buffer struct {
 
 func (b *buffer) Len() int { return len(b.data) }
 
-func (b *buffer) ints() []int32 {
-	return unsafe.Slice((*int32)(unsafe.Pointer(unsafe.SliceData(b.data))), len(b.data))
+func (b *buffer) ints() []int32 { return asInts(b.data) }
+
+func asInts(memory []float32) []int32 {
+	return unsafe.Slice((*int32)(unsafe.Pointer(unsafe.SliceData(memory))), len(memory))
 }
 
 type extent struct{ slab, offset, size int }

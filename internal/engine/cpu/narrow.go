@@ -14,22 +14,27 @@ func span(p device.Conv, pixels int) int { return ((pixels-1)*p.Stride + p.Size)
 
 // copyColumns copies an image's input under each column of groups of output pixels, column floats apart, as in MEC
 // (Cho and Brand, 2017). The patches down a column are then overlapping runs of that copy.
-func (w *worker) copyColumns(dst, x []float32, p device.Conv, image, group, column int) {
+func (w *worker) copyColumns(dst, image []float32, p device.Conv, group, column int) {
 	run, inLine := span(p, group), p.In.Width*p.In.Channels
-	from := row(x, image, p.In.Height*inLine)
 	for left := 0; left < p.Out.Width; left, dst = left+group, dst[column:] {
-		w.k.CopyRows(dst, from[left*p.Stride*p.In.Channels:], p.In.Height, span(p, min(group, p.Out.Width-left)), run, inLine)
+		w.k.CopyRows(dst, image[left*p.Stride*p.In.Channels:], p.In.Height, span(p, min(group, p.Out.Width-left)), run, inLine)
 	}
 }
 
-// narrowConv computes a group of neighbouring pixels at once, as the product of their patch with a banded matrix
+// banded computes a group of neighbouring pixels at once, as the product of their patch with a banded matrix
 // that has the weights once for each pixel.
-func (c *CPU) narrowConv(y, x, weights, bias []float32, p device.Conv, add, relu bool) {
+type banded struct {
+	device.Conv
+	*buffer            // the matrix, and then a row for the bias
+	group, run, stride int
+}
+
+// newBanded returns a matrix whose buffer the caller frees.
+func (c *CPU) newBanded(weights, bias []float32, p device.Conv) *banded {
 	in, out := p.In.Channels, p.Out.Channels
 	group := max(1, min(32, c.k.Panel)/out)
 	run, stride := span(p, group), roundUp(group*out, line)
-	bands := c.arena.alloc((p.Size*run + 1) * stride) // the last row is the bias
-	defer c.arena.free(bands)
+	bands := c.arena.alloc((p.Size*run + 1) * stride)
 	clear(bands.data)
 	biases := row(bands.data, p.Size*run, stride)
 	for pixel := range group {
@@ -45,27 +50,42 @@ func (c *CPU) narrowConv(y, x, weights, bias []float32, p device.Conv, add, relu
 			}
 		}
 	}
-	outLine, column := p.Out.Width*out, p.In.Height*run
-	c.each(p.In.Images, p.Out.Height*outLine, func(w *worker, lo, hi int) {
-		columns, t := w.zeros(slotFirst, ceilDiv(p.Out.Width, group)*column), &w.tile
-		*t = simd.Tile{
-			B: bands.data, Bias: biases, Depth: p.Size * run, Add: add, ReLU: relu,
-			ARow: p.Stride * run, AStep: 1, BStep: stride, BPanel: w.k.Panel, CRow: outLine,
+	return &banded{p, bands, group, run, stride}
+}
+
+// convolve does one image.
+func (b *banded) convolve(w *worker, y, image []float32, add, relu bool) {
+	g, depth := b.Out, b.Size*b.run
+	outLine, column := g.Width*g.Channels, b.In.Height*b.run
+	columns, t := w.floats(slotFirst, ceilDiv(g.Width, b.group)*column), &w.tile
+	if g.Width%b.group != 0 {
+		clear(columns[len(columns)-column:]) // the last group fills only part of its own
+	}
+	w.copyColumns(columns, image, b.Conv, b.group, column)
+	*t = simd.Tile{
+		B: b.data, Bias: row(b.data, depth, b.stride), Depth: depth, Add: add, ReLU: relu,
+		ARow: b.Stride * b.run, AStep: 1, BStep: b.stride, BPanel: w.k.Panel, CRow: outLine,
+	}
+	for left, under := 0, columns; left < g.Width; left, under = left+b.group, under[column:] {
+		t.Cols = min(b.group, g.Width-left) * g.Channels
+		for top := 0; top < g.Height; top += simd.TileRows {
+			t.Rows = min(simd.TileRows, g.Height-top)
+			t.A = under[top*t.ARow:]
+			t.C = y[top*outLine+left*g.Channels:]
+			w.k.Product(t)
 		}
-		for image := lo; image < hi; image++ {
-			w.copyColumns(columns, x, p, image, group, column)
-			to := row(y, image, p.Out.Height*outLine)
-			for left, under := 0, columns; left < p.Out.Width; left, under = left+group, under[column:] {
-				t.Cols = min(group, p.Out.Width-left) * out
-				for top := 0; top < p.Out.Height; top += simd.TileRows {
-					t.Rows = min(simd.TileRows, p.Out.Height-top)
-					t.A = under[top*t.ARow:]
-					t.C = to[top*outLine+left*out:]
-					w.k.Product(t)
-				}
-			}
+	}
+	w.multiplications += g.Height * outLine * b.Size * span(b.Conv, 1)
+}
+
+func (c *CPU) narrowConv(y, x, weights, bias []float32, p device.Conv, add, relu bool) {
+	b := c.newBanded(weights, bias, p)
+	defer c.arena.free(b.buffer)
+	images := p.In.Images
+	c.each(images, len(y)/images, func(w *worker, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			b.convolve(w, row(y, i, len(y)/images), row(x, i, len(x)/images), add, relu)
 		}
-		w.multiplications += (hi - lo) * p.Out.Height * p.Out.Width * len(weights)
 	})
 }
 
@@ -79,7 +99,7 @@ func (c *CPU) narrowWeightGrad(dw, dy, x []float32, p device.Conv) {
 		column, cols := roundUp(p.In.Height*run, line), roundUp(p.Size*run, line)
 		columns, padded := w.zeros(slotFirst, p.Out.Width*column+line), w.zeros(slotSecond, out*cols)
 		for image := lo; image < hi; image++ {
-			w.copyColumns(columns, x, p, image, 1, column)
+			w.copyColumns(columns, row(x, image, p.In.Len()/p.In.Images), p, 1, column)
 			for left := range p.Out.Width {
 				d := rowMajor(dy[(image*p.Out.Height*p.Out.Width+left)*out:], p.Out.Width*out)
 				w.direct(rowMajor(padded, cols), d.t(), rowMajor(columns[left*column:], p.Stride*run), out, cols, p.Out.Height, true)

@@ -20,10 +20,7 @@ func (*CPU) InvStd(dst, variance device.Buffer, eps float32) {
 func (c *CPU) Normalize(y, x, gamma, beta device.Buffer, n device.Norm, running *device.Running, relu bool) {
 	out, in, scale, shift, mean, inv := floats(y), floats(x), floats(gamma), floats(beta), floats(n.Mean), floats(n.InvStd)
 	cols, rows := n.Cols, len(in)/n.Cols
-	floor := float32(math.Inf(-1))
-	if relu {
-		floor = 0
-	}
+	floor := lowest(relu)
 	if n.Over == device.Rows {
 		c.each(rows, 2*cols, func(w *worker, lo, hi int) {
 			zeros := w.zeros(slotFirst, cols)
@@ -38,7 +35,7 @@ func (c *CPU) Normalize(y, x, gamma, beta device.Buffer, n device.Norm, running 
 		return
 	}
 	if !n.Fixed {
-		c.columnStatistics(in, n, running)
+		c.columnStatistics(in, n, device.Counts{Total: rows}, running)
 	}
 	c.each(rows, cols, func(w *worker, lo, hi int) {
 		factor := w.floats(slotFirst, cols)
@@ -48,53 +45,72 @@ func (c *CPU) Normalize(y, x, gamma, beta device.Buffer, n device.Norm, running 
 }
 
 // columnStatistics takes the variance in a second pass, around the mean, where it does not cancel.
-func (c *CPU) columnStatistics(x []float32, n device.Norm, running *device.Running) {
+// Without counts.Each, a row stands for itself.
+func (c *CPU) columnStatistics(x []float32, n device.Norm, counts device.Counts, running *device.Running) {
 	mean, inv, cols, rows := floats(n.Mean), floats(n.InvStd), n.Cols, len(x)/n.Cols
-	c.sum(mean, false, rows, grain/cols, func(_ *worker, sum []float32, lo, hi int) { c.k.ColumnSum(x[lo*cols:hi*cols], sum) })
+	each, total := floats(counts.Each), float32(counts.Total)
+	c.sum(mean, false, rows, grain/cols, func(_ *worker, sum []float32, lo, hi int) {
+		if each == nil {
+			c.k.ColumnSum(x[lo*cols:hi*cols], sum)
+		} else {
+			c.k.CountedSum(x[lo*cols:hi*cols], sum, each[lo:hi])
+		}
+	})
 	for j := range mean {
-		mean[j] /= float32(rows)
+		mean[j] /= total
 	}
 	squares := inv
 	c.sum(squares, false, rows, grain/cols, func(_ *worker, sum []float32, lo, hi int) {
-		c.k.ColumnDot(x[lo*cols:hi*cols], x[lo*cols:], mean, mean, sum)
+		if each == nil {
+			c.k.ColumnDot(x[lo*cols:hi*cols], x[lo*cols:], mean, mean, sum)
+		} else {
+			c.k.CountedSquares(x[lo*cols:hi*cols], mean, sum, each[lo:hi])
+		}
 	})
 	if running != nil {
 		m := running.Momentum
 		c.Combine(running.Mean, running.Mean, n.Mean, 1-m, m)
-		c.Combine(running.Variance, running.Variance, n.InvStd, 1-m, m/float32(rows-1))
+		c.Combine(running.Variance, running.Variance, n.InvStd, 1-m, m/float32(counts.Total-1))
 	}
 	for j, square := range squares {
-		inv[j] = invStd(square/float32(rows), n.Eps)
+		inv[j] = invStd(square/total, n.Eps)
 	}
 }
 
 // NormalizeGrad implements device.Norms. With x̂ the normalised input and g = γ·dy, and means taken over
 // what the statistics are, dx = InvStd·(g − mean(g) − x̂·mean(g·x̂)).
 func (c *CPU) NormalizeGrad(dx, dGamma, dBeta, dy, x, gamma device.Buffer, n device.Norm) {
+	cols, rows := n.Cols, x.Len()/n.Cols
+	if n.Over != device.Rows {
+		c.columnNormGrad(dx, dGamma, dBeta, dy, x, gamma, n, device.Counts{Total: rows})
+		return
+	}
+	out, d, in, scale, mean, inv := floats(dx), floats(dy), floats(x), floats(gamma), floats(n.Mean), floats(n.InvStd)
+	sums := c.arena.alloc(2 * cols)
+	defer c.arena.free(sums)
+	c.sum(sums.data, false, rows, grain/cols, func(w *worker, sum []float32, lo, hi int) {
+		unit, g := w.floats(slotFirst, cols), w.floats(slotSecond, cols)
+		for i := lo; i < hi; i++ {
+			c.k.Scale(unit, row(in, i, cols), inv[i], -mean[i]*inv[i])
+			c.k.MulAdd(sum[:cols], row(d, i, cols), unit, sum[:cols])
+			c.k.ColumnSum(row(d, i, cols), sum[cols:])
+			c.k.Mul(g, row(d, i, cols), scale)
+			share := -inv[i] / float32(cols)
+			c.k.Scale(unit, unit, share*c.k.Dot(g, unit), share*c.k.Sum(g))
+			c.k.Axpby(row(out, i, cols), g, unit, inv[i], 1)
+		}
+	})
+	copy(floats(dGamma), sums.data)
+	copy(floats(dBeta), sums.data[cols:])
+}
+
+// columnNormGrad is NormalizeGrad for batch norm, with counts as in columnStatistics.
+func (c *CPU) columnNormGrad(dx, dGamma, dBeta, dy, x, gamma device.Buffer, n device.Norm, counts device.Counts) {
 	out, d, in, scale, mean, inv := floats(dx), floats(dy), floats(x), floats(gamma), floats(n.Mean), floats(n.InvStd)
 	cols, rows := n.Cols, len(in)/n.Cols
 	sums := c.arena.alloc(2 * cols)
 	defer c.arena.free(sums)
-	byGamma, byBeta := floats(dGamma), floats(dBeta)
-
-	if n.Over == device.Rows {
-		c.sum(sums.data, false, rows, grain/cols, func(w *worker, sum []float32, lo, hi int) {
-			unit, g := w.floats(slotFirst, cols), w.floats(slotSecond, cols)
-			for i := lo; i < hi; i++ {
-				c.k.Scale(unit, row(in, i, cols), inv[i], -mean[i]*inv[i])
-				c.k.MulAdd(sum[:cols], row(d, i, cols), unit, sum[:cols])
-				c.k.ColumnSum(row(d, i, cols), sum[cols:])
-				c.k.Mul(g, row(d, i, cols), scale)
-				share := -inv[i] / float32(cols)
-				c.k.Scale(unit, unit, share*c.k.Dot(g, unit), share*c.k.Sum(g))
-				c.k.Axpby(row(out, i, cols), g, unit, inv[i], 1)
-			}
-		})
-		copy(byGamma, sums.data)
-		copy(byBeta, sums.data[cols:])
-		return
-	}
-
+	byGamma, byBeta, each := floats(dGamma), floats(dBeta), floats(counts.Each)
 	c.sum(sums.data, false, rows, grain/cols, func(w *worker, sum []float32, lo, hi int) {
 		c.k.ColumnDot(d[lo*cols:hi*cols], in[lo*cols:], w.zeros(slotFirst, cols), mean, sum[:cols])
 		c.k.ColumnSum(d[lo*cols:hi*cols], sum[cols:])
@@ -107,10 +123,15 @@ func (c *CPU) NormalizeGrad(dx, dGamma, dBeta, dy, x, gamma device.Buffer, n dev
 		c.k.Mul(direct, scale, inv)
 		if !n.Fixed {
 			for j := range cols {
-				share := -direct[j] / float32(rows)
+				share := -direct[j] / float32(counts.Total)
 				slope[j], offset[j] = share*inv[j]*byGamma[j], share*byBeta[j]
 			}
 		}
-		c.k.NormGrad(out[lo*cols:hi*cols], d[lo*cols:], in[lo*cols:], mean, direct, slope, offset)
+		to := out[lo*cols : hi*cols]
+		if each == nil {
+			c.k.NormGrad(to, d[lo*cols:], in[lo*cols:], mean, direct, slope, offset)
+		} else {
+			c.k.CountedNormGrad(to, d[lo*cols:], in[lo*cols:], mean, direct, slope, offset, each[lo:hi])
+		}
 	})
 }

@@ -1,0 +1,25 @@
+package device
+
+// Counts says how many equal rows each row of a matrix stands for.
+type Counts struct {
+	Each  Buffer
+	Total int
+}
+
+// Shortcuts is a device with the kernels behind package shortcut.
+type Shortcuts interface {
+	// NormalizeCounted and NormalizeCountedGrad are batch norm over the rows that x stands for. A
+	// row of dy, and of dx, is the sum over those rows.
+	NormalizeCounted(y, x, gamma, beta Buffer, n Norm, counts Counts, running *Running, relu bool)
+	NormalizeCountedGrad(dx, dGamma, dBeta, dy, x, gamma Buffer, n Norm, counts Counts)
+
+	// CanConvPool reports whether ConvPool takes such a convolution.
+	CanConvPool(p Conv) bool
+	// ConvPool sets y = ReLU(MaxPool(Conv(x))). choice has the shape of y, and notes which pixel
+	// each value came from.
+	ConvPool(y, choice, x, w, bias Buffer, p Conv)
+	// ConvPoolGrad is ConvGrad, given the gradient by the chosen pixels.
+	ConvPoolGrad(dx, dw, dy, choice, x, w Buffer, p Conv)
+	// Choose takes from x the pixels that ConvPool chose.
+	Choose(y, choice, x Buffer, in Grid)
+}
