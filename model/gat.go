@@ -17,8 +17,11 @@ func init() {
 
 // gat is the graph attention network of Veličković et al. (2018): h ← Σⱼ αᵢⱼ zⱼ + b, with z = h·Wᵀ.
 type gat struct {
-	convs [3]gatLayer
+	convs        [3]gatLayer
+	onlyLabelled bool
 }
+
+const gatDropout = 0.6
 
 type gatLayer struct {
 	linear             nn.Linear
@@ -37,15 +40,23 @@ func newGATLayer(s nn.Scope, in, heads, size int) gatLayer {
 
 // attention returns αᵢⱼ = softmaxⱼ LeakyReLU(source·zⱼ + goal·zᵢ), for each entry of edges and each head.
 func (l gatLayer) attention(t *tensor.Tape, z *tensor.Tensor, edges, pairs *tensor.Sparse) *tensor.Tensor {
-	// Spread over a block-diagonal matrix, both vectors of all heads are applied in one product.
-	heads, width := l.source.Dim(1), z.Dim(1)
+	return l.softmax(t, t.Linear(z, l.vectors(t), nil), edges, pairs)
+}
+
+// vectors spreads source and goal over a block-diagonal matrix, so that one product applies both for all heads.
+func (l gatLayer) vectors(t *tensor.Tape) *tensor.Tensor {
+	heads, width := l.source.Dim(1), l.source.Len()
 	own := make([]float32, heads*width)
 	for j := range width {
 		own[j/(width/heads)*width+j] = 1
 	}
 	mask := t.Constant(own, heads, width)
-	vectors := t.Concat(0, t.Mul(mask, t.Reshape(l.source, width)), t.Mul(mask, t.Reshape(l.goal, width)))
-	scores := t.Reshape(t.Linear(z, vectors, nil), 2*z.Dim(0), heads)
+	return t.Concat(0, t.Mul(mask, t.Reshape(l.source, width)), t.Mul(mask, t.Reshape(l.goal, width)))
+}
+
+// softmax takes each node's products with vectors.
+func (l gatLayer) softmax(t *tensor.Tape, scores *tensor.Tensor, edges, pairs *tensor.Sparse) *tensor.Tensor {
+	scores = t.Reshape(scores, 2*scores.Dim(0), l.source.Dim(1))
 	return t.EntrySoftmax(edges, t.LeakyReLU(t.Aggregate(pairs, scores)))
 }
 
@@ -63,7 +74,7 @@ func scorePairs(t *tensor.Tape, edges tensor.CSR) *tensor.Sparse {
 func planGAT(set *graph.Set) *Plan {
 	const heads, size = 8, 32
 	return graphPlan(set, set.Inputs(true, nil), heads*size, protocol.Graph, func(s nn.Scope) Body {
-		n := &gat{}
+		n := &gat{onlyLabelled: onlyLabelled(set)}
 		for i, in := range []int{set.InputWidth(), heads * size, heads * size} {
 			n.convs[i] = newGATLayer(s.Sub("convs", i), in, heads, size)
 		}
@@ -71,21 +82,28 @@ func planGAT(set *graph.Set) *Plan {
 	})
 }
 
+// mix returns Σⱼ αᵢⱼ zⱼ, with dropout on α.
+func (l gatLayer) mix(t *tensor.Tape, h *tensor.Tensor, edges, pairs *tensor.Sparse) *tensor.Tensor {
+	z := l.linear.Forward(t, h)
+	return t.Mix(edges, t.Dropout(l.attention(t, z, edges, pairs), gatDropout), z)
+}
+
 func (n *gat) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
-	const dropout = 0.6
 	b := batch.(*graph.Batch)
+	if shortcutsOf(t) != nil {
+		return t.Dropout(n.shortFeatures(t, b, t.Dropout(b.Input(t), gatDropout)), gatDropout)
+	}
 	edges, pairs := t.Sparse(b.Edges), scorePairs(t, b.Edges)
-	h := t.Dropout(b.Input(t), dropout)
+	h := t.Dropout(b.Input(t), gatDropout)
 	for i, l := range n.convs {
-		z := l.linear.Forward(t, h)
-		h = t.Mix(edges, t.Dropout(l.attention(t, z, edges, pairs), dropout), z)
+		h = l.mix(t, h, edges, pairs)
 		if i == len(n.convs)-1 {
 			h = t.Add(t.Aggregate(t.Sparse(b.MeanPool()), h), l.bias)
 		} else {
 			h = t.ELU(t.Add(h, l.bias))
 		}
 	}
-	return t.Dropout(h, dropout)
+	return t.Dropout(h, gatDropout)
 }
 
 // moleculeGAT is Σⱼ αᵢⱼ ReLU(zⱼ + e) + b, with one head and no self-loops.

@@ -19,12 +19,15 @@ func init() {
 // adjacency matrix with self-loops, normalised symmetrically.
 type gcn struct {
 	convs [3]nn.Linear
+
+	twins *twins    // or nil
+	sent  []float32 // scratch for pooledByTwins
 }
 
 func planGCN(set *graph.Set) *Plan {
 	const width = 64
 	return graphPlan(set, set.Inputs(true, symmetricNorm), width, protocol.Graph, func(s nn.Scope) Body {
-		n := &gcn{}
+		n := &gcn{twins: newTwins(set)}
 		for i, in := range []int{set.InputWidth(), width, width} {
 			conv := s.Sub("convs", i)
 			n.convs[i] = nn.NewLinearWith(conv.Sub("lin"), in, width, nn.Xavier(in, width), nil)
@@ -36,12 +39,21 @@ func planGCN(set *graph.Set) *Plan {
 
 func (n *gcn) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
 	b := batch.(*graph.Batch)
+	var h *tensor.Tensor
+	if n.twins != nil && shortcutsOf(t) != nil {
+		h = n.pooledByTwins(t, b)
+	} else {
+		h = n.pooled(t, b)
+	}
+	// No ReLU follows the last layer, so its product can wait until the mean has left one row a graph.
+	return t.Dropout(n.convs[2].Forward(t, h), 0.5)
+}
+
+func (n *gcn) pooled(t *tensor.Tape, b *graph.Batch) *tensor.Tensor {
 	edges, h := t.Sparse(b.Edges), b.Input(t)
 	h = n.convs[0].ForwardReLU(t, t.Aggregate(edges, h))
 	h = n.convs[1].ForwardReLU(t, t.Aggregate(edges, h))
-	// No ReLU follows the last layer, so its product can wait until the mean has left one row a graph.
-	h = n.convs[2].Forward(t, t.Aggregate(t.Sparse(b.MeanPool()), t.Aggregate(edges, h)))
-	return t.Dropout(h, 0.5)
+	return t.Aggregate(t.Sparse(b.MeanPool()), t.Aggregate(edges, h))
 }
 
 // moleculeGCN is Σⱼ ReLU(zⱼ + e)/√(dᵢdⱼ) + ReLU(zᵢ + root)/dᵢ, with z = linear(h). The last term is

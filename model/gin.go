@@ -19,6 +19,7 @@ func init() {
 type gin struct {
 	convs  [5]ginMLP
 	hidden nn.Linear
+	twins  *twins // or nil
 }
 
 type ginMLP struct {
@@ -42,7 +43,7 @@ func (m ginMLP) hidden(t *tensor.Tape, x *tensor.Tensor) *tensor.Tensor {
 func planGIN(set *graph.Set) *Plan {
 	const width = 32
 	return graphPlan(set, set.Inputs(true, nil), width, protocol.Graph, func(s nn.Scope) Body {
-		n := &gin{}
+		n := &gin{twins: newTwins(set)}
 		for i, in := range []int{set.InputWidth(), width, width, width, width} {
 			n.convs[i] = newGINMLP(s.Sub("convs", i, "nn"), in, width, width)
 		}
@@ -53,12 +54,21 @@ func planGIN(set *graph.Set) *Plan {
 
 func (n *gin) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
 	b := batch.(*graph.Batch)
+	var h *tensor.Tensor
+	if s := shortcutsOf(t); s != nil && n.twins != nil {
+		h = n.pooledByTwins(t, s, b)
+	} else {
+		h = n.pooled(t, b)
+	}
+	return t.Dropout(n.hidden.ForwardReLU(t, h), 0.5)
+}
+
+func (n *gin) pooled(t *tensor.Tape, b *graph.Batch) *tensor.Tensor {
 	edges, h := t.Sparse(b.Edges), b.Input(t)
 	for _, mlp := range n.convs {
 		h = mlp.second.ForwardReLU(t, mlp.hidden(t, t.Aggregate(edges, h)))
 	}
-	h = n.hidden.ForwardReLU(t, t.Aggregate(t.Sparse(b.SumPool()), h))
-	return t.Dropout(h, 0.5)
+	return t.Aggregate(t.Sparse(b.SumPool()), h)
 }
 
 // moleculeGIN is MLP((1 + ε)hᵢ + Σⱼ ReLU(hⱼ + e)).

@@ -27,8 +27,7 @@ func newLeNet(s nn.Scope, scale int) Body {
 }
 
 func (n *leNet) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
-	// ReLU and max pooling commute, and after the pooling there is a quarter as much to do.
-	h := t.ReLU(t.MaxPool(n.conv1.Forward(t, images(t, batch))))
-	h = t.ReLU(t.MaxPool(n.conv2.Forward(t, h)))
+	h := convPool(t, n.conv1, images(t, batch))
+	h = convPool(t, n.conv2, h)
 	return n.fc2.ForwardReLU(t, n.fc1.ForwardReLU(t, t.Flatten(h)))
 }
