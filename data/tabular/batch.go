@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"math"
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
@@ -14,6 +15,7 @@ func (s *Set) Inputs() (_ data.Inputs, width int) {
 	in := &inputs{Set: s.measured(), slots: make([][]int, len(s.columns))}
 	for i, c := range s.columns {
 		in.width += in.scales[i].inputs()
+		in.quick = append(in.quick, newQuickScale(&in.scales[i]))
 		for _, category := range c.categories {
 			slot, known := slices.BinarySearch(in.scales[i].Categories, category)
 			if !known {
@@ -28,7 +30,8 @@ func (s *Set) Inputs() (_ data.Inputs, width int) {
 type inputs struct {
 	*Set
 	width int
-	slots [][]int // by column and code, the category's input, or −1 if training did not have it
+	quick []*quickScale // by column, or nil
+	slots [][]int       // by column and code, the category's input, or −1 if training did not have it
 }
 
 func (in *inputs) NewBatch() data.Batch { return &Batch{Width: in.width, from: in} }
@@ -39,7 +42,8 @@ type Batch struct {
 	Values     []float32
 	Len, Width int
 
-	from *inputs
+	from    *inputs
+	numbers []float32 // scratch
 }
 
 // Load implements data.Batch.
@@ -48,17 +52,37 @@ func (b *Batch) Load(rows []int, _ data.View) {
 	b.Values = slices.Grow(b.Values[:0], b.Len*b.Width)[:b.Len*b.Width]
 	clear(b.Values)
 	start := 0
-	for i, c := range b.from.columns {
-		scale := &b.from.scales[i]
+	for i := range b.from.columns {
+		b.loadColumn(b.Values[min(start, len(b.Values)):], i, rows)
+		start += b.from.scales[i].inputs()
+	}
+}
+
+// loadColumn sets the inputs of column i. values starts with those of the first row.
+func (b *Batch) loadColumn(values []float32, i int, rows []int) {
+	c, scale := b.from.columns[i], &b.from.scales[i]
+	switch c.width {
+	case 0:
 		for at, row := range rows {
-			vector := b.Values[at*b.Width+start:]
-			if c.width > 0 {
-				scale.standardise(vector, c.row(row))
-			} else if slot := b.from.slots[i][c.codes[row]]; slot >= 0 {
-				vector[slot] = 1
+			if slot := b.from.slots[i][c.codes[row]]; slot >= 0 {
+				values[at*b.Width+slot] = 1
 			}
 		}
-		start += scale.inputs()
+	case 1:
+		// The rows lie far apart, and a loop that only fetches them waits for many at once.
+		b.numbers = b.numbers[:0]
+		for _, row := range rows {
+			b.numbers = append(b.numbers, c.numbers[row])
+		}
+		scale.standardiseDown(values, b.Width, b.numbers)
+	default:
+		quick := b.from.quick[i]
+		for at, row := range rows {
+			vector := values[at*b.Width:]
+			if quick == nil || !quick.standardise(vector, c.row(row)) {
+				scale.standardise(vector, c.row(row))
+			}
+		}
 	}
 }
 
@@ -71,8 +95,27 @@ func (s *scale) standardise(vector, numbers []float32) {
 				vector[len(numbers)] = 1
 			}
 		case s.Std[i] > 0:
-			deviations := (float64(number) - s.Mean[i]) / s.Std[i]
-			vector[i] = float32(max(-farthest, min(deviations, farthest)))
+			vector[i] = deviations(number, s.Mean[i], s.Std[i])
 		}
 	}
+}
+
+// standardiseDown is standardise for a column of single numbers, whose vectors lie width apart.
+func (s *scale) standardiseDown(values []float32, width int, numbers []float32) {
+	mean, std := s.Mean[0], s.Std[0]
+	for at, number := range numbers {
+		if std > 0 && !isMissing(number) {
+			values[at*width] = deviations(number, mean, std)
+		} else {
+			s.standardise(values[at*width:], numbers[at:at+1])
+		}
+	}
+}
+
+func deviations(number float32, mean, std float64) float32 {
+	d := (float64(number) - mean) / std
+	if math.Abs(d) > farthest {
+		d = math.Copysign(farthest, d)
+	}
+	return float32(d)
 }
