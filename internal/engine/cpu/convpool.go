@@ -68,21 +68,14 @@ func suitsPlanes(p device.Conv) bool {
 func (w *worker) poolByPlanes(y, choice, image, byTap []float32, p device.Conv) {
 	out, run := p.Out.Channels, span(p, 1)
 	down, across := p.Out.Height/2, p.In.Width/(2*p.Stride) // the last windows of a line are spare
-	phases := w.phases(image, p)
+	lines := rowMajor(w.byWindow(image, p), 2*across)
 
 	// whole is [upper or lower pixel, channel, window down, left or right pixel, window across].
 	plane := down * across
 	whole := w.floats(slotSecond, 4*out*plane)
-	weights := rowMajor(byTap, p.Size*run)
-	const band = 7 // lines of the output, whose patches then stay in the first-level cache
-	for first := 0; first < 2*down; first += band {
-		end := min(first+band, 2*down)
-		lines := w.byWindow(phases, p, first*p.Stride, (end-1-first)*p.Stride+p.Size)
-		for top := first; top < end; top++ {
-			to := rowMajor(whole[top%2*2*out*plane+top/2*2*across:], 2*plane)
-			patches := lines.from((top-first)*p.Stride*run, 0)
-			w.direct(to, weights, patches, out, 2*across, p.Size*run, false)
-		}
+	for top := range 2 * down {
+		to := rowMajor(whole[top%2*2*out*plane+top/2*2*across:], 2*plane)
+		w.direct(to, rowMajor(byTap, p.Size*run), lines.from(top*p.Stride*run, 0), out, 2*across, p.Size*run, false)
 	}
 	planes := w.floats(slotThird, 2*square*plane) // the values, and from plane number square on the choices
 	w.k.PoolChoice(planes, planes[square*plane:], whole, out*down, across, 2*out*plane)
@@ -96,36 +89,28 @@ func (w *worker) poolByPlanes(y, choice, image, byTap []float32, p device.Conv) 
 	}
 }
 
-// phases sorts an image's floats by their place within the width of a window. With period floats
-// from one window to the next, phase i has the floats i, i + period, i + 2·period and so on.
-func (w *worker) phases(image []float32, p device.Conv) []float32 {
-	period := 2 * p.Stride * p.In.Channels
+// byWindow lays an image out as [line, float within a patch's line, left or right pixel, window across].
+// The patches of a line of the output are then the columns of consecutive rows.
+func (w *worker) byWindow(image []float32, p device.Conv) []float32 {
+	step := p.Stride * p.In.Channels // from a pixel's patch to the next
+	period, across, run := 2*step, p.In.Width/(2*p.Stride), span(p, 1)
+
+	// Phase i has the floats i, i + period, i + 2·period and so on. The spare windows read past its end.
 	padded := w.floats(slotSecond, len(image)+square)
 	copy(padded, image)
 	length, count := len(image)/period, max(period, square)
-	phases := w.floats(slotThird, count*length+span(p, 1)) // the spare windows read past the last
+	phases := w.floats(slotThird, count*length+run)
 	w.k.Transpose(phases, padded, length, count, length, period)
-	return phases
-}
 
-// byWindow lays out count lines of an image as [line, float within a patch's line, left or right
-// pixel, window across]. The patches of a line of the output are then the columns of consecutive rows.
-func (w *worker) byWindow(phases []float32, p device.Conv, top, count int) matrix {
-	step := p.Stride * p.In.Channels // from a pixel's patch to the next
-	across, run := p.In.Width/(2*p.Stride), span(p, 1)
-	lines := w.floats(slotFirst, count*run*2*across)
-	for side := range 2 {
-		phase, window := side*step, 0
-		for i := range run {
-			from := phases[(phase*p.In.Height+top)*across+window:]
-			w.k.CopyRows(lines[(2*i+side)*across:], from, count, across, run*2*across, across)
-			phase++
-			if phase == 2*step {
-				phase, window = 0, window+1
-			}
+	lines := w.floats(slotFirst, p.In.Height*run*2*across)
+	for i := range run {
+		for side := range 2 {
+			first := i + side*step
+			from := phases[first%period*length+first/period:]
+			w.k.CopyRows(lines[(2*i+side)*across:], from, p.In.Height, across, run*2*across, across)
 		}
 	}
-	return rowMajor(lines, 2*across)
+	return lines
 }
 
 // Choose implements device.Shortcuts.

@@ -9,12 +9,10 @@ import (
 
 // chosen is one image's gradient by a convolution's output, of which pooling and ReLU leave about
 // an eighth. It is a sparse matrix with a row for each channel.
-//
-// The input is copied into strips, one under each column of the output, whose lines are padded to
-// whole vectors. A patch is then a run of consecutive lines, and index holds the first of them.
+// An entry's column is the input's pixel at which its patch starts.
 type chosen struct {
 	device.Conv
-	run, padded int // floats in a strip's line
+	run, padded int // floats in a patch's line, and rounded up to whole vectors
 
 	start, index []int32
 	weight       []float32
@@ -33,7 +31,7 @@ func (c *CPU) ConvPoolGrad(dx, dw, dy, choice, x, weights device.Buffer, p devic
 	c.k.CopyRows(patches.data, byTap.data, out*p.Size, run, padded, run)
 
 	const imagesInTask = 4
-	all := windows(p)
+	windows := windowPixels(p)
 	c.sum(sums.data, false, p.In.Images, imagesInTask, func(w *worker, sum []float32, lo, hi int) {
 		g := chosen{
 			Conv:   p,
@@ -44,7 +42,7 @@ func (c *CPU) ConvPoolGrad(dx, dw, dy, choice, x, weights device.Buffer, p devic
 			weight: w.floats(slotFourth, size),
 		}
 		for i := lo; i < hi; i++ {
-			g.list(row(floats(dy), i, size), row(floats(choice), i, size), all)
+			g.list(row(floats(dy), i, size), row(floats(choice), i, size), windows)
 			if dw != nil {
 				g.addWeightGrad(w, sum, floats(x)[i*imageSize:])
 			}
@@ -59,45 +57,41 @@ func (c *CPU) ConvPoolGrad(dx, dw, dy, choice, x, weights device.Buffer, p devic
 	}
 }
 
-// window is a window of the pooling: its place in a pooled image, and its first pixel's patch.
-type window struct{ at, patch int32 }
-
-// windows lists them column by column, as the strips lie.
-func windows(p device.Conv) []window {
+// windowPixels returns, for each window of the pooling, the input's pixel at which its patches start.
+func windowPixels(p device.Conv) []int32 {
 	down, across := p.Out.Height/2, p.Out.Width/2
-	all := make([]window, 0, down*across)
-	for left := range across {
-		for top := range down {
-			all = append(all, window{
-				at:    int32((top*across + left) * p.Out.Channels),
-				patch: int32(2 * (left*p.In.Height + top*p.Stride)),
-			})
-		}
+	pixels := make([]int32, down*across)
+	for i := range pixels {
+		pixels[i] = int32(2 * p.Stride * (i/across*p.In.Width + i%across))
 	}
-	return all
+	return pixels
 }
 
 // list finds the entries that are not zero.
-func (g *chosen) list(dy, choice []float32, all []window) {
-	strip, stride := int32(g.In.Height), int32(g.Stride)
-	corners := [4]int32{0, strip, stride, strip + stride}
-	n := 0
+func (g *chosen) list(dy, choice []float32, windows []int32) {
+	right, down := int32(g.Stride), int32(g.Stride*g.In.Width)
+	corners := [4]int32{0, right, down, down + right}
+	n, out := 0, g.Out.Channels
 	g.start[0] = 0
-	for o := range g.Out.Channels {
-		n += listChannel(g.index[n:], g.weight[n:], dy[o:], choice[o:], all, &corners)
+	for o := range out {
+		n += listChannel(g.index[n:], g.weight[n:], dy[o:], choice[o:], out, windows, &corners)
 		g.start[o+1] = int32(n)
 	}
 }
 
-// listChannel returns its number of entries. Inlined, it would run out of registers.
-//
-//go:noinline
-func listChannel(index []int32, weight, dy, choice []float32, all []window, corners *[4]int32) int {
+// listChannel takes values that lie step apart, and returns its number of entries.
+func listChannel(
+	index []int32,
+	weight, dy, choice []float32,
+	step int,
+	windows []int32,
+	corners *[4]int32,
+) int {
 	weight, choice = weight[:len(index)], choice[:len(dy)]
 	n := 0
-	for _, w := range all {
-		d := dy[w.at]
-		index[n] = w.patch + corners[int(choice[w.at])&3]
+	for i, pixel := range windows {
+		d := dy[i*step]
+		index[n] = pixel + corners[int(choice[i*step])&3]
 		weight[n] = d
 		// The count grows unless the value is ±0. A branch on that could not be predicted.
 		n += int((math.Float32bits(d)&math.MaxInt32 + math.MaxInt32) >> 31)
@@ -105,44 +99,34 @@ func listChannel(index []int32, weight, dy, choice []float32, all []window, corn
 	return n
 }
 
-// strips returns room for the strips that the windows cover, and the size of one.
-func (g *chosen) strips(w *worker) (strips []float32, count, size int) {
-	count, size = g.Out.Width&^1, g.In.Height*g.padded
-	return w.floats(slotFirst, count*size), count, size
-}
-
 // addWeightGrad adds each entry times its patch to its channel's sum. x starts with the image.
 func (g *chosen) addWeightGrad(w *worker, sum, x []float32) {
-	strips, count, size := g.strips(w)
+	// Whole vectors are faster to read. What they add goes to the padding of the sums.
 	inLine, patch := g.In.Width*g.In.Channels, g.Size*g.padded
-	for left := range count {
-		// Whole vectors are faster to copy. What they add goes to the padding of the sums.
-		from := x[left*g.Stride*g.In.Channels:]
-		cols := min(g.padded, len(from)-(g.In.Height-1)*inLine)
-		w.k.CopyRows(strips[left*size:], from, g.In.Height, cols, g.padded, inLine)
+	if size := g.In.Height*inLine + g.padded; len(x) < size {
+		x = append(w.zeros(slotFirst, size)[:0], x...)[:size]
 	}
 	w.rows = simd.Rows{
-		Dst: sum, Src: strips, Weight: g.weight, Start: g.start, Index: g.index,
-		Cols: patch, DstStride: patch, SrcStride: g.padded, WeightStride: 1, Add: true,
+		Dst: sum, Src: x, Weight: g.weight, Start: g.start, Index: g.index,
+		Cols: g.padded, DstStride: patch, SrcStride: g.In.Channels, WeightStride: 1,
 	}
-	w.k.Gather(&w.rows)
+	w.k.GatherLines(&w.rows, g.Size, inLine)
 	w.multiplications += int(g.start[g.Out.Channels]) * g.Size * g.run
 }
 
-// inputGrad adds each entry times its channel's weights to its patch, and folds the strips into dx.
+// inputGrad adds each entry times its channel's weights to its patch. A load waits long for a store
+// that it overlaps in part, so each pixel first has a patch's line of its own.
 func (g *chosen) inputGrad(w *worker, dx, weights []float32) {
-	strips, count, size := g.strips(w)
-	clear(strips)
-	patch := g.Size * g.padded
+	apart, inLine := g.In.Width*g.padded, g.In.Width*g.In.Channels
+	lines := w.zeros(slotFirst, g.In.Height*apart)
 	w.rows = simd.Rows{
-		Dst: strips, Src: weights, Weight: g.weight, Start: g.start, Index: g.index,
-		Cols: patch, DstStride: g.padded, SrcStride: patch, WeightStride: 1,
+		Dst: lines, Src: weights, Weight: g.weight, Start: g.start, Index: g.index,
+		Cols: g.padded, DstStride: g.padded, SrcStride: g.Size * g.padded, WeightStride: 1,
 	}
-	w.k.Scatter(&w.rows)
+	w.k.ScatterLines(&w.rows, g.Size, apart)
 	clear(dx)
-	for left := range count {
-		to := dx[left*g.Stride*g.In.Channels:]
-		w.k.AddRows(to, strips[left*size:], g.In.Height, g.run, g.In.Width*g.In.Channels, g.padded)
+	for left := 0; left < g.Out.Width*g.Stride; left += g.Stride {
+		w.k.AddRows(dx[left*g.In.Channels:], lines[left*g.padded:], g.In.Height, g.run, inLine, apart)
 	}
 	w.multiplications += int(g.start[g.Out.Channels]) * g.Size * g.run
 }

@@ -26,6 +26,8 @@ type sparseKernels struct {
 	gathers, scatters sparseShapes
 	// heads is the widest gather, with a weight for every headCols columns.
 	heads func(r *Rows, column, head int)
+	// These take one vector of each of patchLines lines.
+	gatherLines, scatterLines func(r *Rows, column, apart int)
 }
 
 func (k *sparseKernels) cover(r *Rows, shapes sparseShapes) {
@@ -58,8 +60,26 @@ func complete(set Set, sparse sparseKernels, products Products) *Set {
 			sparse.heads(r, column, column/headCols)
 		}
 	}
+	set.GatherLines = sparse.byVectors(sparse.gatherLines, gatherByLines(set.Gather))
+	set.ScatterLines = sparse.byVectors(sparse.scatterLines, scatterByLines(set.Scatter))
 	return &set
 }
+
+// byVectors covers the columns with a kernel, and leaves the shapes that it lacks to general.
+func (k *sparseKernels) byVectors(kernel func(r *Rows, column, apart int), general Lines) Lines {
+	return func(r *Rows, lines, apart int) {
+		if lines != patchLines || r.Cols%k.lanes != 0 {
+			general(r, lines, apart)
+			return
+		}
+		for column := 0; column < r.Cols; column += k.lanes {
+			kernel(r, column, apart)
+		}
+	}
+}
+
+// patchLines is the number of lines for which there are kernels of their own: that of LeNet.
+const patchLines = 5
 
 // headCols is the width of a head for which there are kernels of its own: that of GAT.
 const headCols = 32

@@ -34,6 +34,8 @@ func native() []*Set {
 			}
 		}
 	}
+	set.GatherLines = gatherByLines(set.Gather)
+	set.ScatterLines = scatterByLines(set.Scatter)
 	set.Dots = func(dst, x, y []float32, cols int) {
 		for i := range dst {
 			dst[i] = neonDot(x[i*cols:][:cols], y[i*cols:])

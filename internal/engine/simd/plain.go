@@ -10,9 +10,11 @@ var plain = Set{
 	Name:     "go",
 	Products: plainProducts,
 
-	Gather:      plainGather,
-	GatherHeads: func(r *Rows, heads int) { byHeads(plainGather, r, heads) },
-	Scatter:     plainScatter,
+	Gather:       plainGather,
+	GatherHeads:  func(r *Rows, heads int) { byHeads(plainGather, r, heads) },
+	Scatter:      plainScatter,
+	GatherLines:  gatherByLines(plainGather),
+	ScatterLines: scatterByLines(plainScatter),
 	CopyRows: func(dst, src []float32, rows, cols, dstStride, srcStride int) {
 		for i := range rows {
 			copy(dst[i*dstStride:][:cols], src[i*srcStride:][:cols])

@@ -25,6 +25,8 @@ type Set struct {
 	// Scatter is Gather's transpose: it adds row i of Src, times each of its entries' weights, to
 	// their rows of Dst, which may overlap. It ignores Add.
 	Scatter func(*Rows)
+	// GatherLines, which always adds, and ScatterLines are for the patches of an image.
+	GatherLines, ScatterLines Lines
 	// CopyRows copies a rows×cols block between matrices with the given row strides.
 	CopyRows func(dst, src []float32, rows, cols, dstStride, srcStride int)
 	// AddRows is CopyRows that adds. The rows of dst may overlap.
@@ -107,6 +109,31 @@ func byHeads(gather func(*Rows), r *Rows, heads int) {
 		r.Dst, r.Src = r.Dst[r.Cols:], r.Src[r.Cols:]
 		r.Weight = r.Weight[min(1, len(r.Weight)):]
 		gather(r)
+	}
+}
+
+// Lines is a sparse product whose rows have several lines of r.Cols floats. Those of a row that an
+// entry names lie apart floats apart, and those of the other matrix follow one another. It uses r up.
+type Lines func(r *Rows, lines, apart int)
+
+func gatherByLines(gather func(*Rows)) Lines {
+	return func(r *Rows, lines, apart int) {
+		r.Add = true
+		gather(r)
+		for range lines - 1 {
+			r.Dst, r.Src = r.Dst[r.Cols:], r.Src[apart:]
+			gather(r)
+		}
+	}
+}
+
+func scatterByLines(scatter func(*Rows)) Lines {
+	return func(r *Rows, lines, apart int) {
+		scatter(r)
+		for range lines - 1 {
+			r.Dst, r.Src = r.Dst[apart:], r.Src[r.Cols:]
+			scatter(r)
+		}
 	}
 }
 

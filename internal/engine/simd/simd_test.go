@@ -133,6 +133,8 @@ var calls = map[string]func(k *Set, s *source){
 		heads := 1 + s.IntN(8)
 		k.GatherHeads(s.sparse(heads*[]int{5, 32, 32}[s.IntN(3)]), heads)
 	},
+	"GatherLines":  func(k *Set, s *source) { k.GatherLines(s.patches()) },
+	"ScatterLines": func(k *Set, s *source) { k.ScatterLines(s.patches()) },
 
 	"LessMax": func(k *Set, s *source) { m, start, cols := s.segments(); k.LessMax(m(), m(), start, cols) },
 	"LessDot": func(k *Set, s *source) { m, start, cols := s.segments(); k.LessDot(m(), m(), m(), start, cols) },
@@ -155,6 +157,14 @@ func (s *source) sparse(cols int) *Rows {
 	r.DstStride, r.SrcStride = r.Cols+1, r.Cols+2
 	r.Dst, r.Src, r.Weight = s.floats(5*r.DstStride), s.floats(5*r.SrcStride), s.floats(40)
 	return r
+}
+
+func (s *source) patches() (r *Rows, lines, apart int) {
+	lines = []int{3, 5, 5}[s.IntN(3)]
+	cols := []int{7, 16, 32}[s.IntN(3)]
+	r = s.sparse(lines * (cols + 1))
+	r.Cols = cols
+	return r, lines, cols + 1
 }
 
 // segments returns a function that draws a matrix, and the starts of some segments of its rows.

@@ -221,6 +221,12 @@ func avx2Scatter8Tail(r *Rows, column, tail int)
 //go:noescape
 func avx2GatherHeads(r *Rows, column, head int)
 
+//go:noescape
+func avx2GatherLines(r *Rows, column, apart int)
+
+//go:noescape
+func avx2ScatterLines(r *Rows, column, apart int)
+
 var setAVX2 = Set{
 	Name:            "avx2",
 	Axpby:           avx2Axpby,
@@ -287,5 +293,7 @@ var gathersAVX2 = sparseKernels{
 		{avx2Scatter7, avx2Scatter7Tail},
 		{avx2Scatter8, avx2Scatter8Tail},
 	},
-	heads: avx2GatherHeads,
+	heads:        avx2GatherHeads,
+	gatherLines:  avx2GatherLines,
+	scatterLines: avx2ScatterLines,
 }

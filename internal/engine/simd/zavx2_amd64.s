@@ -9404,3 +9404,183 @@ skip5:
 skip1:
 	VZEROUPPER
 	RET
+
+// func avx2GatherLines(r *Rows, column int, apart int)
+// Requires: AVX, FMA3
+TEXT ·avx2GatherLines(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    136(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    apart+16(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    80(AX), DI
+	MOVQ    72(AX), R8
+	MOVQ    96(AX), R9
+	MOVQ    144(AX), R11
+	SHLQ    $0x02, R11
+	DECQ    DI
+	MOVLQSX (R8), R10
+	MOVQ    R10, R12
+	IMULQ   R11, R12
+	MOVQ    48(AX), R13
+	ADDQ    R13, R12
+	TESTQ   DI, DI
+	JZ      skip1
+
+loop2:
+	MOVQ    CX, R13
+	MOVQ    120(AX), R14
+	SHLQ    $0x02, R14
+	VMOVUPS (R13), Y0
+	ADDQ    R14, R13
+	VMOVUPS (R13), Y1
+	ADDQ    R14, R13
+	VMOVUPS (R13), Y2
+	ADDQ    R14, R13
+	VMOVUPS (R13), Y3
+	ADDQ    R14, R13
+	VMOVUPS (R13), Y4
+	ADDQ    $0x04, R8
+	MOVLQSX (R8), R13
+	DECQ    R13
+	CMPQ    R10, R13
+	JG      end4
+
+loop3:
+	MOVLQSX      (R9)(R10*4), R14
+	IMULQ        BX, R14
+	ADDQ         DX, R14
+	VBROADCASTSS (R12), Y5
+	VFMADD231PS  (R14), Y5, Y0
+	ADDQ         SI, R14
+	VFMADD231PS  (R14), Y5, Y1
+	ADDQ         SI, R14
+	VFMADD231PS  (R14), Y5, Y2
+	ADDQ         SI, R14
+	VFMADD231PS  (R14), Y5, Y3
+	ADDQ         SI, R14
+	VFMADD231PS  (R14), Y5, Y4
+	ADDQ         R11, R12
+	INCQ         R10
+	CMPQ         R10, R13
+	JLE          loop3
+
+end4:
+	MOVQ    CX, R13
+	MOVQ    120(AX), R14
+	SHLQ    $0x02, R14
+	VMOVUPS Y0, (R13)
+	ADDQ    R14, R13
+	VMOVUPS Y1, (R13)
+	ADDQ    R14, R13
+	VMOVUPS Y2, (R13)
+	ADDQ    R14, R13
+	VMOVUPS Y3, (R13)
+	ADDQ    R14, R13
+	VMOVUPS Y4, (R13)
+	MOVQ    128(AX), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, CX
+	DECQ    DI
+	JNZ     loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx2ScatterLines(r *Rows, column int, apart int)
+// Requires: AVX, FMA3
+TEXT ·avx2ScatterLines(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    128(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    apart+16(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    80(AX), DI
+	MOVQ    72(AX), R8
+	MOVQ    96(AX), R9
+	MOVQ    144(AX), R11
+	SHLQ    $0x02, R11
+	DECQ    DI
+	MOVLQSX (R8), R10
+	MOVQ    R10, R12
+	IMULQ   R11, R12
+	MOVQ    48(AX), R13
+	ADDQ    R13, R12
+	TESTQ   DI, DI
+	JZ      skip1
+
+loop2:
+	MOVQ    DX, R13
+	MOVQ    120(AX), R14
+	SHLQ    $0x02, R14
+	VMOVUPS (R13), Y0
+	ADDQ    R14, R13
+	VMOVUPS (R13), Y1
+	ADDQ    R14, R13
+	VMOVUPS (R13), Y2
+	ADDQ    R14, R13
+	VMOVUPS (R13), Y3
+	ADDQ    R14, R13
+	VMOVUPS (R13), Y4
+	ADDQ    $0x04, R8
+	MOVLQSX (R8), R13
+	DECQ    R13
+	CMPQ    R10, R13
+	JG      end4
+
+loop3:
+	MOVLQSX      (R9)(R10*4), R14
+	IMULQ        BX, R14
+	ADDQ         CX, R14
+	VBROADCASTSS (R12), Y5
+	VMOVUPS      (R14), Y6
+	VFMADD231PS  Y0, Y5, Y6
+	VMOVUPS      Y6, (R14)
+	ADDQ         SI, R14
+	VMOVUPS      (R14), Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VMOVUPS      Y6, (R14)
+	ADDQ         SI, R14
+	VMOVUPS      (R14), Y6
+	VFMADD231PS  Y2, Y5, Y6
+	VMOVUPS      Y6, (R14)
+	ADDQ         SI, R14
+	VMOVUPS      (R14), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VMOVUPS      Y6, (R14)
+	ADDQ         SI, R14
+	VMOVUPS      (R14), Y6
+	VFMADD231PS  Y4, Y5, Y6
+	VMOVUPS      Y6, (R14)
+	ADDQ         R11, R12
+	INCQ         R10
+	CMPQ         R10, R13
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R13
+	SHLQ $0x02, R13
+	ADDQ R13, DX
+	DECQ DI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET

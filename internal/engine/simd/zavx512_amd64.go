@@ -221,6 +221,12 @@ func avx512Scatter8Tail(r *Rows, column, tail int)
 //go:noescape
 func avx512GatherHeads(r *Rows, column, head int)
 
+//go:noescape
+func avx512GatherLines(r *Rows, column, apart int)
+
+//go:noescape
+func avx512ScatterLines(r *Rows, column, apart int)
+
 var setAVX512 = Set{
 	Name:            "avx512",
 	Axpby:           avx512Axpby,
@@ -287,5 +293,7 @@ var gathersAVX512 = sparseKernels{
 		{avx512Scatter7, avx512Scatter7Tail},
 		{avx512Scatter8, avx512Scatter8Tail},
 	},
-	heads: avx512GatherHeads,
+	heads:        avx512GatherHeads,
+	gatherLines:  avx512GatherLines,
+	scatterLines: avx512ScatterLines,
 }

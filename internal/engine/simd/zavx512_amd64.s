@@ -8296,3 +8296,183 @@ skip5:
 skip1:
 	VZEROUPPER
 	RET
+
+// func avx512GatherLines(r *Rows, column int, apart int)
+// Requires: AVX, AVX512F
+TEXT ·avx512GatherLines(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    136(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    apart+16(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    80(AX), DI
+	MOVQ    72(AX), R8
+	MOVQ    96(AX), R9
+	MOVQ    144(AX), R11
+	SHLQ    $0x02, R11
+	DECQ    DI
+	MOVLQSX (R8), R10
+	MOVQ    R10, R12
+	IMULQ   R11, R12
+	MOVQ    48(AX), R13
+	ADDQ    R13, R12
+	TESTQ   DI, DI
+	JZ      skip1
+
+loop2:
+	MOVQ    CX, R13
+	MOVQ    120(AX), R14
+	SHLQ    $0x02, R14
+	VMOVUPS (R13), Z0
+	ADDQ    R14, R13
+	VMOVUPS (R13), Z1
+	ADDQ    R14, R13
+	VMOVUPS (R13), Z2
+	ADDQ    R14, R13
+	VMOVUPS (R13), Z3
+	ADDQ    R14, R13
+	VMOVUPS (R13), Z4
+	ADDQ    $0x04, R8
+	MOVLQSX (R8), R13
+	DECQ    R13
+	CMPQ    R10, R13
+	JG      end4
+
+loop3:
+	MOVLQSX      (R9)(R10*4), R14
+	IMULQ        BX, R14
+	ADDQ         DX, R14
+	VBROADCASTSS (R12), Z5
+	VFMADD231PS  (R14), Z5, Z0
+	ADDQ         SI, R14
+	VFMADD231PS  (R14), Z5, Z1
+	ADDQ         SI, R14
+	VFMADD231PS  (R14), Z5, Z2
+	ADDQ         SI, R14
+	VFMADD231PS  (R14), Z5, Z3
+	ADDQ         SI, R14
+	VFMADD231PS  (R14), Z5, Z4
+	ADDQ         R11, R12
+	INCQ         R10
+	CMPQ         R10, R13
+	JLE          loop3
+
+end4:
+	MOVQ    CX, R13
+	MOVQ    120(AX), R14
+	SHLQ    $0x02, R14
+	VMOVUPS Z0, (R13)
+	ADDQ    R14, R13
+	VMOVUPS Z1, (R13)
+	ADDQ    R14, R13
+	VMOVUPS Z2, (R13)
+	ADDQ    R14, R13
+	VMOVUPS Z3, (R13)
+	ADDQ    R14, R13
+	VMOVUPS Z4, (R13)
+	MOVQ    128(AX), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, CX
+	DECQ    DI
+	JNZ     loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func avx512ScatterLines(r *Rows, column int, apart int)
+// Requires: AVX, AVX512F
+TEXT ·avx512ScatterLines(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    column+8(FP), DX
+	SHLQ    $0x02, DX
+	ADDQ    DX, CX
+	MOVQ    24(AX), DX
+	MOVQ    column+8(FP), BX
+	SHLQ    $0x02, BX
+	ADDQ    BX, DX
+	MOVQ    128(AX), BX
+	SHLQ    $0x02, BX
+	MOVQ    apart+16(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    80(AX), DI
+	MOVQ    72(AX), R8
+	MOVQ    96(AX), R9
+	MOVQ    144(AX), R11
+	SHLQ    $0x02, R11
+	DECQ    DI
+	MOVLQSX (R8), R10
+	MOVQ    R10, R12
+	IMULQ   R11, R12
+	MOVQ    48(AX), R13
+	ADDQ    R13, R12
+	TESTQ   DI, DI
+	JZ      skip1
+
+loop2:
+	MOVQ    DX, R13
+	MOVQ    120(AX), R14
+	SHLQ    $0x02, R14
+	VMOVUPS (R13), Z0
+	ADDQ    R14, R13
+	VMOVUPS (R13), Z1
+	ADDQ    R14, R13
+	VMOVUPS (R13), Z2
+	ADDQ    R14, R13
+	VMOVUPS (R13), Z3
+	ADDQ    R14, R13
+	VMOVUPS (R13), Z4
+	ADDQ    $0x04, R8
+	MOVLQSX (R8), R13
+	DECQ    R13
+	CMPQ    R10, R13
+	JG      end4
+
+loop3:
+	MOVLQSX      (R9)(R10*4), R14
+	IMULQ        BX, R14
+	ADDQ         CX, R14
+	VBROADCASTSS (R12), Z5
+	VMOVUPS      (R14), Z6
+	VFMADD231PS  Z0, Z5, Z6
+	VMOVUPS      Z6, (R14)
+	ADDQ         SI, R14
+	VMOVUPS      (R14), Z6
+	VFMADD231PS  Z1, Z5, Z6
+	VMOVUPS      Z6, (R14)
+	ADDQ         SI, R14
+	VMOVUPS      (R14), Z6
+	VFMADD231PS  Z2, Z5, Z6
+	VMOVUPS      Z6, (R14)
+	ADDQ         SI, R14
+	VMOVUPS      (R14), Z6
+	VFMADD231PS  Z3, Z5, Z6
+	VMOVUPS      Z6, (R14)
+	ADDQ         SI, R14
+	VMOVUPS      (R14), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VMOVUPS      Z6, (R14)
+	ADDQ         R11, R12
+	INCQ         R10
+	CMPQ         R10, R13
+	JLE          loop3
+
+end4:
+	MOVQ 136(AX), R13
+	SHLQ $0x02, R13
+	ADDQ R13, DX
+	DECQ DI
+	JNZ  loop2
+
+skip1:
+	VZEROUPPER
+	RET

@@ -19,12 +19,19 @@ func (v *vectors) gathers() string {
 		v.gather(parts, width, nil)
 	})
 	scatters := v.shapes("Scatter", signature, gatherVectors, v.scatter)
-	heads := v.id() + "GatherHeads"
-	v.routine(heads, "(r *Rows, column, head int)", func() {
+	v.routine(v.id()+"GatherHeads", "(r *Rows, column, head int)", func() {
 		v.gather(make([]*partial, gatherVectors), headCols/v.lanes, func() gp { return v.stride(v.Param("head")) })
 	})
-	return fmt.Sprintf("sparseKernels{\nlanes: %d,\ngathers: sparseShapes%s,\nscatters: sparseShapes%s,\nheads: %s,\n}",
-		v.lanes, gathers, scatters, heads)
+	v.routine(v.id()+"GatherLines", "(r *Rows, column, apart int)", v.gatherLines)
+	v.routine(v.id()+"ScatterLines", "(r *Rows, column, apart int)", v.scatterLines)
+	return fmt.Sprintf(`sparseKernels{
+		lanes: %d,
+		gathers: sparseShapes%s,
+		scatters: sparseShapes%s,
+		heads: %[4]sGatherHeads,
+		gatherLines: %[4]sGatherLines,
+		scatterLines: %[4]sScatterLines,
+	}`, v.lanes, gathers, scatters, v.id())
 }
 
 // entries walks the rows of a sparse matrix.
