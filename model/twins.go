@@ -89,24 +89,32 @@ func (w *twins) sortByDegree() {
 // aggregate returns edges·h, with a row for each set of the new twins.
 func (w *twins) aggregate(t *tensor.Tape, h *tensor.Tensor) *tensor.Tensor {
 	w.hash(h.Dim(0))
-	before, edges, m := w.row, &w.edges, &w.matrix
+	before := w.row
 	w.regroup()
 
+	m := &w.matrix
 	m.Cols = h.Dim(0)
-	m.Start = append(m.Start[:0], 0)
-	index, weight := m.Index[:0], m.Weight[:0]
-	for _, node := range w.firsts {
-		lo, hi := edges.Start[node], edges.Start[node+1]
-		for _, neighbour := range edges.Index[lo:hi] {
-			index = append(index, before[neighbour])
-		}
-		if edges.Weight != nil {
-			weight = append(weight, edges.Weight[lo:hi]...)
-		}
-		m.Start = append(m.Start, int32(len(index)))
-	}
-	m.Index, m.Weight = index, weight
+	copyRows(m, &w.edges, w.firsts, before)
 	return t.Aggregate(t.Sparse(*m), h)
+}
+
+// copyRows gives m some rows of from, with each column j moved to columns[j].
+func copyRows(m, from *tensor.CSR, rows, columns []int32) {
+	start, index := resized(m.Start, len(rows)+1), resized(m.Index, len(from.Index))
+	weight := resized(m.Weight, len(from.Weight))
+	n := 0
+	for i, row := range rows {
+		start[i] = int32(n)
+		for e, end := from.Start[row], from.Start[row+1]; e < end; e++ {
+			index[n] = columns[from.Index[e]]
+			if len(weight) > 0 {
+				weight[n] = from.Weight[e]
+			}
+			n++
+		}
+	}
+	start[len(rows)] = int32(n)
+	m.Start, m.Index, m.Weight = start, index[:n], weight[:min(n, len(weight))]
 }
 
 // pool returns m·h, for an m that has a column for each node.

@@ -173,7 +173,7 @@ func (b *Batch) Load(rows []int, _ data.View) {
 	in, e, m := b.from, &b.Edges, &b.members
 	b.Nodes, b.EdgeTypes = b.Nodes[:0], b.EdgeTypes[:0]
 	e.Start, e.Index, e.Weight, e.Cols = append(e.Start[:0], 0), e.Index[:0], e.Weight[:0], 0
-	m.Start, m.Index, m.Weight = append(m.Start[:0], 0), m.Index[:0], m.Weight[:0]
+	m.Start = append(m.Start[:0], 0)
 	for _, row := range rows {
 		first, end := in.firstNode[row], in.firstNode[row+1]
 		lo, hi := in.firstEdge[first], in.firstEdge[end]
@@ -184,16 +184,28 @@ func (b *Batch) Load(rows []int, _ data.View) {
 		if in.weights != nil {
 			e.Weight = append(e.Weight, in.weights[lo:hi]...)
 		}
-		for range end - first {
-			m.Index, m.Weight = append(m.Index, int32(e.Cols)), append(m.Weight, 1/float32(end-first))
-			e.Cols++
-		}
-		m.Start, m.Cols = append(m.Start, int32(e.Cols)), e.Cols
+		e.Cols += int(end - first)
+		m.Start = append(m.Start, int32(e.Cols))
 	}
+	b.listMembers()
 	if b.attributes != nil {
 		b.setNodes = in.appendNodes(b.setNodes[:0], rows)
 		b.attributes.Load(b.setNodes, data.View{})
 	}
+}
+
+// listMembers completes the matrix of MeanPool, given its Start.
+func (b *Batch) listMembers() {
+	m, nodes := &b.members, b.Edges.Cols
+	index, weight := slices.Grow(m.Index[:0], nodes)[:nodes], slices.Grow(m.Weight[:0], nodes)[:nodes]
+	for i, end := range m.Start[1:] {
+		share := 1 / float32(end-m.Start[i])
+		for node := m.Start[i]; node < end; node++ {
+			index[node] = node
+			weight[node] = share
+		}
+	}
+	m.Cols, m.Index, m.Weight = nodes, index, weight
 }
 
 func appendShifted(dst, src []int32, by int32) []int32 {
