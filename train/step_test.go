@@ -34,7 +34,7 @@ func (m *paired) Loss(s *train.Step) *tensor.Tensor { return m.loss(m, s) }
 func TestASecondNetLearnsAndResumes(t *testing.T) {
 	var losses []float32
 	job := func() train.Job {
-		return testnet.Job(t, "gin", &paired{loss: func(m *paired, s *train.Step) *tensor.Tensor {
+		return testnet.Job(t, "gcn", &paired{loss: func(m *paired, s *train.Step) *tensor.Tensor {
 			s.Keep(data.Span(1, len(s.IDs)))
 			tape := s.NewTape()
 			loss := tape.Mean(s.CrossEntropy(s.Forward(tape, m.peer)))
