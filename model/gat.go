@@ -43,7 +43,8 @@ func (l gatLayer) attention(t *tensor.Tape, z *tensor.Tensor, edges, pairs *tens
 	return l.softmax(t, t.Linear(z, l.vectors(t), nil), edges, pairs)
 }
 
-// vectors spreads source and goal over a block-diagonal matrix, so that one product applies both for all heads.
+// vectors spreads source and goal over a block-diagonal matrix, so that one product applies both
+// for all heads.
 func (l gatLayer) vectors(t *tensor.Tape) *tensor.Tensor {
 	heads, width := l.source.Dim(1), l.source.Len()
 	own := make([]float32, heads*width)

@@ -79,8 +79,13 @@ func (n *gat) shortFeatures(t *tensor.Tape, b *graph.Batch, x *tensor.Tensor) *t
 }
 
 // attentionOfInput is attention with z = h·Wᵀ left out, as v·zⱼ = (v·W)·hⱼ.
-func (l gatLayer) attentionOfInput(t *tensor.Tape, h *tensor.Tensor, edges, pairs *tensor.Sparse) *tensor.Tensor {
-	return l.softmax(t, t.Linear(h, t.MatMul(l.vectors(t), l.linear.Weight, nil), nil), edges, pairs)
+func (l gatLayer) attentionOfInput(
+	t *tensor.Tape,
+	h *tensor.Tensor,
+	edges, pairs *tensor.Sparse,
+) *tensor.Tensor {
+	vectors := t.MatMul(l.vectors(t), l.linear.Weight, nil)
+	return l.softmax(t, t.Linear(h, vectors, nil), edges, pairs)
 }
 
 // mixOfLabels returns Σⱼ αᵢⱼ zⱼ for an x of one-hot codes after dropout. zⱼ is then a multiple of
@@ -125,7 +130,12 @@ func (l gatLayer) meanOfMix(t *tensor.Tape, b *graph.Batch, alpha, h *tensor.Ten
 func leaving(edges tensor.CSR, weights []float32) tensor.CSR {
 	count := len(edges.Index)
 	reversed := device.CSR{Start: make([]int32, edges.Cols+1), Index: make([]int32, count)}
-	m := tensor.CSR{Cols: count, Start: reversed.Start, Index: make([]int32, count), Weight: make([]float32, count)}
+	m := tensor.CSR{
+		Cols:   count,
+		Start:  reversed.Start,
+		Index:  make([]int32, count),
+		Weight: make([]float32, count),
+	}
 	(*device.CSR)(&edges).TransposeTo(&reversed, m.Index)
 	for at, e := range m.Index {
 		m.Weight[at] = weights[edges.Index[e]]

@@ -34,7 +34,12 @@ func convShape(x, w, b *Tensor, stride, pad int) device.Conv {
 	require(len(w.shape) == 4 && w.shape[1] == p.In.Channels && w.shape[2] == p.Size && (b == nil || b.Len() == w.shape[0]) &&
 		stride > 0 && pad >= 0 && min(p.In.Height, p.In.Width)+2*pad >= p.Size, "Conv", x, w, b)
 	side := func(in int) int { return (in+2*pad-p.Size)/stride + 1 }
-	p.Out = device.Grid{Images: p.In.Images, Height: side(p.In.Height), Width: side(p.In.Width), Channels: w.shape[0]}
+	p.Out = device.Grid{
+		Images:   p.In.Images,
+		Height:   side(p.In.Height),
+		Width:    side(p.In.Width),
+		Channels: w.shape[0],
+	}
 	return p
 }
 
@@ -54,7 +59,9 @@ func (t *Tape) conv(x, w, b *Tensor, stride, pad int, relu bool) *Tensor {
 }
 
 func (t *Tape) convTangent(y, x, w, b *Tensor, p device.Conv) {
-	t.bilinearTangent(y, x, w, b, func(dy, x, w, b device.Buffer, add bool) { t.k.Conv(dy, x, w, b, p, add, false) })
+	t.bilinearTangent(y, x, w, b, func(dy, x, w, b device.Buffer, add bool) {
+		t.k.Conv(dy, x, w, b, p, add, false)
+	})
 }
 
 // MaxPool returns the largest of each 2×2 pixels of images. An odd last row or column is left out.

@@ -25,7 +25,13 @@ func (t *Tape) BatchNorm(x, gamma, beta, mean, variance *Tensor, relu bool) *Ten
 func (t *Tape) batchStatistics(x, mean, variance *Tensor) (device.Norm, *device.Running) {
 	cols := x.cols()
 	require(mean.Len() == cols && variance.Len() == cols, "BatchNorm", x, mean, variance)
-	n := device.Norm{Over: device.Columns, Cols: cols, Eps: batchNormEps, Mean: t.keep(cols), InvStd: t.keep(cols)}
+	n := device.Norm{
+		Over:   device.Columns,
+		Cols:   cols,
+		Eps:    batchNormEps,
+		Mean:   t.keep(cols),
+		InvStd: t.keep(cols),
+	}
 	if t.mode.KeepStatistics {
 		return n, nil
 	}

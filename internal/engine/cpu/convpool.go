@@ -75,7 +75,8 @@ func (w *worker) poolByPlanes(y, choice, image, byTap []float32, p device.Conv) 
 	whole := w.floats(slotSecond, 4*out*plane)
 	for top := range 2 * down {
 		to := rowMajor(whole[top%2*2*out*plane+top/2*2*across:], 2*plane)
-		w.direct(to, rowMajor(byTap, p.Size*run), lines.from(top*p.Stride*run, 0), out, 2*across, p.Size*run, false)
+		patches := lines.from(top*p.Stride*run, 0)
+		w.direct(to, rowMajor(byTap, p.Size*run), patches, out, 2*across, p.Size*run, false)
 	}
 	planes := w.floats(slotThird, 2*square*plane) // the values, and from plane number square on the choices
 	w.k.PoolChoice(planes, planes[square*plane:], whole, out*down, across, 2*out*plane)

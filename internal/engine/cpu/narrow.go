@@ -17,7 +17,8 @@ func span(p device.Conv, pixels int) int { return ((pixels-1)*p.Stride + p.Size)
 func (w *worker) copyColumns(dst, image []float32, p device.Conv, group, column int) {
 	run, inLine := span(p, group), p.In.Width*p.In.Channels
 	for left := 0; left < p.Out.Width; left, dst = left+group, dst[column:] {
-		w.k.CopyRows(dst, image[left*p.Stride*p.In.Channels:], p.In.Height, span(p, min(group, p.Out.Width-left)), run, inLine)
+		cols := span(p, min(group, p.Out.Width-left))
+		w.k.CopyRows(dst, image[left*p.Stride*p.In.Channels:], p.In.Height, cols, run, inLine)
 	}
 }
 

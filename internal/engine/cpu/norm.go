@@ -105,8 +105,13 @@ func (c *CPU) NormalizeGrad(dx, dGamma, dBeta, dy, x, gamma device.Buffer, n dev
 }
 
 // columnNormGrad is NormalizeGrad for batch norm, with counts as in columnStatistics.
-func (c *CPU) columnNormGrad(dx, dGamma, dBeta, dy, x, gamma device.Buffer, n device.Norm, counts device.Counts) {
-	out, d, in, scale, mean, inv := floats(dx), floats(dy), floats(x), floats(gamma), floats(n.Mean), floats(n.InvStd)
+func (c *CPU) columnNormGrad(
+	dx, dGamma, dBeta, dy, x, gamma device.Buffer,
+	n device.Norm,
+	counts device.Counts,
+) {
+	out, d, in := floats(dx), floats(dy), floats(x)
+	scale, mean, inv := floats(gamma), floats(n.Mean), floats(n.InvStd)
 	cols, rows := n.Cols, len(in)/n.Cols
 	sums := c.arena.alloc(2 * cols)
 	defer c.arena.free(sums)

@@ -20,7 +20,8 @@ func (v *vectors) gathers() string {
 	})
 	scatters := v.shapes("Scatter", signature, gatherVectors, v.scatter)
 	v.routine(v.id()+"GatherHeads", "(r *Rows, column, head int)", func() {
-		v.gather(make([]*partial, gatherVectors), headCols/v.lanes, func() gp { return v.stride(v.Param("head")) })
+		firstHead := func() gp { return v.stride(v.Param("head")) }
+		v.gather(make([]*partial, gatherVectors), headCols/v.lanes, firstHead)
 	})
 	v.routine(v.id()+"GatherLines", "(r *Rows, column, apart int)", v.gatherLines)
 	v.routine(v.id()+"ScatterLines", "(r *Rows, column, apart int)", v.scatterLines)

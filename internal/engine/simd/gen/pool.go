@@ -3,7 +3,10 @@ package main
 import "strings"
 
 // pooling emits a kernel over the 2×2 windows of two lines. In body, corner gives an address in a slice of such lines.
-func (v *vectors) pooling(field, narrow, wide string, body func(c cursor, at addresses, corner func(name string, i int) mem)) {
+func (v *vectors) pooling(
+	field, narrow, wide string,
+	body func(c cursor, at addresses, corner func(name string, i int) mem),
+) {
 	v.kernel(field, "("+strings.ReplaceAll(narrow+" "+wide, " ", ", ")+" []float32, windows, channels, line int)", func() {
 		s, channels := v.slices(narrow+" "+wide), v.word(v.Param("channels"))
 		pixel, line := v.stride(v.Param("channels")), v.stride(v.Param("line"))

@@ -47,11 +47,14 @@ func (v *vectors) segments() {
 	less := func(total vec) func(c cursor) vec {
 		return func(c cursor) vec { return v.sub(c.get("x"), total) }
 	}
-	v.segmentwise("LessMax", "x", math.Inf(-1), func(c cursor, most vec) vec { return v.atLeast(c.get("x"), most) }, less)
-	v.segmentwise("LessDot", "x y", 0, func(c cursor, sum vec) vec { return v.fma(c.get("x"), c.get("y"), sum) }, less)
-	v.segmentwise("OverSum", "x", 0, func(c cursor, sum vec) vec { return v.add(sum, c.get("x")) },
-		func(sum vec) func(c cursor) vec {
-			share := v.div(v.number(1), sum)
-			return func(c cursor) vec { return v.mul(c.get("x"), share) }
-		})
+	over := func(total vec) func(c cursor) vec {
+		share := v.div(v.number(1), total)
+		return func(c cursor) vec { return v.mul(c.get("x"), share) }
+	}
+	largest := func(c cursor, total vec) vec { return v.atLeast(c.get("x"), total) }
+	dot := func(c cursor, total vec) vec { return v.fma(c.get("x"), c.get("y"), total) }
+	sum := func(c cursor, total vec) vec { return v.add(total, c.get("x")) }
+	v.segmentwise("LessMax", "x", math.Inf(-1), largest, less)
+	v.segmentwise("LessDot", "x y", 0, dot, less)
+	v.segmentwise("OverSum", "x", 0, sum, over)
 }
