@@ -17,6 +17,7 @@ type CPU struct {
 	k     *simd.Set
 	pool  *pool
 	arena arena
+	bf16  bool
 }
 
 var _ device.Device = (*CPU)(nil)
@@ -30,7 +31,13 @@ func New(kernels *simd.Set, threads int) *CPU {
 func (*CPU) Name() string { return "cpu" }
 
 // SetPrecision implements device.Device.
-func (*CPU) SetPrecision(p device.Precision) bool { return p == device.FP32 }
+func (c *CPU) SetPrecision(p device.Precision) bool {
+	has := p == device.FP32 || p == device.BF16 && c.k.BF16 != nil
+	if has {
+		c.bf16 = p == device.BF16
+	}
+	return has
+}
 
 // Describe implements device.Device.
 func (c *CPU) Describe() string {

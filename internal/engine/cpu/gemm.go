@@ -35,29 +35,38 @@ type product struct {
 	m, n, k   int
 	bias      []float32
 	add, relu bool
-	// packed, if not nil, is b as pack gave it.
+	// rounded says that a and b are rounded to bfloat16.
+	rounded bool
+	// packed, if not nil, is b as pack or packRounded gave it.
 	packed []float32
 }
 
 func (w *worker) multiply(p product) {
 	// The assembly checks no bounds.
 	_, _ = p.c.data[(p.m-1)*p.c.row+p.n-1], p.a.data[(p.m-1)*p.a.row+(p.k-1)*p.a.col]
-	depth := ceilDiv(p.k, ceilDiv(p.k, blockDepth))
-	t := &w.tile
-	t.CRow, w.multiplications = p.c.row, w.multiplications+p.m*p.n*p.k
+	w.multiplications += p.m * p.n * p.k
+	if p.rounded {
+		w.multiplyRounded(&p)
+		return
+	}
+	t, depth := &w.tile, ceilDiv(p.k, ceilDiv(p.k, blockDepth))
 	for j := 0; j < p.n; j += blockWidth {
-		t.Cols = min(blockWidth, p.n-j)
 		for k := 0; k < p.k; k += depth {
-			t.Depth = min(depth, p.k-k)
-			last := k+t.Depth == p.k
-			t.Add, t.ReLU, t.Bias = p.add || k > 0, p.relu && last, nil
-			if last && p.bias != nil {
-				t.Bias = p.bias[j : j+t.Cols]
-			}
+			p.prepare(t, k, j, min(depth, p.k-k))
 			b := w.block(&p, k, j)
 			t.B, t.BStep, t.BPanel = b.data, b.step, b.between
 			w.strips(p.c.from(0, j), p.a.from(0, k), p.m)
 		}
+	}
+}
+
+// prepare gives a tile the size of the block of B that starts at (k, j), and what follows its sums.
+func (p *product) prepare(t *simd.Tile, k, j, depth int) {
+	last := k+depth == p.k
+	t.Cols, t.Depth, t.CRow = min(blockWidth, p.n-j), depth, p.c.row
+	t.Add, t.ReLU, t.Bias = p.add || k > 0, p.relu && last, nil
+	if last && p.bias != nil {
+		t.Bias = p.bias[j : j+t.Cols]
 	}
 }
 

@@ -110,18 +110,24 @@ func (c *CPU) packWeights(p *patches, weights []float32, transposed bool) (packe
 	}
 	panel := c.k.Panel
 	panels := ceilDiv(cols, panel)
-	packed = c.arena.alloc(p.bands * panels * panel * depth)
+	pack, panelSize := (*worker).pack, panel*depth
+	if c.roundsPatches(p) {
+		pack, panelSize = (*worker).packRounded, panel*pairs(depth)
+	}
+	packed = c.arena.alloc(p.bands * panels * panelSize)
 	c.each(p.bands*panels, panel*depth, func(w *worker, lo, hi int) {
 		for i := lo; i < hi; i++ {
 			b, j := rowMajor(byTap.data[i/panels*p.depth:], p.bands*p.depth), i%panels*panel
 			if !transposed {
 				b = b.t()
 			}
-			w.pack(row(packed.data, i, panel*depth), b.from(0, j), depth, min(panel, cols-j))
+			pack(w, row(packed.data, i, panelSize), b.from(0, j), depth, min(panel, cols-j))
 		}
 	})
-	return packed, panels * panel * depth
+	return packed, panels * panelSize
 }
+
+func (c *CPU) roundsPatches(p *patches) bool { return c.rounds(p.Out.Channels, p.depth) }
 
 func (c *CPU) convByPatches(p patches, out, in, weights, bias []float32, add, relu bool) {
 	if padded := c.padFewChannels(&p, in); padded != nil {
@@ -137,6 +143,7 @@ func (c *CPU) convByPatches(p patches, out, in, weights, bias []float32, add, re
 				part := product{
 					c: p.output(out, lo), a: p.gather(w, in, lo, hi, band), packed: row(packed.data, band, size),
 					m: (hi - lo) * p.Out.Width, n: p.Out.Channels, k: p.depth, add: add || band > 0,
+					rounded: c.roundsPatches(&p),
 				}
 				if band == p.bands-1 {
 					part.bias, part.relu = bias, relu
@@ -161,7 +168,7 @@ func (c *CPU) convInputGrad(p *patches, dx, dy, weights []float32) {
 			for band := range p.bands {
 				w.multiply(product{
 					c: rowMajor(block, p.depth), a: p.output(dy, lo), packed: row(packed.data, band, size),
-					m: (hi - lo) * p.Out.Width, n: p.depth, k: p.Out.Channels,
+					m: (hi - lo) * p.Out.Width, n: p.depth, k: p.Out.Channels, rounded: c.roundsPatches(p),
 				})
 				p.runs(lo, hi, band, func(from, to, rows, cols int) {
 					w.k.AddRows(dx[to:], block[from:], rows, cols, p.Stride*p.In.Channels, p.depth)
@@ -184,7 +191,7 @@ func (c *CPU) convWeightGrad(p patches, dw, dy, x []float32) {
 			hi := min(lo+p.lines, end)
 			w.multiply(product{
 				c: rowMajor(sum, p.bands*p.depth).from(top, band*p.depth), a: p.output(dy, lo).t().from(top, 0), b: p.gather(w, x, lo, hi, band),
-				m: bottom - top, n: p.depth, k: (hi - lo) * p.Out.Width, add: true,
+				m: bottom - top, n: p.depth, k: (hi - lo) * p.Out.Width, add: true, rounded: c.roundsPatches(&p),
 			})
 		}
 	}

@@ -7,11 +7,15 @@ const productGrain = 1 << 17
 
 // multiply shares a product among the threads.
 func (c *CPU) multiply(p product) {
+	p.rounded = c.rounds(p.n, p.k)
 	const smallResult, leastDepth = 128 * 128, 160
 	if p.m*p.n <= smallResult && p.k >= 2*leastDepth && p.c.row == p.n && p.bias == nil && !p.relu {
 		// A narrow layer's weight gradient: each thread takes the examples that it has in its cache.
 		c.sum(p.c.data[:p.m*p.n], p.add, p.k, leastDepth, func(w *worker, partial []float32, lo, hi int) {
-			w.multiply(product{c: rowMajor(partial, p.n), a: p.a.from(0, lo), b: p.b.from(lo, 0), m: p.m, n: p.n, k: hi - lo})
+			w.multiply(product{
+				c: rowMajor(partial, p.n), a: p.a.from(0, lo), b: p.b.from(lo, 0),
+				m: p.m, n: p.n, k: hi - lo, rounded: p.rounded,
+			})
 		})
 		return
 	}

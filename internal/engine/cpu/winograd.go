@@ -1,8 +1,8 @@
 package cpu
 
 import (
-	"math"
 	"slices"
+	"sync"
 
 	"github.com/curbench-go/curbench/internal/engine/device"
 	"github.com/curbench-go/curbench/internal/engine/simd"
@@ -12,8 +12,9 @@ import (
 //
 //	y = Aᵀ[(G w Gᵀ) ⊙ (Bᵀ x B)]A
 //
-// Over all channels and tiles, each of the 36 points is one matrix product. The transforms only mix whole
-// rows of channels, so the product kernel does them too.
+// Over all channels and tiles, each of the 36 points is one matrix product.
+//
+// The transforms magnify the rounding of those products' inputs. So in bf16 only the gradients are rounded.
 const (
 	tileSide = 4
 	points   = 6 // along a side
@@ -23,42 +24,28 @@ const (
 	blockTiles   = 128
 )
 
-// transforms holds Bᵀ, Aᵀ and G ⊗ G, the last also for a kernel that is turned around.
+// transforms holds Bᵀ · B, and G ⊗ G, the last also for a kernel that is turned around.
 var transforms = newTransforms()
 
-// newTransforms interpolates at 0, ±3/4, ±3/2 and ∞. These round less than the usual 0, ±1 and ±2, and
-// make A and B exact in binary.
-func newTransforms() (t struct{ in, out, kernel, turned matrix }) {
-	at := []float64{0, 0.75, -0.75, 1.5, -1.5}
-	t.in = rowMajor(make([]float32, points*points), points)
-	t.out = rowMajor(make([]float32, tileSide*points), points)
+type winogradTransforms struct {
+	in             simd.Transform
+	kernel, turned matrix
+}
+
+func newTransforms() winogradTransforms {
+	t := winogradTransforms{in: simd.OfInput}
+	at := []float64{0, 0.75, -0.75, 1.5, -1.5} // as in simd.Transform
 	var g [points][3]float64
-	for i := range points {
-		// Row i of Bᵀ holds the coefficients of the polynomial whose roots are the other points.
-		polynomial, value := [points]float64{1}, 1.0
-		for j, root := range at {
-			if j == i {
-				continue
-			}
-			for d := points - 1; d > 0; d-- {
-				polynomial[d] = polynomial[d-1] - root*polynomial[d]
-			}
-			polynomial[0] *= -root
-			if i < len(at) {
-				value *= at[i] - root
+	for i, point := range at {
+		value := 1.0
+		for j, other := range at {
+			if j != i {
+				value *= point - other
 			}
 		}
-		for d, coefficient := range polynomial {
-			t.in.data[i*points+d] = float32(coefficient)
-		}
-		if i < len(at) {
-			g[i] = [3]float64{1 / value, at[i] / value, at[i] * at[i] / value}
-			for d := range tileSide {
-				t.out.data[d*points+i] = float32(math.Pow(at[i], float64(d)))
-			}
-		}
+		g[i] = [3]float64{1 / value, point / value, point * point / value}
 	}
-	g[points-1][2], t.out.data[tileSide*points-1] = 1, 1
+	g[points-1][2] = 1
 	t.kernel = rowMajor(make([]float32, points*points*taps), taps)
 	t.turned = rowMajor(make([]float32, points*points*taps), taps)
 	for point := range points * points {
@@ -107,31 +94,42 @@ func (c *CPU) newSpectrum(t tiling, channels int) spectrum {
 
 func (s spectrum) at(point, tile int) []float32 { return s.data[point*s.point+tile*s.row:] }
 
-// analyse sets s to m·x·mᵀ for the tiles of some images, each taken with a margin of zeros or neighbours.
-func (c *CPU) analyse(t tiling, s spectrum, x []float32, first, end int, m matrix, margin int) {
+// analyse sets s to a transform of the tiles of some images, each taken with a margin of zeros or neighbours.
+func (c *CPU) analyse(t tiling, s spectrum, x []float32, first, end int, kind simd.Transform, margin int) {
 	c.each((end-first)*t.down, points*t.Width*s.channels, func(w *worker, lo, hi int) {
 		for band := lo; band < hi; band++ {
-			w.analyse(t, s, band*t.across, x, first*t.down+band, m, margin)
+			w.analyse(t, s, band*t.across, x, first*t.down+band, kind, margin)
 		}
 	})
 }
 
 // analyse does so for one of the batch's bands, a row of tiles. They take the places from at on.
-func (w *worker) analyse(t tiling, s spectrum, at int, x []float32, band int, m matrix, margin int) {
-	clip := func(tile, size int) (skipped, from, count int) {
-		from = max(tile*tileSide-margin, 0)
-		return from - (tile*tileSide - margin), from, min((tile+1)*tileSide+margin, size) - from
+func (w *worker) analyse(t tiling, s spectrum, at int, x []float32, band int, kind simd.Transform, margin int) {
+	w.transform(kind, t, s, at, x, band, margin, ending{})
+}
+
+// windows spares the garbage collector one for each band.
+var windows = sync.Pool{New: func() any { return new(simd.Window) }}
+
+// transform goes through the tiles of a band, in either direction.
+func (w *worker) transform(kind simd.Transform, t tiling, s spectrum, at int, images []float32, band, margin int, e ending) {
+	// clip returns a tile's first pixel within the image, and the part of the tile that lies there.
+	clip := func(tile, size int) (pixel, first, end int) {
+		start := tile*tileSide - margin
+		return max(start, 0), max(-start, 0), min(tileSide+2*margin, size-start)
 	}
-	width := t.Width * s.channels
-	lines := rowMajor(w.floats(slotFirst, points*(width+line)), width+line)
-	skipped, top, count := clip(band%t.down, t.Height)
-	w.direct(lines, m.from(0, skipped), rowMajor(x[(band/t.down*t.Height+top)*width:], width), points, width, count, false)
-	for i := range points {
-		for tile := range t.across {
-			skipped, left, count := clip(tile, t.Width)
-			w.direct(rowMajor(s.at(i*points, at+tile), s.point), m.from(0, skipped),
-				rowMajor(lines.data[i*lines.row+left*s.channels:], s.channels), points, s.channels, count, false)
-		}
+	window := windows.Get().(*simd.Window)
+	defer windows.Put(window)
+	window.Channels, window.Line, window.Point = s.channels, t.Width*s.channels, s.point
+	window.Bias, window.Add, window.ReLU = e.bias, e.add, e.relu
+	window.Scratch = w.floats(slotFirst, points*points*s.channels)
+	var x, y int
+	y, window.Top, window.Bottom = clip(band%t.down, t.Height)
+	for tile := range t.across {
+		x, window.Left, window.Right = clip(tile, t.Width)
+		window.Pixels = images[(band/t.down*t.Height+y)*window.Line+x*s.channels:]
+		window.Points = s.at(0, at+tile)
+		w.k.Transform(kind, window)
 	}
 }
 
@@ -152,36 +150,7 @@ func (c *CPU) synthesise(t tiling, y []float32, s spectrum, first, end int, e en
 
 // synthesise does so for one of the batch's bands, whose tiles have the places from at on.
 func (w *worker) synthesise(t tiling, y []float32, band int, s spectrum, at int, e ending) {
-	width, stride := t.Width*s.channels, t.across*tileSide*s.channels+line
-	lines := rowMajor(w.floats(slotFirst, (points+1)*stride), stride)
-	for i := range points {
-		for tile := range t.across {
-			w.direct(rowMajor(lines.data[i*lines.row+tile*tileSide*s.channels:], s.channels), transforms.out,
-				rowMajor(s.at(i*points, at+tile), s.point), tileSide, s.channels, points, false)
-		}
-	}
-	top := band % t.down * tileSide
-	rows := min(tileSide, t.Height-top)
-	w.tile = simd.Tile{
-		A:      transforms.out.data,
-		ARow:   points,
-		AStep:  1,
-		B:      lines.data,
-		BStep:  lines.row,
-		BPanel: w.k.Panel,
-		C:      y[(band/t.down*t.Height+top)*width:][:rows*width],
-		CRow:   width,
-		Rows:   rows,
-		Cols:   width,
-		Depth:  points,
-		Add:    e.add,
-		ReLU:   e.relu,
-	}
-	if e.bias != nil {
-		w.tile.Bias = lines.from(points, 0).data[:width]
-		w.k.CopyRows(w.tile.Bias, e.bias, t.Width, s.channels, s.channels, 0)
-	}
-	w.k.Product(&w.tile)
+	w.transform(simd.ToOutput, t, s, at, y, band, 0, e)
 }
 
 // transformWeights sets u to six points of some packed weights, as a row for each.
@@ -192,6 +161,15 @@ func (w *worker) transformWeights(u, kernel matrix, packed []float32, depth int)
 		C: u.data, CRow: u.row, Rows: points, Cols: depth * panel, Depth: taps,
 	}
 	w.k.Product(&w.tile)
+}
+
+// multiplyPoint reads its operands as they lie, unless they are to be rounded.
+func (w *worker) multiplyPoint(p product) {
+	if p.rounded {
+		w.multiply(p)
+		return
+	}
+	w.direct(p.c, p.a, p.b, p.m, p.n, p.k, p.add)
 }
 
 // winograd convolves x or, if backward, gives the input's gradient, which is the convolution with the kernels
@@ -230,8 +208,12 @@ func (c *CPU) winograd(y, x, weights, bias []float32, p device.Conv, add, relu, 
 			for k := 0; k < in; k += depth {
 				w.transformWeights(u, kernel.from(i*points, 0), packed.data[(j*in+k)*taps*panel:], depth)
 				for point := i * points; point < (i+1)*points; point++ {
-					w.direct(rowMajor(m.at(point, top)[j*panel:], m.row), rowMajor(v.at(point, top)[k:], v.row),
-						rowMajor(u.from(point%points, 0).data, panel), tiles, panel, depth, k > 0)
+					w.multiplyPoint(product{
+						c: rowMajor(m.at(point, top)[j*panel:], m.row),
+						a: rowMajor(v.at(point, top)[k:], v.row),
+						b: rowMajor(u.from(point%points, 0).data, panel),
+						m: tiles, n: panel, k: depth, add: k > 0, rounded: backward && c.bf16,
+					})
 				}
 			}
 		})
@@ -248,14 +230,18 @@ func (c *CPU) winogradWeightGrad(dw, dy, x []float32, p device.Conv) {
 	for first := 0; first < t.Images; first += t.round {
 		end := min(first+t.round, t.Images)
 		c.analyse(t, v, x, first, end, transforms.in, 1)
-		c.analyse(t, z, dy, first, end, transforms.out.t(), 0)
+		c.analyse(t, z, dy, first, end, simd.OfGradient, 0)
 		c.pool.run(ceilDiv(end-first, t.block)*outs*ins, func(w *worker, task int) {
 			block, out, in := task/ins/outs, task/ins%outs*group, task%ins*group
 			top, tiles := block*t.block*t.inImage, min(t.block, end-first-block*t.block)*t.inImage
 			du, sum := rowMajor(w.floats(slotFirst, points*size), size), rowMajor(w.floats(slotSecond, taps*size), size)
 			for point := range points * points {
-				w.direct(rowMajor(du.from(point%points, 0).data, group), rowMajor(z.at(point, top)[out:], z.row).t(),
-					rowMajor(v.at(point, top)[in:], v.row), group, group, tiles, false)
+				w.multiplyPoint(product{
+					c: rowMajor(du.from(point%points, 0).data, group),
+					a: rowMajor(z.at(point, top)[out:], z.row).t(),
+					b: rowMajor(v.at(point, top)[in:], v.row),
+					m: group, n: group, k: tiles, rounded: c.bf16,
+				})
 				if point%points == points-1 {
 					w.direct(sum, transforms.kernel.from(point+1-points, 0).t(), du, taps, group*group, points, point >= points)
 				}

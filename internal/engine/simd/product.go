@@ -8,6 +8,11 @@ type Products struct {
 	Product func(*Tile)
 	// Transpose writes the transpose of the rows×cols block src to dst.
 	Transpose func(dst, src []float32, rows, cols, dstStride, srcStride int)
+
+	// BF16 is nil unless the processor has instructions for it.
+	BF16 *BF16
+	// transforms is nil where Product does their work.
+	transforms *[3]func(*Window)
 }
 
 // TileRows is the largest number of rows in a Tile.

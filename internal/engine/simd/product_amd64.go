@@ -1,15 +1,41 @@
 package simd
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"golang.org/x/sys/cpu"
+)
 
 // productShapes holds a kernel for each shape of the sums that it keeps in registers. The indexes are
 // the rows less one, the vectors less one, and whether the last vector is partial.
 type productShapes = [TileRows][][2]func(t *Tile, b, column, panels, tail int)
 
 func nativeProducts(lanes int, kernels productShapes) Products {
+	p := Products{
+		Panel:      lanes * len(kernels[0]),
+		Product:    productOf(lanes, kernels),
+		Transpose:  transposeBlocks,
+		transforms: &transformsAVX2,
+	}
+	if lanes == 16 {
+		p.transforms = &transformsAVX512
+		p.BF16 = nativeBF16()
+	}
+	return p
+}
+
+func nativeBF16() *BF16 {
+	if !cpu.X86.HasAVX512BF16 || !cpu.X86.HasAVX512BW {
+		return nil
+	}
+	return &BF16{Product: productOf(16, productsBF16), PairAcross: bf16PairAcross, PairDown: bf16PairDown}
+}
+
+// productOf covers a tile with the kernels' shapes.
+func productOf(lanes int, kernels productShapes) func(*Tile) {
 	panel := lanes * len(kernels[0])
 	panelBits, laneBits := bits.TrailingZeros(uint(panel))&7, bits.TrailingZeros(uint(lanes))&7
-	product := func(t *Tile) {
+	return func(t *Tile) {
 		shapes := kernels[t.Rows-1]
 		panels, rest := t.Cols>>panelBits, t.Cols&(panel-1)
 		if panels > 0 {
@@ -20,7 +46,6 @@ func nativeProducts(lanes int, kernels productShapes) Products {
 			shapes[(rest-1)>>laneBits][min(tail, 1)](t, panels*t.BPanel, t.Cols-rest, 1, tail)
 		}
 	}
-	return Products{Panel: panel, Product: product, Transpose: transposeBlocks}
 }
 
 // transposeBlocks covers the matrix with 8×8 blocks. The last in each direction overlaps its neighbour.

@@ -100,3 +100,14 @@ var productsAVX2 = [TileRows][][2]func(t *Tile, b, column, panels, tail int){
 		{avx2Product6x2, avx2Product6x2Tail},
 	},
 }
+
+//go:noescape
+func avx2OfInput(w *Window)
+
+//go:noescape
+func avx2OfGradient(w *Window)
+
+//go:noescape
+func avx2ToOutput(w *Window)
+
+var transformsAVX2 = [3]func(w *Window){avx2OfInput, avx2OfGradient, avx2ToOutput}

@@ -184,3 +184,14 @@ var productsAVX512 = [TileRows][][2]func(t *Tile, b, column, panels, tail int){
 		{avx512Product6x4, avx512Product6x4Tail},
 	},
 }
+
+//go:noescape
+func avx512OfInput(w *Window)
+
+//go:noescape
+func avx512OfGradient(w *Window)
+
+//go:noescape
+func avx512ToOutput(w *Window)
+
+var transformsAVX512 = [3]func(w *Window){avx512OfInput, avx512OfGradient, avx512ToOutput}

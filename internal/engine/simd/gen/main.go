@@ -44,7 +44,7 @@ func (f *file) render() (assembly, source []byte) {
 		log.Fatal(err)
 	}
 	assembly = must(printer.NewGoAsm(printer.Config{Name: "gen"}).Print(program))
-	return assembly, f.declarations.Bytes()
+	return encodeBF16(assembly), f.declarations.Bytes()
 }
 
 func must[T any](value T, err error) T {
@@ -59,7 +59,7 @@ func main() {
 	if err := errors.Join(os.Chdir(os.Args[1]), os.Setenv("GOARCH", "riscv64")); err != nil {
 		log.Fatal(err)
 	}
-	files := map[string]*file{"common": common()}
+	files := map[string]*file{"common": common(), "bf16": generateBF16()}
 	for _, v := range []*vectors{{name: "AVX2", lanes: 8, panel: 2}, {name: "AVX512", lanes: 16, panel: 4}} {
 		files[v.id()] = v.generate()
 		files[v.id()+"products"] = v.generateProducts()

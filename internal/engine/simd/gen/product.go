@@ -12,24 +12,25 @@ const tileRows = 6
 func (v *vectors) generateProducts() *file {
 	v.file = newFile()
 	v.constants()
-	products := v.products()
-	fmt.Fprintf(&v.declarations, "var products%s = %s\n", v.name, products)
+	v.products(v.VFMADD231PS)
+	v.transforms()
 	return v.file
 }
 
-func (v *vectors) products() string {
+// products takes the instruction that adds the product of two vectors to a third.
+func (v *vectors) products(multiplyAdd func(...op)) {
 	const signature = "(t *Tile, b, column, panels, tail int)"
 	literal := "[TileRows][][2]func" + signature + "{\n"
 	for rows := 1; rows <= tileRows; rows++ {
 		literal += v.shapes(fmt.Sprintf("Product%dx", rows), signature, v.panel, func(width int, parts []*partial) {
-			v.product(rows, width, parts)
+			v.product(rows, width, parts, multiplyAdd)
 		}) + ",\n"
 	}
-	return literal + "}"
+	fmt.Fprintf(&v.declarations, "var products%s = %s}\n\n", v.name, literal)
 }
 
 // product keeps rows×width vectors of C in registers for the whole depth, one panel of B after another.
-func (v *vectors) product(rows, width int, parts []*partial) {
+func (v *vectors) product(rows, width int, parts []*partial, multiplyAdd func(...op)) {
 	field := v.fieldsOf("t")
 	panel, column := v.from(field("B"), "b"), v.stride(v.Param("column"))
 	aRow, aStep, bStep := v.stride(field("ARow")), v.stride(field("AStep")), v.stride(field("BStep"))
@@ -78,7 +79,7 @@ func (v *vectors) product(rows, width int, parts []*partial) {
 				}
 				factor := v.broadcast(at)
 				for j := range width {
-					v.VFMADD231PS(row[j], factor, sums[i][j])
+					multiplyAdd(row[j], factor, sums[i][j])
 				}
 			}
 			for _, pointer := range a {
