@@ -1,73 +1,123 @@
-"""Times `curbench run --freeze` on a table of texts, with an empty cache, against Transformers.
+"""Times `curbench run --freeze` on a table of texts, with an empty cache, against Transformers and ONNX Runtime.
 
     python bench/features_text.py ./curbench news/train.csv --rows 3000
 
 Our time is the whole command: reading, loading the weights, tokenising, the net, and training the head.
-The peer's is tokenising and the net alone, in batches that are sorted by length, at its fastest batch size.
+A peer's is tokenising and the net alone, in batches that are sorted by length, in the fastest of the setups
+that it first tries on a sample.
 """
 
-import argparse
 import csv
-import os
 import tempfile
-import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
+from huggingface_hub import hf_hub_download
+from onnxruntime.transformers.optimizer import optimize_model
 from transformers import AutoModel, AutoTokenizer
 
-from frozen import compare
+from frozen import Job, compare, fastest, job_of, onnx_session, parser_of, print_table
+
+NET = "sentence-transformers/all-MiniLM-L6-v2"
+
+# From the tokens and their mask to the last states.
+Net = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
 
 
-class Peer:
-    def __init__(self, name: str) -> None:
-        self.tokenizer = AutoTokenizer.from_pretrained(name)
-        self.net = AutoModel.from_pretrained(name, attn_implementation="sdpa").eval()
+@dataclass
+class Setup:
+    name: str
+    tokenizer: AutoTokenizer
+    net: Net
+    batch_size: int
+    streams: int = 1  # batches that run at once
+
+    def __str__(self) -> str:
+        return f"{self.name}, batches of {self.batch_size}, {self.streams} at once"
+
+    def extract(self, examples: list[str]) -> torch.Tensor:
+        tokens = self.tokenizer(examples, truncation=True, max_length=128)["input_ids"]
+        tokens.sort(key=len)
+        batches = [tokens[first : first + self.batch_size] for first in range(0, len(tokens), self.batch_size)]
+        with ThreadPoolExecutor(self.streams) as pool:
+            features = list((pool.map if self.streams > 1 else map)(self.pooled, batches))
+        return torch.nn.functional.normalize(torch.cat(features))
 
     @torch.inference_mode()
-    def seconds(self, texts: list[str], batch_size: int) -> float:
-        start = time.perf_counter()
-        examples = sorted(self.tokenizer(texts, truncation=True, max_length=128)["input_ids"], key=len)
-        features = []
-        for first in range(0, len(examples), batch_size):
-            tokens = self.tokenizer.pad({"input_ids": examples[first : first + batch_size]}, return_tensors="pt")
-            mask = tokens["attention_mask"].unsqueeze(-1)
-            features.append((self.net(**tokens).last_hidden_state * mask).sum(1) / mask.sum(1))
-        torch.nn.functional.normalize(torch.cat(features))
-        return time.perf_counter() - start
+    def pooled(self, batch: list[list[int]]) -> torch.Tensor:
+        longest = len(batch[-1])
+        tokens = torch.tensor([text + [self.tokenizer.pad_token_id] * (longest - len(text)) for text in batch])
+        mask = torch.tensor([[1] * len(text) + [0] * (longest - len(text)) for text in batch])
+        # In NumPy, since PyTorch's threads would spin beside those of ONNX Runtime.
+        states, weights = self.net(tokens, mask).numpy(), mask.float().numpy()[:, :, None]
+        return torch.from_numpy((states * weights).sum(1) / weights.sum(1))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("curbench", help="the binary")
-    parser.add_argument("table", type=Path, help='a CSV file with a column "text", and labels')
-    parser.add_argument("--net", default="sentence-transformers/all-MiniLM-L6-v2")
-    parser.add_argument("--rows", type=int, default=3000, help="taken evenly from the table")
-    parser.add_argument("--threads", type=int, default=os.cpu_count())
-    parser.add_argument("--rounds", type=int, default=3, help="each side's best time counts")
-    arguments = parser.parse_args()
-    torch.set_num_threads(arguments.threads)
+def transformers_setups(job: Job, tokenizer: AutoTokenizer) -> list[Setup]:
+    model = AutoModel.from_pretrained(job.net, attn_implementation="sdpa").eval()
+    return [
+        Setup("Transformers", tokenizer, lambda tokens, mask: model(tokens, mask).last_hidden_state, size)
+        for size in (8, 16, 32, 64, 128)
+    ]
 
-    with arguments.table.open(newline="") as file:
+
+def onnx_net(model: Path, threads: int) -> Net:
+    session = onnx_session(model, threads)
+
+    def states(tokens: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        given = {"input_ids": tokens, "attention_mask": mask, "token_type_ids": torch.zeros_like(tokens)}
+        return torch.from_numpy(session.run(None, {i.name: given[i.name].numpy() for i in session.get_inputs()})[0])
+
+    return states
+
+
+def onnx_setups(job: Job, tokenizer: AutoTokenizer, folder: Path) -> list[Setup]:
+    """Takes the published export, as it comes and with its attention and norms fused by ONNX Runtime's optimiser."""
+    published = Path(hf_hub_download(f"Xenova/{Path(job.net).name}", "onnx/model.onnx"))
+    fused = folder / "fused.onnx"
+    optimize_model(str(published), model_type="bert").save_model_to_file(str(fused))
+    setups = []
+    for name, model in ("ONNX Runtime", published), ("ONNX Runtime, fused", fused):
+        for streams in sorted({1, job.threads}):
+            net = onnx_net(model, job.threads // streams)
+            setups += [Setup(name, tokenizer, net, size, streams) for size in (1, 4, 16, 32)]
+    return setups
+
+
+def measure(job: Job, table: Path, count: int = 2000, tried: int = 128) -> list[list[str]]:
+    """Returns a row under frozen.HEADER for each peer, on count texts that are taken evenly from the table."""
+    torch.set_num_threads(job.threads)
+    with table.open(newline="") as file:
         rows = list(csv.DictReader(file))
-    rows = rows[:: max(len(rows) // arguments.rows, 1)][: arguments.rows]
+    rows = rows[:: max(len(rows) // count, 1)][:count]
     texts = [row["text"] for row in rows]
+    tokenizer = AutoTokenizer.from_pretrained(job.net)
 
     # Neighbours by length pad as little in the trial as in the whole set.
-    peer = Peer(arguments.net)
-    sample = sorted(texts, key=len)[len(texts) // 2 :][:256]
-    peer.seconds(sample[:32], 32)
-    trials = {size: peer.seconds(sample, size) for size in (8, 16, 32, 64, 128)}
-    best = min(trials, key=trials.__getitem__)
-    print(f"the peer is fastest in batches of {best}")
-
+    sample = sorted(texts, key=lambda text: len(tokenizer.tokenize(text)))[len(texts) // 2 :][:tried]
     with tempfile.TemporaryDirectory() as folder:
-        table = Path(folder, "texts.csv")
-        with table.open("w", newline="") as file:
+        libraries = [transformers_setups(job, tokenizer), onnx_setups(job, tokenizer, Path(folder))]
+        expected = libraries[0][0].extract(sample)
+        peers = [fastest(setups, sample, expected) for setups in libraries]
+
+        part = Path(folder, "texts.csv")
+        with part.open("w", newline="") as file:
             writer = csv.DictWriter(file, list(rows[0]))
             writer.writeheader()
             writer.writerows(rows)
-        compare(arguments, table, len(texts), lambda: peer.seconds(texts, best))
+        return compare(job, part, texts, "texts", peers)
+
+
+def main() -> None:
+    parser = parser_of(__doc__, NET)
+    parser.add_argument("table", type=Path, help='a CSV file with a column "text", and labels')
+    parser.add_argument("--rows", type=int, default=3000, help="taken evenly from the table")
+    parser.add_argument("--sample", type=int, default=128, help="texts on which the peers' setups are tried")
+    arguments = parser.parse_args()
+    print_table(measure(job_of(arguments), arguments.table, arguments.rows, arguments.sample))
 
 
 if __name__ == "__main__":
