@@ -38,7 +38,8 @@ type Config struct {
 	LearningRate float64
 	// Schedule replaces the recipe's: "constant", or "cosine", which falls step by step to 0.
 	Schedule string
-	// Precision is that of the products on a GPU: "fp32", the default, "tf32" or "bf16".
+	// Precision is that of the products: "fp32", the default, "tf32" or "bf16". The last two need a
+	// GPU, but "bf16" also runs on a processor with AVX512-BF16.
 	Precision string
 	// Freeze leaves a pretrained net as it is, and trains only a head on its features.
 	Freeze bool

@@ -97,10 +97,14 @@ func (d *Device) SetPrecision(precision string) error {
 	if number < 0 {
 		return usage.Unknown("precision", precision, Precisions())
 	}
-	if !d.k.SetPrecision(device.Precision(number)) {
-		return usage.Errorf("%s needs a GPU, and the device is %s", precision, d.Name())
+	switch {
+	case d.k.SetPrecision(device.Precision(number)):
+		return nil
+	case precision == "bf16":
+		return usage.Errorf("bf16 needs a GPU or a processor with AVX512-BF16, "+
+			"and the device is %s; use fp32", d)
 	}
-	return nil
+	return usage.Errorf("%s needs a GPU, and the device is %s", precision, d.Name())
 }
 
 // Cores returns how many threads the process may run at once, under a container's or Slurm's limit.

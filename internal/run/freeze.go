@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -87,11 +88,14 @@ func (e *experiment) extractFirst(ctx context.Context, dev *tensor.Device) (err 
 			return err
 		}
 		defer dev.Close()
+		if err := dev.SetPrecision(cmp.Or(e.config.Precision, "fp32")); err != nil {
+			return err
+		}
 	}
 	return e.extract(ctx, e.options.featureWork(dev, e.config.Precision))
 }
 
-// featureWork takes a precision as a record has it.
+// featureWork takes the precision that the device is set to, as a record would have it.
 func (o *Options) featureWork(dev *tensor.Device, precision string) frozen.Work {
 	return frozen.Work{
 		Device:    dev,

@@ -16,10 +16,10 @@ import (
 	"github.com/curbench-go/curbench/internal/formats/tokenizer"
 	"github.com/curbench-go/curbench/internal/maths/floating"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/run/frozen"
 	"github.com/curbench-go/curbench/internal/run/runfolder"
 	"github.com/curbench-go/curbench/internal/weights"
 	"github.com/curbench-go/curbench/model"
-	"github.com/curbench-go/curbench/tensor"
 )
 
 // storedRun is a finished run with its data.
@@ -140,23 +140,26 @@ func (r *storedRun) withBest(ctx context.Context, options *Options, use func(net
 		return err
 	}
 	defer dev.Close()
-	_ = dev.SetPrecision(cmp.Or(r.record.Precision, "fp32")) // a device without it scores in fp32
-	net, err := r.best(ctx, dev, options)
+	precision := r.record.Precision
+	if dev.SetPrecision(cmp.Or(precision, "fp32")) != nil {
+		precision = "" // a device without it scores in fp32
+	}
+	net, err := r.best(ctx, options.featureWork(dev, precision))
 	if err != nil {
 		return err
 	}
 	return use(net)
 }
 
-func (r *storedRun) best(ctx context.Context, dev *tensor.Device, options *Options) (*model.Net, error) {
+func (r *storedRun) best(ctx context.Context, work frozen.Work) (*model.Net, error) {
 	best, err := readBest(r.folder)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.extract(ctx, options.featureWork(dev, r.record.Precision)); err != nil {
+	if err := r.extract(ctx, work); err != nil {
 		return nil, err
 	}
-	net, err := r.plan.Restore(dev, len(r.dataset.Classes), best)
+	net, err := r.plan.Restore(work.Device, len(r.dataset.Classes), best)
 	if err != nil {
 		return nil, r.folder.Damaged(runfolder.Best, "it does not fit the net: "+err.Error())
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/curbench-go/curbench/internal/declare/param"
 	"github.com/curbench-go/curbench/internal/judge"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/run/frozen"
 	"github.com/curbench-go/curbench/internal/run/runfolder"
 	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/tensor"
@@ -147,16 +148,15 @@ func (t *teacher) result(ctx context.Context, dev *tensor.Device) (*Result, erro
 // teacherOn is a finished teacher that scores on a device. Its net takes memory only while it does.
 type teacherOn struct {
 	*storedRun
-	dev     *tensor.Device
-	options *Options
-	net     *model.Net
-	kept    bool
+	work frozen.Work // has the student's device, and so its precision
+	net  *model.Net
+	kept bool
 }
 
 // Logits implements train.Teacher.
 func (t *teacherOn) Logits(ctx context.Context, rows []int) (_ [][]float32, err error) {
 	if t.net == nil {
-		if t.net, err = t.best(ctx, t.dev, t.options); err != nil {
+		if t.net, err = t.best(ctx, t.work); err != nil {
 			return nil, err
 		}
 	}

@@ -38,7 +38,8 @@ func (e *experiment) train(ctx context.Context, dev *tensor.Device) (*train.Outc
 		},
 	}
 	if e.teacher != nil {
-		job.Teacher = &teacherOn{storedRun: e.teacher.storedRun, dev: dev, options: o}
+		work := o.featureWork(dev, e.config.Precision)
+		job.Teacher = &teacherOn{storedRun: e.teacher.storedRun, work: work}
 	}
 	if e.data.Setting.Imbalance > 1 {
 		o.logf("the imbalance leaves %d training examples", len(e.split.Train))
