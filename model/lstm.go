@@ -10,6 +10,7 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/text"
 	"github.com/curbench-go/curbench/internal/declare/protocol"
+	"github.com/curbench-go/curbench/internal/engine/thrift"
 	"github.com/curbench-go/curbench/internal/fetch/hub"
 	"github.com/curbench-go/curbench/internal/formats/tokenizer"
 	"github.com/curbench-go/curbench/nn"
@@ -80,10 +81,43 @@ func lstmTokenizer(ctx context.Context, task textTask) (*tokenizer.Tokenizer, ma
 
 func (n *lstm) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
 	b := batch.(*text.Batch)
-	h := t.Embed(n.embedding, b.Tokens)
+	tokens, places := b.Tokens, []int32(nil)
+	if thrift.Pays(t) {
+		// What a token adds to the first layer's gates is the same wherever it stands.
+		tokens, places = distinctTokens(b.Tokens)
+	}
+	h := t.Embed(n.embedding, tokens)
 	for i := range 2 {
-		h = t.Concat(1, n.forward[i].Forward(t, h, b.Sequences), n.backward[i].Forward(t, h, b.Sequences))
+		forward := lstmStates(t, n.forward[i], h, places, b.Sequences)
+		backward := lstmStates(t, n.backward[i], h, places, b.Sequences)
+		h = t.Concat(1, forward, backward)
+		places = nil
 	}
 	// The head reads the top layer's backward direction where it ends, so the forward one is not run.
-	return t.Rows(n.backward[2].Forward(t, h, b.Sequences), b.Sequences.Firsts())
+	return t.Rows(lstmStates(t, n.backward[2], h, nil, b.Sequences), b.Sequences.Firsts())
+}
+
+// distinctTokens also returns the place of each token among them.
+func distinctTokens(tokens []int32) (distinct, places []int32) {
+	distinct = slices.Compact(slices.Sorted(slices.Values(tokens)))
+	places = make([]int32, len(tokens))
+	for i, token := range tokens {
+		place, _ := slices.BinarySearch(distinct, token)
+		places[i] = int32(place)
+	}
+	return distinct, places
+}
+
+// lstmStates is l.Forward on the listed rows of x, or on all if rows is nil.
+func lstmStates(t *tensor.Tape, l nn.LSTM, x *tensor.Tensor, rows []int32, s tensor.Sequences) *tensor.Tensor {
+	if !thrift.Pays(t) {
+		return l.Forward(t, x, s)
+	}
+	z := t.Linear(x, l.InputWeight, t.Add(l.InputBias, l.StateBias))
+	defer thrift.Discard(z)
+	if rows != nil {
+		z = t.Rows(z, rows)
+		defer thrift.Discard(z)
+	}
+	return t.LSTM(z, l.StateWeight, s, l.Reverse)
 }

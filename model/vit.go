@@ -1,7 +1,10 @@
 package model
 
 import (
+	"math"
+
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/engine/thrift"
 	"github.com/curbench-go/curbench/nn"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -61,17 +64,63 @@ func (n *viT) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
 	h = t.Dropout(t.Add(t.Concat(1, tokens, t.Reshape(h, count, vitPatches, vitWidth)), n.positions), vitDropout)
 
 	all := tensor.EqualSequences(count, 1+vitPatches)
-	attention := tensor.Attention{Queries: all, Keys: all, Heads: vitHeads}
 	for i, b := range n.blocks {
 		x := b.norm1.Forward(t, h)
-		k, v := b.key.Forward(t, x), b.value.Forward(t, x)
-		if i == len(n.blocks)-1 {
+		if i < len(n.blocks)-1 {
+			x = b.attend(t, x, all, nil)
+		} else {
 			// From here on only the class token matters.
-			h, x, attention.Queries = t.Rows(h, all.Firsts()), t.Rows(x, all.Firsts()), tensor.EqualSequences(count, 1)
+			h = t.Rows(h, all.Firsts())
+			x = b.attendFromFirsts(t, x, all)
 		}
-		h = t.AddDropout(h, b.proj.Forward(t, t.Attend(b.query.Forward(t, x), k, v, attention)), vitDropout)
+		h = t.AddDropout(h, b.proj.Forward(t, x), vitDropout)
 		x = t.Dropout(t.GELU(b.fc1.Forward(t, b.norm2.Forward(t, h))), vitDropout)
 		h = t.AddDropout(h, b.fc2.Forward(t, x), vitDropout)
 	}
 	return n.norm.Forward(t, h)
+}
+
+// attend takes queries from the rows in only, one of each image, or from all if that is nil.
+func (b vitBlock) attend(t *tensor.Tape, x *tensor.Tensor, all tensor.Sequences, only []int32) *tensor.Tensor {
+	attention := tensor.Attention{Queries: all, Keys: all, Heads: vitHeads}
+	k, v := b.key.Forward(t, x), b.value.Forward(t, x)
+	if only != nil {
+		x = t.Rows(x, only)
+		attention.Queries = tensor.EqualSequences(len(only), 1)
+	}
+	return t.Attend(b.query.Forward(t, x), k, v, attention)
+}
+
+// attendFromFirsts is attend for the class tokens. With one query for a head, it is cheaper to project
+// that and its result than all the tokens: q·(Wx) = (Wᵀq)·x, and Σ p·Wx = W·Σ p·x.
+func (b vitBlock) attendFromFirsts(t *tensor.Tape, x *tensor.Tensor, all tensor.Sequences) *tensor.Tensor {
+	if !thrift.Pays(t) {
+		return b.attend(t, x, all, all.Firsts())
+	}
+	// Each head of each image gets a row, of which the mask leaves the head's own columns.
+	count := all.Len()
+	rows, imageOf := make([]int32, count*vitHeads), make([]int32, count*vitHeads)
+	for i := range rows {
+		rows[i] = int32(i)
+		imageOf[i] = int32(i / vitHeads)
+	}
+	mask := vitHeadMask(t)
+	q := t.Rows(b.query.Forward(t, t.Rows(x, all.Firsts())), imageOf)
+	q = t.Mul(t.Reshape(q, count, vitHeads, vitWidth), mask)
+
+	// Attend divides by the root of the whole width, where that of a head's is wanted.
+	q = t.Affine(t.MatMul(q, b.key.Weight, nil), math.Sqrt(vitHeads), 0)
+	attention := tensor.Attention{Queries: tensor.EqualSequences(count, vitHeads), Keys: all, Heads: 1}
+	heads := t.Mul(b.value.Forward(t, t.Attend(q, x, x, attention)), mask)
+	return t.Aggregate(t.Sparse(tensor.Bags(rows, vitHeads, len(rows))), heads)
+}
+
+// vitHeadMask has a row for each head, with ones in its columns.
+func vitHeadMask(t *tensor.Tape) *tensor.Tensor {
+	mask := make([]float32, vitHeads*vitWidth)
+	for column := range vitWidth {
+		head := column / (vitWidth / vitHeads)
+		mask[head*vitWidth+column] = 1
+	}
+	return t.Constant(mask, vitHeads, vitWidth)
 }

@@ -29,9 +29,13 @@ func (c *CPU) scan(p device.LSTM, backward bool, visit func(at *cell)) {
 	if backward {
 		weights, depth, cols = weights.t(), cols, depth
 	}
-	packed := c.arena.alloc(depth * roundUp(cols, c.k.Panel))
+	packed, rounded := c.arena.alloc(depth*roundUp(cols, c.k.Panel)), c.rounds(cols, depth)
 	defer c.arena.free(packed)
-	c.pool.workers[0].pack(packed.data, weights, depth, cols)
+	if rounded {
+		c.pool.workers[0].packRounded(packed.data, weights, depth, cols)
+	} else {
+		c.pool.workers[0].pack(packed.data, weights, depth, cols)
+	}
 
 	order := make([]int, len(p.Start)-1)
 	for i := range order {
@@ -54,7 +58,10 @@ func (c *CPU) scan(p device.LSTM, backward bool, visit func(at *cell)) {
 				group = group[:len(group)-1]
 			}
 			if step > 0 {
-				w.multiply(product{c: rowMajor(products, cols), a: rowMajor(passed, depth), packed: packed.data, m: len(group), n: cols, k: depth})
+				w.multiply(product{
+					c: rowMajor(products, cols), a: rowMajor(passed, depth), packed: packed.data,
+					m: len(group), n: cols, k: depth, rounded: rounded,
+				})
 			}
 			for j, sequence := range group {
 				first, last := int(p.Start[sequence]), int(p.Start[sequence+1])-1
@@ -100,9 +107,19 @@ func (at *cell) squashed() []float32 {
 	return tanh
 }
 
+// fusesCells reports whether one kernel does all of a cell's work.
+func (c *CPU) fusesCells(p device.LSTM) bool { return c.k.Cells != nil && p.Hidden%line == 0 }
+
 // LSTM implements device.Sequences: c = f·c′ + i·g, and h = o·tanh c.
 func (c *CPU) LSTM(h, z device.Buffer, p device.LSTM) {
 	k, n, out, in := c.k, p.Hidden, floats(h), floats(z)
+	if c.fusesCells(p) {
+		c.scan(p, false, func(at *cell) {
+			h, z := row(out, at.row, n), row(in, at.row, 4*n)
+			k.Cells.Forward(at.c, at.before, h, at.passed, at.gates, z, at.product)
+		})
+		return
+	}
 	c.scan(p, false, func(at *cell) {
 		k.Axpby(at.gates, row(in, at.row, 4*n), at.product, 1, 1)
 		k.Sigmoid(at.gates[:2*n], at.gates)
@@ -118,6 +135,13 @@ func (c *CPU) LSTM(h, z device.Buffer, p device.LSTM) {
 // LSTMGrad implements device.Sequences.
 func (c *CPU) LSTMGrad(dz, dh device.Buffer, p device.LSTM) {
 	k, n, out, in := c.k, p.Hidden, floats(dz), floats(dh)
+	if c.fusesCells(p) {
+		c.scan(p, true, func(at *cell) {
+			dh, dz := row(in, at.row, n), row(out, at.row, 4*n)
+			k.Cells.Backward(at.c, at.before, dh, at.product, at.carried, at.gates, dz, at.passed)
+		})
+		return
+	}
 	c.scan(p, true, func(at *cell) {
 		d, dc, tanh := at.product, at.carried, at.squashed()
 		di, df, dg, do := quarters(at.passed)

@@ -21,7 +21,7 @@ const (
 	taps     = 3 * 3
 	// channelGroup is a multiple of every instruction set's panel.
 	channelGroup = 64
-	blockTiles   = 128
+	blockTiles   = 64
 )
 
 // transforms holds Bᵀ · B, and G ⊗ G, the last also for a kernel that is turned around.
@@ -79,16 +79,16 @@ func (c *CPU) newTiling(p device.Conv) tiling {
 }
 
 // spectrum is a round's transformed tiles: for each point, a matrix with a row of channels for each tile.
-// Its strides are no powers of two, which the caches would map to few places.
+// A tile's points lie together, so that a transform reads or writes one stream. The stride of the tiles
+// is an odd number of cache lines, since the caches would map another to few places.
 type spectrum struct {
 	*buffer
 	channels, row, point int
 }
 
 func (c *CPU) newSpectrum(t tiling, channels int) spectrum {
-	s := spectrum{channels: channels, row: channels + line}
-	s.point = t.round*t.inImage*s.row | line
-	s.buffer = c.arena.alloc(points * points * s.point)
+	s := spectrum{channels: channels, row: points*points*channels + line, point: channels}
+	s.buffer = c.arena.alloc(t.round * t.inImage * s.row)
 	return s
 }
 
@@ -191,7 +191,7 @@ func (c *CPU) winograd(y, x, weights, bias []float32, p device.Conv, add, relu, 
 			c.k.Transpose(row(packed.data, j*in+k, taps*panel), row(weights, k*panels+j, panel*taps), panel, taps, panel, taps)
 		}
 	})
-	if in == channelGroup && out == channelGroup && t.inImage > blockTiles {
+	if in == channelGroup && out == channelGroup && t.inImage > 2*blockTiles {
 		c.winogradByBands(t, y, x, packed.data, kernel, ending{bias, add, relu})
 		return
 	}

@@ -11,6 +11,8 @@ type Products struct {
 
 	// BF16 is nil unless the processor has instructions for it.
 	BF16 *BF16
+	// Cells is nil where the element-wise kernels do their work.
+	Cells *Cells
 	// transforms is nil where Product does their work.
 	transforms *[3]func(*Window)
 }

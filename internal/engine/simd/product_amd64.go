@@ -15,9 +15,11 @@ func nativeProducts(lanes int, kernels productShapes) Products {
 		Panel:      lanes * len(kernels[0]),
 		Product:    productOf(lanes, kernels),
 		Transpose:  transposeBlocks,
+		Cells:      &cellsAVX2,
 		transforms: &transformsAVX2,
 	}
 	if lanes == 16 {
+		p.Cells = &cellsAVX512
 		p.transforms = &transformsAVX512
 		p.BF16 = nativeBF16()
 	}

@@ -111,3 +111,11 @@ func avx2OfGradient(w *Window)
 func avx2ToOutput(w *Window)
 
 var transformsAVX2 = [3]func(w *Window){avx2OfInput, avx2OfGradient, avx2ToOutput}
+
+//go:noescape
+func avx2Cell(c, before, h, passed, gates, z, product []float32)
+
+//go:noescape
+func avx2CellGrad(c, before, dh, product, dc, gates, dz, passed []float32)
+
+var cellsAVX2 = Cells{Forward: avx2Cell, Backward: avx2CellGrad}

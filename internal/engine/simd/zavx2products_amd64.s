@@ -3570,7 +3570,7 @@ skip1:
 	RET
 
 // func avx2Product6x2(t *Tile, b int, column int, panels int, tail int)
-// Requires: AVX, FMA3, MMX+
+// Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·avx2Product6x2(SB), NOSPLIT, $0-40
 	MOVQ  t+0(FP), AX
 	MOVQ  24(AX), CX
@@ -3631,7 +3631,24 @@ loop2:
 	TESTQ      R12, R12
 	JZ         skip3
 
-loop4:
+line4:
+	LEAQ       (R11)(BX*2), R13
+	PREFETCHT1 (R13)(BX*1)
+	LEAQ       (R13)(BX*2), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 (R13)(BX*1)
+	LEAQ       (R13)(BX*2), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 (R13)(BX*1)
+	LEAQ       (R13)(BX*2), R13
+	PREFETCHT1 (R13)
+	MOVQ       $0x00000010, R13
+	CMPQ       R12, R13
+	CMOVQLT    R12, R13
+	TESTQ      R13, R13
+	JZ         skip5
+
+loop6:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      32(R10), Y13
 	VBROADCASTSS (R9), Y14
@@ -3655,13 +3672,17 @@ loop4:
 	ADDQ         SI, R9
 	ADDQ         SI, R11
 	ADDQ         DI, R10
-	DECQ         R12
-	JNZ          loop4
+	DECQ         R13
+	JNZ          loop6
+
+skip5:
+	SUBQ $0x10, R12
+	JG   line4
 
 skip3:
 	MOVBQZX 160(AX), R9
 	TESTQ   R9, R9
-	JZ      skip5
+	JZ      skip7
 	MOVQ    48(AX), R9
 	MOVQ    152(AX), R10
 	SHLQ    $0x02, R10
@@ -3696,10 +3717,10 @@ skip3:
 	VMOVUPS 32(R9), Y12
 	VADDPS  Y12, Y11, Y11
 
-skip5:
+skip7:
 	MOVQ    80(AX), R9
 	TESTQ   R9, R9
-	JZ      skip6
+	JZ      skip8
 	MOVQ    72(AX), R9
 	ADDQ    DX, R9
 	VMOVUPS (R9), Y12
@@ -3717,10 +3738,10 @@ skip5:
 	VADDPS  Y12, Y9, Y9
 	VADDPS  Y12, Y11, Y11
 
-skip6:
+skip8:
 	MOVBQZX 161(AX), R9
 	TESTQ   R9, R9
-	JZ      skip7
+	JZ      skip9
 	VXORPS  Y12, Y12, Y12
 	VMAXPS  Y0, Y12, Y0
 	VMAXPS  Y1, Y12, Y1
@@ -3735,7 +3756,7 @@ skip6:
 	VMAXPS  Y10, Y12, Y10
 	VMAXPS  Y11, Y12, Y11
 
-skip7:
+skip9:
 	MOVQ    48(AX), R9
 	MOVQ    152(AX), R10
 	SHLQ    $0x02, R10
@@ -3769,7 +3790,7 @@ skip1:
 	RET
 
 // func avx2Product6x2Tail(t *Tile, b int, column int, panels int, tail int)
-// Requires: AVX, AVX2, FMA3, MMX+
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·avx2Product6x2Tail(SB), NOSPLIT, $0-40
 	MOVQ         tail+32(FP), AX
 	VMOVQ        AX, X0
@@ -3835,7 +3856,24 @@ loop2:
 	TESTQ      R13, R13
 	JZ         skip3
 
-loop4:
+line4:
+	LEAQ       (R12)(SI*2), R14
+	PREFETCHT1 (R14)(SI*1)
+	LEAQ       (R14)(SI*2), R14
+	PREFETCHT1 (R14)
+	PREFETCHT1 (R14)(SI*1)
+	LEAQ       (R14)(SI*2), R14
+	PREFETCHT1 (R14)
+	PREFETCHT1 (R14)(SI*1)
+	LEAQ       (R14)(SI*2), R14
+	PREFETCHT1 (R14)
+	MOVQ       $0x00000010, R14
+	CMPQ       R13, R14
+	CMOVQLT    R13, R14
+	TESTQ      R14, R14
+	JZ         skip5
+
+loop6:
 	VMOVUPS      (R11), Y13
 	VMASKMOVPS   32(R11), Y0, Y14
 	VBROADCASTSS (R10), Y15
@@ -3859,13 +3897,17 @@ loop4:
 	ADDQ         DI, R10
 	ADDQ         DI, R12
 	ADDQ         R8, R11
-	DECQ         R13
-	JNZ          loop4
+	DECQ         R14
+	JNZ          loop6
+
+skip5:
+	SUBQ $0x10, R13
+	JG   line4
 
 skip3:
 	MOVBQZX    160(CX), R10
 	TESTQ      R10, R10
-	JZ         skip5
+	JZ         skip7
 	MOVQ       48(CX), R10
 	MOVQ       152(CX), R11
 	SHLQ       $0x02, R11
@@ -3900,10 +3942,10 @@ skip3:
 	VMASKMOVPS 32(R10), Y0, Y13
 	VADDPS     Y13, Y12, Y12
 
-skip5:
+skip7:
 	MOVQ       80(CX), R10
 	TESTQ      R10, R10
-	JZ         skip6
+	JZ         skip8
 	MOVQ       72(CX), R10
 	ADDQ       BX, R10
 	VMOVUPS    (R10), Y13
@@ -3921,10 +3963,10 @@ skip5:
 	VADDPS     Y13, Y10, Y10
 	VADDPS     Y13, Y12, Y12
 
-skip6:
+skip8:
 	MOVBQZX 161(CX), R10
 	TESTQ   R10, R10
-	JZ      skip7
+	JZ      skip9
 	VXORPS  Y13, Y13, Y13
 	VMAXPS  Y1, Y13, Y1
 	VMAXPS  Y2, Y13, Y2
@@ -3939,7 +3981,7 @@ skip6:
 	VMAXPS  Y11, Y13, Y11
 	VMAXPS  Y12, Y13, Y12
 
-skip7:
+skip9:
 	MOVQ         48(CX), R10
 	MOVQ         152(CX), R11
 	SHLQ         $0x02, R11
@@ -3948,139 +3990,139 @@ skip7:
 	VMOVAPS      Y2, Y1
 	LEAQ         32(R10), R12
 	TESTQ        $0x00000004, AX
-	JZ           skip8
+	JZ           skip10
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-skip8:
+skip10:
 	TESTQ    $0x00000002, AX
-	JZ       skip9
+	JZ       skip11
 	VMOVLPS  X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-skip9:
+skip11:
 	TESTQ  $0x00000001, AX
-	JZ     skip10
+	JZ     skip12
 	VMOVSS X1, (R12)
 
-skip10:
+skip12:
 	ADDQ         R11, R10
 	VMOVUPS      Y3, (R10)
 	VMOVAPS      Y4, Y1
 	LEAQ         32(R10), R12
 	TESTQ        $0x00000004, AX
-	JZ           skip11
+	JZ           skip13
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-skip11:
+skip13:
 	TESTQ    $0x00000002, AX
-	JZ       skip12
+	JZ       skip14
 	VMOVLPS  X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-skip12:
+skip14:
 	TESTQ  $0x00000001, AX
-	JZ     skip13
+	JZ     skip15
 	VMOVSS X1, (R12)
 
-skip13:
+skip15:
 	ADDQ         R11, R10
 	VMOVUPS      Y5, (R10)
 	VMOVAPS      Y6, Y1
 	LEAQ         32(R10), R12
 	TESTQ        $0x00000004, AX
-	JZ           skip14
+	JZ           skip16
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-skip14:
+skip16:
 	TESTQ    $0x00000002, AX
-	JZ       skip15
+	JZ       skip17
 	VMOVLPS  X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-skip15:
+skip17:
 	TESTQ  $0x00000001, AX
-	JZ     skip16
+	JZ     skip18
 	VMOVSS X1, (R12)
 
-skip16:
+skip18:
 	ADDQ         R11, R10
 	VMOVUPS      Y7, (R10)
 	VMOVAPS      Y8, Y1
 	LEAQ         32(R10), R12
 	TESTQ        $0x00000004, AX
-	JZ           skip17
+	JZ           skip19
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-skip17:
+skip19:
 	TESTQ    $0x00000002, AX
-	JZ       skip18
+	JZ       skip20
 	VMOVLPS  X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-skip18:
+skip20:
 	TESTQ  $0x00000001, AX
-	JZ     skip19
+	JZ     skip21
 	VMOVSS X1, (R12)
 
-skip19:
+skip21:
 	ADDQ         R11, R10
 	VMOVUPS      Y9, (R10)
 	VMOVAPS      Y10, Y1
 	LEAQ         32(R10), R12
 	TESTQ        $0x00000004, AX
-	JZ           skip20
+	JZ           skip22
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-skip20:
+skip22:
 	TESTQ    $0x00000002, AX
-	JZ       skip21
+	JZ       skip23
 	VMOVLPS  X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-skip21:
+skip23:
 	TESTQ  $0x00000001, AX
-	JZ     skip22
+	JZ     skip24
 	VMOVSS X1, (R12)
 
-skip22:
+skip24:
 	ADDQ         R11, R10
 	VMOVUPS      Y11, (R10)
 	VMOVAPS      Y12, Y1
 	LEAQ         32(R10), R10
 	TESTQ        $0x00000004, AX
-	JZ           skip23
+	JZ           skip25
 	VMOVUPS      X1, (R10)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R10
 
-skip23:
+skip25:
 	TESTQ    $0x00000002, AX
-	JZ       skip24
+	JZ       skip26
 	VMOVLPS  X1, (R10)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R10
 
-skip24:
+skip26:
 	TESTQ  $0x00000001, AX
-	JZ     skip25
+	JZ     skip27
 	VMOVSS X1, (R10)
 
-skip25:
+skip27:
 	MOVQ 144(CX), R10
 	SHLQ $0x02, R10
 	ADDQ R10, DX
@@ -6122,3 +6164,414 @@ GLOBL c3ed80000<>(SB), RODATA|NOPTR, $4
 
 DATA c40580000<>+0(SB)/4, $0x40580000
 GLOBL c40580000<>(SB), RODATA|NOPTR, $4
+
+// func avx2Cell(c []float32, before []float32, h []float32, passed []float32, gates []float32, z []float32, product []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2Cell(SB), NOSPLIT, $0-168
+	MOVQ c_base+0(FP), AX
+	MOVQ before_base+24(FP), CX
+	MOVQ h_base+48(FP), DX
+	MOVQ passed_base+72(FP), BX
+	MOVQ gates_base+96(FP), SI
+	MOVQ z_base+120(FP), DI
+	MOVQ product_base+144(FP), R8
+	MOVQ c_len+8(FP), R9
+	MOVQ R9, R12
+	LEAQ (R12)(R12*2), R10
+	MOVQ $0x00000008, R11
+	CMPQ R11, R9
+	JG   end2
+
+loop1:
+	VMOVUPS      (DI), Y0
+	VMOVUPS      (R8), Y1
+	VADDPS       Y1, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VSUBPS       Y0, Y1, Y0
+	VBROADCASTSS cc2b00f5c<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS c42b0bd71<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VBROADCASTSS c3fb8aa3b<>+0(SB), Y1
+	VMULPS       Y1, Y0, Y1
+	VCVTPS2DQ    Y1, Y1
+	VCVTDQ2PS    Y1, Y2
+	VBROADCASTSS c3f318000<>+0(SB), Y3
+	VFNMADD231PS Y2, Y3, Y0
+	VBROADCASTSS cb95e8083<>+0(SB), Y3
+	VFNMADD231PS Y2, Y3, Y0
+	VBROADCASTSS c39500d01<>+0(SB), Y2
+	VBROADCASTSS c3ab60b61<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS c3c088889<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS c3d2aaaab<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS c3e2aaaab<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS c3f000000<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS c3f800000<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VMULPS       Y2, Y0, Y0
+	VBROADCASTSS c0000007f<>+0(SB), Y2
+	VPADDD       Y2, Y1, Y1
+	VPSLLD       $0x17, Y1, Y1
+	VMOVAPS      Y1, Y2
+	VFMADD231PS  Y1, Y0, Y2
+	VBROADCASTSS c3f800000<>+0(SB), Y0
+	VADDPS       Y0, Y2, Y0
+	VBROADCASTSS c3f800000<>+0(SB), Y1
+	VDIVPS       Y0, Y1, Y0
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      (DI)(R12*4), Y1
+	VMOVUPS      (R8)(R12*4), Y2
+	VADDPS       Y2, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VSUBPS       Y1, Y2, Y1
+	VBROADCASTSS cc2b00f5c<>+0(SB), Y2
+	VMAXPS       Y1, Y2, Y1
+	VBROADCASTSS c42b0bd71<>+0(SB), Y2
+	VMINPS       Y1, Y2, Y1
+	VBROADCASTSS c3fb8aa3b<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y2
+	VCVTPS2DQ    Y2, Y2
+	VCVTDQ2PS    Y2, Y3
+	VBROADCASTSS c3f318000<>+0(SB), Y4
+	VFNMADD231PS Y3, Y4, Y1
+	VBROADCASTSS cb95e8083<>+0(SB), Y4
+	VFNMADD231PS Y3, Y4, Y1
+	VBROADCASTSS c39500d01<>+0(SB), Y3
+	VBROADCASTSS c3ab60b61<>+0(SB), Y4
+	VFMADD213PS  Y4, Y1, Y3
+	VBROADCASTSS c3c088889<>+0(SB), Y4
+	VFMADD213PS  Y4, Y1, Y3
+	VBROADCASTSS c3d2aaaab<>+0(SB), Y4
+	VFMADD213PS  Y4, Y1, Y3
+	VBROADCASTSS c3e2aaaab<>+0(SB), Y4
+	VFMADD213PS  Y4, Y1, Y3
+	VBROADCASTSS c3f000000<>+0(SB), Y4
+	VFMADD213PS  Y4, Y1, Y3
+	VBROADCASTSS c3f800000<>+0(SB), Y4
+	VFMADD213PS  Y4, Y1, Y3
+	VMULPS       Y3, Y1, Y1
+	VBROADCASTSS c0000007f<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y2
+	VPSLLD       $0x17, Y2, Y2
+	VMOVAPS      Y2, Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VBROADCASTSS c3f800000<>+0(SB), Y1
+	VADDPS       Y1, Y3, Y1
+	VBROADCASTSS c3f800000<>+0(SB), Y2
+	VDIVPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (SI)(R12*4)
+	VMOVUPS      (DI)(R12*8), Y2
+	VMOVUPS      (R8)(R12*8), Y3
+	VADDPS       Y3, Y2, Y2
+	VADDPS       Y2, Y2, Y2
+	VBROADCASTSS c42200000<>+0(SB), Y3
+	VMINPS       Y2, Y3, Y2
+	VBROADCASTSS cc2b00f5c<>+0(SB), Y3
+	VMAXPS       Y2, Y3, Y2
+	VBROADCASTSS c42b0bd71<>+0(SB), Y3
+	VMINPS       Y2, Y3, Y2
+	VBROADCASTSS c3fb8aa3b<>+0(SB), Y3
+	VMULPS       Y3, Y2, Y3
+	VCVTPS2DQ    Y3, Y3
+	VCVTDQ2PS    Y3, Y4
+	VBROADCASTSS c3f318000<>+0(SB), Y5
+	VFNMADD231PS Y4, Y5, Y2
+	VBROADCASTSS cb95e8083<>+0(SB), Y5
+	VFNMADD231PS Y4, Y5, Y2
+	VBROADCASTSS c39500d01<>+0(SB), Y4
+	VBROADCASTSS c3ab60b61<>+0(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VBROADCASTSS c3c088889<>+0(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VBROADCASTSS c3d2aaaab<>+0(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VBROADCASTSS c3e2aaaab<>+0(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VBROADCASTSS c3f000000<>+0(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VBROADCASTSS c3f800000<>+0(SB), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	VMULPS       Y4, Y2, Y2
+	VBROADCASTSS c0000007f<>+0(SB), Y4
+	VPADDD       Y4, Y3, Y3
+	VPSLLD       $0x17, Y3, Y3
+	VBROADCASTSS c3f800000<>+0(SB), Y4
+	VSUBPS       Y4, Y3, Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VBROADCASTSS c40000000<>+0(SB), Y2
+	VADDPS       Y2, Y4, Y2
+	VDIVPS       Y2, Y4, Y2
+	VMOVUPS      Y2, (SI)(R12*8)
+	VMOVUPS      (DI)(R10*4), Y3
+	VMOVUPS      (R8)(R10*4), Y4
+	VADDPS       Y4, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VSUBPS       Y3, Y4, Y3
+	VBROADCASTSS cc2b00f5c<>+0(SB), Y4
+	VMAXPS       Y3, Y4, Y3
+	VBROADCASTSS c42b0bd71<>+0(SB), Y4
+	VMINPS       Y3, Y4, Y3
+	VBROADCASTSS c3fb8aa3b<>+0(SB), Y4
+	VMULPS       Y4, Y3, Y4
+	VCVTPS2DQ    Y4, Y4
+	VCVTDQ2PS    Y4, Y5
+	VBROADCASTSS c3f318000<>+0(SB), Y6
+	VFNMADD231PS Y5, Y6, Y3
+	VBROADCASTSS cb95e8083<>+0(SB), Y6
+	VFNMADD231PS Y5, Y6, Y3
+	VBROADCASTSS c39500d01<>+0(SB), Y5
+	VBROADCASTSS c3ab60b61<>+0(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VBROADCASTSS c3c088889<>+0(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VBROADCASTSS c3d2aaaab<>+0(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VBROADCASTSS c3e2aaaab<>+0(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VBROADCASTSS c3f000000<>+0(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VBROADCASTSS c3f800000<>+0(SB), Y6
+	VFMADD213PS  Y6, Y3, Y5
+	VMULPS       Y5, Y3, Y3
+	VBROADCASTSS c0000007f<>+0(SB), Y5
+	VPADDD       Y5, Y4, Y4
+	VPSLLD       $0x17, Y4, Y4
+	VMOVAPS      Y4, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS c3f800000<>+0(SB), Y3
+	VADDPS       Y3, Y5, Y3
+	VBROADCASTSS c3f800000<>+0(SB), Y4
+	VDIVPS       Y3, Y4, Y3
+	VMOVUPS      Y3, (SI)(R10*4)
+	VMOVUPS      (CX), Y4
+	VMULPS       Y4, Y1, Y1
+	VMOVAPS      Y1, Y1
+	VFMADD231PS  Y0, Y2, Y1
+	VADDPS       Y1, Y1, Y0
+	VBROADCASTSS c42200000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VBROADCASTSS cc2b00f5c<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VBROADCASTSS c42b0bd71<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VBROADCASTSS c3fb8aa3b<>+0(SB), Y2
+	VMULPS       Y2, Y0, Y2
+	VCVTPS2DQ    Y2, Y2
+	VCVTDQ2PS    Y2, Y4
+	VBROADCASTSS c3f318000<>+0(SB), Y5
+	VFNMADD231PS Y4, Y5, Y0
+	VBROADCASTSS cb95e8083<>+0(SB), Y5
+	VFNMADD231PS Y4, Y5, Y0
+	VBROADCASTSS c39500d01<>+0(SB), Y4
+	VBROADCASTSS c3ab60b61<>+0(SB), Y5
+	VFMADD213PS  Y5, Y0, Y4
+	VBROADCASTSS c3c088889<>+0(SB), Y5
+	VFMADD213PS  Y5, Y0, Y4
+	VBROADCASTSS c3d2aaaab<>+0(SB), Y5
+	VFMADD213PS  Y5, Y0, Y4
+	VBROADCASTSS c3e2aaaab<>+0(SB), Y5
+	VFMADD213PS  Y5, Y0, Y4
+	VBROADCASTSS c3f000000<>+0(SB), Y5
+	VFMADD213PS  Y5, Y0, Y4
+	VBROADCASTSS c3f800000<>+0(SB), Y5
+	VFMADD213PS  Y5, Y0, Y4
+	VMULPS       Y4, Y0, Y0
+	VBROADCASTSS c0000007f<>+0(SB), Y4
+	VPADDD       Y4, Y2, Y2
+	VPSLLD       $0x17, Y2, Y2
+	VBROADCASTSS c3f800000<>+0(SB), Y4
+	VSUBPS       Y4, Y2, Y4
+	VMOVAPS      Y4, Y4
+	VFMADD231PS  Y2, Y0, Y4
+	VBROADCASTSS c40000000<>+0(SB), Y0
+	VADDPS       Y0, Y4, Y0
+	VDIVPS       Y0, Y4, Y0
+	VMULPS       Y0, Y3, Y0
+	VMOVUPS      Y1, (AX)
+	VMOVUPS      Y0, (DX)
+	VMOVUPS      Y0, (BX)
+	LEAQ         (AX)(R11*4), AX
+	LEAQ         (CX)(R11*4), CX
+	LEAQ         (DX)(R11*4), DX
+	LEAQ         (BX)(R11*4), BX
+	LEAQ         (SI)(R11*4), SI
+	LEAQ         (DI)(R11*4), DI
+	LEAQ         (R8)(R11*4), R8
+	SUBQ         R11, R9
+	CMPQ         R11, R9
+	JLE          loop1
+
+end2:
+	VZEROUPPER
+	RET
+
+DATA cc2b00f5c<>+0(SB)/4, $0xc2b00f5c
+GLOBL cc2b00f5c<>(SB), RODATA|NOPTR, $4
+
+DATA c42b0bd71<>+0(SB)/4, $0x42b0bd71
+GLOBL c42b0bd71<>(SB), RODATA|NOPTR, $4
+
+DATA c3fb8aa3b<>+0(SB)/4, $0x3fb8aa3b
+GLOBL c3fb8aa3b<>(SB), RODATA|NOPTR, $4
+
+DATA c3f318000<>+0(SB)/4, $0x3f318000
+GLOBL c3f318000<>(SB), RODATA|NOPTR, $4
+
+DATA cb95e8083<>+0(SB)/4, $0xb95e8083
+GLOBL cb95e8083<>(SB), RODATA|NOPTR, $4
+
+DATA c39500d01<>+0(SB)/4, $0x39500d01
+GLOBL c39500d01<>(SB), RODATA|NOPTR, $4
+
+DATA c3ab60b61<>+0(SB)/4, $0x3ab60b61
+GLOBL c3ab60b61<>(SB), RODATA|NOPTR, $4
+
+DATA c3c088889<>+0(SB)/4, $0x3c088889
+GLOBL c3c088889<>(SB), RODATA|NOPTR, $4
+
+DATA c3d2aaaab<>+0(SB)/4, $0x3d2aaaab
+GLOBL c3d2aaaab<>(SB), RODATA|NOPTR, $4
+
+DATA c3e2aaaab<>+0(SB)/4, $0x3e2aaaab
+GLOBL c3e2aaaab<>(SB), RODATA|NOPTR, $4
+
+DATA c3f000000<>+0(SB)/4, $0x3f000000
+GLOBL c3f000000<>(SB), RODATA|NOPTR, $4
+
+DATA c3f800000<>+0(SB)/4, $0x3f800000
+GLOBL c3f800000<>(SB), RODATA|NOPTR, $4
+
+DATA c0000007f<>+0(SB)/4, $0x0000007f
+GLOBL c0000007f<>(SB), RODATA|NOPTR, $4
+
+DATA c42200000<>+0(SB)/4, $0x42200000
+GLOBL c42200000<>(SB), RODATA|NOPTR, $4
+
+DATA c40000000<>+0(SB)/4, $0x40000000
+GLOBL c40000000<>(SB), RODATA|NOPTR, $4
+
+// func avx2CellGrad(c []float32, before []float32, dh []float32, product []float32, dc []float32, gates []float32, dz []float32, passed []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2CellGrad(SB), NOSPLIT, $0-192
+	MOVQ c_base+0(FP), AX
+	MOVQ before_base+24(FP), CX
+	MOVQ dh_base+48(FP), DX
+	MOVQ product_base+72(FP), BX
+	MOVQ dc_base+96(FP), SI
+	MOVQ gates_base+120(FP), DI
+	MOVQ dz_base+144(FP), R8
+	MOVQ passed_base+168(FP), R9
+	MOVQ c_len+8(FP), R10
+	MOVQ R10, R13
+	LEAQ (R13)(R13*2), R11
+	MOVQ $0x00000008, R12
+	CMPQ R12, R10
+	JG   end2
+
+loop1:
+	VMOVUPS      (AX), Y0
+	VADDPS       Y0, Y0, Y0
+	VBROADCASTSS c42200000<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VBROADCASTSS cc2b00f5c<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS c42b0bd71<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VBROADCASTSS c3fb8aa3b<>+0(SB), Y1
+	VMULPS       Y1, Y0, Y1
+	VCVTPS2DQ    Y1, Y1
+	VCVTDQ2PS    Y1, Y2
+	VBROADCASTSS c3f318000<>+0(SB), Y3
+	VFNMADD231PS Y2, Y3, Y0
+	VBROADCASTSS cb95e8083<>+0(SB), Y3
+	VFNMADD231PS Y2, Y3, Y0
+	VBROADCASTSS c39500d01<>+0(SB), Y2
+	VBROADCASTSS c3ab60b61<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS c3c088889<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS c3d2aaaab<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS c3e2aaaab<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS c3f000000<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VBROADCASTSS c3f800000<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y2
+	VMULPS       Y2, Y0, Y0
+	VBROADCASTSS c0000007f<>+0(SB), Y2
+	VPADDD       Y2, Y1, Y1
+	VPSLLD       $0x17, Y1, Y1
+	VBROADCASTSS c3f800000<>+0(SB), Y2
+	VSUBPS       Y2, Y1, Y2
+	VMOVAPS      Y2, Y2
+	VFMADD231PS  Y1, Y0, Y2
+	VBROADCASTSS c40000000<>+0(SB), Y0
+	VADDPS       Y0, Y2, Y0
+	VDIVPS       Y0, Y2, Y0
+	VMOVUPS      (BX), Y1
+	VMOVUPS      (DX), Y2
+	VADDPS       Y2, Y1, Y1
+	VMOVUPS      (DI), Y2
+	VMOVUPS      (DI)(R13*4), Y3
+	VMOVUPS      (DI)(R13*8), Y4
+	VMOVUPS      (DI)(R11*4), Y5
+	VBROADCASTSS c3f800000<>+0(SB), Y6
+	VMULPS       Y0, Y0, Y7
+	VSUBPS       Y7, Y6, Y6
+	VMULPS       Y1, Y6, Y6
+	VMOVUPS      (SI), Y7
+	VMOVAPS      Y7, Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VMULPS       Y4, Y7, Y6
+	VBROADCASTSS c3f800000<>+0(SB), Y8
+	VSUBPS       Y2, Y8, Y8
+	VMULPS       Y8, Y2, Y8
+	VMULPS       Y6, Y8, Y6
+	VMOVUPS      Y6, (R8)
+	VMOVUPS      Y6, (R9)
+	VMOVUPS      (CX), Y6
+	VMULPS       Y6, Y7, Y6
+	VBROADCASTSS c3f800000<>+0(SB), Y8
+	VSUBPS       Y3, Y8, Y8
+	VMULPS       Y8, Y3, Y8
+	VMULPS       Y6, Y8, Y6
+	VMOVUPS      Y6, (R8)(R13*4)
+	VMOVUPS      Y6, (R9)(R13*4)
+	VMULPS       Y2, Y7, Y2
+	VBROADCASTSS c3f800000<>+0(SB), Y6
+	VMULPS       Y4, Y4, Y4
+	VSUBPS       Y4, Y6, Y4
+	VMULPS       Y2, Y4, Y2
+	VMOVUPS      Y2, (R8)(R13*8)
+	VMOVUPS      Y2, (R9)(R13*8)
+	VMULPS       Y0, Y1, Y0
+	VBROADCASTSS c3f800000<>+0(SB), Y1
+	VSUBPS       Y5, Y1, Y1
+	VMULPS       Y1, Y5, Y1
+	VMULPS       Y0, Y1, Y0
+	VMOVUPS      Y0, (R8)(R11*4)
+	VMOVUPS      Y0, (R9)(R11*4)
+	VMULPS       Y3, Y7, Y0
+	VMOVUPS      Y0, (SI)
+	LEAQ         (AX)(R12*4), AX
+	LEAQ         (CX)(R12*4), CX
+	LEAQ         (DX)(R12*4), DX
+	LEAQ         (BX)(R12*4), BX
+	LEAQ         (SI)(R12*4), SI
+	LEAQ         (DI)(R12*4), DI
+	LEAQ         (R8)(R12*4), R8
+	LEAQ         (R9)(R12*4), R9
+	SUBQ         R12, R10
+	CMPQ         R12, R10
+	JLE          loop1
+
+end2:
+	VZEROUPPER
+	RET

@@ -195,3 +195,11 @@ func avx512OfGradient(w *Window)
 func avx512ToOutput(w *Window)
 
 var transformsAVX512 = [3]func(w *Window){avx512OfInput, avx512OfGradient, avx512ToOutput}
+
+//go:noescape
+func avx512Cell(c, before, h, passed, gates, z, product []float32)
+
+//go:noescape
+func avx512CellGrad(c, before, dh, product, dc, gates, dz, passed []float32)
+
+var cellsAVX512 = Cells{Forward: avx512Cell, Backward: avx512CellGrad}

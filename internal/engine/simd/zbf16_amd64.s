@@ -7338,7 +7338,7 @@ skip1:
 	RET
 
 // func bf16Product6x4(t *Tile, b int, column int, panels int, tail int)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·bf16Product6x4(SB), NOSPLIT, $0-40
 	MOVQ  t+0(FP), AX
 	MOVQ  24(AX), CX
@@ -7423,7 +7423,24 @@ loop2:
 	TESTQ      R12, R12
 	JZ         skip3
 
-loop4:
+line4:
+	LEAQ       (R11)(BX*2), R13
+	PREFETCHT1 (R13)(BX*1)
+	LEAQ       (R13)(BX*2), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 (R13)(BX*1)
+	LEAQ       (R13)(BX*2), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 (R13)(BX*1)
+	LEAQ       (R13)(BX*2), R13
+	PREFETCHT1 (R13)
+	MOVQ       $0x00000010, R13
+	CMPQ       R12, R13
+	CMOVQLT    R12, R13
+	TESTQ      R13, R13
+	JZ         skip5
+
+loop6:
 	VMOVUPS      (R10), Z24
 	VMOVUPS      64(R10), Z25
 	VMOVUPS      128(R10), Z26
@@ -7461,13 +7478,17 @@ loop4:
 	ADDQ         SI, R9
 	ADDQ         SI, R11
 	ADDQ         DI, R10
-	DECQ         R12
-	JNZ          loop4
+	DECQ         R13
+	JNZ          loop6
+
+skip5:
+	SUBQ $0x10, R12
+	JG   line4
 
 skip3:
 	MOVBQZX 160(AX), R9
 	TESTQ   R9, R9
-	JZ      skip5
+	JZ      skip7
 	MOVQ    48(AX), R9
 	MOVQ    152(AX), R10
 	SHLQ    $0x02, R10
@@ -7526,10 +7547,10 @@ skip3:
 	VMOVUPS 192(R9), Z24
 	VADDPS  Z24, Z23, Z23
 
-skip5:
+skip7:
 	MOVQ    80(AX), R9
 	TESTQ   R9, R9
-	JZ      skip6
+	JZ      skip8
 	MOVQ    72(AX), R9
 	ADDQ    DX, R9
 	VMOVUPS (R9), Z24
@@ -7561,10 +7582,10 @@ skip5:
 	VADDPS  Z24, Z19, Z19
 	VADDPS  Z24, Z23, Z23
 
-skip6:
+skip8:
 	MOVBQZX 161(AX), R9
 	TESTQ   R9, R9
-	JZ      skip7
+	JZ      skip9
 	VXORPS  Z24, Z24, Z24
 	VMAXPS  Z0, Z24, Z0
 	VMAXPS  Z1, Z24, Z1
@@ -7591,7 +7612,7 @@ skip6:
 	VMAXPS  Z22, Z24, Z22
 	VMAXPS  Z23, Z24, Z23
 
-skip7:
+skip9:
 	MOVQ    48(AX), R9
 	MOVQ    152(AX), R10
 	SHLQ    $0x02, R10
@@ -7637,7 +7658,7 @@ skip1:
 	RET
 
 // func bf16Product6x4Tail(t *Tile, b int, column int, panels int, tail int)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·bf16Product6x4Tail(SB), NOSPLIT, $0-40
 	MOVQ         tail+32(FP), AX
 	VMOVQ        AX, X0
@@ -7727,7 +7748,24 @@ loop2:
 	TESTQ      R12, R12
 	JZ         skip3
 
-loop4:
+line4:
+	LEAQ       (R11)(BX*2), R13
+	PREFETCHT1 (R13)(BX*1)
+	LEAQ       (R13)(BX*2), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 (R13)(BX*1)
+	LEAQ       (R13)(BX*2), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 (R13)(BX*1)
+	LEAQ       (R13)(BX*2), R13
+	PREFETCHT1 (R13)
+	MOVQ       $0x00000010, R13
+	CMPQ       R12, R13
+	CMOVQLT    R12, R13
+	TESTQ      R13, R13
+	JZ         skip5
+
+loop6:
 	VMOVUPS      (R10), Z24
 	VMOVUPS      64(R10), Z25
 	VMOVUPS      128(R10), Z26
@@ -7765,13 +7803,17 @@ loop4:
 	ADDQ         SI, R9
 	ADDQ         SI, R11
 	ADDQ         DI, R10
-	DECQ         R12
-	JNZ          loop4
+	DECQ         R13
+	JNZ          loop6
+
+skip5:
+	SUBQ $0x10, R12
+	JG   line4
 
 skip3:
 	MOVBQZX   160(AX), R9
 	TESTQ     R9, R9
-	JZ        skip5
+	JZ        skip7
 	MOVQ      48(AX), R9
 	MOVQ      152(AX), R10
 	SHLQ      $0x02, R10
@@ -7830,10 +7872,10 @@ skip3:
 	VMOVUPS.Z 192(R9), K1, Z24
 	VADDPS    Z24, Z23, Z23
 
-skip5:
+skip7:
 	MOVQ      80(AX), R9
 	TESTQ     R9, R9
-	JZ        skip6
+	JZ        skip8
 	MOVQ      72(AX), R9
 	ADDQ      DX, R9
 	VMOVUPS   (R9), Z24
@@ -7865,10 +7907,10 @@ skip5:
 	VADDPS    Z24, Z19, Z19
 	VADDPS    Z24, Z23, Z23
 
-skip6:
+skip8:
 	MOVBQZX 161(AX), R9
 	TESTQ   R9, R9
-	JZ      skip7
+	JZ      skip9
 	VXORPS  Z24, Z24, Z24
 	VMAXPS  Z0, Z24, Z0
 	VMAXPS  Z1, Z24, Z1
@@ -7895,7 +7937,7 @@ skip6:
 	VMAXPS  Z22, Z24, Z22
 	VMAXPS  Z23, Z24, Z23
 
-skip7:
+skip9:
 	MOVQ    48(AX), R9
 	MOVQ    152(AX), R10
 	SHLQ    $0x02, R10

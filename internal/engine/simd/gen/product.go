@@ -14,6 +14,7 @@ func (v *vectors) generateProducts() *file {
 	v.constants()
 	v.products(v.VFMADD231PS)
 	v.transforms()
+	v.cells()
 	return v.file
 }
 
@@ -67,7 +68,7 @@ func (v *vectors) product(rows, width int, parts []*partial, multiplyAdd func(..
 			v.LEAQ(mem{Base: a[0], Index: aRow, Scale: 2}, a[1])
 			v.ADDQ(aRow, a[1])
 		}
-		v.repeat(v.word(field("Depth")), func() {
+		step := func() {
 			var row []vec
 			for j := range width {
 				row = append(row, v.load(v.nth(b, j), parts[j]))
@@ -86,7 +87,12 @@ func (v *vectors) product(rows, width int, parts []*partial, multiplyAdd func(..
 				v.ADDQ(aStep, pointer)
 			}
 			v.ADDQ(bStep, b)
-		})
+		}
+		if depth := v.word(field("Depth")); rows == tileRows && width == v.panel {
+			v.lookingAhead(depth, a[1], aRow, step)
+		} else {
+			v.repeat(depth, step)
+		}
 
 		v.unlessZero(v.word(field("Add")), func() {
 			each(func(j int, sum vec, c gp) { v.VADDPS(v.load(v.nth(c, j), parts[j]), sum, sum) })
@@ -112,5 +118,29 @@ func (v *vectors) product(rows, width int, parts []*partial, multiplyAdd func(..
 		each(func(j int, sum vec, c gp) { v.store(v.nth(c, j), parts[j], sum) })
 		v.ADDQ(v.stride(field("BPanel")), panel)
 		v.ADDQ(operand.U32(4*v.lanes*width), column)
+	})
+}
+
+// lookingAhead repeats step, and for each cache line of A's rows asks for that of the next strip's.
+// The processor would not foresee the jump. fourth points into the fourth row.
+func (v *vectors) lookingAhead(depth, fourth, aRow gp, step func()) {
+	const line = 16
+	v.unlessZero(depth, func() {
+		top := v.label("line")
+		v.Label(string(top))
+		ahead := v.GP64()
+		v.LEAQ(mem{Base: fourth, Index: aRow, Scale: 2}, ahead)
+		for range tileRows / 2 {
+			v.PREFETCHT1(mem{Base: ahead, Index: aRow, Scale: 1})
+			v.LEAQ(mem{Base: ahead, Index: aRow, Scale: 2}, ahead)
+			v.PREFETCHT1(mem{Base: ahead})
+		}
+		steps := v.GP64()
+		v.MOVQ(operand.U32(line), steps)
+		v.CMPQ(depth, steps)
+		v.CMOVQLT(depth, steps)
+		v.repeat(steps, step)
+		v.SUBQ(operand.U8(line), depth)
+		v.JG(top)
 	})
 }
