@@ -5,6 +5,9 @@ import "github.com/curbench-go/curbench/internal/engine/simd"
 // productGrain is the number of multiplications that is worth handing to another thread.
 const productGrain = 1 << 17
 
+// tallRows is the number of rows in a task of multiplyTall.
+const tallRows = 24 * simd.TileRows
+
 // multiply shares a product among the threads.
 func (c *CPU) multiply(p product) {
 	p.rounded = c.rounds(p.n, p.k)
@@ -17,6 +20,12 @@ func (c *CPU) multiply(p product) {
 				m: p.m, n: p.n, k: hi - lo, rounded: p.rounded,
 			})
 		})
+		return
+	}
+
+	const fewestWeights, mostWeights = 1 << 17, 1 << 20
+	if size := p.n * p.k; p.a.col == 1 && p.m >= 2*blockRows && fewestWeights <= size && size <= mostWeights {
+		c.multiplyTall(p)
 		return
 	}
 
@@ -36,15 +45,45 @@ func (c *CPU) multiply(p product) {
 	c.pool.run(across*down, func(w *worker, task int) {
 		i, j := task/across, task%across
 		top, left := strips*i/down*simd.TileRows, panels*j/across*c.k.Panel
-		part := p
-		part.m = min(strips*(i+1)/down*simd.TileRows, p.m) - top
-		part.n = min(panels*(j+1)/across*c.k.Panel, p.n) - left
-		part.c = p.c.from(top, left)
-		part.a = p.a.from(top, 0)
-		part.b = p.b.from(0, left)
-		if p.bias != nil {
-			part.bias = p.bias[left:]
-		}
+		bottom := min(strips*(i+1)/down*simd.TileRows, p.m)
+		right := min(panels*(j+1)/across*c.k.Panel, p.n)
+		w.multiply(p.part(top, left, bottom-top, right-left))
+	})
+}
+
+// multiplyTall packs B once for all threads. Tasks can then be small, so that no thread waits long for
+// the last, and their part of C stays in the cache from one block's depth to the next.
+func (c *CPU) multiplyTall(p product) {
+	pack, depth := (*worker).pack, p.k
+	if p.rounded {
+		pack, depth = (*worker).packRounded, pairs(p.k)
+	}
+	packed := c.arena.alloc(depth * roundUp(p.n, c.k.Panel))
+	defer c.arena.free(packed)
+	const together = 64 // columns, a multiple of every panel
+	c.pool.run(ceilDiv(p.n, together), func(w *worker, task int) {
+		left := task * together
+		pack(w, packed.data[left*depth:], p.b.from(0, left), p.k, min(together, p.n-left))
+	})
+
+	across, down := ceilDiv(p.n, blockWidth), ceilDiv(p.m, tallRows)
+	width := roundUp(ceilDiv(p.n, across), together)
+	c.pool.run(across*down, func(w *worker, task int) {
+		top, left := task%down*tallRows, task/down*width
+		part := p.part(top, left, min(tallRows, p.m-top), min(width, p.n-left))
+		part.packed = packed.data[left*depth:]
 		w.multiply(part)
 	})
+}
+
+// part returns the product that gives m×n elements of C, from (top, left) on.
+func (p product) part(top, left, m, n int) product {
+	p.m, p.n = m, n
+	p.c = p.c.from(top, left)
+	p.a = p.a.from(top, 0)
+	p.b = p.b.from(0, left)
+	if p.bias != nil {
+		p.bias = p.bias[left:]
+	}
+	return p
 }
