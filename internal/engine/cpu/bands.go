@@ -3,9 +3,9 @@ package cpu
 // bandTiles is about how many tiles winogradByBands takes at once.
 const bandTiles = 28
 
-// winogradByBands is winograd for large images with few channels. One image's transforms would not stay
+// winogradByBands is winograd for few channels. A block's transforms would not stay
 // in the cache, but all the transformed weights do. So a task takes a few bands through all three steps.
-func (c *CPU) winogradByBands(t tiling, y, x, packed []float32, kernel matrix, e ending) {
+func (c *CPU) winogradByBands(t tiling, y, x, packed []float32, turned bool, e ending) {
 	const channels = channelGroup
 	panel := c.k.Panel
 	panels, size := channels/panel, channels*panel+line
@@ -14,7 +14,7 @@ func (c *CPU) winogradByBands(t tiling, y, x, packed []float32, kernel matrix, e
 	u := rowMajor(weights.data, size) // a row for each panel and point
 	c.pool.run(panels*points, func(w *worker, task int) {
 		j, i := task/points, task%points
-		w.transformWeights(u.from(task*points, 0), kernel.from(i*points, 0), packed[j*channels*taps*panel:], channels)
+		w.transformWeights(u.from(task*points, 0), i, packed[j*channels*taps*panel:], channels, turned)
 	})
 
 	bands, group := t.Images*t.down, ceilDiv(bandTiles, t.across)

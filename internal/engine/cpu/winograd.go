@@ -21,14 +21,15 @@ const (
 	taps     = 3 * 3
 	// channelGroup is a multiple of every instruction set's panel.
 	channelGroup = 64
-	blockTiles   = 64
+	blockTiles   = 128
 )
 
-// transforms holds Bᵀ · B, and G ⊗ G, the last also for a kernel that is turned around.
+// transforms holds Bᵀ · B, G, and G ⊗ G, the last also for a kernel that is turned around.
 var transforms = newTransforms()
 
 type winogradTransforms struct {
 	in             simd.Transform
+	g              [points][3]float32
 	kernel, turned matrix
 }
 
@@ -46,6 +47,9 @@ func newTransforms() winogradTransforms {
 		g[i] = [3]float64{1 / value, point / value, point * point / value}
 	}
 	g[points-1][2] = 1
+	for i, row := range g {
+		t.g[i] = [3]float32{float32(row[0]), float32(row[1]), float32(row[2])}
+	}
 	t.kernel = rowMajor(make([]float32, points*points*taps), taps)
 	t.turned = rowMajor(make([]float32, points*points*taps), taps)
 	for point := range points * points {
@@ -79,16 +83,16 @@ func (c *CPU) newTiling(p device.Conv) tiling {
 }
 
 // spectrum is a round's transformed tiles: for each point, a matrix with a row of channels for each tile.
-// A tile's points lie together, so that a transform reads or writes one stream. The stride of the tiles
-// is an odd number of cache lines, since the caches would map another to few places.
+// Its strides are no powers of two, which the caches would map to few places.
 type spectrum struct {
 	*buffer
 	channels, row, point int
 }
 
 func (c *CPU) newSpectrum(t tiling, channels int) spectrum {
-	s := spectrum{channels: channels, row: points*points*channels + line, point: channels}
-	s.buffer = c.arena.alloc(t.round * t.inImage * s.row)
+	s := spectrum{channels: channels, row: channels + line}
+	s.point = t.round*t.inImage*s.row | line
+	s.buffer = c.arena.alloc(points * points * s.point)
 	return s
 }
 
@@ -121,6 +125,7 @@ func (w *worker) transform(kind simd.Transform, t tiling, s spectrum, at int, im
 	window := windows.Get().(*simd.Window)
 	defer windows.Put(window)
 	window.Channels, window.Line, window.Point = s.channels, t.Width*s.channels, s.point
+	window.Next = s.row
 	window.Bias, window.Add, window.ReLU = e.bias, e.add, e.relu
 	window.Scratch = w.floats(slotFirst, points*points*s.channels)
 	var x, y int
@@ -153,11 +158,21 @@ func (w *worker) synthesise(t tiling, y []float32, band int, s spectrum, at int,
 	w.transform(simd.ToOutput, t, s, at, y, band, 0, e)
 }
 
-// transformWeights sets u to six points of some packed weights, as a row for each.
-func (w *worker) transformWeights(u, kernel matrix, packed []float32, depth int) {
+// transformWeights sets u to the six points in line i of some packed weights, as a row for each.
+func (w *worker) transformWeights(u matrix, i int, packed []float32, depth int, turned bool) {
 	panel := w.k.Panel
+	_, _ = u.data[(points-1)*u.row+depth*panel-1], packed[depth*taps*panel-1]
+	kernel, first, step := transforms.kernel, 0, panel
+	if turned {
+		kernel, first, step = transforms.turned, (taps-1)*panel, -panel
+	}
+	if w.k.OfWeights != nil {
+		g := transforms.g[i]
+		w.k.OfWeights(u.data, packed[first:], depth, u.row, step, g[0], g[1], g[2])
+		return
+	}
 	w.tile = simd.Tile{
-		A: kernel.data, ARow: taps, AStep: 1, B: packed, BStep: panel, BPanel: taps * panel,
+		A: kernel.from(i*points, 0).data, ARow: taps, AStep: 1, B: packed, BStep: panel, BPanel: taps * panel,
 		C: u.data, CRow: u.row, Rows: points, Cols: depth * panel, Depth: taps,
 	}
 	w.k.Product(&w.tile)
@@ -176,9 +191,9 @@ func (w *worker) multiplyPoint(p product) {
 // turned around. Transformed weights are four times as large as the weights, so a task makes those that it
 // needs just before it uses them.
 func (c *CPU) winograd(y, x, weights, bias []float32, p device.Conv, add, relu, backward bool) {
-	t, panel, in, out, kernel := c.newTiling(p), c.k.Panel, p.In.Channels, p.Out.Channels, transforms.kernel
+	t, panel, in, out := c.newTiling(p), c.k.Panel, p.In.Channels, p.Out.Channels
 	if backward {
-		in, out, kernel = out, in, transforms.turned
+		in, out = out, in
 	}
 	panels, packed := out/panel, c.arena.alloc(len(weights)) // [panels, in, taps, panel]
 	defer c.arena.free(packed)
@@ -191,8 +206,8 @@ func (c *CPU) winograd(y, x, weights, bias []float32, p device.Conv, add, relu, 
 			c.k.Transpose(row(packed.data, j*in+k, taps*panel), row(weights, k*panels+j, panel*taps), panel, taps, panel, taps)
 		}
 	})
-	if in == channelGroup && out == channelGroup && t.inImage > 2*blockTiles {
-		c.winogradByBands(t, y, x, packed.data, kernel, ending{bias, add, relu})
+	if in == channelGroup && out == channelGroup {
+		c.winogradByBands(t, y, x, packed.data, backward, ending{bias, add, relu})
 		return
 	}
 	v, m := c.newSpectrum(t, in), c.newSpectrum(t, out)
@@ -206,7 +221,7 @@ func (c *CPU) winograd(y, x, weights, bias []float32, p device.Conv, add, relu, 
 			top, tiles := block*t.block*t.inImage, min(t.block, end-first-block*t.block)*t.inImage
 			u := rowMajor(w.floats(slotFirst, points*(depth*panel+line)), depth*panel+line)
 			for k := 0; k < in; k += depth {
-				w.transformWeights(u, kernel.from(i*points, 0), packed.data[(j*in+k)*taps*panel:], depth)
+				w.transformWeights(u, i, packed.data[(j*in+k)*taps*panel:], depth, backward)
 				for point := i * points; point < (i+1)*points; point++ {
 					w.multiplyPoint(product{
 						c: rowMajor(m.at(point, top)[j*panel:], m.row),

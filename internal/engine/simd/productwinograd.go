@@ -40,6 +40,7 @@ type Window struct {
 
 	Points []float32
 	Point  int
+	Next   int // from these points to the next tile's, which the kernels prefetch
 
 	Channels int       // a multiple of 16
 	Scratch  []float32 // of 36·Channels

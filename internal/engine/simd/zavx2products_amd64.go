@@ -110,6 +110,9 @@ func avx2OfGradient(w *Window)
 //go:noescape
 func avx2ToOutput(w *Window)
 
+//go:noescape
+func avx2OfWeights(dst, taps []float32, count, dstStride, tapStride int, a, b, c float32)
+
 var transformsAVX2 = [3]func(w *Window){avx2OfInput, avx2OfGradient, avx2ToOutput}
 
 //go:noescape

@@ -3570,7 +3570,7 @@ skip1:
 	RET
 
 // func avx2Product6x2(t *Tile, b int, column int, panels int, tail int)
-// Requires: AVX, CMOV, FMA3, MMX+
+// Requires: AVX, FMA3, MMX+
 TEXT ·avx2Product6x2(SB), NOSPLIT, $0-40
 	MOVQ  t+0(FP), AX
 	MOVQ  24(AX), CX
@@ -3631,24 +3631,7 @@ loop2:
 	TESTQ      R12, R12
 	JZ         skip3
 
-line4:
-	LEAQ       (R11)(BX*2), R13
-	PREFETCHT1 (R13)(BX*1)
-	LEAQ       (R13)(BX*2), R13
-	PREFETCHT1 (R13)
-	PREFETCHT1 (R13)(BX*1)
-	LEAQ       (R13)(BX*2), R13
-	PREFETCHT1 (R13)
-	PREFETCHT1 (R13)(BX*1)
-	LEAQ       (R13)(BX*2), R13
-	PREFETCHT1 (R13)
-	MOVQ       $0x00000010, R13
-	CMPQ       R12, R13
-	CMOVQLT    R12, R13
-	TESTQ      R13, R13
-	JZ         skip5
-
-loop6:
+loop4:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      32(R10), Y13
 	VBROADCASTSS (R9), Y14
@@ -3672,17 +3655,13 @@ loop6:
 	ADDQ         SI, R9
 	ADDQ         SI, R11
 	ADDQ         DI, R10
-	DECQ         R13
-	JNZ          loop6
-
-skip5:
-	SUBQ $0x10, R12
-	JG   line4
+	DECQ         R12
+	JNZ          loop4
 
 skip3:
 	MOVBQZX 160(AX), R9
 	TESTQ   R9, R9
-	JZ      skip7
+	JZ      skip5
 	MOVQ    48(AX), R9
 	MOVQ    152(AX), R10
 	SHLQ    $0x02, R10
@@ -3717,10 +3696,10 @@ skip3:
 	VMOVUPS 32(R9), Y12
 	VADDPS  Y12, Y11, Y11
 
-skip7:
+skip5:
 	MOVQ    80(AX), R9
 	TESTQ   R9, R9
-	JZ      skip8
+	JZ      skip6
 	MOVQ    72(AX), R9
 	ADDQ    DX, R9
 	VMOVUPS (R9), Y12
@@ -3738,10 +3717,10 @@ skip7:
 	VADDPS  Y12, Y9, Y9
 	VADDPS  Y12, Y11, Y11
 
-skip8:
+skip6:
 	MOVBQZX 161(AX), R9
 	TESTQ   R9, R9
-	JZ      skip9
+	JZ      skip7
 	VXORPS  Y12, Y12, Y12
 	VMAXPS  Y0, Y12, Y0
 	VMAXPS  Y1, Y12, Y1
@@ -3756,7 +3735,7 @@ skip8:
 	VMAXPS  Y10, Y12, Y10
 	VMAXPS  Y11, Y12, Y11
 
-skip9:
+skip7:
 	MOVQ    48(AX), R9
 	MOVQ    152(AX), R10
 	SHLQ    $0x02, R10
@@ -3790,7 +3769,7 @@ skip1:
 	RET
 
 // func avx2Product6x2Tail(t *Tile, b int, column int, panels int, tail int)
-// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·avx2Product6x2Tail(SB), NOSPLIT, $0-40
 	MOVQ         tail+32(FP), AX
 	VMOVQ        AX, X0
@@ -3856,24 +3835,7 @@ loop2:
 	TESTQ      R13, R13
 	JZ         skip3
 
-line4:
-	LEAQ       (R12)(SI*2), R14
-	PREFETCHT1 (R14)(SI*1)
-	LEAQ       (R14)(SI*2), R14
-	PREFETCHT1 (R14)
-	PREFETCHT1 (R14)(SI*1)
-	LEAQ       (R14)(SI*2), R14
-	PREFETCHT1 (R14)
-	PREFETCHT1 (R14)(SI*1)
-	LEAQ       (R14)(SI*2), R14
-	PREFETCHT1 (R14)
-	MOVQ       $0x00000010, R14
-	CMPQ       R13, R14
-	CMOVQLT    R13, R14
-	TESTQ      R14, R14
-	JZ         skip5
-
-loop6:
+loop4:
 	VMOVUPS      (R11), Y13
 	VMASKMOVPS   32(R11), Y0, Y14
 	VBROADCASTSS (R10), Y15
@@ -3897,17 +3859,13 @@ loop6:
 	ADDQ         DI, R10
 	ADDQ         DI, R12
 	ADDQ         R8, R11
-	DECQ         R14
-	JNZ          loop6
-
-skip5:
-	SUBQ $0x10, R13
-	JG   line4
+	DECQ         R13
+	JNZ          loop4
 
 skip3:
 	MOVBQZX    160(CX), R10
 	TESTQ      R10, R10
-	JZ         skip7
+	JZ         skip5
 	MOVQ       48(CX), R10
 	MOVQ       152(CX), R11
 	SHLQ       $0x02, R11
@@ -3942,10 +3900,10 @@ skip3:
 	VMASKMOVPS 32(R10), Y0, Y13
 	VADDPS     Y13, Y12, Y12
 
-skip7:
+skip5:
 	MOVQ       80(CX), R10
 	TESTQ      R10, R10
-	JZ         skip8
+	JZ         skip6
 	MOVQ       72(CX), R10
 	ADDQ       BX, R10
 	VMOVUPS    (R10), Y13
@@ -3963,10 +3921,10 @@ skip7:
 	VADDPS     Y13, Y10, Y10
 	VADDPS     Y13, Y12, Y12
 
-skip8:
+skip6:
 	MOVBQZX 161(CX), R10
 	TESTQ   R10, R10
-	JZ      skip9
+	JZ      skip7
 	VXORPS  Y13, Y13, Y13
 	VMAXPS  Y1, Y13, Y1
 	VMAXPS  Y2, Y13, Y2
@@ -3981,7 +3939,7 @@ skip8:
 	VMAXPS  Y11, Y13, Y11
 	VMAXPS  Y12, Y13, Y12
 
-skip9:
+skip7:
 	MOVQ         48(CX), R10
 	MOVQ         152(CX), R11
 	SHLQ         $0x02, R11
@@ -3990,139 +3948,139 @@ skip9:
 	VMOVAPS      Y2, Y1
 	LEAQ         32(R10), R12
 	TESTQ        $0x00000004, AX
-	JZ           skip10
+	JZ           skip8
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-skip10:
+skip8:
 	TESTQ    $0x00000002, AX
-	JZ       skip11
+	JZ       skip9
 	VMOVLPS  X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-skip11:
+skip9:
 	TESTQ  $0x00000001, AX
-	JZ     skip12
+	JZ     skip10
 	VMOVSS X1, (R12)
 
-skip12:
+skip10:
 	ADDQ         R11, R10
 	VMOVUPS      Y3, (R10)
 	VMOVAPS      Y4, Y1
 	LEAQ         32(R10), R12
 	TESTQ        $0x00000004, AX
-	JZ           skip13
+	JZ           skip11
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-skip13:
+skip11:
 	TESTQ    $0x00000002, AX
-	JZ       skip14
+	JZ       skip12
 	VMOVLPS  X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-skip14:
+skip12:
 	TESTQ  $0x00000001, AX
-	JZ     skip15
+	JZ     skip13
 	VMOVSS X1, (R12)
 
-skip15:
+skip13:
 	ADDQ         R11, R10
 	VMOVUPS      Y5, (R10)
 	VMOVAPS      Y6, Y1
 	LEAQ         32(R10), R12
 	TESTQ        $0x00000004, AX
-	JZ           skip16
+	JZ           skip14
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-skip16:
+skip14:
 	TESTQ    $0x00000002, AX
-	JZ       skip17
+	JZ       skip15
 	VMOVLPS  X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-skip17:
+skip15:
 	TESTQ  $0x00000001, AX
-	JZ     skip18
+	JZ     skip16
 	VMOVSS X1, (R12)
 
-skip18:
+skip16:
 	ADDQ         R11, R10
 	VMOVUPS      Y7, (R10)
 	VMOVAPS      Y8, Y1
 	LEAQ         32(R10), R12
 	TESTQ        $0x00000004, AX
-	JZ           skip19
+	JZ           skip17
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-skip19:
+skip17:
 	TESTQ    $0x00000002, AX
-	JZ       skip20
+	JZ       skip18
 	VMOVLPS  X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-skip20:
+skip18:
 	TESTQ  $0x00000001, AX
-	JZ     skip21
+	JZ     skip19
 	VMOVSS X1, (R12)
 
-skip21:
+skip19:
 	ADDQ         R11, R10
 	VMOVUPS      Y9, (R10)
 	VMOVAPS      Y10, Y1
 	LEAQ         32(R10), R12
 	TESTQ        $0x00000004, AX
-	JZ           skip22
+	JZ           skip20
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-skip22:
+skip20:
 	TESTQ    $0x00000002, AX
-	JZ       skip23
+	JZ       skip21
 	VMOVLPS  X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-skip23:
+skip21:
 	TESTQ  $0x00000001, AX
-	JZ     skip24
+	JZ     skip22
 	VMOVSS X1, (R12)
 
-skip24:
+skip22:
 	ADDQ         R11, R10
 	VMOVUPS      Y11, (R10)
 	VMOVAPS      Y12, Y1
 	LEAQ         32(R10), R10
 	TESTQ        $0x00000004, AX
-	JZ           skip25
+	JZ           skip23
 	VMOVUPS      X1, (R10)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R10
 
-skip25:
+skip23:
 	TESTQ    $0x00000002, AX
-	JZ       skip26
+	JZ       skip24
 	VMOVLPS  X1, (R10)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R10
 
-skip26:
+skip24:
 	TESTQ  $0x00000001, AX
-	JZ     skip27
+	JZ     skip25
 	VMOVSS X1, (R10)
 
-skip27:
+skip25:
 	MOVQ 144(CX), R10
 	SHLQ $0x02, R10
 	ADDQ R10, DX
@@ -4135,81 +4093,89 @@ skip1:
 	RET
 
 // func avx2OfInput(w *Window)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·avx2OfInput(SB), NOSPLIT, $0-8
 	MOVQ w+0(FP), CX
-	MOVQ 96(CX), DX
+	MOVQ 104(CX), DX
 	SHLQ $0x02, DX
 	MOVQ 56(CX), BX
 	SHLQ $0x02, BX
 	MOVQ 88(CX), SI
 	SHLQ $0x02, SI
-	MOVQ 104(CX), DI
+	MOVQ 96(CX), DI
+	SHLQ $0x02, DI
+	MOVQ 112(CX), R8
 	XORQ AX, AX
 
 channels1:
-	MOVQ    (CX), R8
-	ADDQ    AX, R8
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	CMPQ    40(CX), $0x00
-	JG      outside2
-	CMPQ    48(CX), $0x00
-	JLE     outside2
-	MOVQ    R8, R9
-	CMPQ    24(CX), $0x00
-	JG      outside3
-	CMPQ    32(CX), $0x00
-	JLE     outside3
-	VMOVUPS (R9), Y0
-	ADDQ    BX, R9
+	MOVQ       (CX), R9
+	ADDQ       AX, R9
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	CMPQ       40(CX), $0x00
+	JG         outside2
+	CMPQ       48(CX), $0x00
+	JLE        outside2
+	MOVQ       R9, R10
+	CMPQ       24(CX), $0x00
+	JG         outside3
+	CMPQ       32(CX), $0x00
+	JLE        outside3
+	VMOVUPS    (R10), Y0
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside3:
-	CMPQ    24(CX), $0x01
-	JG      outside4
-	CMPQ    32(CX), $0x01
-	JLE     outside4
-	VMOVUPS (R9), Y1
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x01
+	JG         outside4
+	CMPQ       32(CX), $0x01
+	JLE        outside4
+	VMOVUPS    (R10), Y1
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside4:
-	CMPQ    24(CX), $0x02
-	JG      outside5
-	CMPQ    32(CX), $0x02
-	JLE     outside5
-	VMOVUPS (R9), Y2
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x02
+	JG         outside5
+	CMPQ       32(CX), $0x02
+	JLE        outside5
+	VMOVUPS    (R10), Y2
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside5:
-	CMPQ    24(CX), $0x03
-	JG      outside6
-	CMPQ    32(CX), $0x03
-	JLE     outside6
-	VMOVUPS (R9), Y3
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x03
+	JG         outside6
+	CMPQ       32(CX), $0x03
+	JLE        outside6
+	VMOVUPS    (R10), Y3
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside6:
-	CMPQ    24(CX), $0x04
-	JG      outside7
-	CMPQ    32(CX), $0x04
-	JLE     outside7
-	VMOVUPS (R9), Y4
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x04
+	JG         outside7
+	CMPQ       32(CX), $0x04
+	JLE        outside7
+	VMOVUPS    (R10), Y4
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside7:
-	CMPQ    24(CX), $0x05
-	JG      outside8
-	CMPQ    32(CX), $0x05
-	JLE     outside8
-	VMOVUPS (R9), Y5
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x05
+	JG         outside8
+	CMPQ       32(CX), $0x05
+	JLE        outside8
+	VMOVUPS    (R10), Y5
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside8:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside2:
 	VBROADCASTSS cc0340000<>+0(SB), Y6
@@ -4236,12 +4202,12 @@ outside2:
 	VFMADD213PS  Y5, Y3, Y0
 	VBROADCASTSS c3fa20000<>+0(SB), Y2
 	VFMADD213PS  Y0, Y1, Y2
-	VMOVUPS      Y7, (DI)
-	VMOVUPS      Y8, 192(DI)
-	VMOVUPS      Y9, 384(DI)
-	VMOVUPS      Y4, 576(DI)
-	VMOVUPS      Y6, 768(DI)
-	VMOVUPS      Y2, 960(DI)
+	VMOVUPS      Y7, (R8)
+	VMOVUPS      Y8, 192(R8)
+	VMOVUPS      Y9, 384(R8)
+	VMOVUPS      Y4, 576(R8)
+	VMOVUPS      Y6, 768(R8)
+	VMOVUPS      Y2, 960(R8)
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -4252,56 +4218,62 @@ outside2:
 	JG           outside9
 	CMPQ         48(CX), $0x01
 	JLE          outside9
-	MOVQ         R8, R9
+	MOVQ         R9, R10
 	CMPQ         24(CX), $0x00
 	JG           outside10
 	CMPQ         32(CX), $0x00
 	JLE          outside10
-	VMOVUPS      (R9), Y0
-	ADDQ         BX, R9
+	VMOVUPS      (R10), Y0
+	PREFETCHT1   (R10)(DX*4)
+	ADDQ         BX, R10
 
 outside10:
-	CMPQ    24(CX), $0x01
-	JG      outside11
-	CMPQ    32(CX), $0x01
-	JLE     outside11
-	VMOVUPS (R9), Y1
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x01
+	JG         outside11
+	CMPQ       32(CX), $0x01
+	JLE        outside11
+	VMOVUPS    (R10), Y1
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside11:
-	CMPQ    24(CX), $0x02
-	JG      outside12
-	CMPQ    32(CX), $0x02
-	JLE     outside12
-	VMOVUPS (R9), Y2
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x02
+	JG         outside12
+	CMPQ       32(CX), $0x02
+	JLE        outside12
+	VMOVUPS    (R10), Y2
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside12:
-	CMPQ    24(CX), $0x03
-	JG      outside13
-	CMPQ    32(CX), $0x03
-	JLE     outside13
-	VMOVUPS (R9), Y3
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x03
+	JG         outside13
+	CMPQ       32(CX), $0x03
+	JLE        outside13
+	VMOVUPS    (R10), Y3
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside13:
-	CMPQ    24(CX), $0x04
-	JG      outside14
-	CMPQ    32(CX), $0x04
-	JLE     outside14
-	VMOVUPS (R9), Y4
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x04
+	JG         outside14
+	CMPQ       32(CX), $0x04
+	JLE        outside14
+	VMOVUPS    (R10), Y4
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside14:
-	CMPQ    24(CX), $0x05
-	JG      outside15
-	CMPQ    32(CX), $0x05
-	JLE     outside15
-	VMOVUPS (R9), Y5
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x05
+	JG         outside15
+	CMPQ       32(CX), $0x05
+	JLE        outside15
+	VMOVUPS    (R10), Y5
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside15:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside9:
 	VBROADCASTSS cc0340000<>+0(SB), Y6
@@ -4328,12 +4300,12 @@ outside9:
 	VFMADD213PS  Y5, Y3, Y0
 	VBROADCASTSS c3fa20000<>+0(SB), Y2
 	VFMADD213PS  Y0, Y1, Y2
-	VMOVUPS      Y7, 32(DI)
-	VMOVUPS      Y8, 224(DI)
-	VMOVUPS      Y9, 416(DI)
-	VMOVUPS      Y4, 608(DI)
-	VMOVUPS      Y6, 800(DI)
-	VMOVUPS      Y2, 992(DI)
+	VMOVUPS      Y7, 32(R8)
+	VMOVUPS      Y8, 224(R8)
+	VMOVUPS      Y9, 416(R8)
+	VMOVUPS      Y4, 608(R8)
+	VMOVUPS      Y6, 800(R8)
+	VMOVUPS      Y2, 992(R8)
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -4344,56 +4316,62 @@ outside9:
 	JG           outside16
 	CMPQ         48(CX), $0x02
 	JLE          outside16
-	MOVQ         R8, R9
+	MOVQ         R9, R10
 	CMPQ         24(CX), $0x00
 	JG           outside17
 	CMPQ         32(CX), $0x00
 	JLE          outside17
-	VMOVUPS      (R9), Y0
-	ADDQ         BX, R9
+	VMOVUPS      (R10), Y0
+	PREFETCHT1   (R10)(DX*4)
+	ADDQ         BX, R10
 
 outside17:
-	CMPQ    24(CX), $0x01
-	JG      outside18
-	CMPQ    32(CX), $0x01
-	JLE     outside18
-	VMOVUPS (R9), Y1
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x01
+	JG         outside18
+	CMPQ       32(CX), $0x01
+	JLE        outside18
+	VMOVUPS    (R10), Y1
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside18:
-	CMPQ    24(CX), $0x02
-	JG      outside19
-	CMPQ    32(CX), $0x02
-	JLE     outside19
-	VMOVUPS (R9), Y2
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x02
+	JG         outside19
+	CMPQ       32(CX), $0x02
+	JLE        outside19
+	VMOVUPS    (R10), Y2
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside19:
-	CMPQ    24(CX), $0x03
-	JG      outside20
-	CMPQ    32(CX), $0x03
-	JLE     outside20
-	VMOVUPS (R9), Y3
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x03
+	JG         outside20
+	CMPQ       32(CX), $0x03
+	JLE        outside20
+	VMOVUPS    (R10), Y3
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside20:
-	CMPQ    24(CX), $0x04
-	JG      outside21
-	CMPQ    32(CX), $0x04
-	JLE     outside21
-	VMOVUPS (R9), Y4
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x04
+	JG         outside21
+	CMPQ       32(CX), $0x04
+	JLE        outside21
+	VMOVUPS    (R10), Y4
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside21:
-	CMPQ    24(CX), $0x05
-	JG      outside22
-	CMPQ    32(CX), $0x05
-	JLE     outside22
-	VMOVUPS (R9), Y5
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x05
+	JG         outside22
+	CMPQ       32(CX), $0x05
+	JLE        outside22
+	VMOVUPS    (R10), Y5
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside22:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside16:
 	VBROADCASTSS cc0340000<>+0(SB), Y6
@@ -4420,12 +4398,12 @@ outside16:
 	VFMADD213PS  Y5, Y3, Y0
 	VBROADCASTSS c3fa20000<>+0(SB), Y2
 	VFMADD213PS  Y0, Y1, Y2
-	VMOVUPS      Y7, 64(DI)
-	VMOVUPS      Y8, 256(DI)
-	VMOVUPS      Y9, 448(DI)
-	VMOVUPS      Y4, 640(DI)
-	VMOVUPS      Y6, 832(DI)
-	VMOVUPS      Y2, 1024(DI)
+	VMOVUPS      Y7, 64(R8)
+	VMOVUPS      Y8, 256(R8)
+	VMOVUPS      Y9, 448(R8)
+	VMOVUPS      Y4, 640(R8)
+	VMOVUPS      Y6, 832(R8)
+	VMOVUPS      Y2, 1024(R8)
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -4436,56 +4414,62 @@ outside16:
 	JG           outside23
 	CMPQ         48(CX), $0x03
 	JLE          outside23
-	MOVQ         R8, R9
+	MOVQ         R9, R10
 	CMPQ         24(CX), $0x00
 	JG           outside24
 	CMPQ         32(CX), $0x00
 	JLE          outside24
-	VMOVUPS      (R9), Y0
-	ADDQ         BX, R9
+	VMOVUPS      (R10), Y0
+	PREFETCHT1   (R10)(DX*4)
+	ADDQ         BX, R10
 
 outside24:
-	CMPQ    24(CX), $0x01
-	JG      outside25
-	CMPQ    32(CX), $0x01
-	JLE     outside25
-	VMOVUPS (R9), Y1
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x01
+	JG         outside25
+	CMPQ       32(CX), $0x01
+	JLE        outside25
+	VMOVUPS    (R10), Y1
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside25:
-	CMPQ    24(CX), $0x02
-	JG      outside26
-	CMPQ    32(CX), $0x02
-	JLE     outside26
-	VMOVUPS (R9), Y2
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x02
+	JG         outside26
+	CMPQ       32(CX), $0x02
+	JLE        outside26
+	VMOVUPS    (R10), Y2
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside26:
-	CMPQ    24(CX), $0x03
-	JG      outside27
-	CMPQ    32(CX), $0x03
-	JLE     outside27
-	VMOVUPS (R9), Y3
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x03
+	JG         outside27
+	CMPQ       32(CX), $0x03
+	JLE        outside27
+	VMOVUPS    (R10), Y3
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside27:
-	CMPQ    24(CX), $0x04
-	JG      outside28
-	CMPQ    32(CX), $0x04
-	JLE     outside28
-	VMOVUPS (R9), Y4
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x04
+	JG         outside28
+	CMPQ       32(CX), $0x04
+	JLE        outside28
+	VMOVUPS    (R10), Y4
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside28:
-	CMPQ    24(CX), $0x05
-	JG      outside29
-	CMPQ    32(CX), $0x05
-	JLE     outside29
-	VMOVUPS (R9), Y5
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x05
+	JG         outside29
+	CMPQ       32(CX), $0x05
+	JLE        outside29
+	VMOVUPS    (R10), Y5
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside29:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside23:
 	VBROADCASTSS cc0340000<>+0(SB), Y6
@@ -4512,12 +4496,12 @@ outside23:
 	VFMADD213PS  Y5, Y3, Y0
 	VBROADCASTSS c3fa20000<>+0(SB), Y2
 	VFMADD213PS  Y0, Y1, Y2
-	VMOVUPS      Y7, 96(DI)
-	VMOVUPS      Y8, 288(DI)
-	VMOVUPS      Y9, 480(DI)
-	VMOVUPS      Y4, 672(DI)
-	VMOVUPS      Y6, 864(DI)
-	VMOVUPS      Y2, 1056(DI)
+	VMOVUPS      Y7, 96(R8)
+	VMOVUPS      Y8, 288(R8)
+	VMOVUPS      Y9, 480(R8)
+	VMOVUPS      Y4, 672(R8)
+	VMOVUPS      Y6, 864(R8)
+	VMOVUPS      Y2, 1056(R8)
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -4528,56 +4512,62 @@ outside23:
 	JG           outside30
 	CMPQ         48(CX), $0x04
 	JLE          outside30
-	MOVQ         R8, R9
+	MOVQ         R9, R10
 	CMPQ         24(CX), $0x00
 	JG           outside31
 	CMPQ         32(CX), $0x00
 	JLE          outside31
-	VMOVUPS      (R9), Y0
-	ADDQ         BX, R9
+	VMOVUPS      (R10), Y0
+	PREFETCHT1   (R10)(DX*4)
+	ADDQ         BX, R10
 
 outside31:
-	CMPQ    24(CX), $0x01
-	JG      outside32
-	CMPQ    32(CX), $0x01
-	JLE     outside32
-	VMOVUPS (R9), Y1
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x01
+	JG         outside32
+	CMPQ       32(CX), $0x01
+	JLE        outside32
+	VMOVUPS    (R10), Y1
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside32:
-	CMPQ    24(CX), $0x02
-	JG      outside33
-	CMPQ    32(CX), $0x02
-	JLE     outside33
-	VMOVUPS (R9), Y2
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x02
+	JG         outside33
+	CMPQ       32(CX), $0x02
+	JLE        outside33
+	VMOVUPS    (R10), Y2
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside33:
-	CMPQ    24(CX), $0x03
-	JG      outside34
-	CMPQ    32(CX), $0x03
-	JLE     outside34
-	VMOVUPS (R9), Y3
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x03
+	JG         outside34
+	CMPQ       32(CX), $0x03
+	JLE        outside34
+	VMOVUPS    (R10), Y3
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside34:
-	CMPQ    24(CX), $0x04
-	JG      outside35
-	CMPQ    32(CX), $0x04
-	JLE     outside35
-	VMOVUPS (R9), Y4
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x04
+	JG         outside35
+	CMPQ       32(CX), $0x04
+	JLE        outside35
+	VMOVUPS    (R10), Y4
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside35:
-	CMPQ    24(CX), $0x05
-	JG      outside36
-	CMPQ    32(CX), $0x05
-	JLE     outside36
-	VMOVUPS (R9), Y5
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x05
+	JG         outside36
+	CMPQ       32(CX), $0x05
+	JLE        outside36
+	VMOVUPS    (R10), Y5
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside36:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside30:
 	VBROADCASTSS cc0340000<>+0(SB), Y6
@@ -4604,12 +4594,12 @@ outside30:
 	VFMADD213PS  Y5, Y3, Y0
 	VBROADCASTSS c3fa20000<>+0(SB), Y2
 	VFMADD213PS  Y0, Y1, Y2
-	VMOVUPS      Y7, 128(DI)
-	VMOVUPS      Y8, 320(DI)
-	VMOVUPS      Y9, 512(DI)
-	VMOVUPS      Y4, 704(DI)
-	VMOVUPS      Y6, 896(DI)
-	VMOVUPS      Y2, 1088(DI)
+	VMOVUPS      Y7, 128(R8)
+	VMOVUPS      Y8, 320(R8)
+	VMOVUPS      Y9, 512(R8)
+	VMOVUPS      Y4, 704(R8)
+	VMOVUPS      Y6, 896(R8)
+	VMOVUPS      Y2, 1088(R8)
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -4620,56 +4610,62 @@ outside30:
 	JG           outside37
 	CMPQ         48(CX), $0x05
 	JLE          outside37
-	MOVQ         R8, R9
+	MOVQ         R9, R10
 	CMPQ         24(CX), $0x00
 	JG           outside38
 	CMPQ         32(CX), $0x00
 	JLE          outside38
-	VMOVUPS      (R9), Y0
-	ADDQ         BX, R9
+	VMOVUPS      (R10), Y0
+	PREFETCHT1   (R10)(DX*4)
+	ADDQ         BX, R10
 
 outside38:
-	CMPQ    24(CX), $0x01
-	JG      outside39
-	CMPQ    32(CX), $0x01
-	JLE     outside39
-	VMOVUPS (R9), Y1
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x01
+	JG         outside39
+	CMPQ       32(CX), $0x01
+	JLE        outside39
+	VMOVUPS    (R10), Y1
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside39:
-	CMPQ    24(CX), $0x02
-	JG      outside40
-	CMPQ    32(CX), $0x02
-	JLE     outside40
-	VMOVUPS (R9), Y2
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x02
+	JG         outside40
+	CMPQ       32(CX), $0x02
+	JLE        outside40
+	VMOVUPS    (R10), Y2
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside40:
-	CMPQ    24(CX), $0x03
-	JG      outside41
-	CMPQ    32(CX), $0x03
-	JLE     outside41
-	VMOVUPS (R9), Y3
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x03
+	JG         outside41
+	CMPQ       32(CX), $0x03
+	JLE        outside41
+	VMOVUPS    (R10), Y3
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside41:
-	CMPQ    24(CX), $0x04
-	JG      outside42
-	CMPQ    32(CX), $0x04
-	JLE     outside42
-	VMOVUPS (R9), Y4
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x04
+	JG         outside42
+	CMPQ       32(CX), $0x04
+	JLE        outside42
+	VMOVUPS    (R10), Y4
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside42:
-	CMPQ    24(CX), $0x05
-	JG      outside43
-	CMPQ    32(CX), $0x05
-	JLE     outside43
-	VMOVUPS (R9), Y5
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x05
+	JG         outside43
+	CMPQ       32(CX), $0x05
+	JLE        outside43
+	VMOVUPS    (R10), Y5
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside43:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside37:
 	VBROADCASTSS cc0340000<>+0(SB), Y6
@@ -4696,20 +4692,20 @@ outside37:
 	VFMADD213PS  Y5, Y3, Y0
 	VBROADCASTSS c3fa20000<>+0(SB), Y2
 	VFMADD213PS  Y0, Y1, Y2
-	VMOVUPS      Y7, 160(DI)
-	VMOVUPS      Y8, 352(DI)
-	VMOVUPS      Y9, 544(DI)
-	VMOVUPS      Y4, 736(DI)
-	VMOVUPS      Y6, 928(DI)
-	VMOVUPS      Y2, 1120(DI)
-	MOVQ         64(CX), R8
-	ADDQ         AX, R8
-	VMOVUPS      (DI), Y0
-	VMOVUPS      32(DI), Y1
-	VMOVUPS      64(DI), Y2
-	VMOVUPS      96(DI), Y3
-	VMOVUPS      128(DI), Y4
-	VMOVUPS      160(DI), Y5
+	VMOVUPS      Y7, 160(R8)
+	VMOVUPS      Y8, 352(R8)
+	VMOVUPS      Y9, 544(R8)
+	VMOVUPS      Y4, 736(R8)
+	VMOVUPS      Y6, 928(R8)
+	VMOVUPS      Y2, 1120(R8)
+	MOVQ         64(CX), R9
+	ADDQ         AX, R9
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VMOVUPS      128(R8), Y4
+	VMOVUPS      160(R8), Y5
 	VBROADCASTSS cc0340000<>+0(SB), Y6
 	VFMADD213PS  Y4, Y2, Y6
 	VBROADCASTSS c3fa20000<>+0(SB), Y7
@@ -4734,24 +4730,30 @@ outside37:
 	VFMADD213PS  Y5, Y3, Y0
 	VBROADCASTSS c3fa20000<>+0(SB), Y2
 	VFMADD213PS  Y0, Y1, Y2
-	VMOVUPS      Y7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y8, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y9, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y4, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y2, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      192(DI), Y0
-	VMOVUPS      224(DI), Y1
-	VMOVUPS      256(DI), Y2
-	VMOVUPS      288(DI), Y3
-	VMOVUPS      320(DI), Y4
-	VMOVUPS      352(DI), Y5
+	VMOVUPS      Y7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y8, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y9, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y4, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y2, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      192(R8), Y0
+	VMOVUPS      224(R8), Y1
+	VMOVUPS      256(R8), Y2
+	VMOVUPS      288(R8), Y3
+	VMOVUPS      320(R8), Y4
+	VMOVUPS      352(R8), Y5
 	VBROADCASTSS cc0340000<>+0(SB), Y6
 	VFMADD213PS  Y4, Y2, Y6
 	VBROADCASTSS c3fa20000<>+0(SB), Y7
@@ -4776,24 +4778,30 @@ outside37:
 	VFMADD213PS  Y5, Y3, Y0
 	VBROADCASTSS c3fa20000<>+0(SB), Y2
 	VFMADD213PS  Y0, Y1, Y2
-	VMOVUPS      Y7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y8, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y9, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y4, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y2, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      384(DI), Y0
-	VMOVUPS      416(DI), Y1
-	VMOVUPS      448(DI), Y2
-	VMOVUPS      480(DI), Y3
-	VMOVUPS      512(DI), Y4
-	VMOVUPS      544(DI), Y5
+	VMOVUPS      Y7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y8, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y9, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y4, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y2, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      384(R8), Y0
+	VMOVUPS      416(R8), Y1
+	VMOVUPS      448(R8), Y2
+	VMOVUPS      480(R8), Y3
+	VMOVUPS      512(R8), Y4
+	VMOVUPS      544(R8), Y5
 	VBROADCASTSS cc0340000<>+0(SB), Y6
 	VFMADD213PS  Y4, Y2, Y6
 	VBROADCASTSS c3fa20000<>+0(SB), Y7
@@ -4818,24 +4826,30 @@ outside37:
 	VFMADD213PS  Y5, Y3, Y0
 	VBROADCASTSS c3fa20000<>+0(SB), Y2
 	VFMADD213PS  Y0, Y1, Y2
-	VMOVUPS      Y7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y8, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y9, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y4, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y2, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      576(DI), Y0
-	VMOVUPS      608(DI), Y1
-	VMOVUPS      640(DI), Y2
-	VMOVUPS      672(DI), Y3
-	VMOVUPS      704(DI), Y4
-	VMOVUPS      736(DI), Y5
+	VMOVUPS      Y7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y8, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y9, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y4, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y2, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      576(R8), Y0
+	VMOVUPS      608(R8), Y1
+	VMOVUPS      640(R8), Y2
+	VMOVUPS      672(R8), Y3
+	VMOVUPS      704(R8), Y4
+	VMOVUPS      736(R8), Y5
 	VBROADCASTSS cc0340000<>+0(SB), Y6
 	VFMADD213PS  Y4, Y2, Y6
 	VBROADCASTSS c3fa20000<>+0(SB), Y7
@@ -4860,24 +4874,30 @@ outside37:
 	VFMADD213PS  Y5, Y3, Y0
 	VBROADCASTSS c3fa20000<>+0(SB), Y2
 	VFMADD213PS  Y0, Y1, Y2
-	VMOVUPS      Y7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y8, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y9, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y4, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y2, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      768(DI), Y0
-	VMOVUPS      800(DI), Y1
-	VMOVUPS      832(DI), Y2
-	VMOVUPS      864(DI), Y3
-	VMOVUPS      896(DI), Y4
-	VMOVUPS      928(DI), Y5
+	VMOVUPS      Y7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y8, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y9, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y4, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y2, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      768(R8), Y0
+	VMOVUPS      800(R8), Y1
+	VMOVUPS      832(R8), Y2
+	VMOVUPS      864(R8), Y3
+	VMOVUPS      896(R8), Y4
+	VMOVUPS      928(R8), Y5
 	VBROADCASTSS cc0340000<>+0(SB), Y6
 	VFMADD213PS  Y4, Y2, Y6
 	VBROADCASTSS c3fa20000<>+0(SB), Y7
@@ -4902,24 +4922,30 @@ outside37:
 	VFMADD213PS  Y5, Y3, Y0
 	VBROADCASTSS c3fa20000<>+0(SB), Y2
 	VFMADD213PS  Y0, Y1, Y2
-	VMOVUPS      Y7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y8, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y9, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y4, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y2, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      960(DI), Y0
-	VMOVUPS      992(DI), Y1
-	VMOVUPS      1024(DI), Y2
-	VMOVUPS      1056(DI), Y3
-	VMOVUPS      1088(DI), Y4
-	VMOVUPS      1120(DI), Y5
+	VMOVUPS      Y7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y8, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y9, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y4, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y2, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      960(R8), Y0
+	VMOVUPS      992(R8), Y1
+	VMOVUPS      1024(R8), Y2
+	VMOVUPS      1056(R8), Y3
+	VMOVUPS      1088(R8), Y4
+	VMOVUPS      1120(R8), Y5
 	VBROADCASTSS cc0340000<>+0(SB), Y6
 	VFMADD213PS  Y4, Y2, Y6
 	VBROADCASTSS c3fa20000<>+0(SB), Y7
@@ -4944,18 +4970,24 @@ outside37:
 	VFMADD213PS  Y5, Y3, Y0
 	VBROADCASTSS c3fa20000<>+0(SB), Y2
 	VFMADD213PS  Y0, Y1, Y2
-	VMOVUPS      Y7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y8, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y9, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y4, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y2, (R8)
-	ADDQ         SI, R8
+	VMOVUPS      Y7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y8, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y9, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y4, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y2, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
 	ADDQ         $0x20, AX
 	CMPQ         AX, DX
 	JL           channels1
@@ -4987,63 +5019,69 @@ DATA cbfc00000<>+0(SB)/4, $0xbfc00000
 GLOBL cbfc00000<>(SB), RODATA|NOPTR, $4
 
 // func avx2OfGradient(w *Window)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·avx2OfGradient(SB), NOSPLIT, $0-8
 	MOVQ w+0(FP), CX
-	MOVQ 96(CX), DX
+	MOVQ 104(CX), DX
 	SHLQ $0x02, DX
 	MOVQ 56(CX), BX
 	SHLQ $0x02, BX
 	MOVQ 88(CX), SI
 	SHLQ $0x02, SI
-	MOVQ 104(CX), DI
+	MOVQ 96(CX), DI
+	SHLQ $0x02, DI
+	MOVQ 112(CX), R8
 	XORQ AX, AX
 
 channels1:
-	MOVQ    (CX), R8
-	ADDQ    AX, R8
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	CMPQ    40(CX), $0x00
-	JG      outside2
-	CMPQ    48(CX), $0x00
-	JLE     outside2
-	MOVQ    R8, R9
-	CMPQ    24(CX), $0x00
-	JG      outside3
-	CMPQ    32(CX), $0x00
-	JLE     outside3
-	VMOVUPS (R9), Y0
-	ADDQ    BX, R9
+	MOVQ       (CX), R9
+	ADDQ       AX, R9
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	CMPQ       40(CX), $0x00
+	JG         outside2
+	CMPQ       48(CX), $0x00
+	JLE        outside2
+	MOVQ       R9, R10
+	CMPQ       24(CX), $0x00
+	JG         outside3
+	CMPQ       32(CX), $0x00
+	JLE        outside3
+	VMOVUPS    (R10), Y0
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside3:
-	CMPQ    24(CX), $0x01
-	JG      outside4
-	CMPQ    32(CX), $0x01
-	JLE     outside4
-	VMOVUPS (R9), Y1
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x01
+	JG         outside4
+	CMPQ       32(CX), $0x01
+	JLE        outside4
+	VMOVUPS    (R10), Y1
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside4:
-	CMPQ    24(CX), $0x02
-	JG      outside5
-	CMPQ    32(CX), $0x02
-	JLE     outside5
-	VMOVUPS (R9), Y2
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x02
+	JG         outside5
+	CMPQ       32(CX), $0x02
+	JLE        outside5
+	VMOVUPS    (R10), Y2
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside5:
-	CMPQ    24(CX), $0x03
-	JG      outside6
-	CMPQ    32(CX), $0x03
-	JLE     outside6
-	VMOVUPS (R9), Y3
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x03
+	JG         outside6
+	CMPQ       32(CX), $0x03
+	JLE        outside6
+	VMOVUPS    (R10), Y3
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside6:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside2:
 	VBROADCASTSS c3f100000<>+0(SB), Y4
@@ -5062,12 +5100,12 @@ outside2:
 	VFMADD213PS  Y4, Y2, Y1
 	VBROADCASTSS cbfc00000<>+0(SB), Y5
 	VFMADD213PS  Y4, Y2, Y5
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y6, 192(DI)
-	VMOVUPS      Y7, 384(DI)
-	VMOVUPS      Y1, 576(DI)
-	VMOVUPS      Y5, 768(DI)
-	VMOVUPS      Y3, 960(DI)
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y6, 192(R8)
+	VMOVUPS      Y7, 384(R8)
+	VMOVUPS      Y1, 576(R8)
+	VMOVUPS      Y5, 768(R8)
+	VMOVUPS      Y3, 960(R8)
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -5076,40 +5114,44 @@ outside2:
 	JG           outside7
 	CMPQ         48(CX), $0x01
 	JLE          outside7
-	MOVQ         R8, R9
+	MOVQ         R9, R10
 	CMPQ         24(CX), $0x00
 	JG           outside8
 	CMPQ         32(CX), $0x00
 	JLE          outside8
-	VMOVUPS      (R9), Y0
-	ADDQ         BX, R9
+	VMOVUPS      (R10), Y0
+	PREFETCHT1   (R10)(DX*4)
+	ADDQ         BX, R10
 
 outside8:
-	CMPQ    24(CX), $0x01
-	JG      outside9
-	CMPQ    32(CX), $0x01
-	JLE     outside9
-	VMOVUPS (R9), Y1
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x01
+	JG         outside9
+	CMPQ       32(CX), $0x01
+	JLE        outside9
+	VMOVUPS    (R10), Y1
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside9:
-	CMPQ    24(CX), $0x02
-	JG      outside10
-	CMPQ    32(CX), $0x02
-	JLE     outside10
-	VMOVUPS (R9), Y2
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x02
+	JG         outside10
+	CMPQ       32(CX), $0x02
+	JLE        outside10
+	VMOVUPS    (R10), Y2
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside10:
-	CMPQ    24(CX), $0x03
-	JG      outside11
-	CMPQ    32(CX), $0x03
-	JLE     outside11
-	VMOVUPS (R9), Y3
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x03
+	JG         outside11
+	CMPQ       32(CX), $0x03
+	JLE        outside11
+	VMOVUPS    (R10), Y3
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside11:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside7:
 	VBROADCASTSS c3f100000<>+0(SB), Y4
@@ -5128,12 +5170,12 @@ outside7:
 	VFMADD213PS  Y4, Y2, Y1
 	VBROADCASTSS cbfc00000<>+0(SB), Y5
 	VFMADD213PS  Y4, Y2, Y5
-	VMOVUPS      Y0, 32(DI)
-	VMOVUPS      Y6, 224(DI)
-	VMOVUPS      Y7, 416(DI)
-	VMOVUPS      Y1, 608(DI)
-	VMOVUPS      Y5, 800(DI)
-	VMOVUPS      Y3, 992(DI)
+	VMOVUPS      Y0, 32(R8)
+	VMOVUPS      Y6, 224(R8)
+	VMOVUPS      Y7, 416(R8)
+	VMOVUPS      Y1, 608(R8)
+	VMOVUPS      Y5, 800(R8)
+	VMOVUPS      Y3, 992(R8)
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -5142,40 +5184,44 @@ outside7:
 	JG           outside12
 	CMPQ         48(CX), $0x02
 	JLE          outside12
-	MOVQ         R8, R9
+	MOVQ         R9, R10
 	CMPQ         24(CX), $0x00
 	JG           outside13
 	CMPQ         32(CX), $0x00
 	JLE          outside13
-	VMOVUPS      (R9), Y0
-	ADDQ         BX, R9
+	VMOVUPS      (R10), Y0
+	PREFETCHT1   (R10)(DX*4)
+	ADDQ         BX, R10
 
 outside13:
-	CMPQ    24(CX), $0x01
-	JG      outside14
-	CMPQ    32(CX), $0x01
-	JLE     outside14
-	VMOVUPS (R9), Y1
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x01
+	JG         outside14
+	CMPQ       32(CX), $0x01
+	JLE        outside14
+	VMOVUPS    (R10), Y1
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside14:
-	CMPQ    24(CX), $0x02
-	JG      outside15
-	CMPQ    32(CX), $0x02
-	JLE     outside15
-	VMOVUPS (R9), Y2
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x02
+	JG         outside15
+	CMPQ       32(CX), $0x02
+	JLE        outside15
+	VMOVUPS    (R10), Y2
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside15:
-	CMPQ    24(CX), $0x03
-	JG      outside16
-	CMPQ    32(CX), $0x03
-	JLE     outside16
-	VMOVUPS (R9), Y3
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x03
+	JG         outside16
+	CMPQ       32(CX), $0x03
+	JLE        outside16
+	VMOVUPS    (R10), Y3
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside16:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside12:
 	VBROADCASTSS c3f100000<>+0(SB), Y4
@@ -5194,12 +5240,12 @@ outside12:
 	VFMADD213PS  Y4, Y2, Y1
 	VBROADCASTSS cbfc00000<>+0(SB), Y5
 	VFMADD213PS  Y4, Y2, Y5
-	VMOVUPS      Y0, 64(DI)
-	VMOVUPS      Y6, 256(DI)
-	VMOVUPS      Y7, 448(DI)
-	VMOVUPS      Y1, 640(DI)
-	VMOVUPS      Y5, 832(DI)
-	VMOVUPS      Y3, 1024(DI)
+	VMOVUPS      Y0, 64(R8)
+	VMOVUPS      Y6, 256(R8)
+	VMOVUPS      Y7, 448(R8)
+	VMOVUPS      Y1, 640(R8)
+	VMOVUPS      Y5, 832(R8)
+	VMOVUPS      Y3, 1024(R8)
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -5208,40 +5254,44 @@ outside12:
 	JG           outside17
 	CMPQ         48(CX), $0x03
 	JLE          outside17
-	MOVQ         R8, R9
+	MOVQ         R9, R10
 	CMPQ         24(CX), $0x00
 	JG           outside18
 	CMPQ         32(CX), $0x00
 	JLE          outside18
-	VMOVUPS      (R9), Y0
-	ADDQ         BX, R9
+	VMOVUPS      (R10), Y0
+	PREFETCHT1   (R10)(DX*4)
+	ADDQ         BX, R10
 
 outside18:
-	CMPQ    24(CX), $0x01
-	JG      outside19
-	CMPQ    32(CX), $0x01
-	JLE     outside19
-	VMOVUPS (R9), Y1
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x01
+	JG         outside19
+	CMPQ       32(CX), $0x01
+	JLE        outside19
+	VMOVUPS    (R10), Y1
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside19:
-	CMPQ    24(CX), $0x02
-	JG      outside20
-	CMPQ    32(CX), $0x02
-	JLE     outside20
-	VMOVUPS (R9), Y2
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x02
+	JG         outside20
+	CMPQ       32(CX), $0x02
+	JLE        outside20
+	VMOVUPS    (R10), Y2
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside20:
-	CMPQ    24(CX), $0x03
-	JG      outside21
-	CMPQ    32(CX), $0x03
-	JLE     outside21
-	VMOVUPS (R9), Y3
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x03
+	JG         outside21
+	CMPQ       32(CX), $0x03
+	JLE        outside21
+	VMOVUPS    (R10), Y3
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside21:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside17:
 	VBROADCASTSS c3f100000<>+0(SB), Y4
@@ -5260,18 +5310,18 @@ outside17:
 	VFMADD213PS  Y4, Y2, Y1
 	VBROADCASTSS cbfc00000<>+0(SB), Y5
 	VFMADD213PS  Y4, Y2, Y5
-	VMOVUPS      Y0, 96(DI)
-	VMOVUPS      Y6, 288(DI)
-	VMOVUPS      Y7, 480(DI)
-	VMOVUPS      Y1, 672(DI)
-	VMOVUPS      Y5, 864(DI)
-	VMOVUPS      Y3, 1056(DI)
-	MOVQ         64(CX), R8
-	ADDQ         AX, R8
-	VMOVUPS      (DI), Y0
-	VMOVUPS      32(DI), Y1
-	VMOVUPS      64(DI), Y2
-	VMOVUPS      96(DI), Y3
+	VMOVUPS      Y0, 96(R8)
+	VMOVUPS      Y6, 288(R8)
+	VMOVUPS      Y7, 480(R8)
+	VMOVUPS      Y1, 672(R8)
+	VMOVUPS      Y5, 864(R8)
+	VMOVUPS      Y3, 1056(R8)
+	MOVQ         64(CX), R9
+	ADDQ         AX, R9
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
 	VBROADCASTSS c3f100000<>+0(SB), Y4
 	VFMADD213PS  Y0, Y2, Y4
 	VBROADCASTSS c3f100000<>+0(SB), Y5
@@ -5288,22 +5338,28 @@ outside17:
 	VFMADD213PS  Y4, Y2, Y1
 	VBROADCASTSS cbfc00000<>+0(SB), Y5
 	VFMADD213PS  Y4, Y2, Y5
-	VMOVUPS      Y0, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y1, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y5, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y3, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      192(DI), Y0
-	VMOVUPS      224(DI), Y1
-	VMOVUPS      256(DI), Y2
-	VMOVUPS      288(DI), Y3
+	VMOVUPS      Y0, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y1, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y5, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y3, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      192(R8), Y0
+	VMOVUPS      224(R8), Y1
+	VMOVUPS      256(R8), Y2
+	VMOVUPS      288(R8), Y3
 	VBROADCASTSS c3f100000<>+0(SB), Y4
 	VFMADD213PS  Y0, Y2, Y4
 	VBROADCASTSS c3f100000<>+0(SB), Y5
@@ -5320,22 +5376,28 @@ outside17:
 	VFMADD213PS  Y4, Y2, Y1
 	VBROADCASTSS cbfc00000<>+0(SB), Y5
 	VFMADD213PS  Y4, Y2, Y5
-	VMOVUPS      Y0, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y1, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y5, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y3, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      384(DI), Y0
-	VMOVUPS      416(DI), Y1
-	VMOVUPS      448(DI), Y2
-	VMOVUPS      480(DI), Y3
+	VMOVUPS      Y0, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y1, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y5, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y3, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      384(R8), Y0
+	VMOVUPS      416(R8), Y1
+	VMOVUPS      448(R8), Y2
+	VMOVUPS      480(R8), Y3
 	VBROADCASTSS c3f100000<>+0(SB), Y4
 	VFMADD213PS  Y0, Y2, Y4
 	VBROADCASTSS c3f100000<>+0(SB), Y5
@@ -5352,22 +5414,28 @@ outside17:
 	VFMADD213PS  Y4, Y2, Y1
 	VBROADCASTSS cbfc00000<>+0(SB), Y5
 	VFMADD213PS  Y4, Y2, Y5
-	VMOVUPS      Y0, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y1, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y5, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y3, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      576(DI), Y0
-	VMOVUPS      608(DI), Y1
-	VMOVUPS      640(DI), Y2
-	VMOVUPS      672(DI), Y3
+	VMOVUPS      Y0, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y1, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y5, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y3, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      576(R8), Y0
+	VMOVUPS      608(R8), Y1
+	VMOVUPS      640(R8), Y2
+	VMOVUPS      672(R8), Y3
 	VBROADCASTSS c3f100000<>+0(SB), Y4
 	VFMADD213PS  Y0, Y2, Y4
 	VBROADCASTSS c3f100000<>+0(SB), Y5
@@ -5384,22 +5452,28 @@ outside17:
 	VFMADD213PS  Y4, Y2, Y1
 	VBROADCASTSS cbfc00000<>+0(SB), Y5
 	VFMADD213PS  Y4, Y2, Y5
-	VMOVUPS      Y0, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y1, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y5, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y3, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      768(DI), Y0
-	VMOVUPS      800(DI), Y1
-	VMOVUPS      832(DI), Y2
-	VMOVUPS      864(DI), Y3
+	VMOVUPS      Y0, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y1, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y5, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y3, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      768(R8), Y0
+	VMOVUPS      800(R8), Y1
+	VMOVUPS      832(R8), Y2
+	VMOVUPS      864(R8), Y3
 	VBROADCASTSS c3f100000<>+0(SB), Y4
 	VFMADD213PS  Y0, Y2, Y4
 	VBROADCASTSS c3f100000<>+0(SB), Y5
@@ -5416,22 +5490,28 @@ outside17:
 	VFMADD213PS  Y4, Y2, Y1
 	VBROADCASTSS cbfc00000<>+0(SB), Y5
 	VFMADD213PS  Y4, Y2, Y5
-	VMOVUPS      Y0, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y1, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y5, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y3, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      960(DI), Y0
-	VMOVUPS      992(DI), Y1
-	VMOVUPS      1024(DI), Y2
-	VMOVUPS      1056(DI), Y3
+	VMOVUPS      Y0, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y1, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y5, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y3, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      960(R8), Y0
+	VMOVUPS      992(R8), Y1
+	VMOVUPS      1024(R8), Y2
+	VMOVUPS      1056(R8), Y3
 	VBROADCASTSS c3f100000<>+0(SB), Y4
 	VFMADD213PS  Y0, Y2, Y4
 	VBROADCASTSS c3f100000<>+0(SB), Y5
@@ -5448,18 +5528,24 @@ outside17:
 	VFMADD213PS  Y4, Y2, Y1
 	VBROADCASTSS cbfc00000<>+0(SB), Y5
 	VFMADD213PS  Y4, Y2, Y5
-	VMOVUPS      Y0, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y1, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y5, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Y3, (R8)
-	ADDQ         SI, R8
+	VMOVUPS      Y0, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y1, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y5, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Y3, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
 	ADDQ         $0x20, AX
 	CMPQ         AX, DX
 	JL           channels1
@@ -5473,33 +5559,41 @@ DATA c40100000<>+0(SB)/4, $0x40100000
 GLOBL c40100000<>(SB), RODATA|NOPTR, $4
 
 // func avx2ToOutput(w *Window)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·avx2ToOutput(SB), NOSPLIT, $0-8
 	MOVQ w+0(FP), CX
-	MOVQ 96(CX), DX
+	MOVQ 104(CX), DX
 	SHLQ $0x02, DX
 	MOVQ 56(CX), BX
 	SHLQ $0x02, BX
 	MOVQ 88(CX), SI
 	SHLQ $0x02, SI
-	MOVQ 104(CX), DI
+	MOVQ 96(CX), DI
+	SHLQ $0x02, DI
+	MOVQ 112(CX), R8
 	XORQ AX, AX
 
 channels1:
-	MOVQ         64(CX), R8
-	ADDQ         AX, R8
-	VMOVUPS      (R8), Y0
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y1
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y2
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y3
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y4
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y5
-	ADDQ         SI, R8
+	MOVQ         64(CX), R9
+	ADDQ         AX, R9
+	VMOVUPS      (R9), Y0
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y1
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y2
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y3
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y4
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y5
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
 	VADDPS       Y2, Y1, Y6
 	VSUBPS       Y2, Y1, Y1
 	VADDPS       Y4, Y3, Y2
@@ -5518,22 +5612,28 @@ channels1:
 	VFMADD213PS  Y5, Y1, Y2
 	VBROADCASTSS c40580000<>+0(SB), Y1
 	VFMADD213PS  Y2, Y3, Y1
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y7, 32(DI)
-	VMOVUPS      Y6, 64(DI)
-	VMOVUPS      Y1, 96(DI)
-	VMOVUPS      (R8), Y0
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y1
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y2
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y3
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y4
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y5
-	ADDQ         SI, R8
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y7, 32(R8)
+	VMOVUPS      Y6, 64(R8)
+	VMOVUPS      Y1, 96(R8)
+	VMOVUPS      (R9), Y0
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y1
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y2
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y3
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y4
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y5
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
 	VADDPS       Y2, Y1, Y6
 	VSUBPS       Y2, Y1, Y1
 	VADDPS       Y4, Y3, Y2
@@ -5552,22 +5652,28 @@ channels1:
 	VFMADD213PS  Y5, Y1, Y2
 	VBROADCASTSS c40580000<>+0(SB), Y1
 	VFMADD213PS  Y2, Y3, Y1
-	VMOVUPS      Y0, 192(DI)
-	VMOVUPS      Y7, 224(DI)
-	VMOVUPS      Y6, 256(DI)
-	VMOVUPS      Y1, 288(DI)
-	VMOVUPS      (R8), Y0
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y1
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y2
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y3
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y4
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y5
-	ADDQ         SI, R8
+	VMOVUPS      Y0, 192(R8)
+	VMOVUPS      Y7, 224(R8)
+	VMOVUPS      Y6, 256(R8)
+	VMOVUPS      Y1, 288(R8)
+	VMOVUPS      (R9), Y0
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y1
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y2
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y3
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y4
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y5
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
 	VADDPS       Y2, Y1, Y6
 	VSUBPS       Y2, Y1, Y1
 	VADDPS       Y4, Y3, Y2
@@ -5586,22 +5692,28 @@ channels1:
 	VFMADD213PS  Y5, Y1, Y2
 	VBROADCASTSS c40580000<>+0(SB), Y1
 	VFMADD213PS  Y2, Y3, Y1
-	VMOVUPS      Y0, 384(DI)
-	VMOVUPS      Y7, 416(DI)
-	VMOVUPS      Y6, 448(DI)
-	VMOVUPS      Y1, 480(DI)
-	VMOVUPS      (R8), Y0
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y1
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y2
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y3
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y4
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y5
-	ADDQ         SI, R8
+	VMOVUPS      Y0, 384(R8)
+	VMOVUPS      Y7, 416(R8)
+	VMOVUPS      Y6, 448(R8)
+	VMOVUPS      Y1, 480(R8)
+	VMOVUPS      (R9), Y0
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y1
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y2
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y3
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y4
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y5
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
 	VADDPS       Y2, Y1, Y6
 	VSUBPS       Y2, Y1, Y1
 	VADDPS       Y4, Y3, Y2
@@ -5620,22 +5732,28 @@ channels1:
 	VFMADD213PS  Y5, Y1, Y2
 	VBROADCASTSS c40580000<>+0(SB), Y1
 	VFMADD213PS  Y2, Y3, Y1
-	VMOVUPS      Y0, 576(DI)
-	VMOVUPS      Y7, 608(DI)
-	VMOVUPS      Y6, 640(DI)
-	VMOVUPS      Y1, 672(DI)
-	VMOVUPS      (R8), Y0
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y1
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y2
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y3
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y4
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y5
-	ADDQ         SI, R8
+	VMOVUPS      Y0, 576(R8)
+	VMOVUPS      Y7, 608(R8)
+	VMOVUPS      Y6, 640(R8)
+	VMOVUPS      Y1, 672(R8)
+	VMOVUPS      (R9), Y0
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y1
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y2
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y3
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y4
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y5
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
 	VADDPS       Y2, Y1, Y6
 	VSUBPS       Y2, Y1, Y1
 	VADDPS       Y4, Y3, Y2
@@ -5654,22 +5772,28 @@ channels1:
 	VFMADD213PS  Y5, Y1, Y2
 	VBROADCASTSS c40580000<>+0(SB), Y1
 	VFMADD213PS  Y2, Y3, Y1
-	VMOVUPS      Y0, 768(DI)
-	VMOVUPS      Y7, 800(DI)
-	VMOVUPS      Y6, 832(DI)
-	VMOVUPS      Y1, 864(DI)
-	VMOVUPS      (R8), Y0
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y1
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y2
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y3
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y4
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Y5
-	ADDQ         SI, R8
+	VMOVUPS      Y0, 768(R8)
+	VMOVUPS      Y7, 800(R8)
+	VMOVUPS      Y6, 832(R8)
+	VMOVUPS      Y1, 864(R8)
+	VMOVUPS      (R9), Y0
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y1
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y2
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y3
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y4
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y5
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
 	VADDPS       Y2, Y1, Y6
 	VSUBPS       Y2, Y1, Y1
 	VADDPS       Y4, Y3, Y2
@@ -5688,34 +5812,34 @@ channels1:
 	VFMADD213PS  Y5, Y1, Y2
 	VBROADCASTSS c40580000<>+0(SB), Y1
 	VFMADD213PS  Y2, Y3, Y1
-	VMOVUPS      Y0, 960(DI)
-	VMOVUPS      Y7, 992(DI)
-	VMOVUPS      Y6, 1024(DI)
-	VMOVUPS      Y1, 1056(DI)
-	MOVQ         (CX), R8
-	ADDQ         AX, R8
-	MOVBQZX      152(CX), R9
-	MOVBQZX      153(CX), R10
+	VMOVUPS      Y0, 960(R8)
+	VMOVUPS      Y7, 992(R8)
+	VMOVUPS      Y6, 1024(R8)
+	VMOVUPS      Y1, 1056(R8)
+	MOVQ         (CX), R9
+	ADDQ         AX, R9
+	MOVBQZX      160(CX), R10
+	MOVBQZX      161(CX), R11
 	VXORPS       Y0, Y0, Y0
-	MOVQ         136(CX), R11
-	TESTQ        R11, R11
+	MOVQ         144(CX), R12
+	TESTQ        R12, R12
 	JZ           skip2
-	MOVQ         128(CX), R11
-	ADDQ         AX, R11
-	VMOVUPS      (R11), Y0
+	MOVQ         136(CX), R12
+	ADDQ         AX, R12
+	VMOVUPS      (R12), Y0
 
 skip2:
 	CMPQ         40(CX), $0x00
 	JG           outside3
 	CMPQ         48(CX), $0x00
 	JLE          outside3
-	VMOVUPS      (DI), Y1
-	VMOVUPS      192(DI), Y2
-	VMOVUPS      384(DI), Y3
-	VMOVUPS      576(DI), Y4
-	VMOVUPS      768(DI), Y5
-	VMOVUPS      960(DI), Y6
-	MOVQ         R8, R11
+	VMOVUPS      (R8), Y1
+	VMOVUPS      192(R8), Y2
+	VMOVUPS      384(R8), Y3
+	VMOVUPS      576(R8), Y4
+	VMOVUPS      768(R8), Y5
+	VMOVUPS      960(R8), Y6
+	MOVQ         R9, R12
 	VADDPS       Y3, Y2, Y7
 	VSUBPS       Y3, Y2, Y2
 	VADDPS       Y5, Y4, Y3
@@ -5738,96 +5862,100 @@ skip2:
 	JG           outside4
 	CMPQ         32(CX), $0x00
 	JLE          outside4
-	TESTQ        R9, R9
+	TESTQ        R10, R10
 	JZ           skip5
-	VADDPS       (R11), Y1, Y1
+	VADDPS       (R12), Y1, Y1
 
 skip5:
 	VADDPS Y0, Y1, Y1
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip6
 	VXORPS Y3, Y3, Y3
 	VMAXPS Y1, Y3, Y1
 
 skip6:
-	VMOVUPS Y1, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Y1, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside4:
 	CMPQ   24(CX), $0x01
 	JG     outside7
 	CMPQ   32(CX), $0x01
 	JLE    outside7
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip8
-	VADDPS (R11), Y8, Y8
+	VADDPS (R12), Y8, Y8
 
 skip8:
 	VADDPS Y0, Y8, Y8
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip9
 	VXORPS Y1, Y1, Y1
 	VMAXPS Y8, Y1, Y8
 
 skip9:
-	VMOVUPS Y8, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Y8, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside7:
 	CMPQ   24(CX), $0x02
 	JG     outside10
 	CMPQ   32(CX), $0x02
 	JLE    outside10
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip11
-	VADDPS (R11), Y7, Y7
+	VADDPS (R12), Y7, Y7
 
 skip11:
 	VADDPS Y0, Y7, Y7
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip12
 	VXORPS Y1, Y1, Y1
 	VMAXPS Y7, Y1, Y7
 
 skip12:
-	VMOVUPS Y7, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Y7, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside10:
 	CMPQ   24(CX), $0x03
 	JG     outside13
 	CMPQ   32(CX), $0x03
 	JLE    outside13
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip14
-	VADDPS (R11), Y2, Y2
+	VADDPS (R12), Y2, Y2
 
 skip14:
 	VADDPS Y0, Y2, Y2
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip15
 	VXORPS Y1, Y1, Y1
 	VMAXPS Y2, Y1, Y2
 
 skip15:
-	VMOVUPS Y2, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Y2, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside13:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside3:
 	CMPQ         40(CX), $0x01
 	JG           outside16
 	CMPQ         48(CX), $0x01
 	JLE          outside16
-	VMOVUPS      32(DI), Y1
-	VMOVUPS      224(DI), Y2
-	VMOVUPS      416(DI), Y3
-	VMOVUPS      608(DI), Y4
-	VMOVUPS      800(DI), Y5
-	VMOVUPS      992(DI), Y6
-	MOVQ         R8, R11
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      224(R8), Y2
+	VMOVUPS      416(R8), Y3
+	VMOVUPS      608(R8), Y4
+	VMOVUPS      800(R8), Y5
+	VMOVUPS      992(R8), Y6
+	MOVQ         R9, R12
 	VADDPS       Y3, Y2, Y7
 	VSUBPS       Y3, Y2, Y2
 	VADDPS       Y5, Y4, Y3
@@ -5850,96 +5978,100 @@ outside3:
 	JG           outside17
 	CMPQ         32(CX), $0x00
 	JLE          outside17
-	TESTQ        R9, R9
+	TESTQ        R10, R10
 	JZ           skip18
-	VADDPS       (R11), Y1, Y1
+	VADDPS       (R12), Y1, Y1
 
 skip18:
 	VADDPS Y0, Y1, Y1
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip19
 	VXORPS Y3, Y3, Y3
 	VMAXPS Y1, Y3, Y1
 
 skip19:
-	VMOVUPS Y1, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Y1, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside17:
 	CMPQ   24(CX), $0x01
 	JG     outside20
 	CMPQ   32(CX), $0x01
 	JLE    outside20
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip21
-	VADDPS (R11), Y8, Y8
+	VADDPS (R12), Y8, Y8
 
 skip21:
 	VADDPS Y0, Y8, Y8
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip22
 	VXORPS Y1, Y1, Y1
 	VMAXPS Y8, Y1, Y8
 
 skip22:
-	VMOVUPS Y8, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Y8, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside20:
 	CMPQ   24(CX), $0x02
 	JG     outside23
 	CMPQ   32(CX), $0x02
 	JLE    outside23
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip24
-	VADDPS (R11), Y7, Y7
+	VADDPS (R12), Y7, Y7
 
 skip24:
 	VADDPS Y0, Y7, Y7
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip25
 	VXORPS Y1, Y1, Y1
 	VMAXPS Y7, Y1, Y7
 
 skip25:
-	VMOVUPS Y7, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Y7, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside23:
 	CMPQ   24(CX), $0x03
 	JG     outside26
 	CMPQ   32(CX), $0x03
 	JLE    outside26
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip27
-	VADDPS (R11), Y2, Y2
+	VADDPS (R12), Y2, Y2
 
 skip27:
 	VADDPS Y0, Y2, Y2
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip28
 	VXORPS Y1, Y1, Y1
 	VMAXPS Y2, Y1, Y2
 
 skip28:
-	VMOVUPS Y2, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Y2, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside26:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside16:
 	CMPQ         40(CX), $0x02
 	JG           outside29
 	CMPQ         48(CX), $0x02
 	JLE          outside29
-	VMOVUPS      64(DI), Y1
-	VMOVUPS      256(DI), Y2
-	VMOVUPS      448(DI), Y3
-	VMOVUPS      640(DI), Y4
-	VMOVUPS      832(DI), Y5
-	VMOVUPS      1024(DI), Y6
-	MOVQ         R8, R11
+	VMOVUPS      64(R8), Y1
+	VMOVUPS      256(R8), Y2
+	VMOVUPS      448(R8), Y3
+	VMOVUPS      640(R8), Y4
+	VMOVUPS      832(R8), Y5
+	VMOVUPS      1024(R8), Y6
+	MOVQ         R9, R12
 	VADDPS       Y3, Y2, Y7
 	VSUBPS       Y3, Y2, Y2
 	VADDPS       Y5, Y4, Y3
@@ -5962,96 +6094,100 @@ outside16:
 	JG           outside30
 	CMPQ         32(CX), $0x00
 	JLE          outside30
-	TESTQ        R9, R9
+	TESTQ        R10, R10
 	JZ           skip31
-	VADDPS       (R11), Y1, Y1
+	VADDPS       (R12), Y1, Y1
 
 skip31:
 	VADDPS Y0, Y1, Y1
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip32
 	VXORPS Y3, Y3, Y3
 	VMAXPS Y1, Y3, Y1
 
 skip32:
-	VMOVUPS Y1, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Y1, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside30:
 	CMPQ   24(CX), $0x01
 	JG     outside33
 	CMPQ   32(CX), $0x01
 	JLE    outside33
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip34
-	VADDPS (R11), Y8, Y8
+	VADDPS (R12), Y8, Y8
 
 skip34:
 	VADDPS Y0, Y8, Y8
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip35
 	VXORPS Y1, Y1, Y1
 	VMAXPS Y8, Y1, Y8
 
 skip35:
-	VMOVUPS Y8, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Y8, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside33:
 	CMPQ   24(CX), $0x02
 	JG     outside36
 	CMPQ   32(CX), $0x02
 	JLE    outside36
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip37
-	VADDPS (R11), Y7, Y7
+	VADDPS (R12), Y7, Y7
 
 skip37:
 	VADDPS Y0, Y7, Y7
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip38
 	VXORPS Y1, Y1, Y1
 	VMAXPS Y7, Y1, Y7
 
 skip38:
-	VMOVUPS Y7, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Y7, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside36:
 	CMPQ   24(CX), $0x03
 	JG     outside39
 	CMPQ   32(CX), $0x03
 	JLE    outside39
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip40
-	VADDPS (R11), Y2, Y2
+	VADDPS (R12), Y2, Y2
 
 skip40:
 	VADDPS Y0, Y2, Y2
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip41
 	VXORPS Y1, Y1, Y1
 	VMAXPS Y2, Y1, Y2
 
 skip41:
-	VMOVUPS Y2, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Y2, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside39:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside29:
 	CMPQ         40(CX), $0x03
 	JG           outside42
 	CMPQ         48(CX), $0x03
 	JLE          outside42
-	VMOVUPS      96(DI), Y1
-	VMOVUPS      288(DI), Y2
-	VMOVUPS      480(DI), Y3
-	VMOVUPS      672(DI), Y4
-	VMOVUPS      864(DI), Y5
-	VMOVUPS      1056(DI), Y6
-	MOVQ         R8, R11
+	VMOVUPS      96(R8), Y1
+	VMOVUPS      288(R8), Y2
+	VMOVUPS      480(R8), Y3
+	VMOVUPS      672(R8), Y4
+	VMOVUPS      864(R8), Y5
+	VMOVUPS      1056(R8), Y6
+	MOVQ         R9, R12
 	VADDPS       Y3, Y2, Y7
 	VSUBPS       Y3, Y2, Y2
 	VADDPS       Y5, Y4, Y3
@@ -6074,83 +6210,87 @@ outside29:
 	JG           outside43
 	CMPQ         32(CX), $0x00
 	JLE          outside43
-	TESTQ        R9, R9
+	TESTQ        R10, R10
 	JZ           skip44
-	VADDPS       (R11), Y1, Y1
+	VADDPS       (R12), Y1, Y1
 
 skip44:
 	VADDPS Y0, Y1, Y1
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip45
 	VXORPS Y3, Y3, Y3
 	VMAXPS Y1, Y3, Y1
 
 skip45:
-	VMOVUPS Y1, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Y1, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside43:
 	CMPQ   24(CX), $0x01
 	JG     outside46
 	CMPQ   32(CX), $0x01
 	JLE    outside46
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip47
-	VADDPS (R11), Y8, Y8
+	VADDPS (R12), Y8, Y8
 
 skip47:
 	VADDPS Y0, Y8, Y8
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip48
 	VXORPS Y1, Y1, Y1
 	VMAXPS Y8, Y1, Y8
 
 skip48:
-	VMOVUPS Y8, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Y8, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside46:
 	CMPQ   24(CX), $0x02
 	JG     outside49
 	CMPQ   32(CX), $0x02
 	JLE    outside49
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip50
-	VADDPS (R11), Y7, Y7
+	VADDPS (R12), Y7, Y7
 
 skip50:
 	VADDPS Y0, Y7, Y7
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip51
 	VXORPS Y1, Y1, Y1
 	VMAXPS Y7, Y1, Y7
 
 skip51:
-	VMOVUPS Y7, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Y7, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside49:
 	CMPQ   24(CX), $0x03
 	JG     outside52
 	CMPQ   32(CX), $0x03
 	JLE    outside52
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip53
-	VADDPS (R11), Y2, Y2
+	VADDPS (R12), Y2, Y2
 
 skip53:
 	VADDPS Y0, Y2, Y2
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip54
 	VXORPS Y0, Y0, Y0
 	VMAXPS Y2, Y0, Y2
 
 skip54:
-	VMOVUPS Y2, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Y2, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside52:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside42:
 	ADDQ $0x20, AX
@@ -6164,6 +6304,165 @@ GLOBL c3ed80000<>(SB), RODATA|NOPTR, $4
 
 DATA c40580000<>+0(SB)/4, $0x40580000
 GLOBL c40580000<>(SB), RODATA|NOPTR, $4
+
+// func avx2OfWeights(dst []float32, taps []float32, count int, dstStride int, tapStride int, a float32, b float32, c float32)
+// Requires: AVX, FMA3
+TEXT ·avx2OfWeights(SB), NOSPLIT, $0-84
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         taps_base+24(FP), CX
+	VBROADCASTSS a+72(FP), Y0
+	VBROADCASTSS b+76(FP), Y1
+	VBROADCASTSS c+80(FP), Y2
+	MOVQ         dstStride+56(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         tapStride+64(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         count+48(FP), SI
+	TESTQ        SI, SI
+	JZ           skip1
+
+loop2:
+	MOVQ         CX, DI
+	MOVQ         AX, R8
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VFMADD231PS  (DI), Y0, Y3
+	ADDQ         BX, DI
+	VFMADD231PS  (DI), Y0, Y4
+	ADDQ         BX, DI
+	VFMADD231PS  (DI), Y0, Y5
+	ADDQ         BX, DI
+	VFMADD231PS  (DI), Y1, Y3
+	ADDQ         BX, DI
+	VFMADD231PS  (DI), Y1, Y4
+	ADDQ         BX, DI
+	VFMADD231PS  (DI), Y1, Y5
+	ADDQ         BX, DI
+	VFMADD231PS  (DI), Y2, Y3
+	ADDQ         BX, DI
+	VFMADD231PS  (DI), Y2, Y4
+	ADDQ         BX, DI
+	VFMADD231PS  (DI), Y2, Y5
+	ADDQ         BX, DI
+	VBROADCASTSS c3f4a4588<>+0(SB), Y6
+	VMULPS       Y6, Y3, Y6
+	VMOVUPS      Y6, (R8)
+	ADDQ         DX, R8
+	VBROADCASTSS cbf06d905<>+0(SB), Y6
+	VMULPS       Y6, Y3, Y6
+	VBROADCASTSS cbe97b426<>+0(SB), Y7
+	VFMADD213PS  Y6, Y5, Y7
+	VBROADCASTSS cbeca4588<>+0(SB), Y6
+	VFMADD213PS  Y7, Y4, Y6
+	VMOVUPS      Y6, (R8)
+	ADDQ         DX, R8
+	VBROADCASTSS c3eca4588<>+0(SB), Y6
+	VFMADD213PS  Y7, Y4, Y6
+	VMOVUPS      Y6, (R8)
+	ADDQ         DX, R8
+	VBROADCASTSS c3e06d905<>+0(SB), Y6
+	VMULPS       Y6, Y3, Y3
+	VBROADCASTSS c3e97b426<>+0(SB), Y6
+	VFMADD213PS  Y3, Y5, Y6
+	VBROADCASTSS c3e4a4588<>+0(SB), Y3
+	VFMADD213PS  Y6, Y4, Y3
+	VMOVUPS      Y3, (R8)
+	ADDQ         DX, R8
+	VBROADCASTSS cbe4a4588<>+0(SB), Y3
+	VFMADD213PS  Y6, Y4, Y3
+	VMOVUPS      Y3, (R8)
+	ADDQ         DX, R8
+	VMOVUPS      Y5, (R8)
+	ADDQ         DX, R8
+	MOVQ         CX, DI
+	MOVQ         AX, R8
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VFMADD231PS  32(DI), Y0, Y3
+	ADDQ         BX, DI
+	VFMADD231PS  32(DI), Y0, Y4
+	ADDQ         BX, DI
+	VFMADD231PS  32(DI), Y0, Y5
+	ADDQ         BX, DI
+	VFMADD231PS  32(DI), Y1, Y3
+	ADDQ         BX, DI
+	VFMADD231PS  32(DI), Y1, Y4
+	ADDQ         BX, DI
+	VFMADD231PS  32(DI), Y1, Y5
+	ADDQ         BX, DI
+	VFMADD231PS  32(DI), Y2, Y3
+	ADDQ         BX, DI
+	VFMADD231PS  32(DI), Y2, Y4
+	ADDQ         BX, DI
+	VFMADD231PS  32(DI), Y2, Y5
+	ADDQ         BX, DI
+	VBROADCASTSS c3f4a4588<>+0(SB), Y6
+	VMULPS       Y6, Y3, Y6
+	VMOVUPS      Y6, 32(R8)
+	ADDQ         DX, R8
+	VBROADCASTSS cbf06d905<>+0(SB), Y6
+	VMULPS       Y6, Y3, Y6
+	VBROADCASTSS cbe97b426<>+0(SB), Y7
+	VFMADD213PS  Y6, Y5, Y7
+	VBROADCASTSS cbeca4588<>+0(SB), Y6
+	VFMADD213PS  Y7, Y4, Y6
+	VMOVUPS      Y6, 32(R8)
+	ADDQ         DX, R8
+	VBROADCASTSS c3eca4588<>+0(SB), Y6
+	VFMADD213PS  Y7, Y4, Y6
+	VMOVUPS      Y6, 32(R8)
+	ADDQ         DX, R8
+	VBROADCASTSS c3e06d905<>+0(SB), Y6
+	VMULPS       Y6, Y3, Y3
+	VBROADCASTSS c3e97b426<>+0(SB), Y6
+	VFMADD213PS  Y3, Y5, Y6
+	VBROADCASTSS c3e4a4588<>+0(SB), Y3
+	VFMADD213PS  Y6, Y4, Y3
+	VMOVUPS      Y3, 32(R8)
+	ADDQ         DX, R8
+	VBROADCASTSS cbe4a4588<>+0(SB), Y3
+	VFMADD213PS  Y6, Y4, Y3
+	VMOVUPS      Y3, 32(R8)
+	ADDQ         DX, R8
+	VMOVUPS      Y5, 32(R8)
+	ADDQ         DX, R8
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000240, CX
+	DECQ         SI
+	JNZ          loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+DATA c3f4a4588<>+0(SB)/4, $0x3f4a4588
+GLOBL c3f4a4588<>(SB), RODATA|NOPTR, $4
+
+DATA cbf06d905<>+0(SB)/4, $0xbf06d905
+GLOBL cbf06d905<>(SB), RODATA|NOPTR, $4
+
+DATA cbe97b426<>+0(SB)/4, $0xbe97b426
+GLOBL cbe97b426<>(SB), RODATA|NOPTR, $4
+
+DATA cbeca4588<>+0(SB)/4, $0xbeca4588
+GLOBL cbeca4588<>(SB), RODATA|NOPTR, $4
+
+DATA c3eca4588<>+0(SB)/4, $0x3eca4588
+GLOBL c3eca4588<>(SB), RODATA|NOPTR, $4
+
+DATA c3e06d905<>+0(SB)/4, $0x3e06d905
+GLOBL c3e06d905<>(SB), RODATA|NOPTR, $4
+
+DATA c3e97b426<>+0(SB)/4, $0x3e97b426
+GLOBL c3e97b426<>(SB), RODATA|NOPTR, $4
+
+DATA c3e4a4588<>+0(SB)/4, $0x3e4a4588
+GLOBL c3e4a4588<>(SB), RODATA|NOPTR, $4
+
+DATA cbe4a4588<>+0(SB)/4, $0xbe4a4588
+GLOBL cbe4a4588<>(SB), RODATA|NOPTR, $4
 
 // func avx2Cell(c []float32, before []float32, h []float32, passed []float32, gates []float32, z []float32, product []float32)
 // Requires: AVX, AVX2, FMA3

@@ -194,6 +194,9 @@ func avx512OfGradient(w *Window)
 //go:noescape
 func avx512ToOutput(w *Window)
 
+//go:noescape
+func avx512OfWeights(dst, taps []float32, count, dstStride, tapStride int, a, b, c float32)
+
 var transformsAVX512 = [3]func(w *Window){avx512OfInput, avx512OfGradient, avx512ToOutput}
 
 //go:noescape

@@ -7338,7 +7338,7 @@ skip1:
 	RET
 
 // func avx512Product6x4(t *Tile, b int, column int, panels int, tail int)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·avx512Product6x4(SB), NOSPLIT, $0-40
 	MOVQ  t+0(FP), AX
 	MOVQ  24(AX), CX
@@ -7420,10 +7420,10 @@ loop2:
 	LEAQ       (R9)(BX*2), R11
 	ADDQ       BX, R11
 	MOVQ       112(AX), R12
-	TESTQ      R12, R12
-	JZ         skip3
+	CMPQ       R12, $0x40
+	JLE        shallow4
 
-line4:
+line3:
 	LEAQ       (R11)(BX*2), R13
 	PREFETCHT1 (R13)(BX*1)
 	LEAQ       (R13)(BX*2), R13
@@ -7434,13 +7434,122 @@ line4:
 	PREFETCHT1 (R13)(BX*1)
 	LEAQ       (R13)(BX*2), R13
 	PREFETCHT1 (R13)
-	MOVQ       $0x00000010, R13
-	CMPQ       R12, R13
-	CMOVQLT    R12, R13
+	MOVQ       $0x00000004, R13
 	TESTQ      R13, R13
 	JZ         skip5
 
 loop6:
+	VMOVUPS      (R10), Z24
+	VMOVUPS      64(R10), Z25
+	VMOVUPS      128(R10), Z26
+	VMOVUPS      192(R10), Z27
+	VBROADCASTSS (R9), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (R9)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS (R9)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS (R11), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS (R11)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS (R11)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	ADDQ         SI, R9
+	ADDQ         SI, R11
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Z24
+	VMOVUPS      64(R10), Z25
+	VMOVUPS      128(R10), Z26
+	VMOVUPS      192(R10), Z27
+	VBROADCASTSS (R9), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (R9)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS (R9)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS (R11), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS (R11)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS (R11)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	ADDQ         SI, R9
+	ADDQ         SI, R11
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Z24
+	VMOVUPS      64(R10), Z25
+	VMOVUPS      128(R10), Z26
+	VMOVUPS      192(R10), Z27
+	VBROADCASTSS (R9), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (R9)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS (R9)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS (R11), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS (R11)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS (R11)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	ADDQ         SI, R9
+	ADDQ         SI, R11
+	ADDQ         DI, R10
 	VMOVUPS      (R10), Z24
 	VMOVUPS      64(R10), Z25
 	VMOVUPS      128(R10), Z26
@@ -7483,12 +7592,58 @@ loop6:
 
 skip5:
 	SUBQ $0x10, R12
-	JG   line4
+	CMPQ R12, $0x10
+	JGE  line3
 
-skip3:
+shallow4:
+	TESTQ R12, R12
+	JZ    skip7
+
+loop8:
+	VMOVUPS      (R10), Z24
+	VMOVUPS      64(R10), Z25
+	VMOVUPS      128(R10), Z26
+	VMOVUPS      192(R10), Z27
+	VBROADCASTSS (R9), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (R9)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS (R9)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS (R11), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS (R11)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS (R11)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	ADDQ         SI, R9
+	ADDQ         SI, R11
+	ADDQ         DI, R10
+	DECQ         R12
+	JNZ          loop8
+
+skip7:
 	MOVBQZX 160(AX), R9
 	TESTQ   R9, R9
-	JZ      skip7
+	JZ      skip9
 	MOVQ    48(AX), R9
 	MOVQ    152(AX), R10
 	SHLQ    $0x02, R10
@@ -7547,10 +7702,10 @@ skip3:
 	VMOVUPS 192(R9), Z24
 	VADDPS  Z24, Z23, Z23
 
-skip7:
+skip9:
 	MOVQ    80(AX), R9
 	TESTQ   R9, R9
-	JZ      skip8
+	JZ      skip10
 	MOVQ    72(AX), R9
 	ADDQ    DX, R9
 	VMOVUPS (R9), Z24
@@ -7582,10 +7737,10 @@ skip7:
 	VADDPS  Z24, Z19, Z19
 	VADDPS  Z24, Z23, Z23
 
-skip8:
+skip10:
 	MOVBQZX 161(AX), R9
 	TESTQ   R9, R9
-	JZ      skip9
+	JZ      skip11
 	VXORPS  Z24, Z24, Z24
 	VMAXPS  Z0, Z24, Z0
 	VMAXPS  Z1, Z24, Z1
@@ -7612,7 +7767,7 @@ skip8:
 	VMAXPS  Z22, Z24, Z22
 	VMAXPS  Z23, Z24, Z23
 
-skip9:
+skip11:
 	MOVQ    48(AX), R9
 	MOVQ    152(AX), R10
 	SHLQ    $0x02, R10
@@ -7658,7 +7813,7 @@ skip1:
 	RET
 
 // func avx512Product6x4Tail(t *Tile, b int, column int, panels int, tail int)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·avx512Product6x4Tail(SB), NOSPLIT, $0-40
 	MOVQ         tail+32(FP), AX
 	VMOVQ        AX, X0
@@ -7745,10 +7900,10 @@ loop2:
 	LEAQ       (R9)(BX*2), R11
 	ADDQ       BX, R11
 	MOVQ       112(AX), R12
-	TESTQ      R12, R12
-	JZ         skip3
+	CMPQ       R12, $0x40
+	JLE        shallow4
 
-line4:
+line3:
 	LEAQ       (R11)(BX*2), R13
 	PREFETCHT1 (R13)(BX*1)
 	LEAQ       (R13)(BX*2), R13
@@ -7759,13 +7914,122 @@ line4:
 	PREFETCHT1 (R13)(BX*1)
 	LEAQ       (R13)(BX*2), R13
 	PREFETCHT1 (R13)
-	MOVQ       $0x00000010, R13
-	CMPQ       R12, R13
-	CMOVQLT    R12, R13
+	MOVQ       $0x00000004, R13
 	TESTQ      R13, R13
 	JZ         skip5
 
 loop6:
+	VMOVUPS      (R10), Z24
+	VMOVUPS      64(R10), Z25
+	VMOVUPS      128(R10), Z26
+	VMOVUPS.Z    192(R10), K1, Z27
+	VBROADCASTSS (R9), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (R9)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS (R9)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS (R11), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS (R11)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS (R11)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	ADDQ         SI, R9
+	ADDQ         SI, R11
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Z24
+	VMOVUPS      64(R10), Z25
+	VMOVUPS      128(R10), Z26
+	VMOVUPS.Z    192(R10), K1, Z27
+	VBROADCASTSS (R9), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (R9)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS (R9)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS (R11), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS (R11)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS (R11)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	ADDQ         SI, R9
+	ADDQ         SI, R11
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Z24
+	VMOVUPS      64(R10), Z25
+	VMOVUPS      128(R10), Z26
+	VMOVUPS.Z    192(R10), K1, Z27
+	VBROADCASTSS (R9), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (R9)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS (R9)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS (R11), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS (R11)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS (R11)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	ADDQ         SI, R9
+	ADDQ         SI, R11
+	ADDQ         DI, R10
 	VMOVUPS      (R10), Z24
 	VMOVUPS      64(R10), Z25
 	VMOVUPS      128(R10), Z26
@@ -7808,12 +8072,58 @@ loop6:
 
 skip5:
 	SUBQ $0x10, R12
-	JG   line4
+	CMPQ R12, $0x10
+	JGE  line3
 
-skip3:
+shallow4:
+	TESTQ R12, R12
+	JZ    skip7
+
+loop8:
+	VMOVUPS      (R10), Z24
+	VMOVUPS      64(R10), Z25
+	VMOVUPS      128(R10), Z26
+	VMOVUPS.Z    192(R10), K1, Z27
+	VBROADCASTSS (R9), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (R9)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS (R9)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS (R11), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS (R11)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS (R11)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	ADDQ         SI, R9
+	ADDQ         SI, R11
+	ADDQ         DI, R10
+	DECQ         R12
+	JNZ          loop8
+
+skip7:
 	MOVBQZX   160(AX), R9
 	TESTQ     R9, R9
-	JZ        skip7
+	JZ        skip9
 	MOVQ      48(AX), R9
 	MOVQ      152(AX), R10
 	SHLQ      $0x02, R10
@@ -7872,10 +8182,10 @@ skip3:
 	VMOVUPS.Z 192(R9), K1, Z24
 	VADDPS    Z24, Z23, Z23
 
-skip7:
+skip9:
 	MOVQ      80(AX), R9
 	TESTQ     R9, R9
-	JZ        skip8
+	JZ        skip10
 	MOVQ      72(AX), R9
 	ADDQ      DX, R9
 	VMOVUPS   (R9), Z24
@@ -7907,10 +8217,10 @@ skip7:
 	VADDPS    Z24, Z19, Z19
 	VADDPS    Z24, Z23, Z23
 
-skip8:
+skip10:
 	MOVBQZX 161(AX), R9
 	TESTQ   R9, R9
-	JZ      skip9
+	JZ      skip11
 	VXORPS  Z24, Z24, Z24
 	VMAXPS  Z0, Z24, Z0
 	VMAXPS  Z1, Z24, Z1
@@ -7937,7 +8247,7 @@ skip8:
 	VMAXPS  Z22, Z24, Z22
 	VMAXPS  Z23, Z24, Z23
 
-skip9:
+skip11:
 	MOVQ    48(AX), R9
 	MOVQ    152(AX), R10
 	SHLQ    $0x02, R10
@@ -7983,81 +8293,89 @@ skip1:
 	RET
 
 // func avx512OfInput(w *Window)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·avx512OfInput(SB), NOSPLIT, $0-8
 	MOVQ w+0(FP), CX
-	MOVQ 96(CX), DX
+	MOVQ 104(CX), DX
 	SHLQ $0x02, DX
 	MOVQ 56(CX), BX
 	SHLQ $0x02, BX
 	MOVQ 88(CX), SI
 	SHLQ $0x02, SI
-	MOVQ 104(CX), DI
+	MOVQ 96(CX), DI
+	SHLQ $0x02, DI
+	MOVQ 112(CX), R8
 	XORQ AX, AX
 
 channels1:
-	MOVQ    (CX), R8
-	ADDQ    AX, R8
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	CMPQ    40(CX), $0x00
-	JG      outside2
-	CMPQ    48(CX), $0x00
-	JLE     outside2
-	MOVQ    R8, R9
-	CMPQ    24(CX), $0x00
-	JG      outside3
-	CMPQ    32(CX), $0x00
-	JLE     outside3
-	VMOVUPS (R9), Z0
-	ADDQ    BX, R9
+	MOVQ       (CX), R9
+	ADDQ       AX, R9
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	CMPQ       40(CX), $0x00
+	JG         outside2
+	CMPQ       48(CX), $0x00
+	JLE        outside2
+	MOVQ       R9, R10
+	CMPQ       24(CX), $0x00
+	JG         outside3
+	CMPQ       32(CX), $0x00
+	JLE        outside3
+	VMOVUPS    (R10), Z0
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside3:
-	CMPQ    24(CX), $0x01
-	JG      outside4
-	CMPQ    32(CX), $0x01
-	JLE     outside4
-	VMOVUPS (R9), Z1
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x01
+	JG         outside4
+	CMPQ       32(CX), $0x01
+	JLE        outside4
+	VMOVUPS    (R10), Z1
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside4:
-	CMPQ    24(CX), $0x02
-	JG      outside5
-	CMPQ    32(CX), $0x02
-	JLE     outside5
-	VMOVUPS (R9), Z2
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x02
+	JG         outside5
+	CMPQ       32(CX), $0x02
+	JLE        outside5
+	VMOVUPS    (R10), Z2
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside5:
-	CMPQ    24(CX), $0x03
-	JG      outside6
-	CMPQ    32(CX), $0x03
-	JLE     outside6
-	VMOVUPS (R9), Z3
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x03
+	JG         outside6
+	CMPQ       32(CX), $0x03
+	JLE        outside6
+	VMOVUPS    (R10), Z3
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside6:
-	CMPQ    24(CX), $0x04
-	JG      outside7
-	CMPQ    32(CX), $0x04
-	JLE     outside7
-	VMOVUPS (R9), Z4
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x04
+	JG         outside7
+	CMPQ       32(CX), $0x04
+	JLE        outside7
+	VMOVUPS    (R10), Z4
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside7:
-	CMPQ    24(CX), $0x05
-	JG      outside8
-	CMPQ    32(CX), $0x05
-	JLE     outside8
-	VMOVUPS (R9), Z5
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x05
+	JG         outside8
+	CMPQ       32(CX), $0x05
+	JLE        outside8
+	VMOVUPS    (R10), Z5
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside8:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside2:
 	VBROADCASTSS cc0340000<>+0(SB), Z6
@@ -8084,12 +8402,12 @@ outside2:
 	VFMADD213PS  Z5, Z3, Z0
 	VBROADCASTSS c3fa20000<>+0(SB), Z2
 	VFMADD213PS  Z0, Z1, Z2
-	VMOVUPS      Z7, (DI)
-	VMOVUPS      Z8, 384(DI)
-	VMOVUPS      Z9, 768(DI)
-	VMOVUPS      Z4, 1152(DI)
-	VMOVUPS      Z6, 1536(DI)
-	VMOVUPS      Z2, 1920(DI)
+	VMOVUPS      Z7, (R8)
+	VMOVUPS      Z8, 384(R8)
+	VMOVUPS      Z9, 768(R8)
+	VMOVUPS      Z4, 1152(R8)
+	VMOVUPS      Z6, 1536(R8)
+	VMOVUPS      Z2, 1920(R8)
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -8100,56 +8418,62 @@ outside2:
 	JG           outside9
 	CMPQ         48(CX), $0x01
 	JLE          outside9
-	MOVQ         R8, R9
+	MOVQ         R9, R10
 	CMPQ         24(CX), $0x00
 	JG           outside10
 	CMPQ         32(CX), $0x00
 	JLE          outside10
-	VMOVUPS      (R9), Z0
-	ADDQ         BX, R9
+	VMOVUPS      (R10), Z0
+	PREFETCHT1   (R10)(DX*4)
+	ADDQ         BX, R10
 
 outside10:
-	CMPQ    24(CX), $0x01
-	JG      outside11
-	CMPQ    32(CX), $0x01
-	JLE     outside11
-	VMOVUPS (R9), Z1
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x01
+	JG         outside11
+	CMPQ       32(CX), $0x01
+	JLE        outside11
+	VMOVUPS    (R10), Z1
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside11:
-	CMPQ    24(CX), $0x02
-	JG      outside12
-	CMPQ    32(CX), $0x02
-	JLE     outside12
-	VMOVUPS (R9), Z2
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x02
+	JG         outside12
+	CMPQ       32(CX), $0x02
+	JLE        outside12
+	VMOVUPS    (R10), Z2
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside12:
-	CMPQ    24(CX), $0x03
-	JG      outside13
-	CMPQ    32(CX), $0x03
-	JLE     outside13
-	VMOVUPS (R9), Z3
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x03
+	JG         outside13
+	CMPQ       32(CX), $0x03
+	JLE        outside13
+	VMOVUPS    (R10), Z3
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside13:
-	CMPQ    24(CX), $0x04
-	JG      outside14
-	CMPQ    32(CX), $0x04
-	JLE     outside14
-	VMOVUPS (R9), Z4
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x04
+	JG         outside14
+	CMPQ       32(CX), $0x04
+	JLE        outside14
+	VMOVUPS    (R10), Z4
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside14:
-	CMPQ    24(CX), $0x05
-	JG      outside15
-	CMPQ    32(CX), $0x05
-	JLE     outside15
-	VMOVUPS (R9), Z5
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x05
+	JG         outside15
+	CMPQ       32(CX), $0x05
+	JLE        outside15
+	VMOVUPS    (R10), Z5
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside15:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside9:
 	VBROADCASTSS cc0340000<>+0(SB), Z6
@@ -8176,12 +8500,12 @@ outside9:
 	VFMADD213PS  Z5, Z3, Z0
 	VBROADCASTSS c3fa20000<>+0(SB), Z2
 	VFMADD213PS  Z0, Z1, Z2
-	VMOVUPS      Z7, 64(DI)
-	VMOVUPS      Z8, 448(DI)
-	VMOVUPS      Z9, 832(DI)
-	VMOVUPS      Z4, 1216(DI)
-	VMOVUPS      Z6, 1600(DI)
-	VMOVUPS      Z2, 1984(DI)
+	VMOVUPS      Z7, 64(R8)
+	VMOVUPS      Z8, 448(R8)
+	VMOVUPS      Z9, 832(R8)
+	VMOVUPS      Z4, 1216(R8)
+	VMOVUPS      Z6, 1600(R8)
+	VMOVUPS      Z2, 1984(R8)
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -8192,56 +8516,62 @@ outside9:
 	JG           outside16
 	CMPQ         48(CX), $0x02
 	JLE          outside16
-	MOVQ         R8, R9
+	MOVQ         R9, R10
 	CMPQ         24(CX), $0x00
 	JG           outside17
 	CMPQ         32(CX), $0x00
 	JLE          outside17
-	VMOVUPS      (R9), Z0
-	ADDQ         BX, R9
+	VMOVUPS      (R10), Z0
+	PREFETCHT1   (R10)(DX*4)
+	ADDQ         BX, R10
 
 outside17:
-	CMPQ    24(CX), $0x01
-	JG      outside18
-	CMPQ    32(CX), $0x01
-	JLE     outside18
-	VMOVUPS (R9), Z1
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x01
+	JG         outside18
+	CMPQ       32(CX), $0x01
+	JLE        outside18
+	VMOVUPS    (R10), Z1
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside18:
-	CMPQ    24(CX), $0x02
-	JG      outside19
-	CMPQ    32(CX), $0x02
-	JLE     outside19
-	VMOVUPS (R9), Z2
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x02
+	JG         outside19
+	CMPQ       32(CX), $0x02
+	JLE        outside19
+	VMOVUPS    (R10), Z2
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside19:
-	CMPQ    24(CX), $0x03
-	JG      outside20
-	CMPQ    32(CX), $0x03
-	JLE     outside20
-	VMOVUPS (R9), Z3
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x03
+	JG         outside20
+	CMPQ       32(CX), $0x03
+	JLE        outside20
+	VMOVUPS    (R10), Z3
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside20:
-	CMPQ    24(CX), $0x04
-	JG      outside21
-	CMPQ    32(CX), $0x04
-	JLE     outside21
-	VMOVUPS (R9), Z4
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x04
+	JG         outside21
+	CMPQ       32(CX), $0x04
+	JLE        outside21
+	VMOVUPS    (R10), Z4
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside21:
-	CMPQ    24(CX), $0x05
-	JG      outside22
-	CMPQ    32(CX), $0x05
-	JLE     outside22
-	VMOVUPS (R9), Z5
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x05
+	JG         outside22
+	CMPQ       32(CX), $0x05
+	JLE        outside22
+	VMOVUPS    (R10), Z5
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside22:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside16:
 	VBROADCASTSS cc0340000<>+0(SB), Z6
@@ -8268,12 +8598,12 @@ outside16:
 	VFMADD213PS  Z5, Z3, Z0
 	VBROADCASTSS c3fa20000<>+0(SB), Z2
 	VFMADD213PS  Z0, Z1, Z2
-	VMOVUPS      Z7, 128(DI)
-	VMOVUPS      Z8, 512(DI)
-	VMOVUPS      Z9, 896(DI)
-	VMOVUPS      Z4, 1280(DI)
-	VMOVUPS      Z6, 1664(DI)
-	VMOVUPS      Z2, 2048(DI)
+	VMOVUPS      Z7, 128(R8)
+	VMOVUPS      Z8, 512(R8)
+	VMOVUPS      Z9, 896(R8)
+	VMOVUPS      Z4, 1280(R8)
+	VMOVUPS      Z6, 1664(R8)
+	VMOVUPS      Z2, 2048(R8)
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -8284,56 +8614,62 @@ outside16:
 	JG           outside23
 	CMPQ         48(CX), $0x03
 	JLE          outside23
-	MOVQ         R8, R9
+	MOVQ         R9, R10
 	CMPQ         24(CX), $0x00
 	JG           outside24
 	CMPQ         32(CX), $0x00
 	JLE          outside24
-	VMOVUPS      (R9), Z0
-	ADDQ         BX, R9
+	VMOVUPS      (R10), Z0
+	PREFETCHT1   (R10)(DX*4)
+	ADDQ         BX, R10
 
 outside24:
-	CMPQ    24(CX), $0x01
-	JG      outside25
-	CMPQ    32(CX), $0x01
-	JLE     outside25
-	VMOVUPS (R9), Z1
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x01
+	JG         outside25
+	CMPQ       32(CX), $0x01
+	JLE        outside25
+	VMOVUPS    (R10), Z1
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside25:
-	CMPQ    24(CX), $0x02
-	JG      outside26
-	CMPQ    32(CX), $0x02
-	JLE     outside26
-	VMOVUPS (R9), Z2
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x02
+	JG         outside26
+	CMPQ       32(CX), $0x02
+	JLE        outside26
+	VMOVUPS    (R10), Z2
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside26:
-	CMPQ    24(CX), $0x03
-	JG      outside27
-	CMPQ    32(CX), $0x03
-	JLE     outside27
-	VMOVUPS (R9), Z3
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x03
+	JG         outside27
+	CMPQ       32(CX), $0x03
+	JLE        outside27
+	VMOVUPS    (R10), Z3
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside27:
-	CMPQ    24(CX), $0x04
-	JG      outside28
-	CMPQ    32(CX), $0x04
-	JLE     outside28
-	VMOVUPS (R9), Z4
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x04
+	JG         outside28
+	CMPQ       32(CX), $0x04
+	JLE        outside28
+	VMOVUPS    (R10), Z4
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside28:
-	CMPQ    24(CX), $0x05
-	JG      outside29
-	CMPQ    32(CX), $0x05
-	JLE     outside29
-	VMOVUPS (R9), Z5
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x05
+	JG         outside29
+	CMPQ       32(CX), $0x05
+	JLE        outside29
+	VMOVUPS    (R10), Z5
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside29:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside23:
 	VBROADCASTSS cc0340000<>+0(SB), Z6
@@ -8360,12 +8696,12 @@ outside23:
 	VFMADD213PS  Z5, Z3, Z0
 	VBROADCASTSS c3fa20000<>+0(SB), Z2
 	VFMADD213PS  Z0, Z1, Z2
-	VMOVUPS      Z7, 192(DI)
-	VMOVUPS      Z8, 576(DI)
-	VMOVUPS      Z9, 960(DI)
-	VMOVUPS      Z4, 1344(DI)
-	VMOVUPS      Z6, 1728(DI)
-	VMOVUPS      Z2, 2112(DI)
+	VMOVUPS      Z7, 192(R8)
+	VMOVUPS      Z8, 576(R8)
+	VMOVUPS      Z9, 960(R8)
+	VMOVUPS      Z4, 1344(R8)
+	VMOVUPS      Z6, 1728(R8)
+	VMOVUPS      Z2, 2112(R8)
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -8376,56 +8712,62 @@ outside23:
 	JG           outside30
 	CMPQ         48(CX), $0x04
 	JLE          outside30
-	MOVQ         R8, R9
+	MOVQ         R9, R10
 	CMPQ         24(CX), $0x00
 	JG           outside31
 	CMPQ         32(CX), $0x00
 	JLE          outside31
-	VMOVUPS      (R9), Z0
-	ADDQ         BX, R9
+	VMOVUPS      (R10), Z0
+	PREFETCHT1   (R10)(DX*4)
+	ADDQ         BX, R10
 
 outside31:
-	CMPQ    24(CX), $0x01
-	JG      outside32
-	CMPQ    32(CX), $0x01
-	JLE     outside32
-	VMOVUPS (R9), Z1
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x01
+	JG         outside32
+	CMPQ       32(CX), $0x01
+	JLE        outside32
+	VMOVUPS    (R10), Z1
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside32:
-	CMPQ    24(CX), $0x02
-	JG      outside33
-	CMPQ    32(CX), $0x02
-	JLE     outside33
-	VMOVUPS (R9), Z2
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x02
+	JG         outside33
+	CMPQ       32(CX), $0x02
+	JLE        outside33
+	VMOVUPS    (R10), Z2
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside33:
-	CMPQ    24(CX), $0x03
-	JG      outside34
-	CMPQ    32(CX), $0x03
-	JLE     outside34
-	VMOVUPS (R9), Z3
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x03
+	JG         outside34
+	CMPQ       32(CX), $0x03
+	JLE        outside34
+	VMOVUPS    (R10), Z3
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside34:
-	CMPQ    24(CX), $0x04
-	JG      outside35
-	CMPQ    32(CX), $0x04
-	JLE     outside35
-	VMOVUPS (R9), Z4
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x04
+	JG         outside35
+	CMPQ       32(CX), $0x04
+	JLE        outside35
+	VMOVUPS    (R10), Z4
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside35:
-	CMPQ    24(CX), $0x05
-	JG      outside36
-	CMPQ    32(CX), $0x05
-	JLE     outside36
-	VMOVUPS (R9), Z5
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x05
+	JG         outside36
+	CMPQ       32(CX), $0x05
+	JLE        outside36
+	VMOVUPS    (R10), Z5
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside36:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside30:
 	VBROADCASTSS cc0340000<>+0(SB), Z6
@@ -8452,12 +8794,12 @@ outside30:
 	VFMADD213PS  Z5, Z3, Z0
 	VBROADCASTSS c3fa20000<>+0(SB), Z2
 	VFMADD213PS  Z0, Z1, Z2
-	VMOVUPS      Z7, 256(DI)
-	VMOVUPS      Z8, 640(DI)
-	VMOVUPS      Z9, 1024(DI)
-	VMOVUPS      Z4, 1408(DI)
-	VMOVUPS      Z6, 1792(DI)
-	VMOVUPS      Z2, 2176(DI)
+	VMOVUPS      Z7, 256(R8)
+	VMOVUPS      Z8, 640(R8)
+	VMOVUPS      Z9, 1024(R8)
+	VMOVUPS      Z4, 1408(R8)
+	VMOVUPS      Z6, 1792(R8)
+	VMOVUPS      Z2, 2176(R8)
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -8468,56 +8810,62 @@ outside30:
 	JG           outside37
 	CMPQ         48(CX), $0x05
 	JLE          outside37
-	MOVQ         R8, R9
+	MOVQ         R9, R10
 	CMPQ         24(CX), $0x00
 	JG           outside38
 	CMPQ         32(CX), $0x00
 	JLE          outside38
-	VMOVUPS      (R9), Z0
-	ADDQ         BX, R9
+	VMOVUPS      (R10), Z0
+	PREFETCHT1   (R10)(DX*4)
+	ADDQ         BX, R10
 
 outside38:
-	CMPQ    24(CX), $0x01
-	JG      outside39
-	CMPQ    32(CX), $0x01
-	JLE     outside39
-	VMOVUPS (R9), Z1
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x01
+	JG         outside39
+	CMPQ       32(CX), $0x01
+	JLE        outside39
+	VMOVUPS    (R10), Z1
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside39:
-	CMPQ    24(CX), $0x02
-	JG      outside40
-	CMPQ    32(CX), $0x02
-	JLE     outside40
-	VMOVUPS (R9), Z2
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x02
+	JG         outside40
+	CMPQ       32(CX), $0x02
+	JLE        outside40
+	VMOVUPS    (R10), Z2
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside40:
-	CMPQ    24(CX), $0x03
-	JG      outside41
-	CMPQ    32(CX), $0x03
-	JLE     outside41
-	VMOVUPS (R9), Z3
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x03
+	JG         outside41
+	CMPQ       32(CX), $0x03
+	JLE        outside41
+	VMOVUPS    (R10), Z3
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside41:
-	CMPQ    24(CX), $0x04
-	JG      outside42
-	CMPQ    32(CX), $0x04
-	JLE     outside42
-	VMOVUPS (R9), Z4
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x04
+	JG         outside42
+	CMPQ       32(CX), $0x04
+	JLE        outside42
+	VMOVUPS    (R10), Z4
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside42:
-	CMPQ    24(CX), $0x05
-	JG      outside43
-	CMPQ    32(CX), $0x05
-	JLE     outside43
-	VMOVUPS (R9), Z5
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x05
+	JG         outside43
+	CMPQ       32(CX), $0x05
+	JLE        outside43
+	VMOVUPS    (R10), Z5
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside43:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside37:
 	VBROADCASTSS cc0340000<>+0(SB), Z6
@@ -8544,20 +8892,20 @@ outside37:
 	VFMADD213PS  Z5, Z3, Z0
 	VBROADCASTSS c3fa20000<>+0(SB), Z2
 	VFMADD213PS  Z0, Z1, Z2
-	VMOVUPS      Z7, 320(DI)
-	VMOVUPS      Z8, 704(DI)
-	VMOVUPS      Z9, 1088(DI)
-	VMOVUPS      Z4, 1472(DI)
-	VMOVUPS      Z6, 1856(DI)
-	VMOVUPS      Z2, 2240(DI)
-	MOVQ         64(CX), R8
-	ADDQ         AX, R8
-	VMOVUPS      (DI), Z0
-	VMOVUPS      64(DI), Z1
-	VMOVUPS      128(DI), Z2
-	VMOVUPS      192(DI), Z3
-	VMOVUPS      256(DI), Z4
-	VMOVUPS      320(DI), Z5
+	VMOVUPS      Z7, 320(R8)
+	VMOVUPS      Z8, 704(R8)
+	VMOVUPS      Z9, 1088(R8)
+	VMOVUPS      Z4, 1472(R8)
+	VMOVUPS      Z6, 1856(R8)
+	VMOVUPS      Z2, 2240(R8)
+	MOVQ         64(CX), R9
+	ADDQ         AX, R9
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMOVUPS      128(R8), Z2
+	VMOVUPS      192(R8), Z3
+	VMOVUPS      256(R8), Z4
+	VMOVUPS      320(R8), Z5
 	VBROADCASTSS cc0340000<>+0(SB), Z6
 	VFMADD213PS  Z4, Z2, Z6
 	VBROADCASTSS c3fa20000<>+0(SB), Z7
@@ -8582,24 +8930,30 @@ outside37:
 	VFMADD213PS  Z5, Z3, Z0
 	VBROADCASTSS c3fa20000<>+0(SB), Z2
 	VFMADD213PS  Z0, Z1, Z2
-	VMOVUPS      Z7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z8, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z9, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z4, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z2, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      384(DI), Z0
-	VMOVUPS      448(DI), Z1
-	VMOVUPS      512(DI), Z2
-	VMOVUPS      576(DI), Z3
-	VMOVUPS      640(DI), Z4
-	VMOVUPS      704(DI), Z5
+	VMOVUPS      Z7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z8, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z9, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z4, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z2, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      384(R8), Z0
+	VMOVUPS      448(R8), Z1
+	VMOVUPS      512(R8), Z2
+	VMOVUPS      576(R8), Z3
+	VMOVUPS      640(R8), Z4
+	VMOVUPS      704(R8), Z5
 	VBROADCASTSS cc0340000<>+0(SB), Z6
 	VFMADD213PS  Z4, Z2, Z6
 	VBROADCASTSS c3fa20000<>+0(SB), Z7
@@ -8624,24 +8978,30 @@ outside37:
 	VFMADD213PS  Z5, Z3, Z0
 	VBROADCASTSS c3fa20000<>+0(SB), Z2
 	VFMADD213PS  Z0, Z1, Z2
-	VMOVUPS      Z7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z8, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z9, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z4, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z2, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      768(DI), Z0
-	VMOVUPS      832(DI), Z1
-	VMOVUPS      896(DI), Z2
-	VMOVUPS      960(DI), Z3
-	VMOVUPS      1024(DI), Z4
-	VMOVUPS      1088(DI), Z5
+	VMOVUPS      Z7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z8, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z9, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z4, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z2, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      768(R8), Z0
+	VMOVUPS      832(R8), Z1
+	VMOVUPS      896(R8), Z2
+	VMOVUPS      960(R8), Z3
+	VMOVUPS      1024(R8), Z4
+	VMOVUPS      1088(R8), Z5
 	VBROADCASTSS cc0340000<>+0(SB), Z6
 	VFMADD213PS  Z4, Z2, Z6
 	VBROADCASTSS c3fa20000<>+0(SB), Z7
@@ -8666,24 +9026,30 @@ outside37:
 	VFMADD213PS  Z5, Z3, Z0
 	VBROADCASTSS c3fa20000<>+0(SB), Z2
 	VFMADD213PS  Z0, Z1, Z2
-	VMOVUPS      Z7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z8, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z9, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z4, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z2, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      1152(DI), Z0
-	VMOVUPS      1216(DI), Z1
-	VMOVUPS      1280(DI), Z2
-	VMOVUPS      1344(DI), Z3
-	VMOVUPS      1408(DI), Z4
-	VMOVUPS      1472(DI), Z5
+	VMOVUPS      Z7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z8, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z9, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z4, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z2, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      1152(R8), Z0
+	VMOVUPS      1216(R8), Z1
+	VMOVUPS      1280(R8), Z2
+	VMOVUPS      1344(R8), Z3
+	VMOVUPS      1408(R8), Z4
+	VMOVUPS      1472(R8), Z5
 	VBROADCASTSS cc0340000<>+0(SB), Z6
 	VFMADD213PS  Z4, Z2, Z6
 	VBROADCASTSS c3fa20000<>+0(SB), Z7
@@ -8708,24 +9074,30 @@ outside37:
 	VFMADD213PS  Z5, Z3, Z0
 	VBROADCASTSS c3fa20000<>+0(SB), Z2
 	VFMADD213PS  Z0, Z1, Z2
-	VMOVUPS      Z7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z8, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z9, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z4, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z2, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      1536(DI), Z0
-	VMOVUPS      1600(DI), Z1
-	VMOVUPS      1664(DI), Z2
-	VMOVUPS      1728(DI), Z3
-	VMOVUPS      1792(DI), Z4
-	VMOVUPS      1856(DI), Z5
+	VMOVUPS      Z7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z8, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z9, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z4, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z2, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      1536(R8), Z0
+	VMOVUPS      1600(R8), Z1
+	VMOVUPS      1664(R8), Z2
+	VMOVUPS      1728(R8), Z3
+	VMOVUPS      1792(R8), Z4
+	VMOVUPS      1856(R8), Z5
 	VBROADCASTSS cc0340000<>+0(SB), Z6
 	VFMADD213PS  Z4, Z2, Z6
 	VBROADCASTSS c3fa20000<>+0(SB), Z7
@@ -8750,24 +9122,30 @@ outside37:
 	VFMADD213PS  Z5, Z3, Z0
 	VBROADCASTSS c3fa20000<>+0(SB), Z2
 	VFMADD213PS  Z0, Z1, Z2
-	VMOVUPS      Z7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z8, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z9, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z4, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z2, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      1920(DI), Z0
-	VMOVUPS      1984(DI), Z1
-	VMOVUPS      2048(DI), Z2
-	VMOVUPS      2112(DI), Z3
-	VMOVUPS      2176(DI), Z4
-	VMOVUPS      2240(DI), Z5
+	VMOVUPS      Z7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z8, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z9, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z4, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z2, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      1920(R8), Z0
+	VMOVUPS      1984(R8), Z1
+	VMOVUPS      2048(R8), Z2
+	VMOVUPS      2112(R8), Z3
+	VMOVUPS      2176(R8), Z4
+	VMOVUPS      2240(R8), Z5
 	VBROADCASTSS cc0340000<>+0(SB), Z6
 	VFMADD213PS  Z4, Z2, Z6
 	VBROADCASTSS c3fa20000<>+0(SB), Z7
@@ -8792,18 +9170,24 @@ outside37:
 	VFMADD213PS  Z5, Z3, Z0
 	VBROADCASTSS c3fa20000<>+0(SB), Z2
 	VFMADD213PS  Z0, Z1, Z2
-	VMOVUPS      Z7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z8, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z9, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z4, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z2, (R8)
-	ADDQ         SI, R8
+	VMOVUPS      Z7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z8, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z9, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z4, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z2, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
 	ADDQ         $0x40, AX
 	CMPQ         AX, DX
 	JL           channels1
@@ -8835,63 +9219,69 @@ DATA cbfc00000<>+0(SB)/4, $0xbfc00000
 GLOBL cbfc00000<>(SB), RODATA|NOPTR, $4
 
 // func avx512OfGradient(w *Window)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·avx512OfGradient(SB), NOSPLIT, $0-8
 	MOVQ w+0(FP), CX
-	MOVQ 96(CX), DX
+	MOVQ 104(CX), DX
 	SHLQ $0x02, DX
 	MOVQ 56(CX), BX
 	SHLQ $0x02, BX
 	MOVQ 88(CX), SI
 	SHLQ $0x02, SI
-	MOVQ 104(CX), DI
+	MOVQ 96(CX), DI
+	SHLQ $0x02, DI
+	MOVQ 112(CX), R8
 	XORQ AX, AX
 
 channels1:
-	MOVQ    (CX), R8
-	ADDQ    AX, R8
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	CMPQ    40(CX), $0x00
-	JG      outside2
-	CMPQ    48(CX), $0x00
-	JLE     outside2
-	MOVQ    R8, R9
-	CMPQ    24(CX), $0x00
-	JG      outside3
-	CMPQ    32(CX), $0x00
-	JLE     outside3
-	VMOVUPS (R9), Z0
-	ADDQ    BX, R9
+	MOVQ       (CX), R9
+	ADDQ       AX, R9
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	CMPQ       40(CX), $0x00
+	JG         outside2
+	CMPQ       48(CX), $0x00
+	JLE        outside2
+	MOVQ       R9, R10
+	CMPQ       24(CX), $0x00
+	JG         outside3
+	CMPQ       32(CX), $0x00
+	JLE        outside3
+	VMOVUPS    (R10), Z0
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside3:
-	CMPQ    24(CX), $0x01
-	JG      outside4
-	CMPQ    32(CX), $0x01
-	JLE     outside4
-	VMOVUPS (R9), Z1
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x01
+	JG         outside4
+	CMPQ       32(CX), $0x01
+	JLE        outside4
+	VMOVUPS    (R10), Z1
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside4:
-	CMPQ    24(CX), $0x02
-	JG      outside5
-	CMPQ    32(CX), $0x02
-	JLE     outside5
-	VMOVUPS (R9), Z2
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x02
+	JG         outside5
+	CMPQ       32(CX), $0x02
+	JLE        outside5
+	VMOVUPS    (R10), Z2
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside5:
-	CMPQ    24(CX), $0x03
-	JG      outside6
-	CMPQ    32(CX), $0x03
-	JLE     outside6
-	VMOVUPS (R9), Z3
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x03
+	JG         outside6
+	CMPQ       32(CX), $0x03
+	JLE        outside6
+	VMOVUPS    (R10), Z3
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside6:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside2:
 	VBROADCASTSS c3f100000<>+0(SB), Z4
@@ -8910,12 +9300,12 @@ outside2:
 	VFMADD213PS  Z4, Z2, Z1
 	VBROADCASTSS cbfc00000<>+0(SB), Z5
 	VFMADD213PS  Z4, Z2, Z5
-	VMOVUPS      Z0, (DI)
-	VMOVUPS      Z6, 384(DI)
-	VMOVUPS      Z7, 768(DI)
-	VMOVUPS      Z1, 1152(DI)
-	VMOVUPS      Z5, 1536(DI)
-	VMOVUPS      Z3, 1920(DI)
+	VMOVUPS      Z0, (R8)
+	VMOVUPS      Z6, 384(R8)
+	VMOVUPS      Z7, 768(R8)
+	VMOVUPS      Z1, 1152(R8)
+	VMOVUPS      Z5, 1536(R8)
+	VMOVUPS      Z3, 1920(R8)
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -8924,40 +9314,44 @@ outside2:
 	JG           outside7
 	CMPQ         48(CX), $0x01
 	JLE          outside7
-	MOVQ         R8, R9
+	MOVQ         R9, R10
 	CMPQ         24(CX), $0x00
 	JG           outside8
 	CMPQ         32(CX), $0x00
 	JLE          outside8
-	VMOVUPS      (R9), Z0
-	ADDQ         BX, R9
+	VMOVUPS      (R10), Z0
+	PREFETCHT1   (R10)(DX*4)
+	ADDQ         BX, R10
 
 outside8:
-	CMPQ    24(CX), $0x01
-	JG      outside9
-	CMPQ    32(CX), $0x01
-	JLE     outside9
-	VMOVUPS (R9), Z1
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x01
+	JG         outside9
+	CMPQ       32(CX), $0x01
+	JLE        outside9
+	VMOVUPS    (R10), Z1
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside9:
-	CMPQ    24(CX), $0x02
-	JG      outside10
-	CMPQ    32(CX), $0x02
-	JLE     outside10
-	VMOVUPS (R9), Z2
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x02
+	JG         outside10
+	CMPQ       32(CX), $0x02
+	JLE        outside10
+	VMOVUPS    (R10), Z2
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside10:
-	CMPQ    24(CX), $0x03
-	JG      outside11
-	CMPQ    32(CX), $0x03
-	JLE     outside11
-	VMOVUPS (R9), Z3
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x03
+	JG         outside11
+	CMPQ       32(CX), $0x03
+	JLE        outside11
+	VMOVUPS    (R10), Z3
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside11:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside7:
 	VBROADCASTSS c3f100000<>+0(SB), Z4
@@ -8976,12 +9370,12 @@ outside7:
 	VFMADD213PS  Z4, Z2, Z1
 	VBROADCASTSS cbfc00000<>+0(SB), Z5
 	VFMADD213PS  Z4, Z2, Z5
-	VMOVUPS      Z0, 64(DI)
-	VMOVUPS      Z6, 448(DI)
-	VMOVUPS      Z7, 832(DI)
-	VMOVUPS      Z1, 1216(DI)
-	VMOVUPS      Z5, 1600(DI)
-	VMOVUPS      Z3, 1984(DI)
+	VMOVUPS      Z0, 64(R8)
+	VMOVUPS      Z6, 448(R8)
+	VMOVUPS      Z7, 832(R8)
+	VMOVUPS      Z1, 1216(R8)
+	VMOVUPS      Z5, 1600(R8)
+	VMOVUPS      Z3, 1984(R8)
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -8990,40 +9384,44 @@ outside7:
 	JG           outside12
 	CMPQ         48(CX), $0x02
 	JLE          outside12
-	MOVQ         R8, R9
+	MOVQ         R9, R10
 	CMPQ         24(CX), $0x00
 	JG           outside13
 	CMPQ         32(CX), $0x00
 	JLE          outside13
-	VMOVUPS      (R9), Z0
-	ADDQ         BX, R9
+	VMOVUPS      (R10), Z0
+	PREFETCHT1   (R10)(DX*4)
+	ADDQ         BX, R10
 
 outside13:
-	CMPQ    24(CX), $0x01
-	JG      outside14
-	CMPQ    32(CX), $0x01
-	JLE     outside14
-	VMOVUPS (R9), Z1
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x01
+	JG         outside14
+	CMPQ       32(CX), $0x01
+	JLE        outside14
+	VMOVUPS    (R10), Z1
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside14:
-	CMPQ    24(CX), $0x02
-	JG      outside15
-	CMPQ    32(CX), $0x02
-	JLE     outside15
-	VMOVUPS (R9), Z2
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x02
+	JG         outside15
+	CMPQ       32(CX), $0x02
+	JLE        outside15
+	VMOVUPS    (R10), Z2
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside15:
-	CMPQ    24(CX), $0x03
-	JG      outside16
-	CMPQ    32(CX), $0x03
-	JLE     outside16
-	VMOVUPS (R9), Z3
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x03
+	JG         outside16
+	CMPQ       32(CX), $0x03
+	JLE        outside16
+	VMOVUPS    (R10), Z3
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside16:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside12:
 	VBROADCASTSS c3f100000<>+0(SB), Z4
@@ -9042,12 +9440,12 @@ outside12:
 	VFMADD213PS  Z4, Z2, Z1
 	VBROADCASTSS cbfc00000<>+0(SB), Z5
 	VFMADD213PS  Z4, Z2, Z5
-	VMOVUPS      Z0, 128(DI)
-	VMOVUPS      Z6, 512(DI)
-	VMOVUPS      Z7, 896(DI)
-	VMOVUPS      Z1, 1280(DI)
-	VMOVUPS      Z5, 1664(DI)
-	VMOVUPS      Z3, 2048(DI)
+	VMOVUPS      Z0, 128(R8)
+	VMOVUPS      Z6, 512(R8)
+	VMOVUPS      Z7, 896(R8)
+	VMOVUPS      Z1, 1280(R8)
+	VMOVUPS      Z5, 1664(R8)
+	VMOVUPS      Z3, 2048(R8)
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -9056,40 +9454,44 @@ outside12:
 	JG           outside17
 	CMPQ         48(CX), $0x03
 	JLE          outside17
-	MOVQ         R8, R9
+	MOVQ         R9, R10
 	CMPQ         24(CX), $0x00
 	JG           outside18
 	CMPQ         32(CX), $0x00
 	JLE          outside18
-	VMOVUPS      (R9), Z0
-	ADDQ         BX, R9
+	VMOVUPS      (R10), Z0
+	PREFETCHT1   (R10)(DX*4)
+	ADDQ         BX, R10
 
 outside18:
-	CMPQ    24(CX), $0x01
-	JG      outside19
-	CMPQ    32(CX), $0x01
-	JLE     outside19
-	VMOVUPS (R9), Z1
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x01
+	JG         outside19
+	CMPQ       32(CX), $0x01
+	JLE        outside19
+	VMOVUPS    (R10), Z1
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside19:
-	CMPQ    24(CX), $0x02
-	JG      outside20
-	CMPQ    32(CX), $0x02
-	JLE     outside20
-	VMOVUPS (R9), Z2
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x02
+	JG         outside20
+	CMPQ       32(CX), $0x02
+	JLE        outside20
+	VMOVUPS    (R10), Z2
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside20:
-	CMPQ    24(CX), $0x03
-	JG      outside21
-	CMPQ    32(CX), $0x03
-	JLE     outside21
-	VMOVUPS (R9), Z3
-	ADDQ    BX, R9
+	CMPQ       24(CX), $0x03
+	JG         outside21
+	CMPQ       32(CX), $0x03
+	JLE        outside21
+	VMOVUPS    (R10), Z3
+	PREFETCHT1 (R10)(DX*4)
+	ADDQ       BX, R10
 
 outside21:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside17:
 	VBROADCASTSS c3f100000<>+0(SB), Z4
@@ -9108,18 +9510,18 @@ outside17:
 	VFMADD213PS  Z4, Z2, Z1
 	VBROADCASTSS cbfc00000<>+0(SB), Z5
 	VFMADD213PS  Z4, Z2, Z5
-	VMOVUPS      Z0, 192(DI)
-	VMOVUPS      Z6, 576(DI)
-	VMOVUPS      Z7, 960(DI)
-	VMOVUPS      Z1, 1344(DI)
-	VMOVUPS      Z5, 1728(DI)
-	VMOVUPS      Z3, 2112(DI)
-	MOVQ         64(CX), R8
-	ADDQ         AX, R8
-	VMOVUPS      (DI), Z0
-	VMOVUPS      64(DI), Z1
-	VMOVUPS      128(DI), Z2
-	VMOVUPS      192(DI), Z3
+	VMOVUPS      Z0, 192(R8)
+	VMOVUPS      Z6, 576(R8)
+	VMOVUPS      Z7, 960(R8)
+	VMOVUPS      Z1, 1344(R8)
+	VMOVUPS      Z5, 1728(R8)
+	VMOVUPS      Z3, 2112(R8)
+	MOVQ         64(CX), R9
+	ADDQ         AX, R9
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMOVUPS      128(R8), Z2
+	VMOVUPS      192(R8), Z3
 	VBROADCASTSS c3f100000<>+0(SB), Z4
 	VFMADD213PS  Z0, Z2, Z4
 	VBROADCASTSS c3f100000<>+0(SB), Z5
@@ -9136,22 +9538,28 @@ outside17:
 	VFMADD213PS  Z4, Z2, Z1
 	VBROADCASTSS cbfc00000<>+0(SB), Z5
 	VFMADD213PS  Z4, Z2, Z5
-	VMOVUPS      Z0, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z1, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z5, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z3, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      384(DI), Z0
-	VMOVUPS      448(DI), Z1
-	VMOVUPS      512(DI), Z2
-	VMOVUPS      576(DI), Z3
+	VMOVUPS      Z0, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z1, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z5, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z3, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      384(R8), Z0
+	VMOVUPS      448(R8), Z1
+	VMOVUPS      512(R8), Z2
+	VMOVUPS      576(R8), Z3
 	VBROADCASTSS c3f100000<>+0(SB), Z4
 	VFMADD213PS  Z0, Z2, Z4
 	VBROADCASTSS c3f100000<>+0(SB), Z5
@@ -9168,22 +9576,28 @@ outside17:
 	VFMADD213PS  Z4, Z2, Z1
 	VBROADCASTSS cbfc00000<>+0(SB), Z5
 	VFMADD213PS  Z4, Z2, Z5
-	VMOVUPS      Z0, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z1, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z5, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z3, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      768(DI), Z0
-	VMOVUPS      832(DI), Z1
-	VMOVUPS      896(DI), Z2
-	VMOVUPS      960(DI), Z3
+	VMOVUPS      Z0, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z1, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z5, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z3, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      768(R8), Z0
+	VMOVUPS      832(R8), Z1
+	VMOVUPS      896(R8), Z2
+	VMOVUPS      960(R8), Z3
 	VBROADCASTSS c3f100000<>+0(SB), Z4
 	VFMADD213PS  Z0, Z2, Z4
 	VBROADCASTSS c3f100000<>+0(SB), Z5
@@ -9200,22 +9614,28 @@ outside17:
 	VFMADD213PS  Z4, Z2, Z1
 	VBROADCASTSS cbfc00000<>+0(SB), Z5
 	VFMADD213PS  Z4, Z2, Z5
-	VMOVUPS      Z0, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z1, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z5, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z3, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      1152(DI), Z0
-	VMOVUPS      1216(DI), Z1
-	VMOVUPS      1280(DI), Z2
-	VMOVUPS      1344(DI), Z3
+	VMOVUPS      Z0, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z1, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z5, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z3, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      1152(R8), Z0
+	VMOVUPS      1216(R8), Z1
+	VMOVUPS      1280(R8), Z2
+	VMOVUPS      1344(R8), Z3
 	VBROADCASTSS c3f100000<>+0(SB), Z4
 	VFMADD213PS  Z0, Z2, Z4
 	VBROADCASTSS c3f100000<>+0(SB), Z5
@@ -9232,22 +9652,28 @@ outside17:
 	VFMADD213PS  Z4, Z2, Z1
 	VBROADCASTSS cbfc00000<>+0(SB), Z5
 	VFMADD213PS  Z4, Z2, Z5
-	VMOVUPS      Z0, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z1, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z5, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z3, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      1536(DI), Z0
-	VMOVUPS      1600(DI), Z1
-	VMOVUPS      1664(DI), Z2
-	VMOVUPS      1728(DI), Z3
+	VMOVUPS      Z0, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z1, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z5, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z3, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      1536(R8), Z0
+	VMOVUPS      1600(R8), Z1
+	VMOVUPS      1664(R8), Z2
+	VMOVUPS      1728(R8), Z3
 	VBROADCASTSS c3f100000<>+0(SB), Z4
 	VFMADD213PS  Z0, Z2, Z4
 	VBROADCASTSS c3f100000<>+0(SB), Z5
@@ -9264,22 +9690,28 @@ outside17:
 	VFMADD213PS  Z4, Z2, Z1
 	VBROADCASTSS cbfc00000<>+0(SB), Z5
 	VFMADD213PS  Z4, Z2, Z5
-	VMOVUPS      Z0, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z1, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z5, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z3, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      1920(DI), Z0
-	VMOVUPS      1984(DI), Z1
-	VMOVUPS      2048(DI), Z2
-	VMOVUPS      2112(DI), Z3
+	VMOVUPS      Z0, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z1, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z5, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z3, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      1920(R8), Z0
+	VMOVUPS      1984(R8), Z1
+	VMOVUPS      2048(R8), Z2
+	VMOVUPS      2112(R8), Z3
 	VBROADCASTSS c3f100000<>+0(SB), Z4
 	VFMADD213PS  Z0, Z2, Z4
 	VBROADCASTSS c3f100000<>+0(SB), Z5
@@ -9296,18 +9728,24 @@ outside17:
 	VFMADD213PS  Z4, Z2, Z1
 	VBROADCASTSS cbfc00000<>+0(SB), Z5
 	VFMADD213PS  Z4, Z2, Z5
-	VMOVUPS      Z0, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z6, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z7, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z1, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z5, (R8)
-	ADDQ         SI, R8
-	VMOVUPS      Z3, (R8)
-	ADDQ         SI, R8
+	VMOVUPS      Z0, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z6, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z7, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z1, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z5, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      Z3, (R9)
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
 	ADDQ         $0x40, AX
 	CMPQ         AX, DX
 	JL           channels1
@@ -9321,33 +9759,41 @@ DATA c40100000<>+0(SB)/4, $0x40100000
 GLOBL c40100000<>(SB), RODATA|NOPTR, $4
 
 // func avx512ToOutput(w *Window)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·avx512ToOutput(SB), NOSPLIT, $0-8
 	MOVQ w+0(FP), CX
-	MOVQ 96(CX), DX
+	MOVQ 104(CX), DX
 	SHLQ $0x02, DX
 	MOVQ 56(CX), BX
 	SHLQ $0x02, BX
 	MOVQ 88(CX), SI
 	SHLQ $0x02, SI
-	MOVQ 104(CX), DI
+	MOVQ 96(CX), DI
+	SHLQ $0x02, DI
+	MOVQ 112(CX), R8
 	XORQ AX, AX
 
 channels1:
-	MOVQ         64(CX), R8
-	ADDQ         AX, R8
-	VMOVUPS      (R8), Z0
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z1
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z2
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z3
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z4
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z5
-	ADDQ         SI, R8
+	MOVQ         64(CX), R9
+	ADDQ         AX, R9
+	VMOVUPS      (R9), Z0
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z1
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z2
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z3
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z4
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z5
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
 	VADDPS       Z2, Z1, Z6
 	VSUBPS       Z2, Z1, Z1
 	VADDPS       Z4, Z3, Z2
@@ -9366,22 +9812,28 @@ channels1:
 	VFMADD213PS  Z5, Z1, Z2
 	VBROADCASTSS c40580000<>+0(SB), Z1
 	VFMADD213PS  Z2, Z3, Z1
-	VMOVUPS      Z0, (DI)
-	VMOVUPS      Z7, 64(DI)
-	VMOVUPS      Z6, 128(DI)
-	VMOVUPS      Z1, 192(DI)
-	VMOVUPS      (R8), Z0
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z1
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z2
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z3
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z4
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z5
-	ADDQ         SI, R8
+	VMOVUPS      Z0, (R8)
+	VMOVUPS      Z7, 64(R8)
+	VMOVUPS      Z6, 128(R8)
+	VMOVUPS      Z1, 192(R8)
+	VMOVUPS      (R9), Z0
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z1
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z2
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z3
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z4
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z5
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
 	VADDPS       Z2, Z1, Z6
 	VSUBPS       Z2, Z1, Z1
 	VADDPS       Z4, Z3, Z2
@@ -9400,22 +9852,28 @@ channels1:
 	VFMADD213PS  Z5, Z1, Z2
 	VBROADCASTSS c40580000<>+0(SB), Z1
 	VFMADD213PS  Z2, Z3, Z1
-	VMOVUPS      Z0, 384(DI)
-	VMOVUPS      Z7, 448(DI)
-	VMOVUPS      Z6, 512(DI)
-	VMOVUPS      Z1, 576(DI)
-	VMOVUPS      (R8), Z0
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z1
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z2
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z3
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z4
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z5
-	ADDQ         SI, R8
+	VMOVUPS      Z0, 384(R8)
+	VMOVUPS      Z7, 448(R8)
+	VMOVUPS      Z6, 512(R8)
+	VMOVUPS      Z1, 576(R8)
+	VMOVUPS      (R9), Z0
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z1
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z2
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z3
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z4
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z5
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
 	VADDPS       Z2, Z1, Z6
 	VSUBPS       Z2, Z1, Z1
 	VADDPS       Z4, Z3, Z2
@@ -9434,22 +9892,28 @@ channels1:
 	VFMADD213PS  Z5, Z1, Z2
 	VBROADCASTSS c40580000<>+0(SB), Z1
 	VFMADD213PS  Z2, Z3, Z1
-	VMOVUPS      Z0, 768(DI)
-	VMOVUPS      Z7, 832(DI)
-	VMOVUPS      Z6, 896(DI)
-	VMOVUPS      Z1, 960(DI)
-	VMOVUPS      (R8), Z0
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z1
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z2
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z3
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z4
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z5
-	ADDQ         SI, R8
+	VMOVUPS      Z0, 768(R8)
+	VMOVUPS      Z7, 832(R8)
+	VMOVUPS      Z6, 896(R8)
+	VMOVUPS      Z1, 960(R8)
+	VMOVUPS      (R9), Z0
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z1
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z2
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z3
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z4
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z5
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
 	VADDPS       Z2, Z1, Z6
 	VSUBPS       Z2, Z1, Z1
 	VADDPS       Z4, Z3, Z2
@@ -9468,22 +9932,28 @@ channels1:
 	VFMADD213PS  Z5, Z1, Z2
 	VBROADCASTSS c40580000<>+0(SB), Z1
 	VFMADD213PS  Z2, Z3, Z1
-	VMOVUPS      Z0, 1152(DI)
-	VMOVUPS      Z7, 1216(DI)
-	VMOVUPS      Z6, 1280(DI)
-	VMOVUPS      Z1, 1344(DI)
-	VMOVUPS      (R8), Z0
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z1
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z2
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z3
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z4
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z5
-	ADDQ         SI, R8
+	VMOVUPS      Z0, 1152(R8)
+	VMOVUPS      Z7, 1216(R8)
+	VMOVUPS      Z6, 1280(R8)
+	VMOVUPS      Z1, 1344(R8)
+	VMOVUPS      (R9), Z0
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z1
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z2
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z3
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z4
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z5
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
 	VADDPS       Z2, Z1, Z6
 	VSUBPS       Z2, Z1, Z1
 	VADDPS       Z4, Z3, Z2
@@ -9502,22 +9972,28 @@ channels1:
 	VFMADD213PS  Z5, Z1, Z2
 	VBROADCASTSS c40580000<>+0(SB), Z1
 	VFMADD213PS  Z2, Z3, Z1
-	VMOVUPS      Z0, 1536(DI)
-	VMOVUPS      Z7, 1600(DI)
-	VMOVUPS      Z6, 1664(DI)
-	VMOVUPS      Z1, 1728(DI)
-	VMOVUPS      (R8), Z0
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z1
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z2
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z3
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z4
-	ADDQ         SI, R8
-	VMOVUPS      (R8), Z5
-	ADDQ         SI, R8
+	VMOVUPS      Z0, 1536(R8)
+	VMOVUPS      Z7, 1600(R8)
+	VMOVUPS      Z6, 1664(R8)
+	VMOVUPS      Z1, 1728(R8)
+	VMOVUPS      (R9), Z0
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z1
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z2
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z3
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z4
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z5
+	PREFETCHT1   (R9)(DI*1)
+	ADDQ         SI, R9
 	VADDPS       Z2, Z1, Z6
 	VSUBPS       Z2, Z1, Z1
 	VADDPS       Z4, Z3, Z2
@@ -9536,34 +10012,34 @@ channels1:
 	VFMADD213PS  Z5, Z1, Z2
 	VBROADCASTSS c40580000<>+0(SB), Z1
 	VFMADD213PS  Z2, Z3, Z1
-	VMOVUPS      Z0, 1920(DI)
-	VMOVUPS      Z7, 1984(DI)
-	VMOVUPS      Z6, 2048(DI)
-	VMOVUPS      Z1, 2112(DI)
-	MOVQ         (CX), R8
-	ADDQ         AX, R8
-	MOVBQZX      152(CX), R9
-	MOVBQZX      153(CX), R10
+	VMOVUPS      Z0, 1920(R8)
+	VMOVUPS      Z7, 1984(R8)
+	VMOVUPS      Z6, 2048(R8)
+	VMOVUPS      Z1, 2112(R8)
+	MOVQ         (CX), R9
+	ADDQ         AX, R9
+	MOVBQZX      160(CX), R10
+	MOVBQZX      161(CX), R11
 	VXORPS       Z0, Z0, Z0
-	MOVQ         136(CX), R11
-	TESTQ        R11, R11
+	MOVQ         144(CX), R12
+	TESTQ        R12, R12
 	JZ           skip2
-	MOVQ         128(CX), R11
-	ADDQ         AX, R11
-	VMOVUPS      (R11), Z0
+	MOVQ         136(CX), R12
+	ADDQ         AX, R12
+	VMOVUPS      (R12), Z0
 
 skip2:
 	CMPQ         40(CX), $0x00
 	JG           outside3
 	CMPQ         48(CX), $0x00
 	JLE          outside3
-	VMOVUPS      (DI), Z1
-	VMOVUPS      384(DI), Z2
-	VMOVUPS      768(DI), Z3
-	VMOVUPS      1152(DI), Z4
-	VMOVUPS      1536(DI), Z5
-	VMOVUPS      1920(DI), Z6
-	MOVQ         R8, R11
+	VMOVUPS      (R8), Z1
+	VMOVUPS      384(R8), Z2
+	VMOVUPS      768(R8), Z3
+	VMOVUPS      1152(R8), Z4
+	VMOVUPS      1536(R8), Z5
+	VMOVUPS      1920(R8), Z6
+	MOVQ         R9, R12
 	VADDPS       Z3, Z2, Z7
 	VSUBPS       Z3, Z2, Z2
 	VADDPS       Z5, Z4, Z3
@@ -9586,96 +10062,100 @@ skip2:
 	JG           outside4
 	CMPQ         32(CX), $0x00
 	JLE          outside4
-	TESTQ        R9, R9
+	TESTQ        R10, R10
 	JZ           skip5
-	VADDPS       (R11), Z1, Z1
+	VADDPS       (R12), Z1, Z1
 
 skip5:
 	VADDPS Z0, Z1, Z1
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip6
 	VXORPS Z3, Z3, Z3
 	VMAXPS Z1, Z3, Z1
 
 skip6:
-	VMOVUPS Z1, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Z1, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside4:
 	CMPQ   24(CX), $0x01
 	JG     outside7
 	CMPQ   32(CX), $0x01
 	JLE    outside7
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip8
-	VADDPS (R11), Z8, Z8
+	VADDPS (R12), Z8, Z8
 
 skip8:
 	VADDPS Z0, Z8, Z8
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip9
 	VXORPS Z1, Z1, Z1
 	VMAXPS Z8, Z1, Z8
 
 skip9:
-	VMOVUPS Z8, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Z8, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside7:
 	CMPQ   24(CX), $0x02
 	JG     outside10
 	CMPQ   32(CX), $0x02
 	JLE    outside10
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip11
-	VADDPS (R11), Z7, Z7
+	VADDPS (R12), Z7, Z7
 
 skip11:
 	VADDPS Z0, Z7, Z7
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip12
 	VXORPS Z1, Z1, Z1
 	VMAXPS Z7, Z1, Z7
 
 skip12:
-	VMOVUPS Z7, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Z7, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside10:
 	CMPQ   24(CX), $0x03
 	JG     outside13
 	CMPQ   32(CX), $0x03
 	JLE    outside13
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip14
-	VADDPS (R11), Z2, Z2
+	VADDPS (R12), Z2, Z2
 
 skip14:
 	VADDPS Z0, Z2, Z2
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip15
 	VXORPS Z1, Z1, Z1
 	VMAXPS Z2, Z1, Z2
 
 skip15:
-	VMOVUPS Z2, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Z2, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside13:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside3:
 	CMPQ         40(CX), $0x01
 	JG           outside16
 	CMPQ         48(CX), $0x01
 	JLE          outside16
-	VMOVUPS      64(DI), Z1
-	VMOVUPS      448(DI), Z2
-	VMOVUPS      832(DI), Z3
-	VMOVUPS      1216(DI), Z4
-	VMOVUPS      1600(DI), Z5
-	VMOVUPS      1984(DI), Z6
-	MOVQ         R8, R11
+	VMOVUPS      64(R8), Z1
+	VMOVUPS      448(R8), Z2
+	VMOVUPS      832(R8), Z3
+	VMOVUPS      1216(R8), Z4
+	VMOVUPS      1600(R8), Z5
+	VMOVUPS      1984(R8), Z6
+	MOVQ         R9, R12
 	VADDPS       Z3, Z2, Z7
 	VSUBPS       Z3, Z2, Z2
 	VADDPS       Z5, Z4, Z3
@@ -9698,96 +10178,100 @@ outside3:
 	JG           outside17
 	CMPQ         32(CX), $0x00
 	JLE          outside17
-	TESTQ        R9, R9
+	TESTQ        R10, R10
 	JZ           skip18
-	VADDPS       (R11), Z1, Z1
+	VADDPS       (R12), Z1, Z1
 
 skip18:
 	VADDPS Z0, Z1, Z1
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip19
 	VXORPS Z3, Z3, Z3
 	VMAXPS Z1, Z3, Z1
 
 skip19:
-	VMOVUPS Z1, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Z1, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside17:
 	CMPQ   24(CX), $0x01
 	JG     outside20
 	CMPQ   32(CX), $0x01
 	JLE    outside20
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip21
-	VADDPS (R11), Z8, Z8
+	VADDPS (R12), Z8, Z8
 
 skip21:
 	VADDPS Z0, Z8, Z8
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip22
 	VXORPS Z1, Z1, Z1
 	VMAXPS Z8, Z1, Z8
 
 skip22:
-	VMOVUPS Z8, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Z8, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside20:
 	CMPQ   24(CX), $0x02
 	JG     outside23
 	CMPQ   32(CX), $0x02
 	JLE    outside23
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip24
-	VADDPS (R11), Z7, Z7
+	VADDPS (R12), Z7, Z7
 
 skip24:
 	VADDPS Z0, Z7, Z7
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip25
 	VXORPS Z1, Z1, Z1
 	VMAXPS Z7, Z1, Z7
 
 skip25:
-	VMOVUPS Z7, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Z7, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside23:
 	CMPQ   24(CX), $0x03
 	JG     outside26
 	CMPQ   32(CX), $0x03
 	JLE    outside26
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip27
-	VADDPS (R11), Z2, Z2
+	VADDPS (R12), Z2, Z2
 
 skip27:
 	VADDPS Z0, Z2, Z2
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip28
 	VXORPS Z1, Z1, Z1
 	VMAXPS Z2, Z1, Z2
 
 skip28:
-	VMOVUPS Z2, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Z2, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside26:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside16:
 	CMPQ         40(CX), $0x02
 	JG           outside29
 	CMPQ         48(CX), $0x02
 	JLE          outside29
-	VMOVUPS      128(DI), Z1
-	VMOVUPS      512(DI), Z2
-	VMOVUPS      896(DI), Z3
-	VMOVUPS      1280(DI), Z4
-	VMOVUPS      1664(DI), Z5
-	VMOVUPS      2048(DI), Z6
-	MOVQ         R8, R11
+	VMOVUPS      128(R8), Z1
+	VMOVUPS      512(R8), Z2
+	VMOVUPS      896(R8), Z3
+	VMOVUPS      1280(R8), Z4
+	VMOVUPS      1664(R8), Z5
+	VMOVUPS      2048(R8), Z6
+	MOVQ         R9, R12
 	VADDPS       Z3, Z2, Z7
 	VSUBPS       Z3, Z2, Z2
 	VADDPS       Z5, Z4, Z3
@@ -9810,96 +10294,100 @@ outside16:
 	JG           outside30
 	CMPQ         32(CX), $0x00
 	JLE          outside30
-	TESTQ        R9, R9
+	TESTQ        R10, R10
 	JZ           skip31
-	VADDPS       (R11), Z1, Z1
+	VADDPS       (R12), Z1, Z1
 
 skip31:
 	VADDPS Z0, Z1, Z1
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip32
 	VXORPS Z3, Z3, Z3
 	VMAXPS Z1, Z3, Z1
 
 skip32:
-	VMOVUPS Z1, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Z1, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside30:
 	CMPQ   24(CX), $0x01
 	JG     outside33
 	CMPQ   32(CX), $0x01
 	JLE    outside33
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip34
-	VADDPS (R11), Z8, Z8
+	VADDPS (R12), Z8, Z8
 
 skip34:
 	VADDPS Z0, Z8, Z8
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip35
 	VXORPS Z1, Z1, Z1
 	VMAXPS Z8, Z1, Z8
 
 skip35:
-	VMOVUPS Z8, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Z8, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside33:
 	CMPQ   24(CX), $0x02
 	JG     outside36
 	CMPQ   32(CX), $0x02
 	JLE    outside36
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip37
-	VADDPS (R11), Z7, Z7
+	VADDPS (R12), Z7, Z7
 
 skip37:
 	VADDPS Z0, Z7, Z7
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip38
 	VXORPS Z1, Z1, Z1
 	VMAXPS Z7, Z1, Z7
 
 skip38:
-	VMOVUPS Z7, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Z7, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside36:
 	CMPQ   24(CX), $0x03
 	JG     outside39
 	CMPQ   32(CX), $0x03
 	JLE    outside39
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip40
-	VADDPS (R11), Z2, Z2
+	VADDPS (R12), Z2, Z2
 
 skip40:
 	VADDPS Z0, Z2, Z2
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip41
 	VXORPS Z1, Z1, Z1
 	VMAXPS Z2, Z1, Z2
 
 skip41:
-	VMOVUPS Z2, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Z2, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside39:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside29:
 	CMPQ         40(CX), $0x03
 	JG           outside42
 	CMPQ         48(CX), $0x03
 	JLE          outside42
-	VMOVUPS      192(DI), Z1
-	VMOVUPS      576(DI), Z2
-	VMOVUPS      960(DI), Z3
-	VMOVUPS      1344(DI), Z4
-	VMOVUPS      1728(DI), Z5
-	VMOVUPS      2112(DI), Z6
-	MOVQ         R8, R11
+	VMOVUPS      192(R8), Z1
+	VMOVUPS      576(R8), Z2
+	VMOVUPS      960(R8), Z3
+	VMOVUPS      1344(R8), Z4
+	VMOVUPS      1728(R8), Z5
+	VMOVUPS      2112(R8), Z6
+	MOVQ         R9, R12
 	VADDPS       Z3, Z2, Z7
 	VSUBPS       Z3, Z2, Z2
 	VADDPS       Z5, Z4, Z3
@@ -9922,83 +10410,87 @@ outside29:
 	JG           outside43
 	CMPQ         32(CX), $0x00
 	JLE          outside43
-	TESTQ        R9, R9
+	TESTQ        R10, R10
 	JZ           skip44
-	VADDPS       (R11), Z1, Z1
+	VADDPS       (R12), Z1, Z1
 
 skip44:
 	VADDPS Z0, Z1, Z1
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip45
 	VXORPS Z3, Z3, Z3
 	VMAXPS Z1, Z3, Z1
 
 skip45:
-	VMOVUPS Z1, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Z1, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside43:
 	CMPQ   24(CX), $0x01
 	JG     outside46
 	CMPQ   32(CX), $0x01
 	JLE    outside46
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip47
-	VADDPS (R11), Z8, Z8
+	VADDPS (R12), Z8, Z8
 
 skip47:
 	VADDPS Z0, Z8, Z8
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip48
 	VXORPS Z1, Z1, Z1
 	VMAXPS Z8, Z1, Z8
 
 skip48:
-	VMOVUPS Z8, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Z8, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside46:
 	CMPQ   24(CX), $0x02
 	JG     outside49
 	CMPQ   32(CX), $0x02
 	JLE    outside49
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip50
-	VADDPS (R11), Z7, Z7
+	VADDPS (R12), Z7, Z7
 
 skip50:
 	VADDPS Z0, Z7, Z7
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip51
 	VXORPS Z1, Z1, Z1
 	VMAXPS Z7, Z1, Z7
 
 skip51:
-	VMOVUPS Z7, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Z7, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside49:
 	CMPQ   24(CX), $0x03
 	JG     outside52
 	CMPQ   32(CX), $0x03
 	JLE    outside52
-	TESTQ  R9, R9
+	TESTQ  R10, R10
 	JZ     skip53
-	VADDPS (R11), Z2, Z2
+	VADDPS (R12), Z2, Z2
 
 skip53:
 	VADDPS Z0, Z2, Z2
-	TESTQ  R10, R10
+	TESTQ  R11, R11
 	JZ     skip54
 	VXORPS Z0, Z0, Z0
 	VMAXPS Z2, Z0, Z2
 
 skip54:
-	VMOVUPS Z2, (R11)
-	ADDQ    BX, R11
+	VMOVUPS    Z2, (R12)
+	PREFETCHT1 (R12)(DX*4)
+	ADDQ       BX, R12
 
 outside52:
-	ADDQ DX, R8
+	ADDQ DX, R9
 
 outside42:
 	ADDQ $0x40, AX
@@ -10012,6 +10504,271 @@ GLOBL c3ed80000<>(SB), RODATA|NOPTR, $4
 
 DATA c40580000<>+0(SB)/4, $0x40580000
 GLOBL c40580000<>(SB), RODATA|NOPTR, $4
+
+// func avx512OfWeights(dst []float32, taps []float32, count int, dstStride int, tapStride int, a float32, b float32, c float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512OfWeights(SB), NOSPLIT, $0-84
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         taps_base+24(FP), CX
+	VBROADCASTSS a+72(FP), Z0
+	VBROADCASTSS b+76(FP), Z1
+	VBROADCASTSS c+80(FP), Z2
+	MOVQ         dstStride+56(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         tapStride+64(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         count+48(FP), SI
+	TESTQ        SI, SI
+	JZ           skip1
+
+loop2:
+	MOVQ         CX, DI
+	MOVQ         AX, R8
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VFMADD231PS  (DI), Z0, Z3
+	ADDQ         BX, DI
+	VFMADD231PS  (DI), Z0, Z4
+	ADDQ         BX, DI
+	VFMADD231PS  (DI), Z0, Z5
+	ADDQ         BX, DI
+	VFMADD231PS  (DI), Z1, Z3
+	ADDQ         BX, DI
+	VFMADD231PS  (DI), Z1, Z4
+	ADDQ         BX, DI
+	VFMADD231PS  (DI), Z1, Z5
+	ADDQ         BX, DI
+	VFMADD231PS  (DI), Z2, Z3
+	ADDQ         BX, DI
+	VFMADD231PS  (DI), Z2, Z4
+	ADDQ         BX, DI
+	VFMADD231PS  (DI), Z2, Z5
+	ADDQ         BX, DI
+	VBROADCASTSS c3f4a4588<>+0(SB), Z6
+	VMULPS       Z6, Z3, Z6
+	VMOVUPS      Z6, (R8)
+	ADDQ         DX, R8
+	VBROADCASTSS cbf06d905<>+0(SB), Z6
+	VMULPS       Z6, Z3, Z6
+	VBROADCASTSS cbe97b426<>+0(SB), Z7
+	VFMADD213PS  Z6, Z5, Z7
+	VBROADCASTSS cbeca4588<>+0(SB), Z6
+	VFMADD213PS  Z7, Z4, Z6
+	VMOVUPS      Z6, (R8)
+	ADDQ         DX, R8
+	VBROADCASTSS c3eca4588<>+0(SB), Z6
+	VFMADD213PS  Z7, Z4, Z6
+	VMOVUPS      Z6, (R8)
+	ADDQ         DX, R8
+	VBROADCASTSS c3e06d905<>+0(SB), Z6
+	VMULPS       Z6, Z3, Z3
+	VBROADCASTSS c3e97b426<>+0(SB), Z6
+	VFMADD213PS  Z3, Z5, Z6
+	VBROADCASTSS c3e4a4588<>+0(SB), Z3
+	VFMADD213PS  Z6, Z4, Z3
+	VMOVUPS      Z3, (R8)
+	ADDQ         DX, R8
+	VBROADCASTSS cbe4a4588<>+0(SB), Z3
+	VFMADD213PS  Z6, Z4, Z3
+	VMOVUPS      Z3, (R8)
+	ADDQ         DX, R8
+	VMOVUPS      Z5, (R8)
+	ADDQ         DX, R8
+	MOVQ         CX, DI
+	MOVQ         AX, R8
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VFMADD231PS  64(DI), Z0, Z3
+	ADDQ         BX, DI
+	VFMADD231PS  64(DI), Z0, Z4
+	ADDQ         BX, DI
+	VFMADD231PS  64(DI), Z0, Z5
+	ADDQ         BX, DI
+	VFMADD231PS  64(DI), Z1, Z3
+	ADDQ         BX, DI
+	VFMADD231PS  64(DI), Z1, Z4
+	ADDQ         BX, DI
+	VFMADD231PS  64(DI), Z1, Z5
+	ADDQ         BX, DI
+	VFMADD231PS  64(DI), Z2, Z3
+	ADDQ         BX, DI
+	VFMADD231PS  64(DI), Z2, Z4
+	ADDQ         BX, DI
+	VFMADD231PS  64(DI), Z2, Z5
+	ADDQ         BX, DI
+	VBROADCASTSS c3f4a4588<>+0(SB), Z6
+	VMULPS       Z6, Z3, Z6
+	VMOVUPS      Z6, 64(R8)
+	ADDQ         DX, R8
+	VBROADCASTSS cbf06d905<>+0(SB), Z6
+	VMULPS       Z6, Z3, Z6
+	VBROADCASTSS cbe97b426<>+0(SB), Z7
+	VFMADD213PS  Z6, Z5, Z7
+	VBROADCASTSS cbeca4588<>+0(SB), Z6
+	VFMADD213PS  Z7, Z4, Z6
+	VMOVUPS      Z6, 64(R8)
+	ADDQ         DX, R8
+	VBROADCASTSS c3eca4588<>+0(SB), Z6
+	VFMADD213PS  Z7, Z4, Z6
+	VMOVUPS      Z6, 64(R8)
+	ADDQ         DX, R8
+	VBROADCASTSS c3e06d905<>+0(SB), Z6
+	VMULPS       Z6, Z3, Z3
+	VBROADCASTSS c3e97b426<>+0(SB), Z6
+	VFMADD213PS  Z3, Z5, Z6
+	VBROADCASTSS c3e4a4588<>+0(SB), Z3
+	VFMADD213PS  Z6, Z4, Z3
+	VMOVUPS      Z3, 64(R8)
+	ADDQ         DX, R8
+	VBROADCASTSS cbe4a4588<>+0(SB), Z3
+	VFMADD213PS  Z6, Z4, Z3
+	VMOVUPS      Z3, 64(R8)
+	ADDQ         DX, R8
+	VMOVUPS      Z5, 64(R8)
+	ADDQ         DX, R8
+	MOVQ         CX, DI
+	MOVQ         AX, R8
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VFMADD231PS  128(DI), Z0, Z3
+	ADDQ         BX, DI
+	VFMADD231PS  128(DI), Z0, Z4
+	ADDQ         BX, DI
+	VFMADD231PS  128(DI), Z0, Z5
+	ADDQ         BX, DI
+	VFMADD231PS  128(DI), Z1, Z3
+	ADDQ         BX, DI
+	VFMADD231PS  128(DI), Z1, Z4
+	ADDQ         BX, DI
+	VFMADD231PS  128(DI), Z1, Z5
+	ADDQ         BX, DI
+	VFMADD231PS  128(DI), Z2, Z3
+	ADDQ         BX, DI
+	VFMADD231PS  128(DI), Z2, Z4
+	ADDQ         BX, DI
+	VFMADD231PS  128(DI), Z2, Z5
+	ADDQ         BX, DI
+	VBROADCASTSS c3f4a4588<>+0(SB), Z6
+	VMULPS       Z6, Z3, Z6
+	VMOVUPS      Z6, 128(R8)
+	ADDQ         DX, R8
+	VBROADCASTSS cbf06d905<>+0(SB), Z6
+	VMULPS       Z6, Z3, Z6
+	VBROADCASTSS cbe97b426<>+0(SB), Z7
+	VFMADD213PS  Z6, Z5, Z7
+	VBROADCASTSS cbeca4588<>+0(SB), Z6
+	VFMADD213PS  Z7, Z4, Z6
+	VMOVUPS      Z6, 128(R8)
+	ADDQ         DX, R8
+	VBROADCASTSS c3eca4588<>+0(SB), Z6
+	VFMADD213PS  Z7, Z4, Z6
+	VMOVUPS      Z6, 128(R8)
+	ADDQ         DX, R8
+	VBROADCASTSS c3e06d905<>+0(SB), Z6
+	VMULPS       Z6, Z3, Z3
+	VBROADCASTSS c3e97b426<>+0(SB), Z6
+	VFMADD213PS  Z3, Z5, Z6
+	VBROADCASTSS c3e4a4588<>+0(SB), Z3
+	VFMADD213PS  Z6, Z4, Z3
+	VMOVUPS      Z3, 128(R8)
+	ADDQ         DX, R8
+	VBROADCASTSS cbe4a4588<>+0(SB), Z3
+	VFMADD213PS  Z6, Z4, Z3
+	VMOVUPS      Z3, 128(R8)
+	ADDQ         DX, R8
+	VMOVUPS      Z5, 128(R8)
+	ADDQ         DX, R8
+	MOVQ         CX, DI
+	MOVQ         AX, R8
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VFMADD231PS  192(DI), Z0, Z3
+	ADDQ         BX, DI
+	VFMADD231PS  192(DI), Z0, Z4
+	ADDQ         BX, DI
+	VFMADD231PS  192(DI), Z0, Z5
+	ADDQ         BX, DI
+	VFMADD231PS  192(DI), Z1, Z3
+	ADDQ         BX, DI
+	VFMADD231PS  192(DI), Z1, Z4
+	ADDQ         BX, DI
+	VFMADD231PS  192(DI), Z1, Z5
+	ADDQ         BX, DI
+	VFMADD231PS  192(DI), Z2, Z3
+	ADDQ         BX, DI
+	VFMADD231PS  192(DI), Z2, Z4
+	ADDQ         BX, DI
+	VFMADD231PS  192(DI), Z2, Z5
+	ADDQ         BX, DI
+	VBROADCASTSS c3f4a4588<>+0(SB), Z6
+	VMULPS       Z6, Z3, Z6
+	VMOVUPS      Z6, 192(R8)
+	ADDQ         DX, R8
+	VBROADCASTSS cbf06d905<>+0(SB), Z6
+	VMULPS       Z6, Z3, Z6
+	VBROADCASTSS cbe97b426<>+0(SB), Z7
+	VFMADD213PS  Z6, Z5, Z7
+	VBROADCASTSS cbeca4588<>+0(SB), Z6
+	VFMADD213PS  Z7, Z4, Z6
+	VMOVUPS      Z6, 192(R8)
+	ADDQ         DX, R8
+	VBROADCASTSS c3eca4588<>+0(SB), Z6
+	VFMADD213PS  Z7, Z4, Z6
+	VMOVUPS      Z6, 192(R8)
+	ADDQ         DX, R8
+	VBROADCASTSS c3e06d905<>+0(SB), Z6
+	VMULPS       Z6, Z3, Z3
+	VBROADCASTSS c3e97b426<>+0(SB), Z6
+	VFMADD213PS  Z3, Z5, Z6
+	VBROADCASTSS c3e4a4588<>+0(SB), Z3
+	VFMADD213PS  Z6, Z4, Z3
+	VMOVUPS      Z3, 192(R8)
+	ADDQ         DX, R8
+	VBROADCASTSS cbe4a4588<>+0(SB), Z3
+	VFMADD213PS  Z6, Z4, Z3
+	VMOVUPS      Z3, 192(R8)
+	ADDQ         DX, R8
+	VMOVUPS      Z5, 192(R8)
+	ADDQ         DX, R8
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x00000900, CX
+	DECQ         SI
+	JNZ          loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+DATA c3f4a4588<>+0(SB)/4, $0x3f4a4588
+GLOBL c3f4a4588<>(SB), RODATA|NOPTR, $4
+
+DATA cbf06d905<>+0(SB)/4, $0xbf06d905
+GLOBL cbf06d905<>(SB), RODATA|NOPTR, $4
+
+DATA cbe97b426<>+0(SB)/4, $0xbe97b426
+GLOBL cbe97b426<>(SB), RODATA|NOPTR, $4
+
+DATA cbeca4588<>+0(SB)/4, $0xbeca4588
+GLOBL cbeca4588<>(SB), RODATA|NOPTR, $4
+
+DATA c3eca4588<>+0(SB)/4, $0x3eca4588
+GLOBL c3eca4588<>(SB), RODATA|NOPTR, $4
+
+DATA c3e06d905<>+0(SB)/4, $0x3e06d905
+GLOBL c3e06d905<>(SB), RODATA|NOPTR, $4
+
+DATA c3e97b426<>+0(SB)/4, $0x3e97b426
+GLOBL c3e97b426<>(SB), RODATA|NOPTR, $4
+
+DATA c3e4a4588<>+0(SB)/4, $0x3e4a4588
+GLOBL c3e4a4588<>(SB), RODATA|NOPTR, $4
+
+DATA cbe4a4588<>+0(SB)/4, $0xbe4a4588
+GLOBL cbe4a4588<>(SB), RODATA|NOPTR, $4
 
 // func avx512Cell(c []float32, before []float32, h []float32, passed []float32, gates []float32, z []float32, product []float32)
 // Requires: AVX, AVX512DQ, AVX512F

@@ -88,11 +88,11 @@ func (v *vectors) product(rows, width int, parts []*partial, multiplyAdd func(..
 			}
 			v.ADDQ(bStep, b)
 		}
-		if depth := v.word(field("Depth")); rows == tileRows && width == v.panel {
+		depth := v.word(field("Depth"))
+		if v.wide() && rows == tileRows && width == v.panel {
 			v.lookingAhead(depth, a[1], aRow, step)
-		} else {
-			v.repeat(depth, step)
 		}
+		v.repeat(depth, step)
 
 		v.unlessZero(v.word(field("Add")), func() {
 			each(func(j int, sum vec, c gp) { v.VADDPS(v.load(v.nth(c, j), parts[j]), sum, sum) })
@@ -121,26 +121,32 @@ func (v *vectors) product(rows, width int, parts []*partial, multiplyAdd func(..
 	})
 }
 
-// lookingAhead repeats step, and for each cache line of A's rows asks for that of the next strip's.
-// The processor would not foresee the jump. fourth points into the fourth row.
+// lookingAhead does the steps in whole cache lines of A's rows, and for each asks for the next strip's,
+// since the processor would not foresee the jump. It leaves the rest in depth, and all of a shallow
+// product, for which that does not pay. Nor does it with AVX2. fourth points into the fourth row.
 func (v *vectors) lookingAhead(depth, fourth, aRow gp, step func()) {
-	const line = 16
-	v.unlessZero(depth, func() {
-		top := v.label("line")
-		v.Label(string(top))
-		ahead := v.GP64()
-		v.LEAQ(mem{Base: fourth, Index: aRow, Scale: 2}, ahead)
-		for range tileRows / 2 {
-			v.PREFETCHT1(mem{Base: ahead, Index: aRow, Scale: 1})
-			v.LEAQ(mem{Base: ahead, Index: aRow, Scale: 2}, ahead)
-			v.PREFETCHT1(mem{Base: ahead})
+	const line, shallow = 16, 64
+	top, end := v.label("line"), v.label("shallow")
+	v.CMPQ(depth, operand.U8(shallow))
+	v.JLE(end)
+	v.Label(string(top))
+	ahead := v.GP64()
+	v.LEAQ(mem{Base: fourth, Index: aRow, Scale: 2}, ahead)
+	for range tileRows / 2 {
+		v.PREFETCHT1(mem{Base: ahead, Index: aRow, Scale: 1})
+		v.LEAQ(mem{Base: ahead, Index: aRow, Scale: 2}, ahead)
+		v.PREFETCHT1(mem{Base: ahead})
+	}
+	const unrolled = 4
+	rounds := v.GP64()
+	v.MOVQ(operand.U32(line/unrolled), rounds)
+	v.repeat(rounds, func() {
+		for range unrolled {
+			step()
 		}
-		steps := v.GP64()
-		v.MOVQ(operand.U32(line), steps)
-		v.CMPQ(depth, steps)
-		v.CMOVQLT(depth, steps)
-		v.repeat(steps, step)
-		v.SUBQ(operand.U8(line), depth)
-		v.JG(top)
 	})
+	v.SUBQ(operand.U8(line), depth)
+	v.CMPQ(depth, operand.U8(line))
+	v.JGE(top)
+	v.Label(string(end))
 }

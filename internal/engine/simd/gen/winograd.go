@@ -16,6 +16,7 @@ func (v *vectors) transforms() {
 	v.routine(v.id()+"OfInput", signature, func() { v.toPoints(6, v.ofInput) })
 	v.routine(v.id()+"OfGradient", signature, func() { v.toPoints(4, v.ofGradient) })
 	v.routine(v.id()+"ToOutput", signature, v.toPixels)
+	v.routine(v.id()+"OfWeights", "(dst, taps []float32, count, dstStride, tapStride int, a, b, c float32)", v.ofWeights)
 	fmt.Fprintf(&v.declarations, "var transforms%s = [3]func%s{%[3]sOfInput, %[3]sOfGradient, %[3]sToOutput}\n",
 		v.name, signature, v.id())
 }
@@ -57,18 +58,52 @@ func (v *vectors) toOutput(m []vec) []vec {
 	}
 }
 
+// ofWeights mixes each kernel's three lines into a quadratic, and takes its values at the points.
+func (v *vectors) ofWeights() {
+	s, lines := v.slices("dst taps"), []vec{v.scalar("a"), v.scalar("b"), v.scalar("c")}
+	dstStride, tapStride := v.stride(v.Param("dstStride")), v.stride(v.Param("tapStride"))
+	v.repeat(v.word(v.Param("count")), func() {
+		for j := range v.panel {
+			from, to := v.copyOf(s["taps"]), v.copyOf(s["dst"])
+			d := []vec{v.zero(), v.zero(), v.zero()}
+			for tap := range 9 {
+				v.VFMADD231PS(v.nth(from, j), lines[tap/3], d[tap%3])
+				v.ADDQ(tapStride, from)
+			}
+			put := func(x vec) {
+				v.store(v.nth(to, j), nil, x)
+				v.ADDQ(dstStride, to)
+			}
+			// Each value is divided by the product of its point's distances to the others.
+			put(v.mul(d[0], v.number(1/(near*near*far*far))))
+			for _, at := range [][2]float64{{near, far}, {far, near}} {
+				point, other := at[0], at[1]
+				scale := 1 / (2 * point * point * (point*point - other*other))
+				even := v.plus(v.mul(d[0], v.number(scale)), scale*point*point, d[2])
+				put(v.plus(even, scale*point, d[1]))
+				put(v.plus(even, -scale*point, d[1]))
+			}
+			put(d[2])
+		}
+		v.ADDQ(operand.U32(4*v.lanes*v.panel), s["dst"])
+		v.ADDQ(operand.U32(9*4*v.lanes*v.panel), s["taps"])
+	})
+}
+
 // window is a Window in registers, at one vector of its channels.
 type window struct {
 	*vectors
 	offset               gp // of those channels, in bytes
 	pixel, line, point   gp // strides
 	scratch, description gp
+	next                 gp // from a point to the next tile's
 }
 
 // eachVector calls body for each vector of the channels.
 func (v *vectors) eachVector(body func(w window)) {
 	w := window{vectors: v, offset: v.GP64(), description: v.word(v.Param("w"))}
 	w.pixel, w.line, w.point = v.stride(w.field("Channels")), v.stride(w.field("Line")), v.stride(w.field("Point"))
+	w.next = v.stride(w.field("Next"))
 	w.scratch = v.word(w.field("Scratch").Base())
 	v.XORQ(w.offset, w.offset)
 	top := v.label("channels")
@@ -89,6 +124,11 @@ func (w window) start(slice string) gp {
 	w.ADDQ(w.offset, address)
 	return address
 }
+
+// prefetchPixel and prefetchPoint ask for the same place in the next tile. A tile has more streams than
+// the processor follows by itself.
+func (w window) prefetchPixel(at gp) { w.PREFETCHT1(mem{Base: at, Index: w.pixel, Scale: 4}) }
+func (w window) prefetchPoint(at gp) { w.PREFETCHT1(mem{Base: at, Index: w.next, Scale: 1}) }
 
 // kept is where a value waits between the two passes.
 func (w window) kept(i, j int) mem { return w.nth(w.scratch, 6*i+j) }
@@ -118,6 +158,7 @@ func (v *vectors) toPoints(side int, transform func([]vec) []vec) {
 				for i, pixel := range pixels {
 					w.within(i, "Top", "Bottom", func() {
 						v.VMOVUPS(mem{Base: at}, pixel)
+						w.prefetchPixel(at)
 						v.ADDQ(w.line, at)
 					})
 				}
@@ -135,6 +176,7 @@ func (v *vectors) toPoints(side int, transform func([]vec) []vec) {
 			}
 			for _, x := range transform(line) {
 				v.store(mem{Base: at}, nil, x)
+				w.prefetchPoint(at)
 				v.ADDQ(w.point, at)
 			}
 		}
@@ -149,6 +191,7 @@ func (v *vectors) toPixels() {
 			var line []vec
 			for range 6 {
 				line = append(line, v.load(mem{Base: at}, nil))
+				w.prefetchPoint(at)
 				v.ADDQ(w.point, at)
 			}
 			for j, x := range v.toOutput(line) {
@@ -166,6 +209,7 @@ func (v *vectors) toPixels() {
 				for i, y := range v.toOutput(points) {
 					w.within(i, "Top", "Bottom", func() {
 						finish(mem{Base: at}, y)
+						w.prefetchPixel(at)
 						v.ADDQ(w.line, at)
 					})
 				}
