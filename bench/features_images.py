@@ -111,7 +111,8 @@ def onnx_setups(job: Job, net: Net, photos: Photos) -> list[Setup | Streams]:
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder, "net.onnx")
         example = (photos[0][None],)
-        torch.onnx.export(net, example, model, input_names=["pixels"], dynamic_axes={"pixels": [0]}, dynamo=False)
+        any_count = {"pixels": {0: "images"}}
+        torch.onnx.export(net, example, model, input_names=["pixels"], dynamic_axes=any_count, dynamo=False)
         shared, single = onnx_net(model, job.threads), onnx_net(model, 1)
     setups: list[Setup | Streams] = []
     for size in 1, 4, 16:

@@ -71,6 +71,10 @@ def fastest[Example](setups: Sequence[Setup[Example]], sample: list[Example], ex
         torch.testing.assert_close(setup.extract(sample), expected, rtol=1e-3, atol=1e-3)
         trials.append(seconds(setup.extract, sample))
         print(f"{len(sample) / trials[-1]:6.1f} examples/s  {setup}", file=sys.stderr)
+    # One timing is too noisy to choose by, so the leaders take turns again.
+    leaders = sorted(range(len(setups)), key=trials.__getitem__)[:4]
+    for leader in leaders * 2:
+        trials[leader] = min(trials[leader], seconds(setups[leader].extract, sample))
     return setups[trials.index(min(trials))]
 
 
