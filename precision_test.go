@@ -41,7 +41,8 @@ func TestBF16IsARunOfItsOwnThatRepeatsAndOpensAnywhere(t *testing.T) {
 	}
 	exact, exactWeights := run("fp32", 1)
 	result, weights := run("bf16", 1)
-	if result.Precision != "bf16" || filepath.Base(result.Dir) == filepath.Base(exact.Dir) || weights == exactWeights {
+	sameFolder := filepath.Base(result.Dir) == filepath.Base(exact.Dir)
+	if result.Precision != "bf16" || sameFolder || weights == exactWeights {
 		t.Errorf("bf16 gave the folder or the weights of fp32: %+v", result)
 	}
 	if _, again := run("bf16", 3); again != weights {

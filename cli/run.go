@@ -68,7 +68,8 @@ func settingFlags(flags *pflag.FlagSet, config *curbench.Config) {
 	flags.StringVar(&config.NoiseKind, "noise-kind", "", "symmetric, the default, pair, asymmetric, instance, or CIFAR's human labels")
 	flags.StringVar(&config.ValidLabels, "valid-labels", "", "clean, the default, or noisy like the training labels")
 	flags.Float64Var(&config.Imbalance, "imbalance", 0, "ratio of the largest training class to the smallest")
-	flags.StringVar(&config.Precision, "precision", "fp32", "of the products: fp32, tf32 (on a GPU) or bf16 (also with AVX512-BF16)")
+	flags.StringVar(&config.Precision, "precision", "fp32",
+		"of the products: fp32, tf32 (on a GPU) or bf16 (also with AVX512-BF16)")
 	dataFlags(flags, &config.DataOptions)
 }
 

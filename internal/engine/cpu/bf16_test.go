@@ -56,7 +56,9 @@ func checkBF16(t *testing.T, what any, op operation, roundFirst bool, tolerance 
 }
 
 func TestBF16RoundsTheInputsOfProducts(t *testing.T) {
-	for _, size := range [][3]int{{1, 64, 64}, {7, 65, 67}, {205, 301, 515}, {70, 70, 1031}, {200, 10, 99}, {401, 330, 517}} {
+	for _, size := range [][3]int{
+		{1, 64, 64}, {7, 65, 67}, {205, 301, 515}, {70, 70, 1031}, {200, 10, 99}, {401, 330, 517},
+	} {
 		for flags := range 8 {
 			p := device.MatMul{M: size[0], N: size[1], K: size[2], TransA: flags&1 > 0, TransB: flags&2 > 0}
 			narrow := p.N < 64

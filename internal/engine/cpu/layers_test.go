@@ -69,7 +69,9 @@ func BenchmarkResNetLayers(b *testing.B) {
 
 func BenchmarkDenseLayers(b *testing.B) {
 	c := oneThread(b)
-	for _, l := range [][3]int{{50, 256, 256}, {900, 384, 1536}, {3250, 512, 512}, {3500, 256, 512}, {1000, 3072, 768}} {
+	for _, l := range [][3]int{
+		{50, 256, 256}, {900, 384, 1536}, {3250, 512, 512}, {3500, 256, 512}, {1000, 3072, 768},
+	} {
 		rows, in, out := l[0], l[1], l[2]
 		x, y, w := normal(c, rows*in), normal(c, rows*out), normal(c, in*out)
 		dx, dw, count := c.Alloc(x.Len()), c.Alloc(w.Len()), rows*in*out

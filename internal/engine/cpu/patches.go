@@ -191,7 +191,8 @@ func (c *CPU) convWeightGrad(p patches, dw, dy, x []float32) {
 			hi := min(lo+p.lines, end)
 			w.multiply(product{
 				c: rowMajor(sum, p.bands*p.depth).from(top, band*p.depth), a: p.output(dy, lo).t().from(top, 0), b: p.gather(w, x, lo, hi, band),
-				m: bottom - top, n: p.depth, k: (hi - lo) * p.Out.Width, add: true, rounded: c.roundsPatches(&p),
+				m: bottom - top, n: p.depth, k: (hi - lo) * p.Out.Width,
+				add: true, rounded: c.roundsPatches(&p),
 			})
 		}
 	}

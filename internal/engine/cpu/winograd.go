@@ -116,7 +116,15 @@ func (w *worker) analyse(t tiling, s spectrum, at int, x []float32, band int, ki
 var windows = sync.Pool{New: func() any { return new(simd.Window) }}
 
 // transform goes through the tiles of a band, in either direction.
-func (w *worker) transform(kind simd.Transform, t tiling, s spectrum, at int, images []float32, band, margin int, e ending) {
+func (w *worker) transform(
+	kind simd.Transform,
+	t tiling,
+	s spectrum,
+	at int,
+	images []float32,
+	band, margin int,
+	e ending,
+) {
 	// clip returns a tile's first pixel within the image, and the part of the tile that lies there.
 	clip := func(tile, size int) (pixel, first, end int) {
 		start := tile*tileSide - margin

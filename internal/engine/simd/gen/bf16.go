@@ -24,14 +24,18 @@ func generateBF16() *file {
 
 // dotPairs adds to each float of its last operand the dot product of two pairs.
 func (v *vectors) dotPairs(operands ...op) {
-	v.Instruction(&ir.Instruction{Opcode: "VDPBF16PS", Operands: operands, Inputs: operands, Outputs: operands[2:]})
+	v.Instruction(&ir.Instruction{
+		Opcode: "VDPBF16PS", Operands: operands, Inputs: operands, Outputs: operands[2:],
+	})
 }
 
 // narrow returns the 32 values of two vectors as bfloat16.
 func (v *vectors) narrow(first, second vec) vec {
 	r := v.fresh()
 	operands := []op{first, second, r}
-	v.Instruction(&ir.Instruction{Opcode: "VCVTNE2PS2BF16", Operands: operands, Inputs: operands[:2], Outputs: operands[2:]})
+	v.Instruction(&ir.Instruction{
+		Opcode: "VCVTNE2PS2BF16", Operands: operands, Inputs: operands[:2], Outputs: operands[2:],
+	})
 	return r
 }
 
@@ -41,7 +45,8 @@ var bf16Instruction = regexp.MustCompile(`(VDPBF16PS|VCVTNE2PS2BF16) +Z(\d+), Z(
 func encodeBF16(assembly []byte) []byte {
 	return bf16Instruction.ReplaceAllFunc(assembly, func(text []byte) []byte {
 		words := bf16Instruction.FindStringSubmatch(string(text))
-		rm, vvvv, reg := must(strconv.Atoi(words[2])), must(strconv.Atoi(words[3])), must(strconv.Atoi(words[4]))
+		number := func(i int) int { return must(strconv.Atoi(words[i])) }
+		rm, vvvv, reg := number(2), number(3), number(4)
 		prefix, opcode := 0b10, 0x52 // EVEX.512.F3.0F38.W0 52
 		if words[1] == "VCVTNE2PS2BF16" {
 			prefix, opcode = 0b11, 0x72 // EVEX.512.F2.0F38.W0 72
@@ -100,7 +105,9 @@ func (v *vectors) pairDown() {
 	s, rows, cols := v.slices("dst src"), v.word(v.Param("rows")), v.word(v.Param("cols"))
 	dstStride, srcStride := v.word(v.Param("dstStride")), v.word(v.Param("srcStride"))
 	row := func(second func(c cursor) vec) {
-		v.sweep(s, cols, 4, func(c cursor) { c.set("dst", v.binary(v.VPERMW, inTurn, v.narrow(c.get("src"), second(c)))) })
+		v.sweep(s, cols, 4, func(c cursor) {
+			c.set("dst", v.binary(v.VPERMW, inTurn, v.narrow(c.get("src"), second(c))))
+		})
 	}
 	s["below"] = v.copyOf(s["src"])
 	v.advance(s, "below", srcStride)

@@ -16,7 +16,8 @@ func (v *vectors) transforms() {
 	v.routine(v.id()+"OfInput", signature, func() { v.toPoints(6, v.ofInput) })
 	v.routine(v.id()+"OfGradient", signature, func() { v.toPoints(4, v.ofGradient) })
 	v.routine(v.id()+"ToOutput", signature, v.toPixels)
-	v.routine(v.id()+"OfWeights", "(dst, taps []float32, count, dstStride, tapStride int, a, b, c float32)", v.ofWeights)
+	const ofWeights = "(dst, taps []float32, count, dstStride, tapStride int, a, b, c float32)"
+	v.routine(v.id()+"OfWeights", ofWeights, v.ofWeights)
 	fmt.Fprintf(&v.declarations, "var transforms%s = [3]func%s{%[3]sOfInput, %[3]sOfGradient, %[3]sToOutput}\n",
 		v.name, signature, v.id())
 }
@@ -102,7 +103,9 @@ type window struct {
 // eachVector calls body for each vector of the channels.
 func (v *vectors) eachVector(body func(w window)) {
 	w := window{vectors: v, offset: v.GP64(), description: v.word(v.Param("w"))}
-	w.pixel, w.line, w.point = v.stride(w.field("Channels")), v.stride(w.field("Line")), v.stride(w.field("Point"))
+	w.pixel = v.stride(w.field("Channels"))
+	w.line = v.stride(w.field("Line"))
+	w.point = v.stride(w.field("Point"))
 	w.next = v.stride(w.field("Next"))
 	w.scratch = v.word(w.field("Scratch").Base())
 	v.XORQ(w.offset, w.offset)
