@@ -174,9 +174,9 @@ func (w *worker) transformWeights(u matrix, i int, packed []float32, depth int, 
 	if turned {
 		kernel, first, step = transforms.turned, (taps-1)*panel, -panel
 	}
-	if w.k.OfWeights != nil {
+	if w.k.Weights != nil {
 		g := transforms.g[i]
-		w.k.OfWeights(u.data, packed[first:], depth, u.row, step, g[0], g[1], g[2])
+		w.k.Weights.Transform(u.data, packed[first:], depth, u.row, step, g[0], g[1], g[2])
 		return
 	}
 	w.tile = simd.Tile{

@@ -9,7 +9,7 @@ import (
 func TestWeightKernelsAgreeWithTheirMatrices(t *testing.T) {
 	for _, kernels := range simd.Sets() {
 		byProducts := *kernels
-		byProducts.OfWeights = nil
+		byProducts.Weights = nil
 		c := New(kernels, 1)
 		const depth = 5
 		size := depth * kernels.Panel

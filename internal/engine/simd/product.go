@@ -13,10 +13,8 @@ type Products struct {
 	BF16 *BF16
 	// Cells is nil where the element-wise kernels do their work.
 	Cells *Cells
-	// OfWeights does part of Winograd's G w Gᵀ, and is nil where Product does. It takes count times
-	// nine panels of taps, each tapStride from the one before, and a row (a, b, c) of G. It sets count
-	// panels in each of six rows of dst to that row's points.
-	OfWeights func(dst, taps []float32, count, dstStride, tapStride int, a, b, c float32)
+	// Weights is nil where Product does its work.
+	Weights *Weights
 	// transforms is nil where Product does their work.
 	transforms *[3]func(*Window)
 }

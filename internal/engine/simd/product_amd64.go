@@ -16,12 +16,12 @@ func nativeProducts(lanes int, kernels productShapes) Products {
 		Product:    productOf(lanes, kernels),
 		Transpose:  transposeBlocks,
 		Cells:      &cellsAVX2,
-		OfWeights:  avx2OfWeights,
+		Weights:    &Weights{Transform: avx2OfWeights},
 		transforms: &transformsAVX2,
 	}
 	if lanes == 16 {
 		p.Cells = &cellsAVX512
-		p.OfWeights = avx512OfWeights
+		p.Weights = &Weights{Transform: avx512OfWeights}
 		p.transforms = &transformsAVX512
 		p.BF16 = nativeBF16()
 	}

@@ -30,6 +30,13 @@ var outputMatrix = []float32{
 	0, 27. / 64, -27. / 64, 27. / 8, -27. / 8, 1,
 }
 
+// Weights holds the kernel of Winograd's G w Gᵀ.
+type Weights struct {
+	// Transform takes count times nine panels of taps, each tapStride from the one before, and a row
+	// (a, b, c) of G. It sets count panels in each of six rows of dst to that row's points.
+	Transform func(dst, taps []float32, count, dstStride, tapStride int, a, b, c float32)
+}
+
 // Window describes a transform of one tile, for each channel. Strides count floats.
 type Window struct {
 	// Only the lines Top…Bottom − 1 and the columns Left…Right − 1 of the tile lie within the image.
