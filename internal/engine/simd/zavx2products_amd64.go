@@ -100,3 +100,25 @@ var productsAVX2 = [TileRows][][2]func(t *Tile, b, column, panels, tail int){
 		{avx2Product6x2, avx2Product6x2Tail},
 	},
 }
+
+//go:noescape
+func avx2OfInput(w *Window)
+
+//go:noescape
+func avx2OfGradient(w *Window)
+
+//go:noescape
+func avx2ToOutput(w *Window)
+
+//go:noescape
+func avx2OfWeights(dst, taps []float32, count, dstStride, tapStride int, a, b, c float32)
+
+var transformsAVX2 = [3]func(w *Window){avx2OfInput, avx2OfGradient, avx2ToOutput}
+
+//go:noescape
+func avx2Cell(c, before, h, passed, gates, z, product []float32)
+
+//go:noescape
+func avx2CellGrad(c, before, dh, product, dc, gates, dz, passed []float32)
+
+var cellsAVX2 = Cells{Forward: avx2Cell, Backward: avx2CellGrad}

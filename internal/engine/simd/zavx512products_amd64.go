@@ -184,3 +184,25 @@ var productsAVX512 = [TileRows][][2]func(t *Tile, b, column, panels, tail int){
 		{avx512Product6x4, avx512Product6x4Tail},
 	},
 }
+
+//go:noescape
+func avx512OfInput(w *Window)
+
+//go:noescape
+func avx512OfGradient(w *Window)
+
+//go:noescape
+func avx512ToOutput(w *Window)
+
+//go:noescape
+func avx512OfWeights(dst, taps []float32, count, dstStride, tapStride int, a, b, c float32)
+
+var transformsAVX512 = [3]func(w *Window){avx512OfInput, avx512OfGradient, avx512ToOutput}
+
+//go:noescape
+func avx512Cell(c, before, h, passed, gates, z, product []float32)
+
+//go:noescape
+func avx512CellGrad(c, before, dh, product, dc, gates, dz, passed []float32)
+
+var cellsAVX512 = Cells{Forward: avx512Cell, Backward: avx512CellGrad}

@@ -12,24 +12,26 @@ const tileRows = 6
 func (v *vectors) generateProducts() *file {
 	v.file = newFile()
 	v.constants()
-	products := v.products()
-	fmt.Fprintf(&v.declarations, "var products%s = %s\n", v.name, products)
+	v.products(v.VFMADD231PS)
+	v.transforms()
+	v.cells()
 	return v.file
 }
 
-func (v *vectors) products() string {
+// products takes the instruction that adds the product of two vectors to a third.
+func (v *vectors) products(multiplyAdd func(...op)) {
 	const signature = "(t *Tile, b, column, panels, tail int)"
 	literal := "[TileRows][][2]func" + signature + "{\n"
 	for rows := 1; rows <= tileRows; rows++ {
 		literal += v.shapes(fmt.Sprintf("Product%dx", rows), signature, v.panel, func(width int, parts []*partial) {
-			v.product(rows, width, parts)
+			v.product(rows, width, parts, multiplyAdd)
 		}) + ",\n"
 	}
-	return literal + "}"
+	fmt.Fprintf(&v.declarations, "var products%s = %s}\n\n", v.name, literal)
 }
 
 // product keeps rows×width vectors of C in registers for the whole depth, one panel of B after another.
-func (v *vectors) product(rows, width int, parts []*partial) {
+func (v *vectors) product(rows, width int, parts []*partial, multiplyAdd func(...op)) {
 	field := v.fieldsOf("t")
 	panel, column := v.from(field("B"), "b"), v.stride(v.Param("column"))
 	aRow, aStep, bStep := v.stride(field("ARow")), v.stride(field("AStep")), v.stride(field("BStep"))
@@ -66,7 +68,7 @@ func (v *vectors) product(rows, width int, parts []*partial) {
 			v.LEAQ(mem{Base: a[0], Index: aRow, Scale: 2}, a[1])
 			v.ADDQ(aRow, a[1])
 		}
-		v.repeat(v.word(field("Depth")), func() {
+		step := func() {
 			var row []vec
 			for j := range width {
 				row = append(row, v.load(v.nth(b, j), parts[j]))
@@ -78,14 +80,19 @@ func (v *vectors) product(rows, width int, parts []*partial) {
 				}
 				factor := v.broadcast(at)
 				for j := range width {
-					v.VFMADD231PS(row[j], factor, sums[i][j])
+					multiplyAdd(row[j], factor, sums[i][j])
 				}
 			}
 			for _, pointer := range a {
 				v.ADDQ(aStep, pointer)
 			}
 			v.ADDQ(bStep, b)
-		})
+		}
+		depth := v.word(field("Depth"))
+		if v.wide() && rows == tileRows && width == v.panel {
+			v.lookingAhead(depth, a[1], aRow, step)
+		}
+		v.repeat(depth, step)
 
 		v.unlessZero(v.word(field("Add")), func() {
 			each(func(j int, sum vec, c gp) { v.VADDPS(v.load(v.nth(c, j), parts[j]), sum, sum) })
@@ -112,4 +119,34 @@ func (v *vectors) product(rows, width int, parts []*partial) {
 		v.ADDQ(v.stride(field("BPanel")), panel)
 		v.ADDQ(operand.U32(4*v.lanes*width), column)
 	})
+}
+
+// lookingAhead does the steps in whole cache lines of A's rows, and for each asks for the next strip's,
+// since the processor would not foresee the jump. It leaves the rest in depth, and all of a shallow
+// product, for which that does not pay. Nor does it with AVX2. fourth points into the fourth row.
+func (v *vectors) lookingAhead(depth, fourth, aRow gp, step func()) {
+	const line, shallow = 16, 64
+	top, end := v.label("line"), v.label("shallow")
+	v.CMPQ(depth, operand.U8(shallow))
+	v.JLE(end)
+	v.Label(string(top))
+	ahead := v.GP64()
+	v.LEAQ(mem{Base: fourth, Index: aRow, Scale: 2}, ahead)
+	for range tileRows / 2 {
+		v.PREFETCHT1(mem{Base: ahead, Index: aRow, Scale: 1})
+		v.LEAQ(mem{Base: ahead, Index: aRow, Scale: 2}, ahead)
+		v.PREFETCHT1(mem{Base: ahead})
+	}
+	const unrolled = 4
+	rounds := v.GP64()
+	v.MOVQ(operand.U32(line/unrolled), rounds)
+	v.repeat(rounds, func() {
+		for range unrolled {
+			step()
+		}
+	})
+	v.SUBQ(operand.U8(line), depth)
+	v.CMPQ(depth, operand.U8(line))
+	v.JGE(top)
+	v.Label(string(end))
 }
