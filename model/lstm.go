@@ -10,7 +10,6 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/text"
 	"github.com/curbench-go/curbench/internal/declare/protocol"
-	"github.com/curbench-go/curbench/internal/engine/thrift"
 	"github.com/curbench-go/curbench/internal/fetch/hub"
 	"github.com/curbench-go/curbench/internal/formats/tokenizer"
 	"github.com/curbench-go/curbench/nn"
@@ -82,7 +81,7 @@ func lstmTokenizer(ctx context.Context, task textTask) (*tokenizer.Tokenizer, ma
 func (n *lstm) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
 	b := batch.(*text.Batch)
 	tokens, places := b.Tokens, []int32(nil)
-	if thrift.Pays(t) {
+	if shortcutsOf(t) != nil {
 		// What a token adds to the first layer's gates is the same wherever it stands.
 		tokens, places = distinctTokens(b.Tokens)
 	}
@@ -110,14 +109,15 @@ func distinctTokens(tokens []int32) (distinct, places []int32) {
 
 // lstmStates is l.Forward on the listed rows of x, or on all if rows is nil.
 func lstmStates(t *tensor.Tape, l nn.LSTM, x *tensor.Tensor, rows []int32, s tensor.Sequences) *tensor.Tensor {
-	if !thrift.Pays(t) {
+	short := shortcutsOf(t)
+	if short == nil {
 		return l.Forward(t, x, s)
 	}
 	z := t.Linear(x, l.InputWeight, t.Add(l.InputBias, l.StateBias))
-	defer thrift.Discard(z)
+	defer short.Discard(z)
 	if rows != nil {
 		z = t.Rows(z, rows)
-		defer thrift.Discard(z)
+		defer short.Discard(z)
 	}
 	return t.LSTM(z, l.StateWeight, s, l.Reverse)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/curbench-go/curbench/tensor"
 )
 
-// On the CPU the small nets reach their features with less arithmetic than their definitions take.
+// On the CPU several nets reach their features with less arithmetic than their definitions take.
 // The results differ by rounding alone, and the tests hold each to its definition.
 
 type shortcuts = shortcut.Tape[*tensor.Tensor]

@@ -2,10 +2,12 @@ package model_test
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"testing"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/engine/checknets"
 	"github.com/curbench-go/curbench/internal/engine/shortcut"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/internal/testkit/testnet"
@@ -45,15 +47,20 @@ func passes(t *testing.T, threads int, d *data.Dataset, plan *model.Plan, rows [
 	return results
 }
 
+// withoutShortcuts has the CPU take a GPU's way, until the result is called.
+func withoutShortcuts() (restore func()) {
+	of := shortcut.Of
+	shortcut.Of = func(any) any { return nil }
+	return func() { shortcut.Of = of }
+}
+
 func requireTheDefinition(t *testing.T, d *data.Dataset, plan *model.Plan, rows []int) {
 	t.Helper()
 	got := passes(t, 1, d, plan, rows)
 	if !maps.EqualFunc(got, passes(t, 3, d, plan, rows), slices.Equal) {
 		t.Errorf("%d rows: three threads give other bits than one", len(rows))
 	}
-	of := shortcut.Of
-	defer func() { shortcut.Of = of }()
-	shortcut.Of = func(any) any { return nil }
+	defer withoutShortcuts()()
 	for name, want := range passes(t, 1, d, plan, rows) {
 		if !testenv.Near(got[name], want, 2e-4) {
 			t.Errorf("%d rows: the shortcuts change the %s", len(rows), name)
@@ -80,6 +87,26 @@ func TestShortcutsGiveTheDefinitions(t *testing.T) {
 				testenv.Must(t, err)
 				requireTheDefinition(t, motifs, plan, append(data.Span(0, 40), 7))
 			})
+		})
+	}
+}
+
+func TestLargeNetsTrainAlikeWithoutShortcuts(t *testing.T) {
+	for _, name := range []string{"vit", "lstm"} {
+		t.Run(name, func(t *testing.T) {
+			losses := func() []float64 {
+				d, plan := testnet.Plan(t, name)
+				losses, err := checknets.Losses(testenv.Device(t, 2), d, plan)
+				testenv.Must(t, err)
+				return losses
+			}
+			short := losses()
+			defer withoutShortcuts()()
+			for step, plain := range losses() {
+				if !(math.Abs(short[step]-plain) <= 1e-4) {
+					t.Errorf("step %d: the loss is %.7f, and plainly %.7f", step+1, short[step], plain)
+				}
+			}
 		})
 	}
 }

@@ -1,6 +1,8 @@
 package tensor
 
 import (
+	"slices"
+
 	"github.com/curbench-go/curbench/internal/engine/device"
 	"github.com/curbench-go/curbench/internal/engine/shortcut"
 )
@@ -77,4 +79,11 @@ func (s shortcuts) CountedNorm(x, gamma, beta, mean, variance *Tensor, counts []
 		t.k.Mul(dst, dst, shares, byRow)
 	}
 	return t.rectify(true, t.recordNorm(y, x, gamma, beta, n, gradient, tangent))
+}
+
+// Discard leaves a stand-in among the tape's allocations, which its steps count.
+func (shortcuts) Discard(x *Tensor) {
+	place := slices.Index(x.tape.owned, any(x.buffer))
+	x.k.Free(x.buffer)
+	x.tape.owned[place] = x.k.Alloc(1)
 }

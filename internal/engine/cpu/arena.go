@@ -11,6 +11,8 @@ const (
 	line       = 16 // floats in a cache line
 	pageFloats = 1024
 	slabFloats = 8 << 20 // the least that is taken from Go's heap at once
+	// Go clears all of a slab if some of its pages were used before. A small net is spared that.
+	firstSlabFloats = 2 << 20
 )
 
 // buffer is a piece of a slab. It serves as device.Buffer and as device.Indices.
@@ -50,6 +52,9 @@ func (a *arena) alloc(n int) *buffer {
 		// Slabs grow with the arena, which keeps the share lost at their ends small. Pages that are
 		// never touched cost nothing.
 		total := max(size, slabFloats, int(a.peak/8))
+		if len(a.slabs) == 0 {
+			total = max(size, firstSlabFloats)
+		}
 		slab := onPage(headroom.Floats(size+pageFloats, total+pageFloats, a.live))
 		preferHugePages(slab)
 		best = len(a.gaps)

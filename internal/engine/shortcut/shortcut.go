@@ -10,6 +10,9 @@ type Tape[T any] interface {
 	ConvPool(x, w, b T, stride, pad int) T
 	// CountedNorm is BatchNorm with its ReLU, for an x whose row i stands for counts[i] equal rows.
 	CountedNorm(x, gamma, beta, mean, variance T, counts []float32) T
+	// Discard frees the values of x before its tape is released. Its gradient still flows. No rule
+	// may read them: neither that of the operation that made it, nor of one that took it.
+	Discard(x T)
 }
 
 // Of returns the Tape of a *tensor.Tape, or nil if its device has no shortcuts. Package tensor sets it.
