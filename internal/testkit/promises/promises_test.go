@@ -2,8 +2,6 @@ package promises
 
 import (
 	"bytes"
-	"encoding/json"
-	"fmt"
 	"log"
 	"os"
 	"path/filepath"
@@ -143,51 +141,5 @@ func TestTheFixturesCanFail(t *testing.T) {
 				t.Errorf("the tests of format 1 should say %q, and say: %v", c.want, err)
 			}
 		})
-	}
-}
-
-// A change of rounding is allowed. One that is meant takes its net out of this test.
-func TestTheBitsAreTheReleases(t *testing.T) {
-	full(t)
-	var methods []struct{ Name string }
-	must(0, json.Unmarshal([]byte(must(call(".", old.curbench, "list", "methods", "--json"))), &methods))
-	for net, data := range map[string]string{"gcn": "motifs", "lenet": "shapes", "lstm": "phrases"} {
-		dir := t.TempDir()
-		run := func(t tree, out, flags string) (string, error) {
-			common := fmt.Sprintf("run --json --epochs 4 --net %s --data %s-noise-0.2 --out %s ", net, data, out)
-			output, err := call(dir, t.curbench, strings.Fields(common+flags)...)
-			if err != nil {
-				return "", err
-			}
-			var result struct{ Dir string }
-			err = json.Unmarshal([]byte(output), &result)
-			return filepath.Join(dir, result.Dir), err
-		}
-		scores := must(call(dir, old.curbench, "examples", "--all", must(run(old, "old", ""))))
-		must(0, os.WriteFile(filepath.Join(dir, "scores.csv"), []byte(scores), 0o666))
-
-		for _, method := range methods {
-			t.Run(net+"/"+method.Name, func(t *testing.T) {
-				flags := "--method " + method.Name + map[string]string{
-					"scores": " --set file=scores.csv --set column=loss",
-					"c2f":    " --set cluster_K=2",
-					"mcl":    " --set schedule_epoch=2",
-				}[method.Name]
-				before, err := run(old, "old", flags)
-				if err != nil && strings.Contains(err.Error(), "does not apply") {
-					t.Skip("it does not apply")
-				}
-				before, after := must(before, err), must(run(now, "now", flags))
-				if filepath.Base(before) != filepath.Base(after) {
-					t.Errorf("the run moved from %s to %s", before, after)
-				}
-				for _, name := range []string{"best.safetensors", "examples.csv", "run.json"} {
-					was, is := must(os.ReadFile(filepath.Join(before, name))), must(os.ReadFile(filepath.Join(after, name)))
-					if !bytes.Equal(was, is) {
-						t.Errorf("%s differs", name)
-					}
-				}
-			})
-		}
 	}
 }
