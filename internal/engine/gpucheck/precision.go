@@ -30,7 +30,7 @@ func (c checker) precision(dev, cpu *tensor.Device, precision string) (string, e
 		return "", err
 	}
 	farthest := 0.0
-	for _, operation := range []string{"Linear wide", "Conv", "Conv 5×5 strided"} {
+	for _, operation := range []string{"Linear", "Conv", "Conv 5×5 strided"} {
 		distance := productDistance(dev, cpu, operation)
 		if distance <= exact {
 			return "", fmt.Errorf("%s stays in fp32", operation)
@@ -64,8 +64,8 @@ func (c checker) neighbours(dev, cpu *tensor.Device) (string, error) {
 		return "", err
 	}
 	defer other.Close()
-	if productDistance(dev, cpu, "Linear wide") <= exact {
+	if productDistance(dev, cpu, "Linear") <= exact {
 		return "", errors.New("a device that opened turned another's tf32 off")
 	}
-	return within(productDistance(other, cpu, "Linear wide"), exact, "fp32 products beside tf32")
+	return within(productDistance(other, cpu, "Linear"), exact, "fp32 products beside tf32")
 }

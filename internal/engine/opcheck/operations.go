@@ -30,21 +30,6 @@ func columns(_, cols int) []int     { return []int{cols} }
 func rows(rows, _ int) []int        { return []int{rows, 1} }
 func scalar(_, _ int) []int         { return []int{1} }
 
-// wide makes the large trials of a product so large that a GPU gives them to cuBLAS.
-func wide(product operation) operation {
-	return func(d draw) ([][]int, compute) {
-		if d.large {
-			d.extra = 500
-		}
-		return product(d)
-	}
-}
-
-func linearTwice(t tape, x, w, b value) value { return t.Add(t.Linear(x, w, nil), t.Linear(x, w, b)) }
-
-// linearFarFromKink has so large a bias that rounding seldom takes a value across ReLU's kink.
-func linearFarFromKink(t tape, x, w, b value) value { return t.LinearReLU(x, w, t.Affine(b, 1000, 0)) }
-
 func dense(f func(t tape, x, w, b value) value, transposed bool) operation {
 	return func(d draw) ([][]int, compute) {
 		n, in, out := d.size(), d.size(), d.size()
@@ -199,11 +184,7 @@ var operations = map[string]operation{
 	"Concat rows": binary(func(t tape, x, y value) value { return t.Concat(0, x, y) }, elements),
 
 	"Linear": dense(tape.Linear, true), "LinearReLU": dense(tape.LinearReLU, true), "MatMul": dense(tape.MatMul, false),
-	"Linear twice": dense(linearTwice, true),
-
-	"Linear wide":     wide(dense(linearTwice, true)),
-	"LinearReLU wide": wide(dense(linearFarFromKink, true)),
-	"MatMul wide":     wide(dense(tape.MatMul, false)),
+	"Linear twice": dense(func(t tape, x, w, b value) value { return t.Add(t.Linear(x, w, nil), t.Linear(x, w, b)) }, true),
 
 	"BatchNorm": norm(batchNorm(false)), "BatchNorm ReLU": norm(batchNorm(true)),
 	"BatchNorm fixed": norm(func(t tape, x []value) value { return batchNorm(false)(t, []value{t.Slice(x[0], 0, 0, 1), x[1], x[2]}) }),

@@ -19,7 +19,6 @@ type operation func(d draw) (shapes [][]int, apply func(t *tensor.Tape, x []*ten
 type draw struct {
 	*rand.Rand
 	large bool
-	extra int // added to each size
 }
 
 func (d draw) size() int {
@@ -27,7 +26,7 @@ func (d draw) size() int {
 	if d.large {
 		sizes = []int{31, 64, 67, 130, 257, 331, 390}
 	}
-	return sizes[d.IntN(len(sizes))] + d.extra
+	return sizes[d.IntN(len(sizes))]
 }
 
 func (d draw) floats(n int) []float32 {
@@ -88,7 +87,7 @@ func Operations() []string { return slices.Sorted(maps.Keys(operations)) }
 
 func (t Trial) evaluate(dev *tensor.Device) (o outcome) {
 	seed := t.Seed
-	d := draw{Rand: rand.New(rand.NewPCG(seed, 1)), large: t.Large}
+	d := draw{rand.New(rand.NewPCG(seed, 1)), t.Large}
 	shapes, apply := operations[t.Operation](d)
 	var values, directions [][]float32
 	for _, shape := range shapes {

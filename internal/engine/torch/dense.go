@@ -50,20 +50,17 @@ func (d *Device) MatMul(c, a, b device.Buffer, p device.MatMul) {
 	d.call("matmul", c, a, b, p.M, p.N, p.K, p.TransA, p.TransB, p.Bias, p.Add, p.ReLU)
 }
 
-// norm returns the fields of the shim's Norm.
-func norm(x, gamma device.Buffer, n device.Norm) []any {
-	return []any{x, gamma, int(n.Over), n.Cols, n.Eps, n.Mean, n.InvStd, n.Fixed}
-}
+func norm(n device.Norm) []any { return []any{int(n.Over), n.Cols, n.Eps, n.Mean, n.InvStd, n.Fixed} }
 
 // Normalize implements device.Norms.
 func (d *Device) Normalize(y, x, gamma, beta device.Buffer, n device.Norm, running *device.Running, relu bool) {
 	r := cmp.Or(running, &device.Running{})
-	d.call("normalize", y, norm(x, gamma, n), beta, r.Mean, r.Variance, r.Momentum, relu)
+	d.call("normalize", y, x, gamma, beta, norm(n), r.Mean, r.Variance, r.Momentum, relu)
 }
 
 // NormalizeGrad implements device.Norms.
 func (d *Device) NormalizeGrad(dx, dGamma, dBeta, dy, x, gamma device.Buffer, n device.Norm) {
-	d.call("normalize_grad", dx, dGamma, dBeta, dy, norm(x, gamma, n))
+	d.call("normalize_grad", dx, dGamma, dBeta, dy, x, gamma, norm(n))
 }
 
 // InvStd implements device.Norms.
@@ -93,6 +90,10 @@ func (d *Device) Clip(gradients []device.Buffer, limit float64) {
 
 // Adam implements device.Updates, with one fused kernel for the parameters that are at the same step.
 func (d *Device) Adam(slots []device.AdamSlot, p device.Adam) {
+	decay := 0.0
+	if p.Decay != 1 {
+		decay = (1 - p.Decay) / p.Rate
+	}
 	var values, gradients, means, squares []device.Buffer
 	for i, s := range slots {
 		values = append(values, s.Value)
@@ -100,7 +101,7 @@ func (d *Device) Adam(slots []device.AdamSlot, p device.Adam) {
 		means = append(means, s.Mean)
 		squares = append(squares, s.Square)
 		if i == len(slots)-1 || slots[i+1].Step != s.Step {
-			d.call("adam", values, gradients, means, squares, s.Step, p.Rate, p.Beta1, p.Beta2, p.Eps, p.Decay)
+			d.call("adam", values, gradients, means, squares, s.Step, p.Rate, p.Beta1, p.Beta2, p.Eps, decay)
 			values, gradients, means, squares = nil, nil, nil, nil
 		}
 	}

@@ -12,8 +12,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include "driver.h"
-
 using at::Tensor;
 using Int = int64_t;
 
@@ -28,8 +26,6 @@ struct State {
   // A slot is the flat tensor that a Go buffer stands for. It has no memory until a kernel sets it,
   // so that ATen's results need no copy.
   std::deque<Tensor> slots;
-
-  Tensor workspace; // what own::Workspace points into
 
   void* module = nullptr; // the kernels of cuda/
   std::unordered_map<const char*, void*> functions;
@@ -59,6 +55,11 @@ struct Out {
     *slot = result.to(at::kFloat).contiguous().view(-1);
   }
 
+  void put(Tensor result, bool add, bool relu) const {
+    if (add) result = result + get().view(result.sizes());
+    set(relu ? result.relu_() : result);
+  }
+
   Tensor& get() const {
     if (!slot->defined()) *slot = scratch({size});
     return *slot;
@@ -72,31 +73,16 @@ struct Host {
   const char* start;
   Int bytes;
 
-  Int floats() const { return (bytes + 3) / 4; }
   std::string text() const { return {start, static_cast<size_t>(bytes)}; }
 
   // upload returns the bytes on the device, in a tensor of floats whatever they stand for.
   Tensor upload() const {
-    const Tensor result = scratch({floats()});
-    upload_to(result);
-    return result;
-  }
-
-  void upload_to(const Tensor& dst) const {
-    // The driver takes a small array along with its command. A larger one waits its turn on the
-    // stream only if it is in pinned memory, which is never given back to the system.
-    constexpr Int most_inline = 64 << 10;
+    // Pinned memory lets a copy wait its turn on the stream, but is never given back to the system.
     constexpr Int most_pinned = 8 << 20;
-    TORCH_CHECK(floats() == dst.numel(), floats(), " values for a buffer of ", dst.numel());
-    if (!state.device.is_cuda()) {
-      std::memcpy(dst.data_ptr(), start, bytes);
-    } else if (bytes <= most_inline || bytes > most_pinned) {
-      driver::upload(dst.data_ptr(), start, bytes);
-    } else {
-      const Tensor staged = at::empty({floats()}, at::dtype(at::kFloat).pinned_memory(true));
-      std::memcpy(staged.data_ptr(), start, bytes);
-      dst.copy_(staged, /*non_blocking=*/true);
-    }
+    const bool pinned = state.device.is_cuda() && bytes <= most_pinned;
+    const Tensor staged = at::empty({(bytes + 3) / 4}, at::dtype(at::kFloat).pinned_memory(pinned));
+    std::memcpy(staged.data_ptr(), start, bytes);
+    return staged.to(state.device, at::kFloat, /*non_blocking=*/pinned);
   }
 };
 
@@ -137,14 +123,10 @@ struct Reader {
     return tensors;
   }
 
-  // An enumeration is its number, and a struct of arguments reads its own fields.
+  // A struct of arguments reads its own fields.
   template <class T>
   T read(T*) {
-    if constexpr (std::is_enum_v<T>) {
-      return static_cast<T>(*next++);
-    } else {
-      return T(*this);
-    }
+    return T(*this);
   }
 
   template <class T>
@@ -158,3 +140,8 @@ struct Reader {
     std::apply(kernel, std::tuple<Arguments...>{get<Arguments>()...});
   }
 };
+
+// operand gives an input of a product the precision that the user chose.
+inline Tensor operand(const Tensor& x) {
+  return state.precision == BF16 && x.defined() ? x.to(at::kBFloat16) : x;
+}

@@ -4,8 +4,8 @@
 // matrix products: by Winograd's method where that applies, and otherwise by unfolding the images.
 #pragma once
 
+#include "dense.h"
 #include "image.h"
-#include "product.h"
 
 namespace kernels {
 
@@ -18,29 +18,18 @@ struct Conv : own::Conv {
   bool by_winograd() const { return wide() && size == 3 && stride == 1 && pad == 1; }
 };
 
-// channels_last returns the filters as [out, size, size, in].
-Tensor channels_last(const Tensor& w, const Conv& p) {
-  const Int n = w.numel();
-  const Tensor result = scratch({n});
-  LAUNCH(transpose_each, by_element(n), data(result), data(w), n, p.in.channels, p.size * p.size);
-  return result;
-}
-
 namespace cudnn {
 
-Tensor images(const Tensor& x, own::Grid g) { return nchw(operand(x), g); }
+Tensor images(const Tensor& x, own::Grid g) { return operand(nchw(x, g)); }
 
 Tensor filters(const Tensor& w, const Conv& p) {
-  return images(channels_last(w, p), {p.out.channels, p.size, p.size, p.in.channels});
+  return operand(w.view({p.out.channels, p.in.channels, p.size, p.size}));
 }
 
 void forward(Out y, Tensor x, Tensor w, Tensor bias, const Conv& p, bool add, bool relu) {
-  const Tensor result = at::conv2d(images(x, p.in), filters(w, p), /*bias=*/{},
+  const Tensor result = at::conv2d(images(x, p.in), filters(w, p), operand(bias),
                                    {p.stride, p.stride}, {p.pad, p.pad});
-  const Tensor product = nhwc(result).to(at::kFloat).contiguous();
-  if (!add && !relu && !bias.defined()) return y.set(product);
-  const own::Result finished{data(y), p.out.channels, data(bias), add, relu};
-  LAUNCH(finish_product, by_value(y.size), finished, data(product), y.size);
+  y.put(nhwc(result), add, relu);
 }
 
 void backward(Out dx, Out dw, Tensor dy, Tensor x, Tensor w, const Conv& p) {
@@ -112,30 +101,25 @@ Tensor rows(const Tensor& x, const Conv& p) {
   return result;
 }
 
+// filters has a row for each output channel, with the input channels last as in rows.
+Tensor filters(const Tensor& w, const Conv& p) {
+  const Tensor result = scratch({p.out.channels, depth(p)});
+  const Int n = w.numel();
+  LAUNCH(transpose_each, by_element(n), data(result), data(w), n, p.in.channels, p.size * p.size);
+  return result;
+}
+
 void forward(Out y, Tensor x, Tensor w, Tensor bias, const Conv& p, bool add, bool relu) {
-  const Product product{
-      .m = p.out.pixels(),
-      .n = p.out.channels,
-      .k = depth(p),
-      .trans_b = true,
-      .bias = bias,
-      .add = add,
-      .relu = relu,
-  };
-  multiply(y.get(), rows(x, p), channels_last(w, p), product);
+  multiply(y, rows(x, p), filters(w, p).t(), bias, add, relu);
 }
 
 void by_images(Out dx, Tensor dy, Tensor w, const Conv& p) {
-  const Tensor flow = scratch({p.out.pixels(), depth(p)});
-  const Product product{.m = p.out.pixels(), .n = depth(p), .k = p.out.channels};
-  multiply(flow, dy, channels_last(w, p), product);
+  const Tensor flow = at::mm(dy.view({-1, p.out.channels}), filters(w, p));
   LAUNCH(fold, by_element(dx.size), data(dx), data(flow), p);
 }
 
 void by_filters(Out dw, Tensor dy, Tensor x, const Conv& p) {
-  const Tensor sums = scratch({dw.size});
-  const Product product{.m = p.out.channels, .n = depth(p), .k = p.out.pixels(), .trans_a = true};
-  multiply(sums, dy, rows(x, p), product);
+  const Tensor sums = at::mm(dy.view({-1, p.out.channels}).t(), rows(x, p));
   transpose_each(dw, sums, p.size * p.size, p.in.channels);
 }
 

@@ -52,12 +52,6 @@ void call(const char* name, Arguments... arguments) {
   check(invoke(cuda(name), arguments...), name);
 }
 
-// upload copies in order with the default stream. It has read src when it returns.
-inline void upload(void* dst, const void* src, size_t bytes) {
-  static void* const copy = cuda("cuMemcpyHtoDAsync_v2");
-  check(invoke(copy, dst, src, bytes, /*stream=*/none), "a copy to the GPU");
-}
-
 // open_nvrtc finds NVRTC through the library of PyTorch's that links it. NVRTC opens its built-ins
 // by name, and does not look beside itself, so they are loaded for it. cuDNN uses both too.
 inline void* open_nvrtc(const std::string& libraries) {

@@ -3,7 +3,6 @@
 
 #include <ATen/Parallel.h>
 
-#include <atomic>
 #include <cmath>
 #include <type_traits>
 
@@ -12,13 +11,7 @@
 
 // NVRTC is given the files that are listed here, in this order.
 #include "cuda/threads.cuh"
-#include "cuda/elements.cuh"
-#include "cuda/activation.cuh"
-#include "cuda/sums.cuh"
-#include "cuda/norm.cuh"
-#include "cuda/product.cuh"
-#include "cuda/loss.cuh"
-#include "cuda/adam.cuh"
+#include "cuda/dense.cuh"
 #include "cuda/sparse.cuh"
 #include "cuda/image.cuh"
 #include "cuda/winograd.cuh"
@@ -33,13 +26,7 @@ struct Blocks {
 
 inline Int divide_up(Int n, Int by) { return (n + by - 1) / by; }
 inline Blocks by_element(Int n) { return {divide_up(n, own::block_threads)}; }
-inline Blocks by_value(Int n) { return {divide_up(n, own::block_values)}; }
 inline Blocks by_warp(Int n) { return {divide_up(n, own::block_warps)}; }
-
-inline own::Workspace workspace() {
-  float* parts = data(state.workspace);
-  return {parts, reinterpret_cast<unsigned*>(parts + own::Workspace::floats)};
-}
 
 template <class... Parameters>
 void launch(const char* name, void (*kernel)(Parameters...), Blocks blocks,

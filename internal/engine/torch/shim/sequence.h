@@ -28,7 +28,7 @@ class Attention {
 
   void multiply(own::Product product, const Tensor& c, const Tensor& a, const Tensor& b,
                 bool add = false) const {
-    const Int rows = product == own::Scatter ? heads.most_keys : heads.most_queries;
+    const Int rows = product == own::Spread ? heads.most_keys : heads.most_queries;
     const Int cols = product == own::Compare ? heads.most_keys : heads.size;
     const Int down = divide_up(rows, own::tile_side);
     const Int across = divide_up(cols, own::tile_side);
@@ -52,7 +52,7 @@ class Attention {
   // drop and slope work in place.
   Tensor drop(const Tensor& x) const {
     if (dropout == 0) return x;
-    LAUNCH(dropout, by_value(x.numel()), data(x), data(x), x.numel(), dropout, key);
+    LAUNCH(dropout, by_element(x.numel()), data(x), data(x), x.numel(), dropout, key);
     return x;
   }
 
@@ -75,8 +75,8 @@ void attention_grad(Tensor dq, Tensor dk, Tensor dv, Tensor dy, Attention a) {
   const Tensor weights = a.weights();
   const Tensor flow = a.slope(a.drop(a.compare(dy, a.v)), weights);
   a.multiply(own::Mix, dq, flow, a.k);
-  a.multiply(own::Scatter, dk, flow, a.q);
-  a.multiply(own::Scatter, dv, a.drop(weights), dy);
+  a.multiply(own::Spread, dk, flow, a.q);
+  a.multiply(own::Spread, dv, a.drop(weights), dy);
 }
 
 void attention_tangent(Tensor dy, Tensor dq, Tensor dk, Tensor dv, Attention a) {

@@ -15,15 +15,10 @@
 #include <string>
 
 #include "conv.h"
-#include "elements.h"
+#include "dense.h"
 #include "image.h"
-#include "loss.h"
-#include "memory.h"
-#include "norm.h"
-#include "product.h"
 #include "sequence.h"
 #include "sparse.h"
-#include "update.h"
 
 namespace {
 
@@ -42,14 +37,13 @@ void open(int gpu, int threads, Host source, Host libraries, Host shim) {
   at::set_num_threads(threads);
   at::globalContext().setFlushDenormal(true);
   at::globalContext().setDeterministicCuDNN(true);
-  if (gpu >= 0) {
-    state.device = at::Device(at::kCUDA, static_cast<c10::DeviceIndex>(gpu));
-    at::globalContext().lazyInitDevice(at::kCUDA);
-    c10::impl::VirtualGuardImpl(at::kCUDA).setDevice(state.device);
-  }
-  // This kernel binds the GPU to the thread, and fails if this PyTorch has no code for it.
-  state.workspace = scratch({own::Workspace::floats + own::Workspace::counters}).fill_(0);
-  if (gpu >= 0) state.module = driver::load(gpu, source.text(), libraries.text(), shim.text());
+  if (gpu < 0) return;
+  state.device = at::Device(at::kCUDA, static_cast<c10::DeviceIndex>(gpu));
+  at::globalContext().lazyInitDevice(at::kCUDA);
+  c10::impl::VirtualGuardImpl(at::kCUDA).setDevice(state.device);
+  // The first kernel binds the GPU to this thread, and fails if this PyTorch has no code for it.
+  scratch({1}).fill_(0);
+  state.module = driver::load(gpu, source.text(), libraries.text(), shim.text());
 }
 
 void close() { state = {}; }

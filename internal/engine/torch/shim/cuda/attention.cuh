@@ -19,16 +19,73 @@ struct Heads {
 enum Product {
   Compare, // s = q·kᵀ
   Mix,     // q = s·k
-  Scatter, // k = sᵀ·q
+  Spread,  // k = sᵀ·q
+};
+
+// A block makes a square tile of a product, and each of its threads 4×4 values of that.
+constexpr int tile_side = 32;
+constexpr int tile_threads = tile_side * tile_side / 16;
+
+// Panel is a part of a factor, by depth. The padding spreads its rows over the memory's banks.
+struct alignas(16) Panel {
+  float at[tile_side][tile_side + 4];
+};
+
+// Factor has a value for each line (a row or column of the result) and depth.
+struct Factor {
+  const float* values;
+  int lines, stride;
+  bool along_depth; // are its values contiguous
+
+  DEVICE void stage(Panel& panel, int first_line, int first_depth, int depth) const {
+    for (const int t : each_thread(tile_threads)) {
+      UNROLL for (int turn = 0; turn < 16; turn++) {
+        const int near = t % tile_side;
+        const int far = t / tile_side + turn * (tile_threads / tile_side);
+        const int line = first_line + (along_depth ? far : near);
+        const int k = first_depth + (along_depth ? near : far);
+        const int place = along_depth ? line * stride + k : k * stride + line;
+        panel.at[k - first_depth][line - first_line] = line < lines && k < depth ? values[place] : 0;
+      }
+    }
+  }
+};
+
+struct Sums {
+  float at[4][4];
 };
 
 // multiply_tile sets the tile of c = a·b whose corner is at (top, left), or adds to it.
 DEVICE void multiply_tile(float* c, int stride, Factor a, Factor b, int depth, int top, int left,
                           bool add) {
   if (top >= a.lines || left >= b.lines) return;
-  Tile tile = {a, b, top, left};
-  tile.accumulate(0, depth);
-  tile.store({c, stride, nullptr, add, false});
+  SHARED Panel rows, cols;
+  Private<Sums, tile_threads> sums = {};
+  for (int first = 0; first < depth; first += tile_side) {
+    a.stage(rows, top, first, depth);
+    b.stage(cols, left, first, depth);
+    meet();
+    const int steps = least(tile_side, depth - first);
+    for (const int t : each_thread(tile_threads)) {
+      const int i = t / (tile_side / 4) * 4;
+      const int j = t % (tile_side / 4) * 4;
+      if (top + i >= a.lines) continue;
+      for (int k = 0; k < steps; k++) {
+        UNROLL for (int e = 0; e < 16; e++) {
+          sums[t].at[e / 4][e % 4] += rows.at[k][i + e / 4] * cols.at[k][j + e % 4];
+        }
+      }
+    }
+    meet();
+  }
+  for (const int t : each_thread(tile_threads)) {
+    UNROLL for (int e = 0; e < 16; e++) {
+      const int i = top + t / (tile_side / 4) * 4 + e / 4;
+      const int j = left + t % (tile_side / 4) * 4 + e % 4;
+      if (i >= a.lines || j >= b.lines) continue;
+      c[i * stride + j] = sums[t].at[e / 4][e % 4] + (add ? c[i * stride + j] : 0);
+    }
+  }
 }
 
 // attention_product has down × across blocks for each head of each sequence.

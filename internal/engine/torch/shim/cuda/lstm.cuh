@@ -42,6 +42,8 @@ struct Gates {
   }
 };
 
+DEVICE float logistic(float x) { return 1 / (1 + expf(-x)); }
+
 // Unit is one hidden unit at one position. Its gates lie n apart.
 struct Unit {
   Int state, gate; // its places in arrays of [rows, n] and [rows, 4n]

@@ -44,25 +44,6 @@ DEVICE float warp_max(float x) {
   return x;
 }
 
-DEVICE unsigned bits_of(float x) { return __float_as_uint(x); }
-
-// reciprocal may be off in the last bits, and spares a division its branches.
-DEVICE float reciprocal(float x) { return __fdividef(1, x); }
-
-// arrives_last is true in the last of so many blocks to call it, which can then read all that the
-// others wrote before. It leaves the counter at 0.
-DEVICE bool arrives_last(unsigned* counter, unsigned blocks) {
-  __shared__ bool last;
-  __threadfence();
-  meet();
-  if (thread() == 0) {
-    last = atomicInc(counter, blocks - 1) == blocks - 1;
-    __threadfence();
-  }
-  meet();
-  return last;
-}
-
 // Private holds a value in the registers of each of a block's n threads.
 template <class T, int n>
 struct Private {
@@ -90,14 +71,6 @@ inline void meet() {}
 inline float* block_memory() { return current_memory; }
 inline float warp_sum(float x) { return x; }
 inline float warp_max(float x) { return x; }
-inline float reciprocal(float x) { return 1 / x; }
-inline unsigned bits_of(float x) { return std::bit_cast<unsigned>(x); }
-
-inline bool arrives_last(unsigned* counter, unsigned blocks) {
-  const bool last = std::atomic_ref(*counter).fetch_add(1) == blocks - 1;
-  if (last) *counter = 0;
-  return last;
-}
 
 template <class T, int n>
 struct Private {
@@ -106,16 +79,6 @@ struct Private {
 };
 
 #endif
-
-// Workspace is where the blocks of one launch that share a sum leave their parts. The last to
-// arrive adds them up in order, so the result does not depend on which one that is.
-struct Workspace {
-  static constexpr int floats = 1 << 19;
-  static constexpr int counters = 256;
-
-  float* parts;
-  unsigned* arrived;
-};
 
 constexpr float lowest = -3.4028234e38f;
 
