@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/curbench-go/curbench/internal/declare/lent"
 	"github.com/curbench-go/curbench/internal/formats/reading"
 	"github.com/curbench-go/curbench/internal/maths/copies"
 	"github.com/curbench-go/curbench/internal/message/quantity"
@@ -89,9 +90,11 @@ func (d *Dataset) describeCopy(row, original int) string {
 	return fmt.Sprintf("%.200q is %.200q", d.RowID(row), d.RowID(original))
 }
 
-// IgnoringCopies returns the dataset as the first release split and hashed it, with no regard for
-// copies. It returns nil if that changes nothing.
-func (d *Dataset) IgnoringCopies() *Dataset {
+func init() {
+	lent.IgnoringCopies = func(dataset any) any { return dataset.(*Dataset).ignoringCopies() }
+}
+
+func (d *Dataset) ignoringCopies() *Dataset {
 	if d.originals == nil {
 		return nil
 	}

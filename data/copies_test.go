@@ -11,6 +11,7 @@ import (
 	"golang.org/x/image/bmp"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/declare/lent"
 	"github.com/curbench-go/curbench/internal/formats/reading"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 )
@@ -114,7 +115,7 @@ func TestTooFewDistinctExamples(t *testing.T) {
 	if len(d.Warnings) != 1 || !strings.Contains(d.Warnings[0], "40 examples are copies of just 2") {
 		t.Errorf("the warnings are %q", d.Warnings)
 	}
-	if s := split(t, d, data.Setting{}, 1); len(s.Train) != 32 || d.IgnoringCopies() != nil {
+	if s := split(t, d, data.Setting{}, 1); len(s.Train) != 32 || lent.IgnoringCopies(d).(*data.Dataset) != nil {
 		t.Errorf("it trains on %d examples, or has a new identity", len(s.Train))
 	}
 }

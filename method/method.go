@@ -25,6 +25,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/hooks"
+	"github.com/curbench-go/curbench/internal/declare/lent"
 	"github.com/curbench-go/curbench/internal/declare/param"
 	"github.com/curbench-go/curbench/internal/declare/registry"
 	"github.com/curbench-go/curbench/internal/message/usage"
@@ -95,7 +96,7 @@ func Register(spec Spec) {
 	_, unsaved := param.SaveState(m)
 	err := errors.Join(
 		unsaved,
-		train.CheckHooks(m),
+		lent.CheckHooks(m),
 		hooks.Check(m, reflect.TypeFor[Checker](), reflect.TypeFor[ClassBound]()),
 		spec.checkNeeds(),
 	)

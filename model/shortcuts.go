@@ -2,6 +2,7 @@ package model
 
 import (
 	"github.com/curbench-go/curbench/data/graph"
+	"github.com/curbench-go/curbench/internal/declare/lent"
 	"github.com/curbench-go/curbench/internal/engine/device"
 	"github.com/curbench-go/curbench/internal/engine/shortcut"
 	"github.com/curbench-go/curbench/nn"
@@ -17,6 +18,10 @@ type shortcuts = shortcut.Tape[*tensor.Tensor]
 func shortcutsOf(t *tensor.Tape) shortcuts {
 	s, _ := shortcut.Of(t).(shortcuts)
 	return s
+}
+
+func lentBy(t *tensor.Tape) lent.Tape[*tensor.Tensor] {
+	return lent.TapeOf(t).(lent.Tape[*tensor.Tensor])
 }
 
 // convPool returns ReLU(MaxPool(conv(x))).

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/declare/lent"
 	"github.com/curbench-go/curbench/internal/formats/photos"
 	"github.com/curbench-go/curbench/internal/formats/picture"
 	"github.com/curbench-go/curbench/nn"
@@ -29,13 +30,13 @@ type timmConfig struct {
 
 // timmResNet is the ResNet of He et al. (2016) for large images, as in timm and torchvision.
 type timmResNet struct {
-	stem   tensor.ConvNorm
+	stem   convNorm
 	stages [4][]residualBlock
 }
 
 type residualBlock struct {
-	branch   []tensor.ConvNorm
-	shortcut *tensor.ConvNorm // nil where the shape stays
+	branch   []convNorm
+	shortcut *convNorm // nil where the shape stays
 }
 
 // timmResNetPlanner takes the number of blocks in each stage.
@@ -133,10 +134,12 @@ func newResidualBlock(s nn.Scope, bottleneck bool, in, width, stride int) (b res
 	return b, out
 }
 
-func newConvNorm(convScope, normScope nn.Scope, in, out, size, stride int) tensor.ConvNorm {
+type convNorm = lent.ConvNorm[*tensor.Tensor]
+
+func newConvNorm(convScope, normScope nn.Scope, in, out, size, stride int) convNorm {
 	conv := nn.NewConv(convScope, in, out, size, stride, size/2, false)
 	norm := nn.NewBatchNorm(normScope, out)
-	return tensor.ConvNorm{
+	return convNorm{
 		Weight: conv.Weight, Stride: conv.Stride, Pad: conv.Pad,
 		Gamma: norm.Weight, Beta: norm.Bias, Mean: norm.Mean, Variance: norm.Variance,
 	}
@@ -146,21 +149,21 @@ func newConvNorm(convScope, normScope nn.Scope, in, out, size, stride int) tenso
 // ones, whose weights are large, on many.
 func (n *timmResNet) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
 	early := func(h *tensor.Tensor) *tensor.Tensor {
-		h = t.MaxPool3(t.ConvNorm(h, n.stem, nil, true))
+		h = t.MaxPool3(lentBy(t).ConvNorm(h, n.stem, nil, true))
 		return n.stage(t, 0, h)
 	}
 	middle := func(h *tensor.Tensor) *tensor.Tensor {
-		return n.stage(t, 1, t.InParts(h, 2, early))
+		return n.stage(t, 1, lentBy(t).InParts(h, 2, early))
 	}
-	return t.InParts(photosOf(t, batch), 64, func(h *tensor.Tensor) *tensor.Tensor {
-		h = t.InParts(h, 8, middle)
+	return lentBy(t).InParts(photosOf(t, batch), 64, func(h *tensor.Tensor) *tensor.Tensor {
+		h = lentBy(t).InParts(h, 8, middle)
 		return t.MeanPool(n.stage(t, 3, n.stage(t, 2, h)))
 	})
 }
 
 func (n *timmResNet) stage(t *tensor.Tape, stage int, h *tensor.Tensor) *tensor.Tensor {
 	for _, b := range n.stages[stage] {
-		h = t.InParts(h, h.Dim(0), func(x *tensor.Tensor) *tensor.Tensor { return b.forward(t, x) })
+		h = lentBy(t).InParts(h, h.Dim(0), func(x *tensor.Tensor) *tensor.Tensor { return b.forward(t, x) })
 	}
 	return h
 }
@@ -168,10 +171,10 @@ func (n *timmResNet) stage(t *tensor.Tape, stage int, h *tensor.Tensor) *tensor.
 func (b residualBlock) forward(t *tensor.Tape, x *tensor.Tensor) *tensor.Tensor {
 	h, last := x, len(b.branch)-1
 	for _, layer := range b.branch[:last] {
-		h = t.ConvNorm(h, layer, nil, true)
+		h = lentBy(t).ConvNorm(h, layer, nil, true)
 	}
 	if b.shortcut != nil {
-		x = t.ConvNorm(x, *b.shortcut, nil, false)
+		x = lentBy(t).ConvNorm(x, *b.shortcut, nil, false)
 	}
-	return t.ConvNorm(h, b.branch[last], x, true)
+	return lentBy(t).ConvNorm(h, b.branch[last], x, true)
 }

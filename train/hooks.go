@@ -13,6 +13,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/hooks"
+	"github.com/curbench-go/curbench/internal/declare/lent"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -57,9 +58,11 @@ type Student interface {
 	Teacher() string
 }
 
-// CheckHooks refuses a method with a hook that the loop would never call: one with a wrong
+func init() { lent.CheckHooks = checkHooks }
+
+// checkHooks refuses a method with a hook that the loop would never call: one with a wrong
 // signature, or one that two embedded structs both have.
-func CheckHooks(method any) error {
+func checkHooks(method any) error {
 	return hooks.Check(method,
 		reflect.TypeFor[Starter](),
 		reflect.TypeFor[Selector](),

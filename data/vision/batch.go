@@ -5,6 +5,8 @@ import (
 	"unsafe"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/declare/lent"
+	"github.com/curbench-go/curbench/internal/engine/device"
 	"github.com/curbench-go/curbench/internal/engine/headroom"
 	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/tensor"
@@ -51,9 +53,11 @@ func (b *Batch) Load(rows []int, view data.View) {
 	}
 }
 
-// SetLazy says whether the batch is read through Tensor alone. Then Load leaves Pixels empty, and a
-// GPU crops and flips the images itself. Turning it off fills Pixels.
-func (b *Batch) SetLazy(lazy bool) {
+func init() {
+	lent.SetLazy = func(batch any, lazy bool) { batch.(*Batch).setLazy(lazy) }
+}
+
+func (b *Batch) setLazy(lazy bool) {
 	b.lazy = lazy
 	if !lazy {
 		b.fill()
@@ -63,7 +67,8 @@ func (b *Batch) SetLazy(lazy bool) {
 // Tensor returns the images as a constant of [Len, Side, Side, Channels].
 func (b *Batch) Tensor(t *tensor.Tape) *tensor.Tensor {
 	if b.lazy && !b.filled {
-		if x := t.Crop(b.crops()); x != nil {
+		ops := lent.TapeOf(t).(lent.Tape[*tensor.Tensor])
+		if x := ops.Crop(b.crops()); x != nil {
 			return x
 		}
 		b.fill()
@@ -77,13 +82,13 @@ func (b *Batch) transformed() bool {
 	return images.Raw != nil || images.Normalized != nil || images.Batch != nil
 }
 
-func (b *Batch) crops() tensor.Crops {
-	windows := make([]tensor.Window, len(b.rows))
+func (b *Batch) crops() lent.Crops {
+	windows := make([]device.Window, len(b.rows))
 	for i := range windows {
 		windows[i] = b.window(i)
 	}
 	levels := unsafe.Slice(&b.levels[0][0], Channels*256)
-	return tensor.Crops{Images: b.set.Images, Side: b.Side, Levels: levels, Windows: windows}
+	return lent.Crops{Images: b.set.Images, Side: b.Side, Levels: levels, Windows: windows}
 }
 
 // key fixes the random changes of the batch's image i.
@@ -96,8 +101,8 @@ func (b *Batch) key(i int) random.Key {
 }
 
 // window draws the crop and the flip of the batch's image i.
-func (b *Batch) window(i int) tensor.Window {
-	w := tensor.Window{Image: b.rows[i]}
+func (b *Batch) window(i int) device.Window {
+	w := device.Window{Image: b.rows[i]}
 	if !b.view.Augment {
 		return w
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/vision"
+	"github.com/curbench-go/curbench/internal/declare/lent"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -30,7 +31,7 @@ func TestLazyBatchGivesTheSamePixels(t *testing.T) {
 		rows := []int{2, 0, 2}
 		view := data.View{Augment: true, Key: key, Repeats: []int{0, 0, 1}}
 		plain.Load(rows, view)
-		lazy.SetLazy(true)
+		lent.SetLazy(lazy, true)
 		lazy.Load(rows, view)
 		if len(lazy.Pixels) > 0 {
 			t.Fatal("a lazy batch filled its pixels")
@@ -43,7 +44,7 @@ func TestLazyBatchGivesTheSamePixels(t *testing.T) {
 		if key%2 == 0 {
 			got = lazy.Tensor(dev.NewTape(tensor.Mode{})).Values()
 		} else {
-			lazy.SetLazy(false)
+			lent.SetLazy(lazy, false)
 			got = lazy.Pixels
 		}
 		if !slices.Equal(got, plain.Pixels) {
@@ -66,7 +67,7 @@ func TestABatchTransformGetsTheAugmentedImages(t *testing.T) {
 		copy(images[1], first)
 	}
 	swapped := set.NewBatch().(*vision.Batch)
-	swapped.SetLazy(true)
+	lent.SetLazy(swapped, true)
 	swapped.Load([]int{0, 1}, data.View{Augment: true, Key: 3, Images: data.ImageTransform{Batch: swap}})
 	if !slices.Equal(swapped.Pixels, plain.Pixels) {
 		t.Error("swapping two images is not the same as loading them in the other order")

@@ -5,6 +5,8 @@ import (
 	"os"
 	"regexp"
 
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/declare/lent"
 	"github.com/curbench-go/curbench/internal/run/runfolder"
 )
 
@@ -17,7 +19,7 @@ const earlierSplitWarning = "an earlier version started this run, with copies of
 
 // withEarlierSplit returns nil if the task's split is as it always was.
 func (t *task) withEarlierSplit() *task {
-	dataset := t.dataset.IgnoringCopies()
+	dataset := lent.IgnoringCopies(t.dataset).(*data.Dataset)
 	if dataset == nil {
 		return nil
 	}
