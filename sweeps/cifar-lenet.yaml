@@ -1,4 +1,4 @@
-# Every method once on images. docs/results.md runs it on an excerpt of CIFAR-10.
+# Every method once on images.
 data: cifar10-noise-0.4
 net: lenet
 method: all

@@ -1,4 +1,4 @@
-# Probes of the two largest gaps to the paper on NCI1, which docs/results.md discusses.
+# Probes of the two largest gaps to the paper on NCI1, which docs/reproduction.md discusses.
 data: nci1-noise-0.4
 net: gin
 method: ttcl
