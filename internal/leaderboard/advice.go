@@ -16,12 +16,12 @@ type problem struct {
 }
 
 var (
-	randomErrors = problem{name: "labels that are wrong at random", tasks: pooledTasks, setting: noise}
-	noCleanValid = problem{name: "the same, in the validation set too", tasks: pooledTasks, setting: noisyValid}
+	randomErrors = problem{name: "labels that are wrong at random", tasks: allTasks, setting: noise}
+	noCleanValid = problem{name: "the same, in the validation set too", tasks: allTasks, setting: noisyValid}
 	humanErrors  = problem{name: "labels that people got wrong", tasks: []task{news}, setting: given}
-	rareClasses  = problem{name: "rare classes", tasks: pooledTasks, setting: imbalance}
-	noProblem    = problem{name: "none", tasks: pooledTasks, setting: given}
-	tooSlow      = problem{name: "training takes too long", tasks: pooledTasks, setting: given, mostPasses: 0.8}
+	rareClasses  = problem{name: "rare classes", tasks: allTasks, setting: imbalance}
+	noProblem    = problem{name: "none", tasks: allTasks, setting: given}
+	tooSlow      = problem{name: "training takes too long", tasks: allTasks, setting: given, mostPasses: 0.8}
 )
 
 func (s scores) advice() string {

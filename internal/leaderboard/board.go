@@ -17,8 +17,7 @@ const miniLM = "sentence-transformers/all-MiniLM-L6-v2"
 
 var news = task{"news", "news", miniLM}
 
-// pooledTasks have five seeds, and go into the means.
-var pooledTasks = []task{
+var allTasks = []task{
 	{"NCI1, GCN", "nci1", "gcn"},
 	{"NCI1, GIN", "nci1", "gin"},
 	{"PROTEINS, GCN", "proteins", "gcn"},
@@ -27,9 +26,8 @@ var pooledTasks = []task{
 	{"banking77", "banking77", miniLM},
 	{"clothing", "clothing", "facebook/dinov2-small"},
 	{"letters", "letters.csv", "mlp"},
+	{"Fashion-MNIST", "fashion-mnist", "lenet"},
 }
-
-var allTasks = append(slices.Clone(pooledTasks), task{"Fashion-MNIST", "fashion-mnist", "lenet"})
 
 type setting struct{ title, name string }
 

@@ -20,14 +20,14 @@ var ink = color.RGBA{R: 0x0b, G: 0x5c, B: 0xad, A: 0xff}
 
 // figure draws each method's mean gain and its interval, in a panel for each setting.
 func (s scores) figure() string {
-	lines := s.board(pooledTasks, noise.name)
+	lines := s.board(allTasks, noise.name)
 	slices.Reverse(lines) // the axis runs upward
 
 	var panels []*plot.Plot
 	for i, in := range []setting{given, noise, imbalance} {
 		p := newPanel(in.title)
 		names := make([]string, len(lines))
-		board := s.board(pooledTasks, in.name)
+		board := s.board(allTasks, in.name)
 		for y, line := range lines {
 			names[y] = " " // an empty name would get no line of the grid
 			if i == 0 {

@@ -47,7 +47,7 @@ func TestGainsArePooledOverTasksBeforeSeeds(t *testing.T) {
 	}}
 	// The seeds' mean gains are 1, 2 and 3 points, and the fourth seed lacks a task.
 	// So the interval is 2 ± 4.303/√3.
-	e := entryOf(s.board(pooledTasks, noise.name), "spl")
+	e := entryOf(s.board(allTasks, noise.name), "spl")
 	if got := e.markedGain() + ", " + interval(e.gain); got != "+2.0, −0.5 to +4.5" {
 		t.Errorf("the gain is %s", got)
 	}

@@ -14,10 +14,10 @@ func (s scores) overall() string {
 	var boards [][]*entry
 	for _, in := range shown {
 		header = append(header, in.title)
-		boards = append(boards, s.board(pooledTasks, in.name))
+		boards = append(boards, s.board(allTasks, in.name))
 	}
 	g := newGrid(1, append(header, "Passes", "Time", "AUC", "Tasks")...)
-	for _, e := range s.board(pooledTasks, noise.name) {
+	for _, e := range s.board(allTasks, noise.name) {
 		cells := []string{e.name()}
 		for _, board := range boards {
 			cells = append(cells, entryOf(board, e.label).markedGain())
@@ -41,7 +41,7 @@ func (e *entry) markedGain() string {
 
 // strict follows each gain under noise to noisy validation labels, and then to a control of equal cost.
 func (s scores) strict() string {
-	tasks := s.ran(s.ran(pooledTasks, noise.name), noisyValid.name)
+	tasks := s.ran(s.ran(allTasks, noise.name), noisyValid.name)
 	lenient := s.board(tasks, noise.name)
 	entries := s.board(tasks, noisyValid.name)
 	var overControls []stats.Sample

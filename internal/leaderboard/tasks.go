@@ -1,8 +1,6 @@
 package main
 
-import (
-	"slices"
-)
+import "slices"
 
 // gains has a line for each method, and a column for each task.
 func (s scores) gains(setting string) string {
@@ -16,13 +14,7 @@ func (s scores) gains(setting string) string {
 	g := newGrid(1, header...)
 	g.add(baseScores...)
 
-	entries := s.board(pooledTasks, setting)
 	for _, e := range s.board(allTasks, setting) {
-		if entryOf(entries, e.label) == nil {
-			entries = append(entries, e)
-		}
-	}
-	for _, e := range privilegedLast(entries) {
 		cells := []string{e.name()}
 		for _, on := range tasks {
 			cells = append(cells, s.find(on, setting).row(e.label).markedGain())
