@@ -20,12 +20,11 @@ var (
 	noCleanValid = problem{name: "the same, in the validation set too", tasks: allTasks, setting: noisyValid}
 	humanErrors  = problem{name: "labels that people got wrong", tasks: []task{news}, setting: given}
 	rareClasses  = problem{name: "rare classes", tasks: allTasks, setting: imbalance}
-	noProblem    = problem{name: "none", tasks: allTasks, setting: given}
 	tooSlow      = problem{name: "training takes too long", tasks: allTasks, setting: given, mostPasses: 0.8}
 )
 
 func (s scores) advice() string {
-	return s.bestFor(2, randomErrors, noCleanValid, humanErrors, rareClasses, tooSlow, noProblem)
+	return s.bestFor(2, randomErrors, noCleanValid, humanErrors, rareClasses, tooSlow)
 }
 
 func (s scores) headline() string { return s.bestFor(1, randomErrors, humanErrors, rareClasses) }
