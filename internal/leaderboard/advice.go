@@ -32,7 +32,7 @@ func (s scores) headline() string { return s.bestFor(1, randomErrors, humanError
 // bestFor names the methods that gain most on the validation sets, so their test gains are not picked
 // for luck. They must have run on all the problem's tasks, without privilege.
 func (s scores) bestFor(count int, problems ...problem) string {
-	g := newGrid(2, "Problem", "Try", "Gain", "95% interval", "Passes", "Tasks")
+	g := newGrid(2, "Problem", "Try", "Gain", "95% interval", "Passes", "Time", "Tasks")
 	for _, p := range problems {
 		tasks := len(s.ran(p.tasks, p.setting.name))
 		fit := slices.DeleteFunc(s.board(p.tasks, p.setting.name), func(e *entry) bool {
@@ -42,7 +42,15 @@ func (s scores) bestFor(count int, problems ...problem) string {
 		slices.SortStableFunc(fit, byValidation)
 		name := p.name
 		for _, e := range fit[:min(count, len(fit))] {
-			g.add(name, e.name(), e.markedGain(), interval(e.gain), show("%.1f×", e.cost(passes)), strconv.Itoa(tasks))
+			g.add(
+				name,
+				e.name(),
+				e.markedGain(),
+				interval(e.gain),
+				show("%.1f×", e.cost(passes)),
+				show("%.1f×", e.cost(seconds)),
+				strconv.Itoa(tasks),
+			)
 			name = ""
 		}
 	}
