@@ -13,9 +13,9 @@ const significance = 0.05
 
 // The verdicts.
 const (
-	better  = "better"
-	worse   = "worse"
-	unclear = "unclear"
+	better  = stats.Better
+	worse   = stats.Worse
+	unclear = stats.Unclear
 )
 
 // The findings, which say what is known where the verdict is unclear.
@@ -57,7 +57,7 @@ func decide(gains []stats.Sample, test stats.Test, margin float64) []decision {
 			holmP:  metric.Value(corrected),
 			needed: undefined,
 		}
-		d.verdict = verdict(d.gain, corrected)
+		d.verdict = stats.Verdict(d.gain, corrected)
 		if d.verdict == unclear {
 			d.finding = finding(d.gain, discoveryRates[i], test, margin)
 			notFound++
@@ -74,18 +74,8 @@ func decide(gains []stats.Sample, test stats.Test, margin float64) []decision {
 	return decisions
 }
 
-func verdict(gain stats.Sample, correctedP float64) string {
-	switch {
-	case math.IsNaN(correctedP) || correctedP >= significance || !gain.Telling():
-		return unclear
-	case gain.Mean > 0:
-		return better
-	}
-	return worse
-}
-
 func finding(gain stats.Sample, discoveryRate float64, test stats.Test, margin float64) string {
-	likely := verdict(gain, discoveryRate)
+	likely := stats.Verdict(gain, discoveryRate)
 	switch {
 	case test.Within(gain, margin):
 		return noDifference

@@ -134,13 +134,7 @@ func verdicts(gains []stats.Sample) []string {
 	}
 	all := make([]string, len(gains))
 	for i, p := range stats.Holm(ps) {
-		isClear := p < 0.05 && gains[i].Telling()
-		switch {
-		case isClear && gains[i].Mean > 0:
-			all[i] = "better"
-		case isClear:
-			all[i] = "worse"
-		}
+		all[i] = stats.Verdict(gains[i], p)
 	}
 	return all
 }

@@ -11,6 +11,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgsvg"
+
+	"github.com/curbench-go/curbench/internal/maths/stats"
 )
 
 // The ends of the axis of gains, in points. What lies beyond is drawn at the end.
@@ -79,7 +81,7 @@ func (e *entry) draw(p *plot.Plot, y float64) {
 
 	dot := plotter.XYs{at(e.gain.Mean)}
 	p.Add(&plotter.Scatter{XYs: dot, GlyphStyle: draw.GlyphStyle{Color: ink, Radius: 2.8, Shape: draw.CircleGlyph{}}})
-	if e.verdict == "" {
+	if e.verdict == stats.Unclear {
 		p.Add(&plotter.Scatter{XYs: dot, GlyphStyle: draw.GlyphStyle{Color: color.White, Radius: 1.8, Shape: draw.CircleGlyph{}}})
 	}
 }

@@ -39,7 +39,7 @@ func points(x float64) string {
 	return strings.Replace(text, "-", "−", 1)
 }
 
-var marks = map[string]string{"better": "▲ ", "worse": "▼ "}
+var marks = map[string]string{stats.Better: "▲ ", stats.Worse: "▼ "}
 
 func marked(gain float64, verdict string) string { return marks[verdict] + points(gain) }
 

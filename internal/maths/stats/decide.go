@@ -41,6 +41,24 @@ func (t Test) Interval(s Sample) (low, high float64) {
 // Telling reports whether a sample can be tested: its values differ, or enough of them are equal.
 func (s Sample) Telling() bool { return s.SD > 0 || s.N >= EnoughEqual }
 
+// The verdicts on a gain.
+const (
+	Better  = "better"
+	Worse   = "worse"
+	Unclear = "unclear"
+)
+
+// Verdict judges a gain at 5%, by its p-value as corrected for the other tests of its family.
+func Verdict(gain Sample, correctedP float64) string {
+	switch {
+	case math.IsNaN(correctedP) || correctedP >= alpha || !gain.Telling():
+		return Unclear
+	case gain.Mean > 0:
+		return Better
+	}
+	return Worse
+}
+
 // Below reports whether the 95% interval lies wholly below a bound.
 func (t Test) Below(s Sample, bound float64) bool {
 	s.Mean -= bound
