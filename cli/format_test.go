@@ -1,9 +1,12 @@
 package cli_test
 
 import (
+	"crypto/sha256"
 	"encoding/csv"
+	"encoding/json"
 	"fmt"
-	"io"
+	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,9 +15,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
-	"github.com/curbench-go/curbench"
-	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 )
 
@@ -37,12 +39,62 @@ func TestFormat1StillOpens(t *testing.T) {
 	}
 }
 
-// release unpacks what internal/testkit/format1 had the first release write, and moves into it.
-func release(t *testing.T) (commands []string) {
-	t.Chdir(testenv.Folder(t, testenv.Unzip(t, "testdata", "format1", "release.zip")))
+// A fixture is a folder of testdata that internal/testkit/fixtures had a release write.
+type fixture struct {
+	dir         string
+	weights     int // runs that have them
+	checkpoints int // that can be resumed
+}
+
+var (
+	format1  = fixture{dir: "format1", weights: 21}
+	version1 = fixture{dir: "releases/0.1.0", weights: 20, checkpoints: 15}
+	version2 = fixture{dir: "releases/0.2.0", weights: 41, checkpoints: 30}
+)
+
+// unpack moves into a copy of the files, and returns the commands that made their runs.
+func (f fixture) unpack(t *testing.T) (commands []string) {
+	files := testenv.Unzip(t, "testdata", f.dir, "release.zip")
+	maps.Copy(files, testenv.Unzip(t, "testdata", f.dir, "answers.zip"))
+	t.Chdir(testenv.Folder(t, files))
+	followMove(t)
 	t.Setenv("CURBENCH_DATA", ".")
+	t.Setenv("CURBENCH_FEATURES", t.TempDir())
 	t.Setenv("CURBENCH_SIMD", "go")
-	return strings.Split(strings.TrimSpace(testenv.Read(t, "commands.txt")), "\n")
+	return strings.Split(strings.TrimSpace(files["commands.txt"]), "\n")
+}
+
+// followMove rewrites the absolute paths that runs hold, since a frozen run finds its model by one.
+func followMove(t *testing.T) {
+	here, err := os.Getwd()
+	testenv.Must(t, err)
+	replace := func(path, old, with string) (before, after string) {
+		before = testenv.Read(t, path)
+		after = strings.ReplaceAll(before, old, with)
+		testenv.Must(t, os.WriteFile(path, []byte(after), 0o666))
+		return before, after
+	}
+	checksum := func(content string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(content))) }
+
+	const there = "/tmp/fixtures"
+	replace("answers.json", there, here)
+	if _, err := os.Stat("published.csv"); err == nil {
+		replace("published.csv", there, here)
+	}
+	lists, _ := filepath.Glob("stored/*/SHA256SUMS")
+	for _, list := range lists {
+		before, after := replace(filepath.Join(filepath.Dir(list), "run.json"), there, here)
+		replace(list, checksum(before), checksum(after))
+	}
+}
+
+func release(t *testing.T) (commands []string) { return format1.unpack(t) }
+
+// each runs a subtest within each fixture.
+func each(t *testing.T, fixtures []fixture, test func(*testing.T, fixture, []string)) {
+	for _, f := range fixtures {
+		t.Run(filepath.Base(f.dir), func(t *testing.T) { test(t, f, f.unpack(t)) })
+	}
 }
 
 func command(t *testing.T, arguments string) string {
@@ -50,73 +102,143 @@ func command(t *testing.T, arguments string) string {
 	return testenv.Run(t, exec.Command("curbench", strings.Fields(arguments)...))
 }
 
-func TestFormat1RunsAreFound(t *testing.T) {
-	commands := release(t)
-	before, _ := filepath.Glob("stored/*")
-	for _, arguments := range commands {
-		output := command(t, arguments+" --out stored")
-		if !strings.Contains(output, "stored result") && !strings.Contains(output, " 0 new, 4 stored") {
-			t.Errorf("%s was trained again:\n%s", arguments, output)
+// unchanged returns a check that no file of a run or a probe has been written in a folder.
+func unchanged(t *testing.T, dir string) (check func()) {
+	written := func() map[string]time.Time {
+		times := map[string]time.Time{}
+		testenv.Must(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() || strings.HasSuffix(path, ".lock") {
+				return err
+			}
+			info, err := entry.Info()
+			if err == nil && filepath.Base(filepath.Dir(path)) != "races" {
+				times[path] = info.ModTime()
+			}
+			return err
+		}))
+		return times
+	}
+	before := written()
+	return func() {
+		t.Helper()
+		after := written()
+		for path, modified := range after {
+			if !modified.Equal(before[path]) {
+				t.Errorf("%s was written", path)
+			}
 		}
-	}
-	if after, _ := filepath.Glob("stored/*"); !slices.Equal(before, after) {
-		t.Errorf("the runs were %v, and are %v", before, after)
-	}
-
-	report := command(t, "report stored")
-	for name := range strings.FieldsSeq("base spl ttcl scores mcl screener_net lre mw_net dcl lgl dds dihcl " +
-		"superloss cbs c2f adaptive_cl efficient_train") {
-		if !strings.Contains(report, "\n  "+name+" ") {
-			t.Errorf("the report lacks %s:\n%s", name, report)
+		if len(after) < len(before) {
+			t.Errorf("%s had %d files, and has %d", dir, len(before), len(after))
 		}
 	}
 }
 
-func TestFormat1RunsScoreAndPredict(t *testing.T) {
-	release(t)
-	runs, _ := filepath.Glob("stored/*/best.safetensors")
-	if len(runs) != 21 {
-		t.Fatalf("there are %d runs with weights", len(runs))
+func TestFormatRunsAreFound(t *testing.T) {
+	each(t, []fixture{format1, version1, version2}, func(t *testing.T, f fixture, commands []string) {
+		if f == format1 {
+			// The others are on texts with copies, which that release let fall into different splits.
+			commands = commands[:2]
+		}
+		defer unchanged(t, "stored")()
+		for _, arguments := range commands {
+			output := command(t, arguments+" --out stored")
+			if !strings.Contains(output, "stored result") && !strings.Contains(output, " 0 new, 4 stored") {
+				t.Errorf("%s was trained again:\n%s", arguments, output)
+			}
+		}
+	})
+}
+
+// The answers are those of report, evaluate, predict and recommend.
+func TestFormatAnswersAreTheReleases(t *testing.T) {
+	each(t, []fixture{format1, version1, version2}, func(t *testing.T, f fixture, _ []string) {
+		var answers map[string]string
+		testenv.Must(t, json.Unmarshal([]byte(testenv.Read(t, "answers.json")), &answers))
+		predicted := 0
+		for _, arguments := range slices.Sorted(maps.Keys(answers)) {
+			var messages strings.Builder
+			asked := exec.Command("curbench", strings.Fields(arguments)...)
+			asked.Stderr = &messages
+			output, err := asked.Output()
+			if err != nil {
+				t.Errorf("%s: %v: %s", arguments, err, &messages)
+				continue
+			}
+			requireAnswer(t, arguments, parse(t, string(output)), parse(t, answers[arguments]))
+			if strings.HasPrefix(arguments, "predict") {
+				predicted++
+				command(t, "examples --all "+strings.Fields(arguments)[1])
+			}
+		}
+		if predicted != f.weights {
+			t.Errorf("%d runs predicted", predicted)
+		}
+	})
+}
+
+func TestFormatProbesAndJudgesAreUsed(t *testing.T) {
+	commands := version2.unpack(t)
+	testenv.Must(t, os.CopyFS("again/probes", os.DirFS("stored/probes")))
+	defer unchanged(t, "again/probes")()
+	probing := regexp.MustCompile(`--method (aum|confident|crossfit|el2n|forgetting|rho_loss) `)
+	trained := 0
+	for _, arguments := range commands {
+		if probing.MatchString(arguments) {
+			trained++
+			requireTrainedAlike(t, "again", command(t, arguments+" --out again"))
+		}
 	}
-	for _, path := range runs {
-		dir := filepath.Dir(path)
-		stored, err := curbench.ReadResult(dir)
-		testenv.Must(t, err)
-		again, err := curbench.Evaluate(t.Context(), dir, curbench.Options{})
-		testenv.Must(t, err)
-		if again.Valid.String() != stored.Valid.String() || again.Score.String() != stored.Score.String() {
-			t.Errorf("%s scored %+v, and now %+v", dir, stored.Evaluation, again)
-		}
-		testenv.Must(t, curbench.WriteExamples(t.Context(), io.Discard, dir, curbench.All, curbench.Options{}))
-		inputs, _ := data.CutSetting(stored.Data)
-		p, err := curbench.PredictPath(t.Context(), dir, inputs, nil, curbench.Options{})
-		testenv.Must(t, err)
-		if len(p.IDs) < 20 {
-			t.Errorf("%s predicts %v", dir, p.IDs)
-		}
+	if trained != 7 {
+		t.Errorf("%d runs used probes", trained)
+	}
+}
+
+func TestFormatRacesGoOn(t *testing.T) {
+	version2.unpack(t)
+	defer unchanged(t, "raced")()
+	output := command(t, "recommend --data shops.csv --net linear --method gce --epochs 2 --lr 0.1 "+
+		"--margin 0.5 --out raced")
+	if !strings.Contains(output, "going on from the stored runs") {
+		t.Errorf("the journal was not found:\n%s", output)
+	}
+}
+
+func TestFormatDecisionsStillApply(t *testing.T) {
+	version2.unpack(t)
+	command(t, "audit --data letters.csv --net ./bert --decisions decisions.csv --cleaned again.csv")
+	if got, want := testenv.Read(t, "again.csv"), testenv.Read(t, "cleaned.csv"); got != want {
+		t.Errorf("the corrected copy is\n%s\nand was\n%s", got, want)
 	}
 }
 
 // Each checkpoint is from the middle of the third of four epochs.
-func TestFormat1CheckpointsResume(t *testing.T) {
-	resumed := 0
-	for _, arguments := range release(t) {
-		if !strings.Contains(arguments, "reviews.csv") {
-			continue
+func TestFormatCheckpointsResume(t *testing.T) {
+	each(t, []fixture{version1, version2}, func(t *testing.T, f fixture, commands []string) {
+		resumed := 0
+		for _, arguments := range commands {
+			if !strings.Contains(arguments, "-noise-0.3") {
+				continue
+			}
+			resumed++
+			output := command(t, arguments+" --out paused")
+			if !strings.Contains(output, "resuming in epoch 3, after") {
+				t.Errorf("%s did not resume:\n%s", arguments, output)
+			}
+			requireTrainedAlike(t, "paused", output)
 		}
-		resumed++
-		output := command(t, arguments+" --out paused")
-		if !strings.Contains(output, "resuming in epoch 3, after") {
-			t.Errorf("%s did not resume:\n%s", arguments, output)
+		if resumed != f.checkpoints {
+			t.Errorf("%d methods were resumed", resumed)
 		}
-		name := filepath.Base(regexp.MustCompile(`(?m)^folder +(.+)$`).FindStringSubmatch(output)[1])
-		got, want := lossesAndWeights(t, "paused", name), lossesAndWeights(t, "stored", name)
-		if !testenv.Near(got, want, 1e-4) {
-			t.Errorf("%s resumed to other losses and weights:\n%v, not\n%v", name, got, want)
-		}
-	}
-	if resumed != 15 {
-		t.Errorf("%d methods were resumed", resumed)
+	})
+}
+
+// requireTrainedAlike compares the run that printed the output with the stored one of its name.
+func requireTrainedAlike(t *testing.T, out, output string) {
+	t.Helper()
+	name := filepath.Base(regexp.MustCompile(`(?m)^folder +(.+)$`).FindStringSubmatch(output)[1])
+	got, want := lossesAndWeights(t, out, name), lossesAndWeights(t, "stored", name)
+	if !testenv.Near(got, want, 1e-4) {
+		t.Errorf("%s trained to other losses and weights:\n%v, not\n%v", name, got, want)
 	}
 }
 
@@ -132,12 +254,14 @@ func lossesAndWeights(t *testing.T, out, run string) (values []float64) {
 	return values
 }
 
-func TestFormat1SlurmTasksStillRun(t *testing.T) {
-	release(t)
-	for task := range 4 {
-		command(t, fmt.Sprint("sweep-task tasks.json ", task))
-	}
-	if output := command(t, "sweep sweep.yaml --out queued"); !strings.Contains(output, " 0 new, 4 stored") {
-		t.Errorf("the tasks were not the sweep's runs:\n%s", output)
-	}
+func TestFormatSlurmTasksStillRun(t *testing.T) {
+	each(t, []fixture{version1, version2}, func(t *testing.T, _ fixture, _ []string) {
+		for task := range 4 {
+			command(t, fmt.Sprint("sweep-task tasks.json ", task))
+		}
+		output := command(t, "sweep sweep.yaml --out queued")
+		if !strings.Contains(output, " 0 new, 4 stored") {
+			t.Errorf("the tasks were not the sweep's runs:\n%s", output)
+		}
+	})
 }

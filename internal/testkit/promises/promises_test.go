@@ -136,7 +136,7 @@ func TestTheFixturesCanFail(t *testing.T) {
 		"a renamed count": {edit{"train/", "Passes", "Rounds"}, "resumed to other"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, err := call(edited(t, c.edit).dir, "sh", "-c", "go test ./cli -run Format1 >&2")
+			_, err := call(edited(t, c.edit).dir, "sh", "-c", "go test ./cli -run Format >&2")
 			if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 				t.Errorf("the tests of format 1 should say %q, and say: %v", c.want, err)
 			}

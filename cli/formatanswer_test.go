@@ -1,0 +1,70 @@
+package cli_test
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/curbench-go/curbench/internal/testkit/testenv"
+)
+
+// parse reads a JSON object, or CSV as a list of objects.
+func parse(t *testing.T, output string) (answer any) {
+	if strings.HasPrefix(output, "{") {
+		testenv.Must(t, json.Unmarshal([]byte(output), &answer))
+		return answer
+	}
+	lines, err := csv.NewReader(strings.NewReader(output)).ReadAll()
+	testenv.Must(t, err)
+	var rows []any
+	for _, line := range lines[1:] {
+		row := map[string]any{}
+		for i, cell := range line {
+			row[lines[0][i]] = cell
+			if number, err := strconv.ParseFloat(cell, 64); err == nil {
+				row[lines[0][i]] = number
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// freeFields hold sentences, or the time of this call.
+var freeFields = []string{"summary", "limits", "warnings", "seconds"}
+
+// requireAnswer allows for rounding, and for fields that came later.
+func requireAnswer(t *testing.T, where string, got, want any) {
+	t.Helper()
+	switch want := want.(type) {
+	case map[string]any:
+		fields, _ := got.(map[string]any)
+		for name := range want {
+			if !slices.Contains(freeFields, name) {
+				requireAnswer(t, where+": "+name, fields[name], want[name])
+			}
+		}
+	case []any:
+		items, _ := got.([]any)
+		if len(items) != len(want) {
+			t.Errorf("%s has %d items, and had %d", where, len(items), len(want))
+			return
+		}
+		for i := range want {
+			requireAnswer(t, fmt.Sprintf("%s: %d", where, i), items[i], want[i])
+		}
+	case float64:
+		if number, ok := got.(float64); !ok || !(math.Abs(number-want) <= 1e-5) {
+			t.Errorf("%s is %v, and was %v", where, got, want)
+		}
+	default:
+		if got != want {
+			t.Errorf("%s is %v, and was %v", where, got, want)
+		}
+	}
+}
