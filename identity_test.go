@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/curbench-go/curbench"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/method"
 	"github.com/curbench-go/curbench/report"
@@ -79,9 +79,9 @@ func TestARevisionStandsInForTheExecutable(t *testing.T) {
 	for revision := range 3 {
 		spec.Revision = revision
 		result := runIn(t, out, "revised", nil)
-		folder, err := runfolder.Folder(result.Dir).Open()
+		folder, err := store.Folder(result.Dir).Open()
 		testenv.Must(t, err)
-		if _, hashed := folder.Record.Hashes[runfolder.Executable]; hashed != (revision == 0) || result.Stored {
+		if _, hashed := folder.Record.Hashes[store.Executable]; hashed != (revision == 0) || result.Stored {
 			t.Errorf("at revision %d the hashes are of %v", revision, slices.Sorted(maps.Keys(folder.Record.Hashes)))
 		}
 	}

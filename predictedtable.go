@@ -3,7 +3,7 @@ package curbench
 import (
 	"io"
 
-	"github.com/curbench-go/curbench/internal/formats/table"
+	"github.com/curbench-go/curbench/internal/codec/table"
 )
 
 // PredictedTable is a user's table with the predictions for its rows. Its methods read the file again, and

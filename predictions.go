@@ -7,7 +7,7 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/curbench-go/curbench/internal/formats/table"
+	"github.com/curbench-go/curbench/internal/codec/table"
 )
 
 // Predictions is what a run's best weights make of some examples.

@@ -11,12 +11,12 @@ import (
 
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/engine/device"
 	"github.com/curbench-go/curbench/internal/formats/original"
-	"github.com/curbench-go/curbench/internal/formats/table"
-	"github.com/curbench-go/curbench/internal/formats/userfiles"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/reader/userfiles"
 )
 
 // Cleaned is a corrected copy of the data.

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/label"
+	"github.com/curbench-go/curbench/internal/codec/labeltext"
+	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/formats/original"
-	"github.com/curbench-go/curbench/internal/formats/table"
 )
 
 // decisions reads what a user decided. The page saves the columns id, label, decision and new_label, and
@@ -70,7 +70,7 @@ func newDecisions(dataset *data.Dataset) *decisions {
 		decided: original.Changes{},
 	}
 	// The later spelling is the more exact, and wins.
-	for _, spell := range []func(string) string{label.Key, table.Cell, strings.TrimSpace} {
+	for _, spell := range []func(string) string{labeltext.Key, table.Cell, strings.TrimSpace} {
 		for class, name := range dataset.Classes {
 			d.classes[spell(name)] = class
 		}
@@ -87,7 +87,7 @@ func (d *decisions) classOf(row int) string { return d.dataset.Classes[d.dataset
 
 // class returns "" for a name that is no class's.
 func (d *decisions) class(name string) string {
-	for _, spelling := range []string{name, label.Key(name)} {
+	for _, spelling := range []string{name, labeltext.Key(name)} {
 		if class, ok := d.classes[spelling]; ok {
 			return d.dataset.Classes[class]
 		}

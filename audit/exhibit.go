@@ -13,9 +13,9 @@ import (
 	"github.com/curbench-go/curbench/data/tabular"
 	"github.com/curbench-go/curbench/data/text"
 	"github.com/curbench-go/curbench/data/vision"
-	"github.com/curbench-go/curbench/internal/formats/labelled"
+	"github.com/curbench-go/curbench/internal/codec/imagefile"
 	"github.com/curbench-go/curbench/internal/formats/photos"
-	"github.com/curbench-go/curbench/internal/formats/picture"
+	"github.com/curbench-go/curbench/internal/reader/usertable"
 )
 
 // exhibit is an example on the page. At most one of the fields after the verdict is set.
@@ -45,7 +45,7 @@ func (s *subject) show(ctx context.Context, exhibits []exhibit) error {
 			exhibits[i].Graph = drawingOf(batch)
 		}
 	case *tabular.Set:
-		if tables, ok := s.files.(*labelled.Tables); ok {
+		if tables, ok := s.files.(*usertable.Tables); ok {
 			return showCells(tables, exhibits)
 		}
 	}
@@ -65,7 +65,7 @@ func showTexts(set *text.Set, exhibits []exhibit) {
 }
 
 // showCells reads the files again, since they have the ignored columns too, which often tell most.
-func showCells(tables *labelled.Tables, exhibits []exhibit) error {
+func showCells(tables *usertable.Tables, exhibits []exhibit) error {
 	const columns, characters = 40, 120
 	wanted := map[int]bool{}
 	for _, e := range exhibits {
@@ -95,7 +95,7 @@ type thumbnail struct {
 func thumbnailOf(images *photos.Set, row int) (*thumbnail, error) {
 	const largest, largestLossless = 192, 64
 	t, side := &thumbnail{}, 0
-	pixels, err := images.Cut(row, func(width, height int) picture.Cut {
+	pixels, err := images.Cut(row, func(width, height int) imagefile.Cut {
 		t.Width, t.Height = width, height
 		side = min(max(width, height), largest)
 		return whole(side)

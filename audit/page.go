@@ -12,7 +12,7 @@ import (
 
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/atomicfile"
+	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/message/usage"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/curbench-go/curbench/internal/formats/table"
+	"github.com/curbench-go/curbench/internal/codec/table"
 )
 
 // Result is what an audit found. Shares are fractions of all its Examples.

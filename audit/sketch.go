@@ -11,8 +11,8 @@ import (
 
 	"github.com/curbench-go/curbench/data/text"
 	"github.com/curbench-go/curbench/data/vision"
+	"github.com/curbench-go/curbench/internal/codec/imagefile"
 	"github.com/curbench-go/curbench/internal/formats/photos"
-	"github.com/curbench-go/curbench/internal/formats/picture"
 	"github.com/curbench-go/curbench/internal/judge"
 	"github.com/curbench-go/curbench/internal/maths/copies"
 	"github.com/curbench-go/curbench/tensor"
@@ -88,7 +88,7 @@ const (
 func (s *subject) miniatures(ctx context.Context, images *photos.Set, rows []int) ([]float32, error) {
 	values := make([]float32, len(rows)*miniatureSize)
 	return values, s.inParallel(ctx, len(rows), func(i int) error {
-		pixels, err := images.Cut(rows[i], func(_, _ int) picture.Cut { return whole(miniatureSide) })
+		pixels, err := images.Cut(rows[i], func(_, _ int) imagefile.Cut { return whole(miniatureSide) })
 		if err == nil {
 			equalise(values[i*miniatureSize:][:miniatureSize], pixels)
 		}
@@ -111,8 +111,8 @@ func equalise(values []float32, pixels []byte) {
 }
 
 // whole stretches an image to a square.
-func whole(side int) picture.Cut {
-	return picture.Cut{Width: side, Height: side, Side: side, Filter: picture.Bilinear}
+func whole(side int) imagefile.Cut {
+	return imagefile.Cut{Width: side, Height: side, Side: side, Filter: imagefile.Bilinear}
 }
 
 func (s *subject) inParallel(ctx context.Context, count int, do func(i int) error) error {

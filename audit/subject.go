@@ -11,8 +11,8 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/text"
 	"github.com/curbench-go/curbench/internal/formats/original"
-	"github.com/curbench-go/curbench/internal/formats/userfiles"
 	"github.com/curbench-go/curbench/internal/maths/random"
+	"github.com/curbench-go/curbench/internal/reader/userfiles"
 	"github.com/curbench-go/curbench/internal/run"
 )
 

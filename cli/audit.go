@@ -9,7 +9,7 @@ import (
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/audit"
 	"github.com/curbench-go/curbench/internal/message/usage"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 )
 
 func (a *app) auditCommand() *cobra.Command {
@@ -52,7 +52,7 @@ func (a *app) audit(ctx context.Context, config curbench.Config, files audit.Fil
 	}
 	var err error
 	if a.json {
-		err = runfolder.EncodeJSON(a.stdout(), result)
+		err = store.EncodeJSON(a.stdout(), result)
 	} else {
 		err = result.WriteCSV(a.stdout())
 	}

@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 )
 
@@ -105,8 +105,8 @@ func TestTheAdvisedBatchSizeFits(t *testing.T) {
 }
 
 func TestASweepSaysThatItWaits(t *testing.T) {
-	run := runfolder.Folder(trained(t))
-	testenv.Must(t, run.Remove(runfolder.Result))
+	run := store.Folder(trained(t))
+	testenv.Must(t, run.Remove(store.Result))
 	unlock, err := run.Lock(t.Context(), nil)
 	testenv.Must(t, err)
 	message := "waiting for another run that is working on " + string(run)

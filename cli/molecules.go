@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/curbench-go/curbench/internal/formats/smiles"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/reader/smiles"
+	"github.com/curbench-go/curbench/internal/store"
 )
 
 func (a *app) moleculesCommand() *cobra.Command {
@@ -21,7 +21,7 @@ func (a *app) moleculesCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return runfolder.EncodeJSON(a.stdout(), table)
+			return store.EncodeJSON(a.stdout(), table)
 		},
 	}
 	flags := command.Flags()

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/curbench-go/curbench/internal/message/terminal"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 )
 
 // output is standard output. It takes the progress bar off the screen before it is written to, and shows
@@ -56,7 +56,7 @@ func (o *output) flush() error {
 // print writes value as JSON or, without --json, as text.
 func (a *app) print(value any, text func(t *textTable)) error {
 	if a.json {
-		return runfolder.EncodeJSON(a.stdout(), value)
+		return store.EncodeJSON(a.stdout(), value)
 	}
 	t := newTextTable(a.stdout())
 	text(t)

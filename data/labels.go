@@ -8,15 +8,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/curbench-go/curbench/internal/formats/label"
-	"github.com/curbench-go/curbench/internal/formats/limit"
+	"github.com/curbench-go/curbench/internal/codec/labeltext"
+	"github.com/curbench-go/curbench/internal/declare/limit"
 )
 
 // NewDataset labels examples with words or numbers, and leaves them all in Train, to be split by each seed.
 // Labels that differ only in letter case, in the spaces around them or in how a number is written are one
 // class. The classes are sorted, by value if all are numbers.
 func NewDataset(examples Examples, labels []string) (*Dataset, error) {
-	return newDataset(examples, labels, label.Key, "")
+	return newDataset(examples, labels, labeltext.Key, "")
 }
 
 // NewDataset is the function of that name for a Format: it follows ExactLabels, and its note offers that.
@@ -24,7 +24,7 @@ func (o Options) NewDataset(examples Examples, labels []string) (*Dataset, error
 	if o.ExactLabels {
 		return newDataset(examples, labels, strings.TrimSpace, "")
 	}
-	return newDataset(examples, labels, label.Key, " (--exact-labels keeps them apart)")
+	return newDataset(examples, labels, labeltext.Key, " (--exact-labels keeps them apart)")
 }
 
 // newDataset makes one class of the labels with one key. The offer ends the note that says so.
@@ -95,8 +95,8 @@ func checkClassCount(classes int, labels []string) error {
 
 func sortClasses(keys []string) []string {
 	slices.Sort(keys)
-	if !slices.ContainsFunc(keys, func(key string) bool { return !label.IsNumber(key) }) {
-		slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(label.Number(a), label.Number(b)) })
+	if !slices.ContainsFunc(keys, func(key string) bool { return !labeltext.IsNumber(key) }) {
+		slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(labeltext.Number(a), labeltext.Number(b)) })
 	}
 	return keys
 }

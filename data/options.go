@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/curbench-go/curbench/internal/codec/charset"
 	"github.com/curbench-go/curbench/internal/declare/option"
 	"github.com/curbench-go/curbench/internal/declare/protocol"
-	"github.com/curbench-go/curbench/internal/formats/charset"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/metric"
 )

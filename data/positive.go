@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/curbench-go/curbench/internal/formats/label"
+	"github.com/curbench-go/curbench/internal/codec/labeltext"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/metric"
 )
@@ -34,8 +34,8 @@ func (s *Source) choosePositive(d *Dataset, o Options) error {
 		note = "%s takes %q as the positive class"
 		class := slices.Index(d.Classes, o.Positive)
 		if class < 0 {
-			key := label.Key(o.Positive)
-			class = slices.IndexFunc(d.Classes, func(name string) bool { return label.Key(name) == key })
+			key := labeltext.Key(o.Positive)
+			class = slices.IndexFunc(d.Classes, func(name string) bool { return labeltext.Key(name) == key })
 		}
 		if class < 0 {
 			return usage.Unknown("class", o.Positive, d.Classes)

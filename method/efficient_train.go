@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/imaging"
+	"github.com/curbench-go/curbench/internal/maths/imageops"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -48,7 +48,7 @@ func (m *efficientTrain) Transform(run *train.Run) (transform data.ImageTransfor
 		transform.Normalized = func(pixels []float32, side int) {
 			band := side * m.Bands[stage] / 224
 			band -= band % 2
-			imaging.LowPass(pixels, side, max(band, 2))
+			imageops.LowPass(pixels, side, max(band, 2))
 		}
 	}
 	if m.Magnitude > 0 {
@@ -56,7 +56,7 @@ func (m *efficientTrain) Transform(run *train.Run) (transform data.ImageTransfor
 		fifth := (5*run.Epoch() + run.Epochs() - 1) / run.Epochs()
 		magnitude := m.Magnitude * float64(2*fifth-1) / 9
 		transform.Raw = func(pixels []uint8, side int, stream *rand.Rand) {
-			imaging.RandAugment(pixels, side, magnitude, stream)
+			imageops.RandAugment(pixels, side, magnitude, stream)
 		}
 	}
 	return transform

@@ -6,7 +6,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/engine/checkvalues"
-	"github.com/curbench-go/curbench/internal/formats/imaging"
+	"github.com/curbench-go/curbench/internal/maths/imageops"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/internal/testkit/testnet"
 	"github.com/curbench-go/curbench/internal/weights"
@@ -40,11 +40,11 @@ func (s stages) Adjust(run *train.Run) {
 	band, magnitude := []int{22, 22, 22, 26, 32}[(run.Epoch()-1)/2], float64((run.Epoch()-1)/2*2+1)
 	got, expected := checkvalues.Weights("image", 32*32*3), checkvalues.Weights("image", 32*32*3)
 	s.Transform(run).Normalized(got, 32)
-	imaging.LowPass(expected, 32, band)
+	imageops.LowPass(expected, 32, band)
 	raw, expectedRaw := slices.Clone(weights.Bytes(got)[:32*32*3]), slices.Clone(weights.Bytes(got)[:32*32*3])
 	for draw := range 5 {
 		s.Transform(run).Raw(raw, 32, run.Rand("test", draw))
-		imaging.RandAugment(expectedRaw, 32, magnitude, run.Rand("test", draw))
+		imageops.RandAugment(expectedRaw, 32, magnitude, run.Rand("test", draw))
 	}
 	if !slices.Equal(got, expected) || !slices.Equal(raw, expectedRaw) {
 		s.t.Errorf("epoch %d does not have the band %d and the magnitude %v", run.Epoch(), band, magnitude)

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/curbench-go/curbench/internal/formats/table"
+	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/train"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/text"
-	"github.com/curbench-go/curbench/internal/formats/tokenizer"
+	"github.com/curbench-go/curbench/internal/codec/tokenizer"
 	"github.com/curbench-go/curbench/nn"
 	"github.com/curbench-go/curbench/tensor"
 )

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/imaging"
+	"github.com/curbench-go/curbench/internal/maths/imageops"
 	"github.com/curbench-go/curbench/nn"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -162,7 +162,7 @@ func positionsAt(trained, across int) tensor.CSR {
 		at := (float64(i)+0.5)*float64(trained)/float64(across) - 0.5
 		for j := range taps[i] {
 			from := math.Floor(at) - 1 + float64(j)
-			taps[i][j] = tap{min(max(int(from), 0), trained-1), imaging.Cubic(at-from, -0.75)}
+			taps[i][j] = tap{min(max(int(from), 0), trained-1), imageops.Cubic(at-from, -0.75)}
 		}
 	}
 	m := tensor.CSR{Cols: 1 + trained*trained, Start: []int32{0, 1}, Index: []int32{0}, Weight: []float32{1}}

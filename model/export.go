@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/curbench-go/curbench/internal/formats/atomicfile"
+	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/weights"
 )

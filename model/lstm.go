@@ -9,9 +9,9 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/text"
+	"github.com/curbench-go/curbench/internal/codec/tokenizer"
 	"github.com/curbench-go/curbench/internal/declare/protocol"
 	"github.com/curbench-go/curbench/internal/fetch/hub"
-	"github.com/curbench-go/curbench/internal/formats/tokenizer"
 	"github.com/curbench-go/curbench/nn"
 	"github.com/curbench-go/curbench/optim"
 	"github.com/curbench-go/curbench/tensor"

@@ -12,8 +12,8 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/vision"
+	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/engine/opcheck"
-	"github.com/curbench-go/curbench/internal/formats/atomicfile"
 	"github.com/curbench-go/curbench/internal/formats/photos"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/internal/testkit/testnet"

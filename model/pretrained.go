@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/curbench-go/curbench/internal/codec/tokenizer"
 	"github.com/curbench-go/curbench/internal/declare/protocol"
 	"github.com/curbench-go/curbench/internal/fetch/hub"
-	"github.com/curbench-go/curbench/internal/formats/tokenizer"
 	"github.com/curbench-go/curbench/internal/weights"
 	"github.com/curbench-go/curbench/nn"
 	"github.com/curbench-go/curbench/optim"

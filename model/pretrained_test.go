@@ -10,7 +10,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/text"
-	"github.com/curbench-go/curbench/internal/formats/atomicfile"
+	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/internal/testkit/testnet"
 	"github.com/curbench-go/curbench/internal/weights"

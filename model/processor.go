@@ -3,8 +3,8 @@ package model
 import (
 	"math"
 
+	"github.com/curbench-go/curbench/internal/codec/imagefile"
 	"github.com/curbench-go/curbench/internal/formats/photos"
-	"github.com/curbench-go/curbench/internal/formats/picture"
 )
 
 const processorFile = "preprocessor_config.json"
@@ -22,15 +22,15 @@ type bitProcessor struct {
 		Height int `json:"height"`
 		Width  int `json:"width"`
 	} `json:"crop_size"`
-	Filter picture.Filter `json:"resample"`
-	Factor float64        `json:"rescale_factor"`
-	Mean   [3]float64     `json:"image_mean"`
-	Std    [3]float64     `json:"image_std"`
+	Filter imagefile.Filter `json:"resample"`
+	Factor float64          `json:"rescale_factor"`
+	Mean   [3]float64       `json:"image_mean"`
+	Std    [3]float64       `json:"image_std"`
 }
 
 // transformersProcessor keeps the share of an image that is cut, at any side that the user chose.
 func (m imageModel) transformersProcessor() (p photos.Processor, err error) {
-	c := bitProcessor{Resizes: true, Crops: true, Rescales: true, Normalizes: true, Filter: picture.Bicubic, Factor: 1.0 / 255}
+	c := bitProcessor{Resizes: true, Crops: true, Rescales: true, Normalizes: true, Filter: imagefile.Bicubic, Factor: 1.0 / 255}
 	if err := m.keep(processorFile, &c); err != nil {
 		return p, err
 	}
@@ -40,7 +40,7 @@ func (m imageModel) transformersProcessor() (p photos.Processor, err error) {
 		return p, m.refuse(processorFile, "this net needs a resize to a shortest_edge, and a square centre crop")
 	case !c.Rescales || !c.Normalizes || math.Abs(255*c.Factor-1) > 1e-6:
 		return p, m.refuse(processorFile, "this net needs do_normalize, and do_rescale by 1/255")
-	case c.Filter != picture.Bicubic && c.Filter != picture.Bilinear:
+	case c.Filter != imagefile.Bicubic && c.Filter != imagefile.Bilinear:
 		return p, m.refuse(processorFile, "its resample is %d, and this net needs 2 or 3", c.Filter)
 	}
 	if err := m.checkProcessor(processorFile, p); err != nil {

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/codec/imagefile"
 	"github.com/curbench-go/curbench/internal/declare/lent"
 	"github.com/curbench-go/curbench/internal/formats/photos"
-	"github.com/curbench-go/curbench/internal/formats/picture"
 	"github.com/curbench-go/curbench/nn"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -70,7 +70,7 @@ func (m imageModel) timmProcessor() (p photos.Processor, err error) {
 		return p, err
 	}
 	images := c.Images
-	filters := map[string]picture.Filter{"": picture.Bicubic, "bicubic": picture.Bicubic, "bilinear": picture.Bilinear}
+	filters := map[string]imagefile.Filter{"": imagefile.Bicubic, "bicubic": imagefile.Bicubic, "bilinear": imagefile.Bilinear}
 	p = photos.Processor{
 		Side:         cmp.Or(m.set.Side, images.Size[1]),
 		Filter:       filters[images.Interpolation],

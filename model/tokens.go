@@ -9,8 +9,8 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/text"
+	"github.com/curbench-go/curbench/internal/codec/tokenizer"
 	"github.com/curbench-go/curbench/internal/declare/protocol"
-	"github.com/curbench-go/curbench/internal/formats/tokenizer"
 	"github.com/curbench-go/curbench/internal/message/usage"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/metric"
 )
 
@@ -228,7 +228,7 @@ func (final *comparison) toUse(margin float64) *candidate {
 // bestRun goes by the validation score. A sweep may have dropped the weights of a stored run.
 func bestRun(c *candidate) (best *curbench.Result) {
 	merit := func(r *curbench.Result) float64 {
-		if !runfolder.Folder(r.Dir).Has(runfolder.Best) {
+		if !store.Folder(r.Dir).Has(store.Best) {
 			return math.Inf(-1)
 		}
 		return float64(r.Valid)

@@ -8,15 +8,15 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench"
-	"github.com/curbench-go/curbench/internal/formats/filelock"
+	"github.com/curbench-go/curbench/internal/disk/filelock"
 	"github.com/curbench-go/curbench/internal/message/quantity"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 )
 
 // journal is a question's file in OUT/races. With it a later call spends only the rest of the budget,
 // and one that has no more gives the same answer. It holds no score: those are read from the runs.
 type journal struct {
-	folder  runfolder.Folder
+	folder  store.Folder
 	name    string
 	contest *contest
 	unlock  func()
@@ -42,7 +42,7 @@ func openJournal(field *lineup, c *contest, w *workers) (j *journal, err error) 
 	// The first run's name stands for the content of the data, the setting and the first seed.
 	question := fmt.Sprintln(filepath.Base(field.outline.Dir), field.candidates)
 	j = &journal{
-		folder:  runfolder.Folder(filepath.Join(w.options.Out, runfolder.Races)),
+		folder:  store.Folder(filepath.Join(w.options.Out, store.Races)),
 		name:    fmt.Sprintf("%.6x.json", sha256.Sum256([]byte(question))),
 		contest: c,
 	}
@@ -59,7 +59,7 @@ func openJournal(field *lineup, c *contest, w *workers) (j *journal, err error) 
 	var stored entries
 	err = j.folder.ReadJSON(j.name, &stored)
 	switch {
-	case errors.Is(err, runfolder.ErrDamaged):
+	case errors.Is(err, store.ErrDamaged):
 		w.log(j.folder.Path(j.name) + " is damaged, so the budget starts again; stored runs are still used")
 	case err != nil:
 		j.unlock()
@@ -122,7 +122,7 @@ func (c *contest) named(name string) *candidate {
 func (j *journal) save() error {
 	c := j.contest
 	content := entries{
-		Format:    runfolder.Format,
+		Format:    store.Format,
 		Seconds:   c.now(),
 		RaceStart: c.raceStart,
 		Seeds:     map[string][]int64{},

@@ -10,7 +10,7 @@ import (
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/run"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -131,7 +131,7 @@ func (w *workers) start(t trial, stopAt float64) {
 			return curbench.Run(ctx, config, options)
 		})
 		if err == nil && hasMethod(t.candidate) { // its scores decide how many seeds it gets
-			err = runfolder.Folder(result.Dir).MarkSequential()
+			err = store.Folder(result.Dir).MarkSequential()
 		}
 		ended := finish{trial: t, result: result, err: err}
 		w.tell(func() {

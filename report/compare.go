@@ -9,7 +9,7 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/maths/stats"
 	"github.com/curbench-go/curbench/internal/message/quantity"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/metric"
 )
 
@@ -28,7 +28,7 @@ type comparison struct {
 	Best           string `json:"best"`
 	BestPrivileged string `json:"best_privileged"`
 
-	shared  runfolder.Record // what its runs have in common
+	shared  store.Record // what its runs have in common
 	setting data.Setting
 	test    stats.Test
 	// rates is nil unless each row has the best of these learning rates.
@@ -50,10 +50,10 @@ func (t *comparison) row(label string) *row {
 }
 
 // shared leaves of a record what a method and its base must agree on.
-func shared(r runfolder.Record) runfolder.Record {
+func shared(r store.Record) store.Record {
 	r.Method, r.MethodRevision, r.Params, r.Seed = "", 0, nil, 0
 	hashes := map[string]string{}
-	for _, key := range []string{"data", runfolder.Labels, "pretrained"} {
+	for _, key := range []string{"data", store.Labels, "pretrained"} {
 		hashes[key] = shortHash(r.Hashes[key])
 	}
 	r.Hashes = hashes
@@ -66,7 +66,7 @@ func shortHash(hash string) string { return fmt.Sprintf("%.12s", hash) }
 // config is the same for runs that differ by their seed alone.
 func config(r *run) string { return withoutSeed(r.record).Hash() }
 
-func withoutSeed(record runfolder.Record) runfolder.Record {
+func withoutSeed(record store.Record) store.Record {
 	record.Seed = 0
 	hashes := map[string]string{}
 	for key, hash := range record.Hashes {
@@ -110,7 +110,7 @@ func compare(runs []*run, options Options) (tables []*comparison) {
 	}
 	for _, twins := range groups(tables, (*comparison).title) {
 		for _, t := range twins {
-			if labels := t.shared.Hashes[runfolder.Labels]; labels != "" && len(twins) > 1 {
+			if labels := t.shared.Hashes[store.Labels]; labels != "" && len(twins) > 1 {
 				t.Variant = strings.TrimPrefix(fmt.Sprintf("%s, labels %.6s", t.Variant, labels), ", ")
 			}
 		}
@@ -137,17 +137,17 @@ func noiseSeries(s data.Setting) string {
 
 // nameVariants names each table by what is not the same in all.
 func nameVariants(tables []*comparison) {
-	for _, trait := range []func(r runfolder.Record) string{
-		func(r runfolder.Record) string { return quantity.Count(r.Epochs, "epoch") },
-		func(r runfolder.Record) string { return fmt.Sprint("batch ", r.BatchSize) },
+	for _, trait := range []func(r store.Record) string{
+		func(r store.Record) string { return quantity.Count(r.Epochs, "epoch") },
+		func(r store.Record) string { return fmt.Sprint("batch ", r.BatchSize) },
 		rateVariant,
-		func(r runfolder.Record) string { return cmp.Or(r.Schedule, "the recipe's") + " schedule" },
-		func(r runfolder.Record) string { return cmp.Or(r.Precision, "fp32") },
-		func(r runfolder.Record) string { return fmt.Sprint("net revision ", r.NetRevision) },
-		func(r runfolder.Record) string {
+		func(r store.Record) string { return cmp.Or(r.Schedule, "the recipe's") + " schedule" },
+		func(r store.Record) string { return cmp.Or(r.Precision, "fp32") },
+		func(r store.Record) string { return fmt.Sprint("net revision ", r.NetRevision) },
+		func(r store.Record) string {
 			return strings.TrimSpace(fmt.Sprintf("data %.6s %s", r.Hashes["data"], r.Options))
 		},
-		func(r runfolder.Record) string {
+		func(r store.Record) string {
 			return fmt.Sprintf("%s %.6s", cmp.Or(r.Pretrained, "pretrained"), r.Hashes["pretrained"])
 		},
 	} {
@@ -162,7 +162,7 @@ func nameVariants(tables []*comparison) {
 // baseOf returns the row to pair with, or nil. Where the net has no revision, both must come from
 // the same program.
 func (t *comparison) baseOf(r *row) (base *row) {
-	program := func(r *row) string { return shortHash(r.runs[0].record.Hashes[runfolder.Executable]) }
+	program := func(r *row) string { return shortHash(r.runs[0].record.Hashes[store.Executable]) }
 	for _, b := range t.Rows {
 		record := b.runs[0].record
 		sameProgram := program(b) == "" || program(b) == program(r)

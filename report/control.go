@@ -6,7 +6,7 @@ import (
 
 	"github.com/curbench-go/curbench/internal/maths/stats"
 	"github.com/curbench-go/curbench/internal/message/quantity"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/train"
 )
@@ -14,7 +14,7 @@ import (
 // attachControls gives each control to the run whose cost it has. It returns the runs that are no
 // controls, and the folders of the controls whose run is missing.
 func attachControls(all []*run) (runs []*run, orphans []string) {
-	isControl := func(r *run) bool { return r.record.Hashes[runfolder.Control] != "" }
+	isControl := func(r *run) bool { return r.record.Hashes[store.Control] != "" }
 	runs = slices.DeleteFunc(slices.Clone(all), isControl)
 	if len(runs) == len(all) {
 		return runs, nil
@@ -24,7 +24,7 @@ func attachControls(all []*run) (runs []*run, orphans []string) {
 		byHash[r.record.Hash()] = r
 	}
 	for _, control := range all {
-		switch r := byHash[control.record.Hashes[runfolder.Control]]; {
+		switch r := byHash[control.record.Hashes[store.Control]]; {
 		case !isControl(control):
 		case r == nil:
 			orphans = append(orphans, control.Dir)

@@ -6,15 +6,15 @@ import (
 	"testing"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 )
 
 // controls returns one for each run, with its score.
 func controls(runs []*run, scores ...float64) []*run {
-	all := seeds(runs[0].Data, runfolder.Control, scores...)
+	all := seeds(runs[0].Data, store.Control, scores...)
 	for i, control := range all {
 		control.record.Schedule = "cosine"
-		control.record.Hashes[runfolder.Control] = runs[i].record.Hash()
+		control.record.Hashes[store.Control] = runs[i].record.Hash()
 	}
 	return all
 }

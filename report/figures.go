@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/atomicfile"
+	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/internal/declare/param"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/method"
 )
 
@@ -84,7 +84,7 @@ func (t *comparison) codeTwins() (cases []string) {
 	withoutCode := func(r *row) string {
 		record := withoutSeed(r.runs[0].record)
 		record.MethodRevision = 0
-		delete(record.Hashes, runfolder.Executable)
+		delete(record.Hashes, store.Executable)
 		return record.Hash()
 	}
 	for _, twins := range groups(t.Rows, withoutCode) {
@@ -100,12 +100,12 @@ func (t *comparison) codeTwins() (cases []string) {
 	return cases
 }
 
-func code(record runfolder.Record) string {
+func code(record store.Record) string {
 	var parts []string
 	if record.MethodRevision != 0 {
 		parts = append(parts, fmt.Sprint("revision ", record.MethodRevision))
 	}
-	if build := record.Hashes[runfolder.Executable]; build != "" {
+	if build := record.Hashes[store.Executable]; build != "" {
 		parts = append(parts, fmt.Sprintf("build %.6s", build))
 	}
 	return strings.Join(parts, ", ")

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 )
 
 // tune returns one table for each data, net and recipe, whatever its learning rate. Where there were
@@ -21,12 +21,12 @@ func tune(tables []*comparison, options Options) (final []*comparison) {
 	return final
 }
 
-func withoutRate(record runfolder.Record) string {
+func withoutRate(record store.Record) string {
 	record.LearningRate = 0
 	return record.Hash()
 }
 
-func rateVariant(record runfolder.Record) string { return fmt.Sprint("lr ", record.LearningRate) }
+func rateVariant(record store.Record) string { return fmt.Sprint("lr ", record.LearningRate) }
 
 func pickRates(tables []*comparison, options Options) *comparison {
 	tuned := *tables[0]

@@ -10,17 +10,17 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/curbench-go/curbench/internal/formats/table"
+	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	stored "github.com/curbench-go/curbench/internal/run"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"golang.org/x/sync/errgroup"
 )
 
 // run is a finished run.
 type run struct {
 	*stored.Result
-	record runfolder.Record
+	record store.Record
 	// listed says that it is a line in a file of scores.
 	listed bool
 	// epochs is nil for such a run, and where their file is damaged.
@@ -70,7 +70,7 @@ func readFolder(path string, left *leftOut) (runs []*run) {
 	readers.SetLimit(2 * runtime.GOMAXPROCS(0))
 	for i, dir := range dirs {
 		readers.Go(func() error {
-			all[i], errs[i] = readRun(runfolder.Folder(dir))
+			all[i], errs[i] = readRun(store.Folder(dir))
 			return nil
 		})
 	}
@@ -116,7 +116,7 @@ func withoutCopies(all []*run) (runs []*run, copies []string) {
 
 // findRuns follows links, and the limit on the depth ends their cycles.
 func findRuns(dir string, depth int) (dirs, unreadable []string) {
-	if folder := runfolder.Folder(dir); folder.Has(runfolder.Config) || folder.Finished() {
+	if folder := store.Folder(dir); folder.Has(store.Config) || folder.Finished() {
 		return []string{dir}, nil
 	}
 	entries, err := os.ReadDir(dir)
@@ -138,7 +138,7 @@ func findRuns(dir string, depth int) (dirs, unreadable []string) {
 }
 
 // readRun returns neither for an unfinished run, and both if only the epochs are damaged.
-func readRun(folder runfolder.Folder) (r *run, err error) {
+func readRun(folder store.Folder) (r *run, err error) {
 	if !folder.Finished() {
 		return nil, nil
 	}
@@ -146,7 +146,7 @@ func readRun(folder runfolder.Folder) (r *run, err error) {
 	if err != nil {
 		return nil, err
 	}
-	r = &run{Result: result, record: opened.Record, sequential: folder.Has(runfolder.Sequential)}
+	r = &run{Result: result, record: opened.Record, sequential: folder.Has(store.Sequential)}
 	err = opened.EachEpoch(func(_ int, line string) bool {
 		e := parseEpoch(line)
 		r.epochs = append(r.epochs, e)

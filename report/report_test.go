@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/metric"
 )
@@ -72,13 +72,13 @@ func TestPicksAreMadeOnValidation(t *testing.T) {
 }
 
 func TestDifferentConfigsStayApart(t *testing.T) {
-	for name, change := range map[string]func(r *runfolder.Record){
-		"epochs":     func(r *runfolder.Record) { r.Epochs++ },
-		"batch":      func(r *runfolder.Record) { r.BatchSize++ },
-		"lr":         func(r *runfolder.Record) { r.LearningRate++ },
-		"revision":   func(r *runfolder.Record) { r.NetRevision++ },
-		"data":       func(r *runfolder.Record) { r.Hashes["data"] = "other" },
-		"pretrained": func(r *runfolder.Record) { r.Hashes["pretrained"] = "other" },
+	for name, change := range map[string]func(r *store.Record){
+		"epochs":     func(r *store.Record) { r.Epochs++ },
+		"batch":      func(r *store.Record) { r.BatchSize++ },
+		"lr":         func(r *store.Record) { r.LearningRate++ },
+		"revision":   func(r *store.Record) { r.NetRevision++ },
+		"data":       func(r *store.Record) { r.Hashes["data"] = "other" },
+		"pretrained": func(r *store.Record) { r.Hashes["pretrained"] = "other" },
 	} {
 		r := reportOf(append(seeds("d", "base", 0.5), each(seeds("d", "m", 0.6), func(r *run) { change(&r.record) })...))
 		if len(r.tables) != 2 || !strings.Contains(r.tables[0].Variant, strings.TrimSuffix(name, "s")) {
@@ -113,15 +113,15 @@ func TestPaperStandsBesideItsProtocolOnly(t *testing.T) {
 
 func TestFolders(t *testing.T) {
 	out := t.TempDir()
-	var folders []runfolder.Folder
+	var folders []store.Folder
 	for _, r := range seeds("d-noise-0.4", "base", 0.5, 0.6, 0.7, 0.8, 0.9) {
 		r.Machine, r.Test = fmt.Sprint(r.Seed), undefined
 		folders = append(folders, save(t, filepath.Join(out, "a"), r))
 	}
 	save(t, filepath.Join(out, "b"), fake("d-noise-0.4", "gcn", "base", 0, 0.55))
-	testenv.Must(t, folders[2].Remove(runfolder.Result))
-	testenv.Must(t, os.Truncate(folders[3].Path(runfolder.Result), 100))
-	testenv.Must(t, os.Truncate(folders[4].Path(runfolder.Epochs), 150))
+	testenv.Must(t, folders[2].Remove(store.Result))
+	testenv.Must(t, os.Truncate(folders[3].Path(store.Result), 100))
+	testenv.Must(t, os.Truncate(folders[4].Path(store.Epochs), 150))
 	r, err := Read(out)
 	testenv.Must(t, err)
 	wantParts(t, written(t, r, "text"), "base 3 66.67", "Unfinished runs are left out: "+string(folders[2]),

@@ -13,7 +13,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	stored "github.com/curbench-go/curbench/internal/run"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/train"
@@ -23,7 +23,7 @@ import (
 func fake(name, net, method string, seed int64, score float64) *run {
 	value := metric.Value(score)
 	return &run{
-		record: runfolder.Record{
+		record: store.Record{
 			Format: 1, Data: name, Net: net, Method: method, Seed: seed, Epochs: 2, BatchSize: 50, LearningRate: 0.01,
 			Hashes: map[string]string{"data": "d"},
 		},
@@ -63,8 +63,8 @@ func noEffect(stream *rand.Rand, name string, seeds int, size float64) (runs []*
 	return runs
 }
 
-func save(t testing.TB, out string, r *run) runfolder.Folder {
-	folder := runfolder.Folder(filepath.Join(out, r.record.Name()))
+func save(t testing.TB, out string, r *run) store.Folder {
+	folder := store.Folder(filepath.Join(out, r.record.Name()))
 	testenv.Must(t, os.MkdirAll(string(folder), 0o777))
 	write := func(name string, values ...any) {
 		var content bytes.Buffer
@@ -80,9 +80,9 @@ func save(t testing.TB, out string, r *run) runfolder.Folder {
 			Epoch: i + 1, Examples: int(e.examples), Loss: 1.0 / 3, Valid: metric.Value(e.valid), Seconds: e.seconds, CorruptedShare: new(metric.Value(e.corrupted)),
 		})
 	}
-	write(runfolder.Config, r.record)
-	write(runfolder.Result, r.Result)
-	write(runfolder.Epochs, epochs...)
+	write(store.Config, r.record)
+	write(store.Result, r.Result)
+	write(store.Epochs, epochs...)
 	return folder
 }
 

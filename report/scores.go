@@ -11,10 +11,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/curbench-go/curbench/internal/formats/table"
+	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	stored "github.com/curbench-go/curbench/internal/run"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/method"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/model"
@@ -129,7 +129,7 @@ func (l *scoreLine) finish() *run {
 		l.Test = undefined
 	}
 	if l.controlScore.Defined() {
-		l.control = &run{Result: &stored.Result{}, record: runfolder.Record{Schedule: "cosine"}}
+		l.control = &run{Result: &stored.Result{}, record: store.Record{Schedule: "cosine"}}
 		l.control.Score = l.controlScore
 	}
 	return &l.run

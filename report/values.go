@@ -6,13 +6,13 @@ import (
 	"io"
 	"reflect"
 
-	"github.com/curbench-go/curbench/internal/formats/table"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/codec/table"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/metric"
 )
 
 func (r *Report) writeJSON(w io.Writer) error {
-	return runfolder.EncodeJSON(w, struct {
+	return store.EncodeJSON(w, struct {
 		Format   int           `json:"format"`
 		Answer   string        `json:"answer"`
 		Runs     int           `json:"runs"`

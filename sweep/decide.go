@@ -9,7 +9,7 @@ import (
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/message/usage"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/report"
 )
 
@@ -184,5 +184,5 @@ func markSequential(r *curbench.Result) error {
 	if r.Method == "base" {
 		return nil
 	}
-	return runfolder.Folder(r.Dir).MarkSequential()
+	return store.Folder(r.Dir).MarkSequential()
 }

@@ -6,8 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/curbench-go/curbench/internal/run/runfolder"
 	"github.com/curbench-go/curbench/internal/slurm"
+	"github.com/curbench-go/curbench/internal/store"
 )
 
 // jobs is the file in which a submission notes its arrays, so that a later one can look for them in
@@ -33,7 +33,7 @@ func queuedRuns(ctx context.Context, dir string) (map[string]string, error) {
 	queued := map[string]string{}
 	queues := map[string]map[string]bool{} // by cluster
 	for _, submission := range submissions {
-		folder := runfolder.Folder(filepath.Join(dir, submission.Name()))
+		folder := store.Folder(filepath.Join(dir, submission.Name()))
 		var noted jobs
 		if folder.ReadJSON(jobsFile, &noted) != nil {
 			continue // a run that is submitted twice only waits for its own lock

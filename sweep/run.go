@@ -12,7 +12,7 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/run"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -295,7 +295,7 @@ func dropWeights(r *curbench.Result) error {
 	if r.Method == "base" || r.Stored {
 		return nil
 	}
-	return runfolder.Folder(r.Dir).Remove(runfolder.Best)
+	return store.Folder(r.Dir).Remove(store.Best)
 }
 
 // guarded keeps a bug in one method or reader from ending the whole sweep.

@@ -16,8 +16,8 @@ import (
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/run"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
 	"github.com/curbench-go/curbench/internal/slurm"
+	"github.com/curbench-go/curbench/internal/store"
 )
 
 // Submission is what became of a plan's unfinished runs.
@@ -53,7 +53,7 @@ func (p *Plan) Enqueue(ctx context.Context, options Options, sbatchOptions []str
 	if s.size, err = slurm.ArrayLimit(ctx); err != nil {
 		return Submission{}, err
 	}
-	unlock, err := runfolder.Folder(s.dir).Lock(ctx, func() {
+	unlock, err := store.Folder(s.dir).Lock(ctx, func() {
 		if options.Log != nil {
 			options.Log("waiting for another submission from " + s.dir)
 		}
@@ -71,11 +71,11 @@ func (p *Plan) Enqueue(ctx context.Context, options Options, sbatchOptions []str
 	if err != nil {
 		return s.Submission, err
 	}
-	s.folder = runfolder.Folder(dir)
+	s.folder = store.Folder(dir)
 	if err := writeTasks(s.folder, options, runs); err != nil {
 		return s.Submission, err
 	}
-	noted := jobs{Format: runfolder.Format}
+	noted := jobs{Format: store.Format}
 	err = s.submit(runs, func(arguments, names []string) (id string, err error) {
 		job, err := slurm.Submit(ctx, arguments)
 		if err != nil {
@@ -101,7 +101,7 @@ func (p *Plan) Preview(
 	if err != nil {
 		return "", nil, err
 	}
-	s.folder = runfolder.Folder(filepath.Join(s.dir, "DATE"))
+	s.folder = store.Folder(filepath.Join(s.dir, "DATE"))
 	if s.size, err = slurm.ArrayLimit(ctx); err != nil {
 		s.size = slurm.DefaultArrayLimit
 	}
@@ -160,9 +160,9 @@ func sortedByRole(runs []pending) []pending {
 type submitter struct {
 	Submission
 	sbatch slurm.Options
-	dir    string           // OUT/slurm
-	folder runfolder.Folder // this submission's, in dir
-	size   int              // of the largest array that may be accepted
+	dir    string       // OUT/slurm
+	folder store.Folder // this submission's, in dir
+	size   int          // of the largest array that may be accepted
 
 	// These hold the ids of jobs that have not ended: all of the sweep's, those with teachers, and those
 	// that a control may need.
@@ -196,7 +196,7 @@ func (s *submitter) unfinished(
 		case errors.Is(err, curbench.ErrNotApplicable):
 		case err != nil:
 			return nil, nil, err
-		case runfolder.Folder(dir).Finished():
+		case store.Folder(dir).Finished():
 			_, err := run.Intact(dir)
 			damaged = cmp.Or(damaged, err)
 		case queued[r.name] != "":

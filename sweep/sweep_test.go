@@ -11,7 +11,7 @@ import (
 
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/method"
 	"github.com/curbench-go/curbench/tensor"
@@ -164,7 +164,7 @@ func TestSweepGoesOnPastAFailure(t *testing.T) {
 	for _, o := range outcomes {
 		if o.Config.Method == "broken" {
 			testenv.WantError(t, o.Err, "a bug")
-		} else if o.Err != nil || o.Result.Jobs != 3 || runfolder.Folder(o.Result.Dir).Has(runfolder.Best) != (o.Config.Method == "base") {
+		} else if o.Err != nil || o.Result.Jobs != 3 || store.Folder(o.Result.Dir).Has(store.Best) != (o.Config.Method == "base") {
 			t.Errorf("%+v", o)
 		}
 	}

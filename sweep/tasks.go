@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/curbench-go/curbench"
-	"github.com/curbench-go/curbench/internal/formats/atomicfile"
+	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/message/usage"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
 	"github.com/curbench-go/curbench/internal/slurm"
+	"github.com/curbench-go/curbench/internal/store"
 )
 
 // The files of a submission, which has a folder under OUT/slurm.
@@ -33,7 +33,7 @@ type tasks struct {
 }
 
 // script returns what each task runs. Its argument is the place of its array's first run in the tasks.
-func script(folder runfolder.Folder) (string, error) {
+func script(folder store.Folder) (string, error) {
 	program, err := os.Executable()
 	if err != nil {
 		return "", err
@@ -47,13 +47,13 @@ func script(folder runfolder.Folder) (string, error) {
 	return fmt.Sprintf("#!/bin/sh\ncd %s && exec %s $(($1 + SLURM_ARRAY_TASK_ID))\n", slurm.Quote(here), task), nil
 }
 
-func writeTasks(folder runfolder.Folder, o Options, runs []pending) error {
+func writeTasks(folder store.Folder, o Options, runs []pending) error {
 	text, err := script(folder)
 	if err != nil {
 		return err
 	}
 	t := tasks{
-		Format:          runfolder.Format,
+		Format:          store.Format,
 		DataDir:         o.DataDir,
 		Out:             o.Out,
 		Device:          o.Device,
@@ -74,7 +74,7 @@ func writeTasks(folder runfolder.Folder, o Options, runs []pending) error {
 // RunTask does one of the runs that Submit listed in a file. Of the options it takes the callbacks.
 func RunTask(ctx context.Context, file string, index int, o curbench.Options) error {
 	var t tasks
-	if err := runfolder.Folder(filepath.Dir(file)).ReadJSON(filepath.Base(file), &t); err != nil {
+	if err := store.Folder(filepath.Dir(file)).ReadJSON(filepath.Base(file), &t); err != nil {
 		return err
 	}
 	if index < 0 || index >= len(t.Runs) {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/curbench-go/curbench/internal/declare/param"
-	"github.com/curbench-go/curbench/internal/formats/atomicfile"
+	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/weights"
 	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/nn"

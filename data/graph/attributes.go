@@ -8,9 +8,9 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/tabular"
-	"github.com/curbench-go/curbench/internal/formats/archive"
-	"github.com/curbench-go/curbench/internal/formats/limit"
+	"github.com/curbench-go/curbench/internal/declare/limit"
 	"github.com/curbench-go/curbench/internal/message/quantity"
+	"github.com/curbench-go/curbench/internal/reader/archive"
 )
 
 // attributes is some numbers for each node.

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/curbench-go/curbench/internal/formats/archive"
 	"github.com/curbench-go/curbench/internal/formats/original"
+	"github.com/curbench-go/curbench/internal/reader/archive"
 )
 
 // tuFiles is the original.Files of a TUDataset at a path. The copy of a zip is a folder too.

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/archive"
-	"github.com/curbench-go/curbench/internal/formats/label"
-	"github.com/curbench-go/curbench/internal/formats/userfiles"
+	"github.com/curbench-go/curbench/internal/codec/labeltext"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/reader/archive"
+	"github.com/curbench-go/curbench/internal/reader/userfiles"
 	"github.com/curbench-go/curbench/metric"
 )
 
@@ -148,9 +148,9 @@ func (r *ogbReader) readLabels() error {
 			className, err := r.names.class(int(class))
 			r.labels = append(r.labels, className)
 			return err
-		case label.NoNumber(cell):
+		case labeltext.NoNumber(cell):
 			r.labels = append(r.labels, "")
-		case label.IsNumber(cell):
+		case labeltext.IsNumber(cell):
 			return fmt.Errorf("the label %.40s is not a whole number, and regression is not supported", cell)
 		default:
 			return fmt.Errorf("the label %.40q is not the number of a class", cell)

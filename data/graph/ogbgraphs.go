@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/curbench-go/curbench/internal/formats/archive"
+	"github.com/curbench-go/curbench/internal/reader/archive"
 )
 
 // The number of values of each feature that OGB gives an atom and a bond.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/curbench-go/curbench/internal/formats/archive"
+	"github.com/curbench-go/curbench/internal/reader/archive"
 )
 
 // eachLine gives the fields of each line that has some, in a slice that it reuses.

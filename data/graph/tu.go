@@ -8,10 +8,10 @@ import (
 	"strconv"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/archive"
 	"github.com/curbench-go/curbench/internal/formats/original"
 	"github.com/curbench-go/curbench/internal/formats/reading"
-	"github.com/curbench-go/curbench/internal/formats/userfiles"
+	"github.com/curbench-go/curbench/internal/reader/archive"
+	"github.com/curbench-go/curbench/internal/reader/userfiles"
 )
 
 // A TUDataset's files are named by its title and these endings.

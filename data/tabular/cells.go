@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/curbench-go/curbench/internal/formats/label"
-	"github.com/curbench-go/curbench/internal/formats/limit"
+	"github.com/curbench-go/curbench/internal/codec/labeltext"
+	"github.com/curbench-go/curbench/internal/declare/limit"
 )
 
 // cells is a column as it was read. The first cell with a value settles whether it is one of lists,
@@ -51,7 +51,7 @@ func (c *cells) add(cell string, separated bool) error {
 	return nil
 }
 
-func isNoList(cell string) bool { return cell == "[]" || label.NoNumber(cell) }
+func isNoList(cell string) bool { return cell == "[]" || labeltext.NoNumber(cell) }
 
 func (c *cells) addList(cell string) error {
 	if isNoList(cell) {
@@ -85,7 +85,7 @@ func appendList(numbers []float32, cell string) (_ []float32, ok bool) {
 		switch {
 		case err == nil:
 			numbers = append(numbers, float32(number))
-		case label.NoNumber(item):
+		case labeltext.NoNumber(item):
 			numbers = append(numbers, missing)
 		default:
 			return nil, false
@@ -129,7 +129,7 @@ func (c *cells) first(n int) (texts []string) {
 		if len(texts) == n {
 			break
 		}
-		if !label.NoCategory(cell) {
+		if !labeltext.NoCategory(cell) {
 			texts = append(texts, cell)
 		}
 	}

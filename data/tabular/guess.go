@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/curbench-go/curbench/internal/formats/label"
-	"github.com/curbench-go/curbench/internal/formats/labelled"
-	"github.com/curbench-go/curbench/internal/formats/table"
+	"github.com/curbench-go/curbench/internal/codec/labeltext"
+	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/reader/usertable"
 )
 
 // guess settles from the first file's content whether it has a header, and which column has the labels. If
@@ -23,7 +23,7 @@ func (c *collector) guess(path string, options table.Options) []table.HeaderTest
 	case c.trained == nil:
 		const note = "the first row is taken for data, so the columns are called 1 to %d"
 		c.notes = append(c.notes, fmt.Sprintf(note, len(s.names)))
-	case slices.ContainsFunc(c.trained.Header, labelled.IsOdd):
+	case slices.ContainsFunc(c.trained.Header, usertable.IsOdd):
 		c.warn("%s seems to have no header, so its columns are taken in the order of the run's table; "+
 			"--no-header confirms that", path)
 	}
@@ -71,11 +71,11 @@ func (s sample) startsWithData() bool {
 	again, strange := 0, 0
 	for column, cell := range first {
 		switch p := profileOf(rest, column); {
-		case label.NoNumber(cell):
+		case labeltext.NoNumber(cell):
 		case p.numeric() && !isNumeral(cell):
 			return false
 		case p.numeric() || !p.repeats():
-		case p.counts[label.Key(cell)] > 0:
+		case p.counts[labeltext.Key(cell)] > 0:
 			again++
 		default:
 			strange++
@@ -121,9 +121,9 @@ func (s sample) startsWithExample(c choice) bool {
 	fitting, strange := 0, 0
 	for i, column := range c.trained.Columns {
 		cell := s.rows[0][slices.Index(s.names, found.Inputs[i])]
-		_, known := slices.BinarySearch(column.Categories, label.Key(cell))
+		_, known := slices.BinarySearch(column.Categories, labeltext.Key(cell))
 		switch {
-		case label.NoNumber(cell):
+		case labeltext.NoNumber(cell):
 		case known || len(column.Mean) == 1 && isNumeral(cell):
 			fitting++
 		case len(column.Mean) == 1:
@@ -165,7 +165,7 @@ func (c choice) guessLabel(s sample) (string, error) {
 	var used, candidates []string
 	for column, name := range s.names {
 		p := profileOf(s.rows, column)
-		if p.filled == 0 || labelled.IsAside(name) || slices.Contains(c.Ignored, name) {
+		if p.filled == 0 || usertable.IsAside(name) || slices.Contains(c.Ignored, name) {
 			continue
 		}
 		used = append(used, name)

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/curbench-go/curbench/internal/formats/labelled"
-	"github.com/curbench-go/curbench/internal/formats/limit"
+	"github.com/curbench-go/curbench/internal/declare/limit"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/reader/usertable"
 )
 
 // labelNames are fewer than a text's: beside numbers, "category" and "rating" are mostly inputs.
@@ -16,7 +16,7 @@ var labelNames = strings.Fields("label labels class target outcome species y")
 
 // choice is which columns to read. The first file settles what the user has left open.
 type choice struct {
-	labelled.Columns
+	usertable.Columns
 	// numbered says that the file has no header.
 	numbered bool
 	// trained is the form of the net that is to predict, or nil. If it is scored, the labels are read too.
@@ -25,7 +25,7 @@ type choice struct {
 }
 
 // find returns the columns in a header.
-func (c choice) find(header []string) (_ labelled.Columns, err error) {
+func (c choice) find(header []string) (_ usertable.Columns, err error) {
 	if len(header) > limit.Columns {
 		return c.Columns, fmt.Errorf("there are more than %d columns, which is the limit; "+
 			"save the numbers as one list column, or as an .npz", limit.Columns)
@@ -53,14 +53,14 @@ func (c choice) findTrainedLabel(header []string) (string, error) {
 }
 
 func usualLabel(header, taken []string) (string, error) {
-	name, err := labelled.Usual(header, labelNames, taken, false)
+	name, err := usertable.Usual(header, labelNames, taken, false)
 	if err != nil {
 		return "", fmt.Errorf("%w the label; name it with --label-column", err)
 	}
 	return name, nil
 }
 
-func (c choice) findFirst(header []string) (_ labelled.Columns, err error) {
+func (c choice) findFirst(header []string) (_ usertable.Columns, err error) {
 	if c.Label == "" && c.numbered {
 		c.Label = header[len(header)-1]
 	} else if c.Label == "" {
@@ -74,7 +74,7 @@ func (c choice) findFirst(header []string) (_ labelled.Columns, err error) {
 		}
 	}
 	c.Inputs = slices.DeleteFunc(slices.Clone(header), func(name string) bool {
-		return name == c.Label || labelled.IsAside(name) || slices.Contains(c.Ignored, name)
+		return name == c.Label || usertable.IsAside(name) || slices.Contains(c.Ignored, name)
 	})
 	switch {
 	case slices.Contains(c.Ignored, c.Label):
@@ -116,12 +116,12 @@ func (c choice) isHeader(names []string) bool {
 	if err != nil {
 		return false
 	}
-	return !labelled.IsPosition(found.Label) || !slices.ContainsFunc(names, labelled.IsOdd)
+	return !usertable.IsPosition(found.Label) || !slices.ContainsFunc(names, usertable.IsOdd)
 }
 
 // positions finds the columns in a file without a header, which has those that the net was trained on in
 // their order. The labels may be in another place, or left out if they are not needed.
-func (c choice) positions(numbers []string) (labelled.Columns, error) {
+func (c choice) positions(numbers []string) (usertable.Columns, error) {
 	f, width := c.trained, len(numbers)
 	header := f.Header
 	others := slices.DeleteFunc(slices.Clone(header), func(name string) bool { return name == f.Label })
@@ -138,7 +138,7 @@ func (c choice) positions(numbers []string) (labelled.Columns, error) {
 		header = slices.Insert(others, at, f.Label)
 	}
 	numberOf := func(name string) string { return strconv.Itoa(slices.Index(header, name) + 1) }
-	found := labelled.Columns{Label: c.Label}
+	found := usertable.Columns{Label: c.Label}
 	if c.scored && c.Label == "" {
 		found.Label = numberOf(f.Label)
 	}

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/label"
-	"github.com/curbench-go/curbench/internal/formats/labelled"
-	"github.com/curbench-go/curbench/internal/formats/limit"
+	"github.com/curbench-go/curbench/internal/codec/labeltext"
+	"github.com/curbench-go/curbench/internal/declare/limit"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/reader/usertable"
 )
 
 // survey counts what a column's cells are.
@@ -28,7 +28,7 @@ func (c *cells) survey() (s survey) {
 	for _, cell := range c.all() {
 		n := parseNumeral(cell)
 		if n.valid == 0 {
-			if !label.NoNumber(cell) {
+			if !labeltext.NoNumber(cell) {
 				s.words++
 			}
 			if 10*s.words > c.rows { // the rest cannot make it numeric
@@ -132,7 +132,7 @@ func (c *collector) readNumbers(kept *cells, mark marks) *column {
 			continue
 		}
 		read.numbers[row] = missing
-		if label.NoNumber(cell) {
+		if labeltext.NoNumber(cell) {
 			continue
 		}
 		if slips == 0 {
@@ -155,8 +155,8 @@ func readCategories(kept *cells) *column {
 			continue
 		}
 		keys[cell] = ""
-		if !label.NoCategory(cell) {
-			keys[cell] = strings.Clone(label.Key(cell))
+		if !labeltext.NoCategory(cell) {
+			keys[cell] = strings.Clone(labeltext.Key(cell))
 		}
 	}
 	read := &column{
@@ -180,8 +180,8 @@ func (c *collector) isInput(read *column, kept *cells) bool {
 		return true
 	case filled == 0:
 		c.warn("left out the column %.40q, which is empty", read.name)
-	case labelled.AreMolecules(kept.first(200)):
-		c.warnings = append(c.warnings, labelled.MoleculesWarning(read.name, "is left out"))
+	case usertable.AreMolecules(kept.first(200)):
+		c.warnings = append(c.warnings, usertable.MoleculesWarning(read.name, "is left out"))
 	case len(read.categories) >= few && 2*len(read.categories) > filled:
 		c.warn("left out the column %.40q, which looks like ids or free text: most of its values, such as "+
 			"%.40q, are distinct", read.name, kept.first(1)[0])

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/labelled"
-	"github.com/curbench-go/curbench/internal/formats/table"
+	"github.com/curbench-go/curbench/internal/codec/table"
+	"github.com/curbench-go/curbench/internal/reader/usertable"
 )
 
 func init() {
@@ -16,7 +16,7 @@ func init() {
 }
 
 func register(known func(path string) bool) {
-	kind := labelled.Kind{Known: known, Content: "values", NewCollector: newCollector}
+	kind := usertable.Kind{Known: known, Content: "values", NewCollector: newCollector}
 	read := func(ctx context.Context, request data.Request) (*data.Dataset, error) {
 		d, err := kind.Read(ctx, request)
 		if err == nil && request.Form == nil {
@@ -48,7 +48,7 @@ type source struct {
 	first int
 }
 
-func newCollector(request data.Request) (labelled.Collector, error) {
+func newCollector(request data.Request) (usertable.Collector, error) {
 	given := request.Options
 	c := &collector{}
 	c.numbered = given.NoHeader
@@ -84,7 +84,7 @@ func (c *collector) HasInputs(header []string) bool {
 	return c.Inputs != nil && checkNames(header, c.Inputs) == nil
 }
 
-func (c *collector) Choose(t *table.File) (labelled.Columns, error) {
+func (c *collector) Choose(t *table.File) (usertable.Columns, error) {
 	if c.doubt != nil {
 		return c.Columns, c.doubt
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/tabular"
 	_ "github.com/curbench-go/curbench/data/text"
-	"github.com/curbench-go/curbench/internal/formats/limit"
+	"github.com/curbench-go/curbench/internal/declare/limit"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 )
 

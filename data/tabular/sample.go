@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/label"
-	"github.com/curbench-go/curbench/internal/formats/limit"
-	"github.com/curbench-go/curbench/internal/formats/table"
+	"github.com/curbench-go/curbench/internal/codec/labeltext"
+	"github.com/curbench-go/curbench/internal/codec/table"
+	"github.com/curbench-go/curbench/internal/declare/limit"
 )
 
 // sample is the first rows of a file. They settle what no flag and no name does, if they leave no doubt.
@@ -57,8 +57,8 @@ func profileOf(rows [][]string, column int) profile {
 	for _, row := range rows {
 		cell := row[column]
 		_ = kept.add(cell, true) // only a list can fail
-		if !label.NoCategory(cell) {
-			p.counts[label.Key(cell)]++
+		if !labeltext.NoCategory(cell) {
+			p.counts[labeltext.Key(cell)]++
 			p.filled++
 			p.fractions = p.fractions || hasFraction(cell)
 		}

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/labelled"
-	"github.com/curbench-go/curbench/internal/formats/table"
+	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/reader/usertable"
 )
 
 // choice is which columns to read, by their folded names. Empty ones are yet to be found.
@@ -41,7 +41,7 @@ func (c choice) find(header []string, guess bool) (_ choice, err error) {
 	}
 	if c.lacksLabel() {
 		taken := slices.Concat(c.texts, c.trained)
-		if c.label, err = labelled.Usual(header, labelled.LabelNames, taken, c.numbered); err != nil {
+		if c.label, err = usertable.Usual(header, usertable.LabelNames, taken, c.numbered); err != nil {
 			return c, fmt.Errorf("%w the label; name it with --label-column", err)
 		}
 	}
@@ -60,7 +60,7 @@ func (c choice) find(header []string, guess bool) (_ choice, err error) {
 			return c, fmt.Errorf("two columns are called %q", name)
 		case slices.Contains(names[:i], name):
 			return c, usage.Errorf("the column %q is named twice", name)
-		case len(c.trained) > 0 && labelled.IsPosition(name) && slices.ContainsFunc(header, labelled.IsOdd):
+		case len(c.trained) > 0 && usertable.IsPosition(name) && slices.ContainsFunc(header, usertable.IsOdd):
 			// A row that has the label 1 must not pass for a header with the column 1.
 			return c, usage.Errorf("no header has the column %q; name the text's with --text-column", name)
 		}
@@ -68,12 +68,14 @@ func (c choice) find(header []string, guess bool) (_ choice, err error) {
 	return c, nil
 }
 
-func (c choice) columns() labelled.Columns { return labelled.Columns{Inputs: c.texts, Label: c.label} }
+func (c choice) columns() usertable.Columns {
+	return usertable.Columns{Inputs: c.texts, Label: c.label}
+}
 
 func (c choice) findTexts(header []string, guess bool) ([]string, error) {
 	candidates := [][]string{c.trained}
 	if len(c.trained) != 1 {
-		candidates = append(candidates, labelled.PairNames...)
+		candidates = append(candidates, usertable.PairNames...)
 	}
 	missing := func(name string) bool { return !slices.Contains(header, name) }
 	for _, names := range candidates {
@@ -84,9 +86,9 @@ func (c choice) findTexts(header []string, guess bool) ([]string, error) {
 	if c.numbered && len(header) == len(c.trained) {
 		return header, nil
 	}
-	name, err := labelled.Usual(header, labelled.TextNames, []string{c.label}, c.numbered)
+	name, err := usertable.Usual(header, usertable.TextNames, []string{c.label}, c.numbered)
 	others := slices.DeleteFunc(slices.Clone(header), func(name string) bool {
-		return name == c.label || labelled.IsAside(name)
+		return name == c.label || usertable.IsAside(name)
 	})
 	if err != nil && guess && c.label != "" && len(others) == 1 {
 		return others, nil
@@ -97,10 +99,10 @@ func (c choice) findTexts(header []string, guess bool) ([]string, error) {
 // byContent completes the choice for a file without a header, if one column is left for the label, or two for
 // the text and the label. Of two, the label's has at most half as many distinct values in the first rows.
 func (c choice) byContent(path string, options table.Options) (choice, error) {
-	if !c.lacksLabel() || labelled.IsPosition(c.trainedLabel) {
+	if !c.lacksLabel() || usertable.IsPosition(c.trainedLabel) {
 		return c, nil
 	}
-	if c.texts == nil && slices.ContainsFunc(c.trained, labelled.IsPosition) {
+	if c.texts == nil && slices.ContainsFunc(c.trained, usertable.IsPosition) {
 		c.texts = c.trained
 	}
 	values, err := sampleColumns(path, options)

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/archive"
+	"github.com/curbench-go/curbench/internal/reader/archive"
 )
 
 // readRawMRPC makes GLUE's split from Microsoft's files, since no archive of it may be handed on.

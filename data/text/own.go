@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/labelled"
-	"github.com/curbench-go/curbench/internal/formats/table"
+	"github.com/curbench-go/curbench/internal/codec/table"
+	"github.com/curbench-go/curbench/internal/reader/usertable"
 )
 
 func init() {
-	tables := labelled.Kind{Known: table.Known, Content: "text", NewCollector: newCollector}
+	tables := usertable.Kind{Known: table.Known, Content: "text", NewCollector: newCollector}
 	data.RegisterFormat(data.Format{Domain: data.Text, Holds: tables.Holds, Read: tables.Read})
 }
 
@@ -21,7 +21,7 @@ type collector struct {
 	set Set
 }
 
-func newCollector(request data.Request) (labelled.Collector, error) {
+func newCollector(request data.Request) (usertable.Collector, error) {
 	given := request.Options
 	c := &collector{}
 	c.numbered = given.NoHeader
@@ -59,13 +59,13 @@ func (c *collector) hasTexts() table.HeaderTest {
 
 func (c *collector) HasInputs(header []string) bool { return c.hasTexts()(header) }
 
-func (c *collector) Choose(t *table.File) (labelled.Columns, error) {
+func (c *collector) Choose(t *table.File) (usertable.Columns, error) {
 	found, err := c.find(t.Header, true)
 	switch {
 	case err == nil:
 		c.choice = found
 	case c.texts == nil && c.trained == nil && len(t.Header) > 2 && !c.HasInputs(t.Header):
-		err = fmt.Errorf("%w; %w", err, labelled.ErrNoText)
+		err = fmt.Errorf("%w; %w", err, usertable.ErrNoText)
 	}
 	return c.columns(), err
 }
@@ -91,8 +91,8 @@ func (c *collector) Finish() (*data.Dataset, error) {
 		Notes:    []string{fmt.Sprintf("text from %q", strings.Join(c.texts, `, `))},
 	}
 	for i, name := range c.texts {
-		if labelled.AreMolecules([][]string{c.set.First, c.set.Second}[i]) {
-			d.Warnings = append(d.Warnings, labelled.MoleculesWarning(name, "a text net reads them as words"))
+		if usertable.AreMolecules([][]string{c.set.First, c.set.Second}[i]) {
+			d.Warnings = append(d.Warnings, usertable.MoleculesWarning(name, "a text net reads them as words"))
 		}
 	}
 	return d, nil

@@ -13,7 +13,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/text"
-	"github.com/curbench-go/curbench/internal/formats/limit"
+	"github.com/curbench-go/curbench/internal/declare/limit"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/metric"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/archive"
+	"github.com/curbench-go/curbench/internal/reader/archive"
 )
 
 // layout describes the files of a GLUE task. They are cut at tabs and line ends, and quotes are plain text.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/protocol"
-	"github.com/curbench-go/curbench/internal/formats/labelled"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/reader/usertable"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -67,12 +67,12 @@ type form struct {
 
 // Form implements data.Portable.
 func (s *Set) Form() any {
-	f := form{Columns: labelled.TextNames[:1], MaxTokens: s.ownLimit()}
+	f := form{Columns: usertable.TextNames[:1], MaxTokens: s.ownLimit()}
 	switch {
 	case s.columns != nil:
 		f.Columns = s.columns
 	case s.Second != nil:
-		f.Columns = labelled.PairNames[0]
+		f.Columns = usertable.PairNames[0]
 	}
 	return f
 }

@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/table"
+	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 )
 

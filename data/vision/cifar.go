@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/archive"
+	"github.com/curbench-go/curbench/internal/reader/archive"
 	"github.com/curbench-go/curbench/metric"
 )
 

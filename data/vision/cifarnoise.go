@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/archive"
+	"github.com/curbench-go/curbench/internal/reader/archive"
 )
 
 // Pixels returns an image's bytes, which instance noise depends on.

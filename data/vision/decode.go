@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/archive"
-	"github.com/curbench-go/curbench/internal/formats/picture"
+	"github.com/curbench-go/curbench/internal/codec/imagefile"
+	"github.com/curbench-go/curbench/internal/reader/archive"
 )
 
 // decodeAll reads a benchmark's images, whose pixels must never change. Of several errors it
@@ -27,7 +27,7 @@ func decodeAll(
 	failures := make([]error, len(names))
 	err := eachImage(ctx, store, "reading images", len(names), func(i int) {
 		failures[i] = files.Stream(names[i], func(r io.Reader) error {
-			pixels, err := picture.ReadAsFirst(ctx, r, side)
+			pixels, err := imagefile.ReadAsFirst(ctx, r, side)
 			if err != nil {
 				return fmt.Errorf("%s: %w", files.Where(names[i]), err)
 			}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/curbench-go/curbench/internal/formats/picture"
+	"github.com/curbench-go/curbench/internal/codec/imagefile"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 )
 
@@ -51,26 +51,26 @@ func (r *fileReader) scaleDeep(ctx context.Context, files []*imageFile) error {
 	return nil
 }
 
-func spanOf(files []*imageFile) picture.Range {
-	span := picture.EmptyRange()
+func spanOf(files []*imageFile) imagefile.Range {
+	span := imagefile.EmptyRange()
 	for _, file := range files {
 		span = span.Union(*file.span)
 	}
 	if span.Low > span.High { // every sample is NaN or transparent
-		return picture.Range{}
+		return imagefile.Range{}
 	}
 	return span
 }
 
 // isFarOutside allows a tenth, since new images always hold a few new extremes.
-func isFarOutside(span, trained picture.Range) bool {
+func isFarOutside(span, trained imagefile.Range) bool {
 	return span.Union(trained).Width() > 1.1*trained.Width()
 }
 
 // warnOfFewLevels is for a range that does not suit most images, as when one has a saturated pixel.
 func (r *fileReader) warnOfFewLevels(deep []*imageFile) {
 	const fewest = 16
-	scale := picture.Range{High: math.MaxUint16}
+	scale := imagefile.Range{High: math.MaxUint16}
 	if r.set.scale != nil {
 		scale = *r.set.scale
 	}
@@ -90,4 +90,4 @@ func (r *fileReader) warnOfFewLevels(deep []*imageFile) {
 	}
 }
 
-func describe(r picture.Range) string { return fmt.Sprintf("%.6g to %.6g", r.Low, r.High) }
+func describe(r imagefile.Range) string { return fmt.Sprintf("%.6g to %.6g", r.Low, r.High) }

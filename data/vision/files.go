@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/codec/imagefile"
 	"github.com/curbench-go/curbench/internal/formats/photos"
-	"github.com/curbench-go/curbench/internal/formats/picture"
 	"github.com/curbench-go/curbench/internal/formats/reading"
-	"github.com/curbench-go/curbench/internal/formats/userfiles"
 	"github.com/curbench-go/curbench/internal/message/quantity"
+	"github.com/curbench-go/curbench/internal/reader/userfiles"
 )
 
 // imageFile is one of a user's images.
@@ -26,7 +26,7 @@ type imageFile struct {
 	pixels []byte
 	// span is that of the samples if they have more than 8 bits. With unscaled they have no agreed
 	// white, and pixels waits for the set's range.
-	span     *picture.Range
+	span     *imagefile.Range
 	unscaled bool
 	// uncorrected says that a fault of the first release was kept, for a net that it trained.
 	uncorrected bool
@@ -101,7 +101,7 @@ func (r *fileReader) rescale(ctx context.Context, files []*imageFile) error {
 
 func (r *fileReader) decodeEach(ctx context.Context, task string, files []*imageFile) error {
 	return eachImage(ctx, r.Store, task, len(files), func(i int) {
-		files[i].failure = picture.WithFile(files[i].path, func(content *io.SectionReader) error {
+		files[i].failure = imagefile.WithFile(files[i].path, func(content *io.SectionReader) error {
 			return r.decode(ctx, files[i], content)
 		})
 	})
@@ -109,16 +109,16 @@ func (r *fileReader) decodeEach(ctx context.Context, task string, files []*image
 
 func (r *fileReader) decode(ctx context.Context, file *imageFile, content *io.SectionReader) error {
 	if reading.IsFirst(ctx) {
-		pixels, err := picture.ReadAsFirst(ctx, content, r.set.Side)
+		pixels, err := imagefile.ReadAsFirst(ctx, content, r.set.Side)
 		copy(file.pixels, pixels)
 		return err
 	}
-	p, err := picture.Read(ctx, content, r.set.Side, r.set.scale)
+	p, err := imagefile.Read(ctx, content, r.set.Side, r.set.scale)
 	if err != nil {
 		return err
 	}
 	if r.asTrainedByFirst && p.Corrected {
-		pixels, err := picture.ReadAsFirst(ctx, content, r.set.Side)
+		pixels, err := imagefile.ReadAsFirst(ctx, content, r.set.Side)
 		if err == nil && !bytes.Equal(pixels, p.Pixels) {
 			p.Pixels = pixels
 			file.uncorrected = true

@@ -182,7 +182,7 @@ func TestUnreadableImages(t *testing.T) {
 func TestOldRunsReadImagesAsInTheirTraining(t *testing.T) {
 	type byPillow struct{ Files map[string][]byte }
 	var cases map[string]byPillow
-	fixture := testenv.Read(t, testenv.Root(), "internal", "formats", "picture", "testdata", "pictures.json")
+	fixture := testenv.Read(t, testenv.Root(), "internal", "codec", "imagefile", "testdata", "pictures.json")
 	testenv.Must(t, json.Unmarshal([]byte(fixture), &cases))
 	files := map[string]string{
 		"a/fax.tif":    string(cases["tiff 1"].Files["group4"]),

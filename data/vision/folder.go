@@ -12,10 +12,10 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/archive"
 	"github.com/curbench-go/curbench/internal/formats/original"
 	"github.com/curbench-go/curbench/internal/formats/reading"
-	"github.com/curbench-go/curbench/internal/formats/userfiles"
+	"github.com/curbench-go/curbench/internal/reader/archive"
+	"github.com/curbench-go/curbench/internal/reader/userfiles"
 )
 
 func init() {

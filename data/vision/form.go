@@ -6,15 +6,15 @@ import (
 	"fmt"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/codec/imagefile"
 	"github.com/curbench-go/curbench/internal/formats/photos"
-	"github.com/curbench-go/curbench/internal/formats/picture"
 )
 
 // form is what a net expects of images.
 type form struct {
 	*Set
 	// Scale is the values that are black and white in images of more than 8 bits.
-	Scale *picture.Range `json:"scale,omitempty"`
+	Scale *imagefile.Range `json:"scale,omitempty"`
 	// Corrected is missing from the runs of format 1's release, which misread some files.
 	Corrected bool `json:"corrected"`
 	// Pretrained is set by photos.Set, whose form is otherwise this one.

@@ -17,10 +17,10 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/archive"
-	"github.com/curbench-go/curbench/internal/formats/limit"
-	"github.com/curbench-go/curbench/internal/formats/picture"
-	"github.com/curbench-go/curbench/internal/formats/userfiles"
+	"github.com/curbench-go/curbench/internal/codec/imagefile"
+	"github.com/curbench-go/curbench/internal/declare/limit"
+	"github.com/curbench-go/curbench/internal/reader/archive"
+	"github.com/curbench-go/curbench/internal/reader/userfiles"
 )
 
 // The files of MNIST and its kin are named like train-images-idx3-ubyte.gz.
@@ -61,7 +61,7 @@ func readIDX(ctx context.Context, request data.Request, set *Set) (*data.Dataset
 		err := readRecords(file, 3, func(size []int, record []byte) error {
 			grey := &image.Gray{Pix: record, Stride: size[2], Rect: image.Rect(0, 0, size[2], size[1])}
 			number := len(set.Images) - first
-			set.Images = append(set.Images, picture.Square(grey, set.Side))
+			set.Images = append(set.Images, imagefile.Square(grey, set.Side))
 			splits = append(splits, split)
 			if number%1024 == 0 && request.Progress != nil {
 				request.Progress("reading "+filepath.Base(file), int64(number), int64(size[0]))
@@ -122,9 +122,9 @@ func readRecords(file string, dimensions int, each func(size []int, record []byt
 				length *= float64(size[i])
 			}
 		}
-		if length > limit.Pixels || slices.Max(append(size[1:], 0)) > picture.MaxSide {
+		if length > limit.Pixels || slices.Max(append(size[1:], 0)) > imagefile.MaxSide {
 			return fmt.Errorf("%s: the images have %v pixels, and the limit is %d in all and %d on a side",
-				file, size[1:], limit.Pixels, picture.MaxSide)
+				file, size[1:], limit.Pixels, imagefile.MaxSide)
 		}
 		// An image takes room however few pixels it comes with.
 		if err := limit.CheckUnpacked(file, info.Size(), float64(size[0])*max(length, math.Pow(16, float64(dimensions-1)))); err != nil {

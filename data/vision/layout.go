@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/curbench-go/curbench/internal/formats/userfiles"
+	"github.com/curbench-go/curbench/internal/reader/userfiles"
 )
 
 // tree is the folders that hold images, directly or further down.

@@ -8,20 +8,20 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/curbench-go/curbench/internal/formats/atomicfile"
-	"github.com/curbench-go/curbench/internal/formats/filelock"
-	"github.com/curbench-go/curbench/internal/formats/picture"
+	"github.com/curbench-go/curbench/internal/codec/imagefile"
+	"github.com/curbench-go/curbench/internal/disk/atomicfile"
+	"github.com/curbench-go/curbench/internal/disk/filelock"
 )
 
 // memo lists a folder's images that have been decoded, by their hashes. It only saves time, so any
 // failure to read or write it is ignored.
 type memo struct {
 	path   string // empty if there is no place for it
-	depths map[[sha256.Size]byte]picture.Depth
+	depths map[[sha256.Size]byte]imagefile.Depth
 }
 
 func openMemo(cache, images string) memo {
-	m := memo{depths: map[[sha256.Size]byte]picture.Depth{}}
+	m := memo{depths: map[[sha256.Size]byte]imagefile.Depth{}}
 	folder, err := filepath.Abs(images)
 	if err != nil || cache == "" {
 		return m

@@ -6,8 +6,8 @@ import (
 	"os"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/codec/imagefile"
 	"github.com/curbench-go/curbench/internal/formats/photos"
-	"github.com/curbench-go/curbench/internal/formats/picture"
 	"github.com/curbench-go/curbench/internal/formats/reading"
 )
 
@@ -52,8 +52,8 @@ func survey(file *imageFile) (plain bool, err error) {
 		return false, err
 	}
 	file.streamed = photos.File{Path: file.path, Changed: info.ModTime()}
-	err = picture.WithFile(file.path, func(content *io.SectionReader) (err error) {
-		file.streamed.Sum, plain, err = picture.Survey(content)
+	err = imagefile.WithFile(file.path, func(content *io.SectionReader) (err error) {
+		file.streamed.Sum, plain, err = imagefile.Survey(content)
 		return err
 	})
 	return plain, err
@@ -71,10 +71,10 @@ func (r *fileReader) probeEach(ctx context.Context, files []*imageFile) error {
 			unknown = append(unknown, file)
 		}
 	}
-	depths := make([]picture.Depth, len(unknown))
+	depths := make([]imagefile.Depth, len(unknown))
 	err := eachImage(ctx, r.Store, "checking images", len(unknown), func(i int) {
-		unknown[i].failure = picture.WithFile(unknown[i].path, func(content *io.SectionReader) (err error) {
-			depths[i], err = picture.Probe(ctx, content)
+		unknown[i].failure = imagefile.WithFile(unknown[i].path, func(content *io.SectionReader) (err error) {
+			depths[i], err = imagefile.Probe(ctx, content)
 			return err
 		})
 	})

@@ -15,9 +15,9 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/vision"
+	"github.com/curbench-go/curbench/internal/codec/imagefile"
 	"github.com/curbench-go/curbench/internal/engine/device"
 	"github.com/curbench-go/curbench/internal/formats/photos"
-	"github.com/curbench-go/curbench/internal/formats/picture"
 	"github.com/curbench-go/curbench/internal/formats/reading"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/internal/testkit/testnet"
@@ -41,7 +41,7 @@ func mustStream(t *testing.T, files map[string]string) *data.Dataset {
 func levelsOf(examples data.Examples, view data.View, rows ...int) (levels []float32, err error) {
 	defer device.Recover(&err)
 	const level = 1.0 / 255
-	processor := photos.Processor{Shortest: 32, Side: 32, Filter: picture.Bicubic, Std: [3]float64{level, level, level}}
+	processor := photos.Processor{Shortest: 32, Side: 32, Filter: imagefile.Bicubic, Std: [3]float64{level, level, level}}
 	batch := (&photos.Inputs{Set: examples.(*photos.Set), Processor: processor}).NewBatch()
 	batch.Load(rows, view)
 	return batch.(*photos.Batch).Pixels, nil

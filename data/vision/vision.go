@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/picture"
+	"github.com/curbench-go/curbench/internal/codec/imagefile"
 )
 
 // Channels is the number of colours: red, green and blue.
@@ -30,7 +30,7 @@ type Set struct {
 	Flip bool `json:"flip"`
 
 	// scale, unless nil, is the values that became black and white in files of more than 8 bits.
-	scale *picture.Range
+	scale *imagefile.Range
 }
 
 // Digest implements data.Examples.
@@ -51,7 +51,7 @@ func (s *Set) DigestRow(w io.Writer, row int) { _, _ = w.Write(s.Images[row]) }
 func NewSet(images []image.Image, side int) *Set {
 	s := &Set{Side: side, Crop: true, Flip: true}
 	for _, m := range images {
-		s.Images = append(s.Images, picture.Square(m, side))
+		s.Images = append(s.Images, imagefile.Square(m, side))
 	}
 	return s
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/method"
 	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
@@ -15,7 +15,7 @@ import (
 // that time (Kaddour et al., NeurIPS 2023). It has the method's number of epochs, made shorter or longer,
 // so that both pick their best from as many validation scores.
 
-var controlSpec = &method.Spec{Name: runfolder.Control, Revision: 1}
+var controlSpec = &method.Spec{Name: store.Control, Revision: 1}
 
 // control is the method that trains one.
 type control struct {
@@ -56,8 +56,8 @@ func prepareControl(ctx context.Context, chosen choice, loaded task, options *Op
 		return nil, err
 	}
 	e.record.Params = e.params
-	e.record.Hashes[runfolder.Control] = matched.record.Hash()
-	e.folder = runfolder.Folder(filepath.Join(options.Out, e.record.Name()))
+	e.record.Hashes[store.Control] = matched.record.Hash()
+	e.folder = store.Folder(filepath.Join(options.Out, e.record.Name()))
 	return &e, nil
 }
 

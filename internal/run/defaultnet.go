@@ -8,10 +8,10 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/text"
-	"github.com/curbench-go/curbench/internal/formats/labelled"
+	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/formats/photos"
-	"github.com/curbench-go/curbench/internal/formats/table"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/reader/usertable"
 	"github.com/curbench-go/curbench/model"
 )
 
@@ -78,7 +78,7 @@ func defaultFor(ctx context.Context, source *data.Source, how data.Options, opti
 		return tableDefault, nil
 	}
 	dataset, err := source.Load(ctx, options.Store, how)
-	if errors.Is(err, labelled.ErrNoText) || errors.Is(err, table.ErrList) && len(how.TextColumns) == 0 {
+	if errors.Is(err, usertable.ErrNoText) || errors.Is(err, table.ErrList) && len(how.TextColumns) == 0 {
 		return tableDefault, nil
 	}
 	if err != nil {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/lent"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 )
 
 // Format 1's release let copies of an example fall into different splits, so data with copies now has
@@ -54,7 +54,7 @@ func prepareOrFind(ctx context.Context, chosen choice, loaded task, options *Opt
 		}
 	}
 	earlier, failed := prepare(ctx, chosen, *loaded.earlier, options)
-	if failed != nil || !earlier.folder.Has(runfolder.Config) {
+	if failed != nil || !earlier.folder.Has(store.Config) {
 		return e, err
 	}
 	options.logf("%s: %s", earlier.folder, earlierSplitWarning)

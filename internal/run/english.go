@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/codec/tokenizer"
 	"github.com/curbench-go/curbench/internal/fetch/hub"
-	"github.com/curbench-go/curbench/internal/formats/tokenizer"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/engine/device"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -77,7 +77,7 @@ func storedPaces(like Config, options *Options) map[paceKey]pace {
 	}
 	entries, _ := os.ReadDir(options.Out)
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), runfolder.NamePrefix(chosen.data.Source.Name)) {
+		if !strings.HasPrefix(entry.Name(), store.NamePrefix(chosen.data.Source.Name)) {
 			continue
 		}
 		opened, result, err := Open(filepath.Join(options.Out, entry.Name()))
@@ -103,7 +103,7 @@ func deviceKind(name string) string {
 	return kind
 }
 
-func (c choice) isLike(r runfolder.Record) bool {
+func (c choice) isLike(r store.Record) bool {
 	dataset, _ := data.CutSetting(r.Data)
 	return dataset == c.data.Source.Name && r.Options.String() == c.config.DataOptions.String() &&
 		r.Net == c.net.Name && r.Pretrained == c.config.Pretrained && r.Freeze == c.config.Freeze &&

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/label"
+	"github.com/curbench-go/curbench/internal/codec/labeltext"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/model"
@@ -128,10 +128,10 @@ func (p *predictor) classFinder(score metric.Metric) func(spelling string) int {
 	byName, byKey := map[string]int{}, map[string]int{}
 	for class, name := range slices.Backward(classes) {
 		byName[name] = class
-		byKey[label.Key(name)] = class
+		byKey[labeltext.Key(name)] = class
 	}
 	// Graded labels were rounded down, and then scored by Spearman unless the user chose otherwise.
-	isOther := func(name string) bool { return label.Number(name) != math.Floor(label.Number(name)) }
+	isOther := func(name string) bool { return labeltext.Number(name) != math.Floor(labeltext.Number(name)) }
 	graded := (score == metric.Spearman || p.record.Options.Metric != "" && len(classes) > 2) &&
 		!slices.ContainsFunc(classes, isOther)
 
@@ -139,8 +139,8 @@ func (p *predictor) classFinder(score metric.Metric) func(spelling string) int {
 		if class, ok := byName[strings.TrimSpace(spelling)]; ok {
 			return class
 		}
-		key := label.Key(spelling)
-		if grade := label.Number(strings.Replace(key, ",", ".", 1)); graded && !math.IsNaN(grade) {
+		key := labeltext.Key(spelling)
+		if grade := labeltext.Number(strings.Replace(key, ",", ".", 1)); graded && !math.IsNaN(grade) {
 			key = strconv.FormatFloat(math.Floor(grade), 'f', -1, 64)
 		}
 		if class, ok := byKey[key]; ok && !exact {

@@ -10,10 +10,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/curbench-go/curbench/internal/formats/table"
+	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/judge"
 	"github.com/curbench-go/curbench/internal/message/usage"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/train"
@@ -115,7 +115,7 @@ type listedExample struct {
 // trainedExamples takes the lines of the run's examples.csv.
 func (r *storedRun) trainedExamples(lines [][]string) ([]listedExample, error) {
 	if len(lines) != len(r.split.Train) {
-		return nil, r.folder.Damaged(runfolder.Examples, "it does not list the run's training examples")
+		return nil, r.folder.Damaged(store.Examples, "it does not list the run's training examples")
 	}
 	examples := make([]listedExample, len(r.split.Train))
 	for id, row := range r.split.Train {

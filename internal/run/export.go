@@ -9,7 +9,7 @@ import (
 
 	"github.com/curbench-go/curbench/internal/declare/protocol"
 	"github.com/curbench-go/curbench/internal/message/usage"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/model"
 )
 
@@ -32,10 +32,10 @@ func readTrained(dir string) (trained model.Trained, err error) {
 		return trained, err
 	case p.record.Freeze:
 		return trained, usage.Errorf("%s is frozen, so its pretrained model is as it was; export is for "+
-			"a run without --freeze, and this one's head is in %s", dir, runfolder.Best)
-	case !p.folder.Has(path.Join(runfolder.Model, "config.json")):
+			"a run without --freeze, and this one's head is in %s", dir, store.Best)
+	case !p.folder.Has(path.Join(store.Model, "config.json")):
 		return trained, usage.Errorf("%s is trained from scratch, and no library has its architecture; "+
-			"its weights are in %s, under PyTorch's names", p.card.Net, p.folder.Path(runfolder.Best))
+			"its weights are in %s, under PyTorch's names", p.card.Net, p.folder.Path(store.Best))
 	}
 
 	trained.Classes = p.card.Classes
@@ -43,11 +43,11 @@ func readTrained(dir string) (trained model.Trained, err error) {
 	if trained.Weights, err = readBest(p.folder); err != nil {
 		return trained, err
 	}
-	entries, err := os.ReadDir(p.folder.Path(runfolder.Model))
+	entries, err := os.ReadDir(p.folder.Path(store.Model))
 	trained.Files = map[string][]byte{}
 	for _, entry := range entries {
-		name := path.Join(runfolder.Model, entry.Name())
-		if name != runfolder.ModelCard && err == nil {
+		name := path.Join(store.Model, entry.Name())
+		if name != store.ModelCard && err == nil {
 			trained.Files[entry.Name()], err = p.opened.Read(name)
 		}
 	}

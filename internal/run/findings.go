@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/internal/weights"
 	"github.com/curbench-go/curbench/train"
 )
@@ -20,13 +20,13 @@ import (
 // are missing, find writes them first. As with a teacher, Rerun mends those that are damaged.
 func (o *Options) findOnce(
 	ctx context.Context,
-	record runfolder.Record,
-	read func(runfolder.Folder) (*train.Findings, error),
-	find func(runfolder.Folder) error,
+	record store.Record,
+	read func(store.Folder) (*train.Findings, error),
+	find func(store.Folder) error,
 ) (*train.Findings, error) {
-	folder := runfolder.Folder(filepath.Join(o.Out, runfolder.Probes, record.Name()))
+	folder := store.Folder(filepath.Join(o.Out, store.Probes, record.Name()))
 	missing := func(err error) bool {
-		return errors.Is(err, fs.ErrNotExist) || o.Rerun && errors.Is(err, runfolder.ErrDamaged)
+		return errors.Is(err, fs.ErrNotExist) || o.Rerun && errors.Is(err, store.ErrDamaged)
 	}
 	findings, err := read(folder)
 	if !missing(err) {
@@ -41,7 +41,7 @@ func (o *Options) findOnce(
 	if !missing(err) {
 		return findings, err
 	}
-	if err := folder.WriteJSON(runfolder.ProbeConfig, record); err != nil {
+	if err := folder.WriteJSON(store.ProbeConfig, record); err != nil {
 		return nil, err
 	}
 	if err := find(folder); err != nil {
@@ -59,22 +59,22 @@ func rowsOf(array weights.Array, rows, cols int) [][]float32 {
 }
 
 // sealFindings writes a folder's findings with their checksum.
-func sealFindings(folder runfolder.Folder, file *weights.File) error {
+func sealFindings(folder store.Folder, file *weights.File) error {
 	file.Metadata[checksumKey] = checksum(file)
-	return folder.Write(runfolder.Findings, file.Write)
+	return folder.Write(store.Findings, file.Write)
 }
 
 // openFindings is the reverse of sealFindings. Its error is fs.ErrNotExist if there are none yet.
-func openFindings(folder runfolder.Folder) (*weights.File, error) {
-	if !folder.Has(runfolder.Findings) {
+func openFindings(folder store.Folder) (*weights.File, error) {
+	if !folder.Has(store.Findings) {
 		return nil, fs.ErrNotExist
 	}
-	file, err := weights.Read(folder.Path(runfolder.Findings))
+	file, err := weights.Read(folder.Path(store.Findings))
 	if err != nil {
-		return nil, folder.Damaged(runfolder.Findings, err.Error())
+		return nil, folder.Damaged(store.Findings, err.Error())
 	}
 	if file.Metadata[checksumKey] != checksum(file) {
-		return nil, folder.Damaged(runfolder.Findings, "it does not match its checksum")
+		return nil, folder.Damaged(store.Findings, "it does not match its checksum")
 	}
 	return file, nil
 }

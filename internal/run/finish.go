@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"runtime"
 
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
@@ -33,7 +33,7 @@ func (e *experiment) finish(ctx context.Context, dev *tensor.Device, o *train.Ou
 
 	cost := e.totalCost(o, taught)
 	result := &Result{
-		Format:          runfolder.Format,
+		Format:          store.Format,
 		Dir:             string(e.folder),
 		Data:            e.record.Data,
 		Net:             e.record.Net,
@@ -80,12 +80,12 @@ func (e *experiment) store(o *train.Outcome, result *Result) error {
 		return err
 	}
 	if o.Best != nil {
-		if err := e.work.Write(runfolder.Best, o.Best.Write); err != nil {
+		if err := e.work.Write(store.Best, o.Best.Write); err != nil {
 			return err
 		}
 	}
 	examples := func(w io.Writer) error { return writeRecords(w, e.split, o.Examples) }
-	if err := e.work.Write(runfolder.Examples, examples); err != nil {
+	if err := e.work.Write(store.Examples, examples); err != nil {
 		return err
 	}
 	if err := e.work.Seal(result); err != nil {

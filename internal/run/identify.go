@@ -12,7 +12,7 @@ import (
 
 	"github.com/curbench-go/curbench/internal/declare/param"
 	"github.com/curbench-go/curbench/internal/judge"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/model"
 )
 
@@ -20,7 +20,7 @@ import (
 // the Go code is in it, and whatever is added must be left out where it changes nothing.
 
 // identify returns the run's record.
-func (e *experiment) identify() (runfolder.Record, error) {
+func (e *experiment) identify() (store.Record, error) {
 	r, err := e.identifyTask()
 	if err != nil {
 		return r, err
@@ -29,7 +29,7 @@ func (e *experiment) identify() (runfolder.Record, error) {
 }
 
 // identifyMethod adds the method and the epochs to a record.
-func (e *experiment) identifyMethod(r runfolder.Record) (_ runfolder.Record, err error) {
+func (e *experiment) identifyMethod(r store.Record) (_ store.Record, err error) {
 	r.Method = e.method.Name
 	r.MethodRevision = e.method.Revision
 	r.Epochs = e.recipe.Epochs
@@ -39,7 +39,7 @@ func (e *experiment) identifyMethod(r runfolder.Record) (_ runfolder.Record, err
 		}
 		r.Params[field.Name] = field.Value()
 		if field.File && field.String() != "" {
-			sum, err := runfolder.HashFile(field.String())
+			sum, err := store.HashFile(field.String())
 			if err != nil {
 				return r, fmt.Errorf("the parameter %s: %w", field.Name, err)
 			}
@@ -53,15 +53,15 @@ func (e *experiment) identifyMethod(r runfolder.Record) (_ runfolder.Record, err
 		r.Hashes["teacher"] = fmt.Sprint("judge ", judge.Revision)
 	}
 	if e.method.Revision == 0 {
-		r.Hashes[runfolder.Executable], err = hashExecutable()
+		r.Hashes[store.Executable], err = hashExecutable()
 	}
 	return r, err
 }
 
 // identifyTask returns the part of the record that the run shares with its probes.
-func (e *experiment) identifyTask() (r runfolder.Record, err error) {
-	r = runfolder.Record{
-		Format:       runfolder.Format,
+func (e *experiment) identifyTask() (r store.Record, err error) {
+	r = store.Record{
+		Format:       store.Format,
 		Data:         e.data.String(),
 		Options:      e.config.DataOptions,
 		Net:          e.net.Name,
@@ -85,20 +85,20 @@ func (e *experiment) identifyTask() (r runfolder.Record, err error) {
 		return r, err
 	}
 	if e.labelsHash != "" {
-		r.Hashes[runfolder.Labels] = e.labelsHash
+		r.Hashes[store.Labels] = e.labelsHash
 	}
 	if e.pretrainedHash != "" {
 		r.Hashes["pretrained"] = e.pretrainedHash
 	}
 	if e.net.Revision == 0 {
-		r.Hashes[runfolder.Executable], err = hashExecutable()
+		r.Hashes[store.Executable], err = hashExecutable()
 	}
 	return r, err
 }
 
 // identifyFolder has a pretrained model's folder count by its name and content, wherever it lies. A
 // frozen run also needs to find it again.
-func (e *experiment) identifyFolder(r *runfolder.Record) (err error) {
+func (e *experiment) identifyFolder(r *store.Record) (err error) {
 	folder := r.Pretrained
 	if e.byModel() {
 		folder = e.net.Name
@@ -122,7 +122,7 @@ var hashExecutable = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return runfolder.HashFile(path)
+	return store.HashFile(path)
 })
 
 // hashPretrained returns "" for a plan that starts from no file.
@@ -139,7 +139,7 @@ func hashPretrained(plan *model.Plan) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		sum, err := runfolder.HashFile(path)
+		sum, err := store.HashFile(path)
 		if err != nil {
 			return "", err
 		}

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -21,9 +21,9 @@ func Intact(dir string) (*Result, error) {
 	return result, checkFiles(folder, result)
 }
 
-func checkFiles(folder *runfolder.Opened, result *Result) error {
+func checkFiles(folder *store.Opened, result *Result) error {
 	if folder.Sealed() {
-		return folder.Verify(runfolder.Epochs, runfolder.Examples, runfolder.Model)
+		return folder.Verify(store.Epochs, store.Examples, store.Model)
 	}
 
 	// Without checksums, only the files' form can be checked.
@@ -37,28 +37,28 @@ func checkFiles(folder *runfolder.Opened, result *Result) error {
 	if _, _, err := readExamples(folder, result.TrainSize); err != nil {
 		return err
 	}
-	return folder.ReadJSON(runfolder.ModelCard, &runfolder.Card{})
+	return folder.ReadJSON(store.ModelCard, &store.Card{})
 }
 
 // checkBest finds what readBest would, and reads the weights only where there is no checksum to go by.
-func checkBest(folder *runfolder.Opened) error {
-	if folder.Sealed() && folder.Has(runfolder.Best) {
-		return folder.Verify(runfolder.Best)
+func checkBest(folder *store.Opened) error {
+	if folder.Sealed() && folder.Has(store.Best) {
+		return folder.Verify(store.Best)
 	}
 	_, err := readBest(folder.Folder)
 	return err
 }
 
 // readExamples returns examples.csv as it is, and its lines below the header.
-func readExamples(folder *runfolder.Opened, examples int) (content []byte, lines [][]string, err error) {
-	if content, err = folder.Read(runfolder.Examples); err != nil {
+func readExamples(folder *store.Opened, examples int) (content []byte, lines [][]string, err error) {
+	if content, err = folder.Read(store.Examples); err != nil {
 		return nil, nil, err
 	}
 	lines, err = csv.NewReader(bytes.NewReader(content)).ReadAll()
 	whole := err == nil && len(lines) == 1+examples && bytes.HasSuffix(content, []byte("\n"))
 	if !whole || !slices.Equal(lines[0], exampleColumns) {
 		reason := fmt.Sprintf("it is not the table of %d examples that the run wrote", examples)
-		return nil, nil, folder.Damaged(runfolder.Examples, reason)
+		return nil, nil, folder.Damaged(store.Examples, reason)
 	}
 	return content, lines[1:], nil
 }

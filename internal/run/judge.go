@@ -8,7 +8,7 @@ import (
 	"github.com/curbench-go/curbench/internal/judge"
 	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/internal/run/frozen"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/internal/weights"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/tensor"
@@ -56,7 +56,7 @@ func (j *runJudge) Scores(ctx context.Context, kind string, rows, labels []int) 
 	if err != nil {
 		return nil, err
 	}
-	findings, err := j.run.options.findOnce(ctx, record, j.read, func(folder runfolder.Folder) error {
+	findings, err := j.run.options.findOnce(ctx, record, j.read, func(folder store.Folder) error {
 		return j.fit(ctx, folder)
 	})
 	if err != nil {
@@ -96,7 +96,7 @@ func (j *runJudge) loadFeatures(ctx context.Context) (err error) {
 }
 
 // identify leaves out all that only concerns the net's training.
-func (j *runJudge) identify() (runfolder.Record, error) {
+func (j *runJudge) identify() (store.Record, error) {
 	r, err := j.run.identifyTask()
 	if err != nil {
 		return r, err
@@ -115,7 +115,7 @@ func (j *runJudge) identify() (runfolder.Record, error) {
 		r.Pretrained = ""
 		r.Precision = ""
 		delete(r.Hashes, "pretrained")
-		delete(r.Hashes, runfolder.Executable)
+		delete(r.Hashes, store.Executable)
 	}
 	return r, nil
 }
@@ -125,7 +125,7 @@ func (j *runJudge) openCPU() (*tensor.Device, error) {
 	return tensor.Open("cpu", j.run.options.Threads)
 }
 
-func (j *runJudge) fit(ctx context.Context, folder runfolder.Folder) error {
+func (j *runJudge) fit(ctx context.Context, folder store.Folder) error {
 	start := time.Now()
 	if err := j.loadFeatures(ctx); err != nil {
 		return err
@@ -155,7 +155,7 @@ func (j *runJudge) fit(ctx context.Context, folder runfolder.Folder) error {
 	return sealFindings(folder, &file)
 }
 
-func (j *runJudge) read(folder runfolder.Folder) (*train.Findings, error) {
+func (j *runJudge) read(folder store.Folder) (*train.Findings, error) {
 	file, err := openFindings(folder)
 	if err != nil {
 		return nil, err
@@ -167,7 +167,7 @@ func (j *runJudge) read(folder runfolder.Folder) (*train.Findings, error) {
 	numbers := file.Metadata["seconds"] + " " + file.Metadata["wrong"]
 	_, err = fmt.Sscan(numbers, &f.Seconds, &j.wrong[0], &j.wrong[1])
 	if err != nil || f.Last == nil || j.weights == nil {
-		return nil, folder.Damaged(runfolder.Findings, "it holds another judge's findings")
+		return nil, folder.Damaged(store.Findings, "it holds another judge's findings")
 	}
 	return f, nil
 }

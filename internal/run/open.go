@@ -8,8 +8,8 @@ import (
 	"path"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/atomicfile"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/disk/atomicfile"
+	"github.com/curbench-go/curbench/internal/store"
 )
 
 // stored reports whether the folder holds all that is wanted of the run.
@@ -18,9 +18,9 @@ func (e *experiment) stored() bool {
 	switch {
 	case e.options.Rerun || !e.folder.Finished():
 		return false
-	case next.Finished() || next.Has(runfolder.Checkpoint): // of a rerun that was interrupted
+	case next.Finished() || next.Has(store.Checkpoint): // of a rerun that was interrupted
 		return false
-	case e.teaches && !e.folder.Has(runfolder.Best):
+	case e.teaches && !e.folder.Has(store.Best):
 		return false
 	}
 	return true
@@ -32,7 +32,7 @@ func (e *experiment) lookUp() (*Result, error) {
 		return nil, nil
 	}
 	result, err := e.storedResult()
-	if e.mends && errors.Is(err, runfolder.ErrDamaged) {
+	if e.mends && errors.Is(err, store.ErrDamaged) {
 		return nil, nil
 	}
 	return result, err
@@ -45,7 +45,7 @@ func (e *experiment) storedResult() (*Result, error) {
 		return nil, err
 	}
 	if folder.Record.Hash() != e.record.Hash() {
-		return nil, e.folder.Damaged(runfolder.Config, "it describes another run")
+		return nil, e.folder.Damaged(store.Config, "it describes another run")
 	}
 	if e.teaches {
 		if err := checkBest(folder); err != nil {
@@ -96,14 +96,14 @@ func (e *experiment) open() error {
 			return err
 		}
 	}
-	if err := os.MkdirAll(e.work.Path(runfolder.Model), 0o777); err != nil {
+	if err := os.MkdirAll(e.work.Path(store.Model), 0o777); err != nil {
 		return err
 	}
-	if err := e.work.WriteJSON(runfolder.Config, e.record); err != nil {
+	if err := e.work.WriteJSON(store.Config, e.record); err != nil {
 		return err
 	}
 	for name, content := range e.plan.Files {
-		file := e.work.Path(path.Join(runfolder.Model, name))
+		file := e.work.Path(path.Join(store.Model, name))
 		if err := atomicfile.WriteBytes(file, content); err != nil {
 			return err
 		}
@@ -112,8 +112,8 @@ func (e *experiment) open() error {
 }
 
 func (e *experiment) writeCard() (err error) {
-	card := runfolder.Card{
-		Format:       runfolder.Format,
+	card := store.Card{
+		Format:       store.Format,
 		Net:          e.record.Net,
 		Domain:       e.net.Domain,
 		Classes:      e.dataset.Classes,
@@ -124,5 +124,5 @@ func (e *experiment) writeCard() (err error) {
 			return err
 		}
 	}
-	return e.work.WriteJSON(runfolder.ModelCard, card)
+	return e.work.WriteJSON(store.ModelCard, card)
 }

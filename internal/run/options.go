@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
@@ -69,7 +69,7 @@ func (o *Options) onResume(epoch, done, examples int) {
 }
 
 // onWait returns what to call before waiting for a folder's lock.
-func (o *Options) onWait(folder runfolder.Folder) func() {
+func (o *Options) onWait(folder store.Folder) func() {
 	return func() {
 		if o.OnWait != nil {
 			o.OnWait(string(folder))

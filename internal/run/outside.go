@@ -11,13 +11,13 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/declare/limit"
 	"github.com/curbench-go/curbench/internal/declare/param"
 	"github.com/curbench-go/curbench/internal/declare/protocol"
-	"github.com/curbench-go/curbench/internal/formats/limit"
 	"github.com/curbench-go/curbench/internal/maths/floating"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/message/usage"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/method"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/model"
@@ -72,8 +72,8 @@ func PrepareOutside(c OutsideConfig) (o *Outside, err error) {
 		return nil, err
 	}
 	labels := sha256.Sum256(fmt.Append(nil, c.Labels, c.Classes, c.Metric))
-	o.record, err = o.identifyMethod(runfolder.Record{
-		Format:       runfolder.Format,
+	o.record, err = o.identifyMethod(store.Record{
+		Format:       store.Format,
 		Data:         c.Data,
 		Net:          c.Net,
 		Params:       map[string]any{},

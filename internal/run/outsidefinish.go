@@ -8,7 +8,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/message/quantity"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/train"
 )
@@ -29,7 +29,7 @@ func (o *Outside) Finish(ctx context.Context, outcome *train.Outcome, end Ending
 	if o.given.Out == "" {
 		return result, nil
 	}
-	o.folder = runfolder.Folder(filepath.Join(o.given.Out, o.record.Name()))
+	o.folder = store.Folder(filepath.Join(o.given.Out, o.record.Name()))
 	result.Dir = string(o.folder)
 	unlock, err := o.lock(ctx)
 	if err != nil {
@@ -45,7 +45,7 @@ func (o *Outside) Finish(ctx context.Context, outcome *train.Outcome, end Ending
 func (o *Outside) result(outcome *train.Outcome, end Ending) *Result {
 	undefined := metric.Value(math.NaN())
 	result := &Result{
-		Format:     runfolder.Format,
+		Format:     store.Format,
 		Data:       o.record.Data,
 		Net:        o.record.Net,
 		Method:     o.record.Method,

@@ -9,10 +9,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/declare/option"
-	"github.com/curbench-go/curbench/internal/formats/table"
 	"github.com/curbench-go/curbench/internal/message/usage"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/model"
 )
@@ -112,23 +112,23 @@ func (p *predictor) predictPath(
 // predictor is a finished run without the data that it was trained on.
 type predictor struct {
 	storedRun
-	card runfolder.Card
+	card store.Card
 	net  *model.Spec
 }
 
 func openPredictor(dir string) (p *predictor, err error) {
-	p = &predictor{storedRun: storedRun{folder: runfolder.Folder(dir)}}
+	p = &predictor{storedRun: storedRun{folder: store.Folder(dir)}}
 	if err := p.readRecord(); err != nil {
 		return nil, err
 	}
-	if err := p.opened.ReadJSON(runfolder.ModelCard, &p.card); err != nil {
+	if err := p.opened.ReadJSON(store.ModelCard, &p.card); err != nil {
 		return nil, err
 	}
 	if p.net, err = model.Find(p.card.Net); err != nil {
 		return nil, p.alien(err)
 	}
 	if p.card.Inputs == nil || len(p.card.Classes) < 2 {
-		return nil, fmt.Errorf("%s does not say what the net reads and predicts", p.folder.Path(runfolder.ModelCard))
+		return nil, fmt.Errorf("%s does not say what the net reads and predicts", p.folder.Path(store.ModelCard))
 	}
 	return p, nil
 }

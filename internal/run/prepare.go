@@ -8,7 +8,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/param"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/model"
 )
 
@@ -25,10 +25,10 @@ type experiment struct {
 	matched *experiment // the run whose cost it has, if it is a control
 	teaches bool        // its weights are needed
 	mends   bool        // it is trained again if it is damaged
-	record  runfolder.Record
-	folder  runfolder.Folder
-	work    runfolder.Folder // where it writes: its folder, or the replacement in that
-	memory  *memoryLine      // nil until it has been measured
+	record  store.Record
+	folder  store.Folder
+	work    store.Folder // where it writes: its folder, or the replacement in that
+	memory  *memoryLine  // nil until it has been measured
 }
 
 // prepare settles all that decides the result. It writes nothing.
@@ -68,6 +68,6 @@ func prepare(ctx context.Context, chosen choice, loaded task, options *Options) 
 	if e.record, err = e.identify(); err != nil {
 		return nil, err
 	}
-	e.folder = runfolder.Folder(filepath.Join(options.Out, e.record.Name()))
+	e.folder = store.Folder(filepath.Join(options.Out, e.record.Name()))
 	return e, nil
 }

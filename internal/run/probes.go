@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/internal/weights"
 	"github.com/curbench-go/curbench/train"
 )
@@ -31,10 +31,10 @@ func (s probeStore) Findings(
 	record.MethodRevision = probeRevision
 	record.Epochs = job.Recipe.Epochs
 	record.Hashes["probe"] = key
-	read := func(folder runfolder.Folder) (*train.Findings, error) { return readFindings(folder, job) }
-	return options.findOnce(ctx, record, read, func(folder runfolder.Folder) error {
+	read := func(folder store.Folder) (*train.Findings, error) { return readFindings(folder, job) }
+	return options.findOnce(ctx, record, read, func(folder store.Folder) error {
 		options.logf("training a probe for %d epochs, in %s", job.Recipe.Epochs, folder)
-		job.Checkpoint = folder.Path(runfolder.Checkpoint)
+		job.Checkpoint = folder.Path(store.Checkpoint)
 		job.OnResume = options.onResume
 		job.OnStep = options.onStep(Training{Name: "probe", Auxiliary: true, Epochs: job.Recipe.Epochs})
 		findings, err := fit(job)
@@ -48,7 +48,7 @@ func (s probeStore) Findings(
 	})
 }
 
-func writeFindings(folder runfolder.Folder, f *train.Findings) error {
+func writeFindings(folder store.Folder, f *train.Findings) error {
 	file := weights.File{
 		Arrays:   map[string]weights.Array{"last": matrix(f.Last), "best": matrix(f.Best)},
 		Metadata: map[string]string{"seconds": fmt.Sprint(f.Seconds)},
@@ -64,7 +64,7 @@ func matrix(rows [][]float32) weights.Array {
 	return weights.Array{Shape: []int{len(rows), len(rows[0])}, Values: slices.Concat(rows...)}
 }
 
-func readFindings(folder runfolder.Folder, job train.Job) (*train.Findings, error) {
+func readFindings(folder store.Folder, job train.Job) (*train.Findings, error) {
 	file, err := openFindings(folder)
 	if err != nil {
 		return nil, err
@@ -76,11 +76,11 @@ func readFindings(folder runfolder.Folder, job train.Job) (*train.Findings, erro
 		Margins: rowsOf(file.Arrays["margins"], job.Recipe.Epochs, examples),
 	}
 	if _, err := fmt.Sscan(file.Metadata["cost"], &f.Cost.Forward, &f.Cost.Backward); err != nil {
-		return nil, folder.Damaged(runfolder.Findings, "it does not hold the probe's cost")
+		return nil, folder.Damaged(store.Findings, "it does not hold the probe's cost")
 	}
 	f.Seconds, err = strconv.ParseFloat(file.Metadata["seconds"], 64)
 	if err != nil || f.Last == nil || f.Best == nil {
-		return nil, folder.Damaged(runfolder.Findings, "it holds another probe's findings")
+		return nil, folder.Damaged(store.Findings, "it holds another probe's findings")
 	}
 	return f, nil
 }

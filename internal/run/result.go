@@ -2,7 +2,7 @@ package run
 
 import (
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/metric"
 )
 
@@ -51,8 +51,8 @@ func ReadResult(dir string) (*Result, error) {
 }
 
 // Open is ReadResult for a caller that goes on to read more of the folder.
-func Open(dir string) (*runfolder.Opened, *Result, error) {
-	folder, err := runfolder.Folder(dir).Open()
+func Open(dir string) (*store.Opened, *Result, error) {
+	folder, err := store.Folder(dir).Open()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -60,15 +60,15 @@ func Open(dir string) (*runfolder.Opened, *Result, error) {
 	return folder, result, err
 }
 
-func resultOf(folder *runfolder.Opened) (*Result, error) {
+func resultOf(folder *store.Opened) (*Result, error) {
 	record := folder.Record
 	result := &Result{}
-	if err := folder.ReadJSON(runfolder.Result, result); err != nil {
+	if err := folder.ReadJSON(store.Result, result); err != nil {
 		return nil, err
 	}
 	belongs := result.Data == record.Data && result.Method == record.Method && result.Seed == record.Seed
 	if !belongs || result.Metric == "" || result.TrainSize < 1 {
-		return nil, folder.Damaged(runfolder.Result, "it is not the result of the run.json beside it")
+		return nil, folder.Damaged(store.Result, "it is not the result of the run.json beside it")
 	}
 	result.Dir = string(folder.Folder) // the folder may have been moved
 	result.Stored = true

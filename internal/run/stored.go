@@ -11,13 +11,13 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/codec/tokenizer"
 	"github.com/curbench-go/curbench/internal/engine/device"
 	"github.com/curbench-go/curbench/internal/formats/reading"
-	"github.com/curbench-go/curbench/internal/formats/tokenizer"
 	"github.com/curbench-go/curbench/internal/maths/floating"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/run/frozen"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/internal/weights"
 	"github.com/curbench-go/curbench/model"
 )
@@ -25,11 +25,11 @@ import (
 // storedRun is a finished run with its data.
 type storedRun struct {
 	task
-	folder runfolder.Folder
-	record runfolder.Record
+	folder store.Folder
+	record store.Record
 	split  *data.Split
 	// opened is nil for a teacher that may have yet to be trained.
-	opened *runfolder.Opened
+	opened *store.Opened
 }
 
 func (r *storedRun) readRecord() (err error) {
@@ -46,7 +46,7 @@ func (r *storedRun) readRecord() (err error) {
 
 // openRun reads the run's data, unless the caller has it already.
 func openRun(ctx context.Context, dir string, loaded *task, options *Options) (run *storedRun, err error) {
-	run = &storedRun{folder: runfolder.Folder(dir)}
+	run = &storedRun{folder: store.Folder(dir)}
 	if err := run.readRecord(); err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func openRun(ctx context.Context, dir string, loaded *task, options *Options) (r
 	if run.split, err = run.divide(ctx, setting, run.record.Seed, options); err != nil {
 		return nil, err
 	}
-	if run.labelsHash != run.record.Hashes[runfolder.Labels] {
+	if run.labelsHash != run.record.Hashes[store.Labels] {
 		return nil, fmt.Errorf("%s was trained on other human labels than those in %s", dir, options.Store.Dir)
 	}
 	if !run.record.Freeze {
@@ -77,16 +77,16 @@ func openRun(ctx context.Context, dir string, loaded *task, options *Options) (r
 
 // planStored fits the net from the files that the run keeps, and reads them as the run did.
 func (r *storedRun) planStored(ctx context.Context, net *model.Spec, options *Options) error {
-	if err := r.opened.Verify(runfolder.Model); err != nil {
+	if err := r.opened.Verify(store.Model); err != nil {
 		return err
 	}
 	if r.record.Freeze {
 		return r.planStoredFrozen(ctx, net, options)
 	}
-	if !r.folder.Has(runfolder.Model + "/" + tokenizer.RevisionFile) {
+	if !r.folder.Has(store.Model + "/" + tokenizer.RevisionFile) {
 		ctx = reading.AsFirst(ctx)
 	}
-	return r.planNet(ctx, net, r.folder.Path(runfolder.Model), options)
+	return r.planNet(ctx, net, r.folder.Path(store.Model), options)
 }
 
 func (r *storedRun) alien(cause error) error {
@@ -161,28 +161,28 @@ func (r *storedRun) best(ctx context.Context, work frozen.Work) (*model.Net, err
 	}
 	net, err := r.plan.Restore(work.Device, len(r.dataset.Classes), best)
 	if err != nil {
-		return nil, r.folder.Damaged(runfolder.Best, "it does not fit the net: "+err.Error())
+		return nil, r.folder.Damaged(store.Best, "it does not fit the net: "+err.Error())
 	}
 	return net, nil
 }
 
-func readBest(folder runfolder.Folder) (*weights.File, error) {
-	if !folder.Has(runfolder.Best) {
+func readBest(folder store.Folder) (*weights.File, error) {
+	if !folder.Has(store.Best) {
 		return nil, fmt.Errorf("the weights of %s were not kept; repeat its run with --rerun", folder)
 	}
-	if err := folder.Verify(runfolder.Best); err != nil {
+	if err := folder.Verify(store.Best); err != nil {
 		return nil, err
 	}
-	best, err := weights.Read(folder.Path(runfolder.Best))
+	best, err := weights.Read(folder.Path(store.Best))
 	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
 		return nil, err
 	}
 	if err != nil {
-		return nil, folder.Damaged(runfolder.Best, "it is cut short, or is not a safetensors file")
+		return nil, folder.Damaged(store.Best, "it is cut short, or is not a safetensors file")
 	}
 	for _, array := range best.Arrays {
 		if !folder.Sealed() && !floating.AllFinite(array.Values) {
-			return nil, folder.Damaged(runfolder.Best, "some of its weights are not numbers")
+			return nil, folder.Damaged(store.Best, "some of its weights are not numbers")
 		}
 	}
 	return best, nil
@@ -201,7 +201,7 @@ func (r *storedRun) logits(ctx context.Context, net *model.Net, rows []int) ([][
 		case r.folder.Sealed():
 			return nil, fmt.Errorf("the net's scores for the example %s are not finite", r.dataset.RowID(rows[i]))
 		default:
-			return nil, r.folder.Damaged(runfolder.Best, "the net's scores are not finite")
+			return nil, r.folder.Damaged(store.Best, "the net's scores are not finite")
 		}
 	}
 	return logits, nil

@@ -11,7 +11,7 @@ import (
 	"github.com/curbench-go/curbench/internal/judge"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/run/frozen"
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
@@ -87,7 +87,7 @@ func (e *experiment) teacherInFolder(ctx context.Context, dir string, loaded tas
 		err = checkBest(t.opened)
 	}
 	if err == nil {
-		t.weightsHash, err = t.opened.Hash(runfolder.Best)
+		t.weightsHash, err = t.opened.Hash(store.Best)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the teacher: %w", err)
@@ -97,7 +97,7 @@ func (e *experiment) teacherInFolder(ctx context.Context, dir string, loaded tas
 
 // identify adds the teacher to its student's identity. A base run counts by its config, so that the
 // student's folder is known before it has been trained.
-func (t *teacher) identify(student runfolder.Record) {
+func (t *teacher) identify(student store.Record) {
 	if t.base != nil {
 		student.Hashes["teacher"] = t.record.Hash()
 	} else {

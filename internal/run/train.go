@@ -6,7 +6,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/curbench-go/curbench/internal/run/runfolder"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
@@ -24,7 +24,7 @@ func (e *experiment) train(ctx context.Context, dev *tensor.Device) (*train.Outc
 		Method:          e.hooks,
 		Seed:            e.config.Seed,
 		BatchSize:       e.config.BatchSize,
-		Checkpoint:      e.work.Path(runfolder.Checkpoint),
+		Checkpoint:      e.work.Path(store.Checkpoint),
 		CheckpointEvery: o.CheckpointEvery,
 		Probes:          probeStore{e},
 		Judge:           e.judge,
@@ -56,7 +56,7 @@ func (e *experiment) train(ctx context.Context, dev *tensor.Device) (*train.Outc
 
 // epochLog keeps epochs.jsonl current while the run trains.
 type epochLog struct {
-	folder    runfolder.Folder
+	folder    store.Folder
 	unwritten []train.Epoch // the whole history, if the file lacks its end
 	written   time.Time
 }
@@ -80,8 +80,8 @@ func (l *epochLog) flush() error {
 	return writeEpochs(l.folder, history)
 }
 
-func writeEpochs(folder runfolder.Folder, history []train.Epoch) error {
-	return folder.Write(runfolder.Epochs, func(w io.Writer) error {
+func writeEpochs(folder store.Folder, history []train.Epoch) error {
+	return folder.Write(store.Epochs, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		for _, epoch := range history {
 			if err := encoder.Encode(epoch); err != nil {

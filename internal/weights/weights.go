@@ -1,6 +1,4 @@
 // Package weights holds named arrays on the host, and reads and writes them as safetensors.
-//
-// It would belong under formats, but model.Snapshot has released its path.
 package weights
 
 import (

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/curbench-go/curbench/internal/formats/tokenizer"
+	"github.com/curbench-go/curbench/internal/codec/tokenizer"
 )
 
 var letters = strings.Split("abcdefghijklmnopqrstuvwxyz", "")

@@ -16,7 +16,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/curbench-go/curbench/internal/formats/atomicfile"
+	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 )
 
 var errNotLinux = errors.New("the GPU back end needs 64-bit Linux; on Windows, use WSL")

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/curbench-go/curbench/internal/formats/filelock"
+	"github.com/curbench-go/curbench/internal/disk/filelock"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 	"unsafe"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/codec/imagefile"
 	"github.com/curbench-go/curbench/internal/engine/device"
 	"github.com/curbench-go/curbench/internal/engine/headroom"
-	"github.com/curbench-go/curbench/internal/formats/picture"
 	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -82,7 +82,7 @@ func (b *Batch) Load(rows []int, view data.View) {
 func (b *Batch) fill(out []float32, row int, view data.View, key random.Key) error {
 	stream, side := key.Rand(), b.Processor.Side
 	flip := stream.IntN(2) == 1 && view.Augment && b.Set.Flip
-	pixels, err := b.Set.Cut(row, func(width, height int) picture.Cut {
+	pixels, err := b.Set.Cut(row, func(width, height int) imagefile.Cut {
 		if view.Augment && b.Set.Crop {
 			return b.Processor.anywhere(width, height, stream)
 		}
@@ -112,14 +112,14 @@ func (b *Batch) fill(out []float32, row int, view data.View, key random.Key) err
 }
 
 // Cut returns the part of an image that choose gives for its size.
-func (s *Set) Cut(row int, choose func(width, height int) picture.Cut) (pixels []byte, err error) {
+func (s *Set) Cut(row int, choose func(width, height int) imagefile.Cut) (pixels []byte, err error) {
 	if s.Files == nil {
 		return choose(s.SmallSide, s.SmallSide).Of(s.Small[row], s.SmallSide), nil
 	}
 	file := &s.Files[row]
 	err = file.open(func(content *io.SectionReader) (err error) {
 		// The loop looks at its own context between batches.
-		pixels, err = picture.ReadCut(context.Background(), content, file.Scale, choose)
+		pixels, err = imagefile.ReadCut(context.Background(), content, file.Scale, choose)
 		return err
 	})
 	return pixels, err

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/picture"
+	"github.com/curbench-go/curbench/internal/codec/imagefile"
 )
 
 // File is an image that has been surveyed.
@@ -22,7 +22,7 @@ type File struct {
 	Sum     [sha256.Size]byte
 	Changed time.Time
 	// Scale, unless nil, is the values that are black and white if it has more than 8 bits.
-	Scale *picture.Range
+	Scale *imagefile.Range
 }
 
 // open lends the content to a function, unless it is no longer that which was hashed.
@@ -31,7 +31,7 @@ func (f *File) open(use func(*io.SectionReader) error) error {
 	if err != nil || !info.ModTime().Equal(f.Changed) {
 		return fmt.Errorf("%s has changed or gone since the data was read; start again", f.Path)
 	}
-	if err := picture.WithFile(f.Path, use); err != nil {
+	if err := imagefile.WithFile(f.Path, use); err != nil {
 		return fmt.Errorf("%s: %w; repair or remove it, or leave it out with --skip-unreadable", f.Path, err)
 	}
 	return nil
@@ -47,7 +47,7 @@ type Set struct {
 	Side       int
 	Crop, Flip bool
 	// Scale is that of the files that a net is trained on.
-	Scale *picture.Range
+	Scale *imagefile.Range
 }
 
 // Domain implements data.Examples.
@@ -80,7 +80,7 @@ func (s *Set) Pixels(row int) (pixels []byte, err error) {
 	}
 	file := &s.Files[row]
 	err = file.open(func(content *io.SectionReader) error {
-		small, err := picture.Read(context.Background(), content, 32, file.Scale)
+		small, err := imagefile.Read(context.Background(), content, 32, file.Scale)
 		pixels = small.Pixels
 		return err
 	})
@@ -111,10 +111,10 @@ type Sizing struct {
 
 // form extends that of package vision, whose readers it instructs.
 type form struct {
-	SmallSide  int            `json:"side"`
-	Scale      *picture.Range `json:"scale,omitempty"`
-	Corrected  bool           `json:"corrected"`
-	Pretrained *Sizing        `json:"pretrained"`
+	SmallSide  int              `json:"side"`
+	Scale      *imagefile.Range `json:"scale,omitempty"`
+	Corrected  bool             `json:"corrected"`
+	Pretrained *Sizing          `json:"pretrained"`
 }
 
 // Form implements data.Portable.

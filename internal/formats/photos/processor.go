@@ -4,23 +4,23 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/curbench-go/curbench/internal/formats/picture"
+	"github.com/curbench-go/curbench/internal/codec/imagefile"
 )
 
 // Processor is how a pretrained model wants its images: resized until the shorter side has Shortest
 // pixels, cut to the square of Side in the centre, scaled to [0, 1], and normalised.
 type Processor struct {
-	Shortest int            `json:"shortest"`
-	Side     int            `json:"side"`
-	Filter   picture.Filter `json:"filter"`
-	Mean     [3]float64     `json:"mean"`
-	Std      [3]float64     `json:"std"`
+	Shortest int              `json:"shortest"`
+	Side     int              `json:"side"`
+	Filter   imagefile.Filter `json:"filter"`
+	Mean     [3]float64       `json:"mean"`
+	Std      [3]float64       `json:"std"`
 	// RoundsToEven halves an odd margin as torchvision does. Transformers rounds down.
 	RoundsToEven bool `json:"rounds_to_even"`
 }
 
 // centre returns the processor's own cut of an image.
-func (p *Processor) centre(width, height int) picture.Cut {
+func (p *Processor) centre(width, height int) imagefile.Cut {
 	half := func(margin int) int {
 		if p.RoundsToEven {
 			return int(math.RoundToEven(float64(margin) / 2))
@@ -34,15 +34,15 @@ func (p *Processor) centre(width, height int) picture.Cut {
 
 // anywhere returns a cut for training: from the whole of the shorter side to two thirds of it, and at
 // any place.
-func (p *Processor) anywhere(width, height int, stream *rand.Rand) picture.Cut {
+func (p *Processor) anywhere(width, height int, stream *rand.Rand) imagefile.Cut {
 	c := p.resized(width, height, p.Side+stream.IntN(p.Side/2+1))
 	c.Left, c.Top = stream.IntN(c.Width-c.Side+1), stream.IntN(c.Height-c.Side+1)
 	return c
 }
 
-func (p *Processor) resized(width, height, shortest int) picture.Cut {
+func (p *Processor) resized(width, height, shortest int) imagefile.Cut {
 	shorter := min(width, height)
-	return picture.Cut{
+	return imagefile.Cut{
 		Width:  shortest * width / shorter,
 		Height: shortest * height / shorter,
 		Filter: p.Filter,

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/curbench-go/curbench/internal/formats/atomicfile"
-	"github.com/curbench-go/curbench/internal/formats/filelock"
+	"github.com/curbench-go/curbench/internal/disk/atomicfile"
+	"github.com/curbench-go/curbench/internal/disk/filelock"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/weights"
 )

@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/engine/checknets"
 	"github.com/curbench-go/curbench/internal/engine/checkvalues"
-	"github.com/curbench-go/curbench/internal/formats/atomicfile"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/internal/weights"
 	"github.com/curbench-go/curbench/model"

@@ -1,0 +1,187 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/encoding"
+
+	"github.com/curbench-go/curbench/internal/codec/charset"
+	"github.com/curbench-go/curbench/internal/message/usage"
+)
+
+// Options says how a file is read.
+type Options struct {
+	// NoHeader calls the columns of CSV and TSV 1, 2 and so on.
+	NoHeader bool
+	// Encoding is a name that charset.Lookup takes.
+	Encoding string
+	// EmptyRows keeps the rows of CSV and TSV whose cells are all empty. A blank line is such a row
+	// only within a table of one column.
+	EmptyRows bool
+	// AllKeys takes JSON's columns from the first thousand objects, whatever the first one has.
+	AllKeys bool
+	// First is reading.IsFirst.
+	First bool
+}
+
+// HeaderTest reports whether some folded names can be the header.
+type HeaderTest func(names []string) bool
+
+// File is a table in CSV, TSV, JSON, JSON Lines, Parquet or .npz.
+type File struct {
+	// Header has the columns' names, as Fold gives them.
+	Header []string
+	// Separator is 0 for the formats that have none.
+	Separator rune
+	// Preamble counts the lines of text above the header.
+	Preamble int
+	// Unnamed lists the places of the rows read so far that have a value beyond the last named column.
+	Unnamed []int
+	// Lists is how many of the columns that Each is given, from the first, may hold lists. Such a cell
+	// has its items between brackets, with commas.
+	Lists int
+	// Progress, if not nil, hears how much has been read.
+	Progress func(done, total int64)
+
+	options  Options
+	encoding encoding.Encoding
+	path     string
+	file     *os.File
+	size     int64
+	modified time.Time
+	marked   bool     // it starts with a byte-order mark
+	names    []string // as they are written, and with the empty ones at the end; nil for JSON
+	unit     string   // what a row's place counts
+	source   source
+}
+
+// source is one format's rows. Either method reads the next, and returns its place. The error after the
+// last is io.EOF.
+type source interface {
+	// next sets the fields of some columns.
+	next(columns []int, fields []string) (place int, err error)
+	// whole returns all that the row holds.
+	whole() (row []field, place int, err error)
+	// share returns how much of the file has been read.
+	share() float64
+}
+
+// Fold returns a column's name without its letter case and the spaces around it.
+func Fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+
+func folded(names []string) []string {
+	header := make([]string, len(names))
+	for i, name := range names {
+		header[i] = Fold(name)
+	}
+	return header
+}
+
+var (
+	separatedEndings = []string{".csv", ".tsv", ".tab", ".txt"}
+	jsonEndings      = []string{".jsonl", ".ndjson", ".json"}
+	parquetEndings   = []string{".parquet", ".pq"}
+)
+
+func hasEnding(path string, endings ...string) bool {
+	return slices.Contains(endings, Fold(filepath.Ext(path)))
+}
+
+// Known reports whether a file's name is that of a table.
+func Known(path string) bool {
+	return hasEnding(path, slices.Concat(separatedEndings, jsonEndings, parquetEndings)...)
+}
+
+// Open reads the header. In CSV and TSV that is the first line, under any separator, that the first of
+// the tests accepts, or else the next test, or else the first line. The caller checks it.
+func Open(path string, options Options, tests ...HeaderTest) (f *File, err error) {
+	f = &File{options: options, path: path, unit: "line"}
+	if f.encoding, err = charset.Lookup(options.Encoding); err != nil {
+		return nil, err
+	}
+	if f.file, err = os.Open(path); err != nil {
+		return nil, err
+	}
+	if err := f.open(tests); err != nil {
+		f.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *File) open(tests []HeaderTest) error {
+	info, err := f.file.Stat()
+	if err != nil {
+		return err
+	}
+	f.size = info.Size()
+	f.modified = info.ModTime()
+
+	isParquet := hasEnding(f.path, parquetEndings...)
+	isJSON := hasEnding(f.path, jsonEndings...)
+	switch {
+	case f.options.NoHeader && (isParquet || isJSON || IsArrays(f.path)):
+		return usage.Errorf("--no-header is for CSV and TSV, and %s names its columns", f.path)
+	case f.options.Encoding != "" && isParquet:
+		return usage.Errorf("--encoding is for files of text, and %s is Parquet", f.path)
+	case f.options.Encoding != "" && IsArrays(f.path):
+		return usage.Errorf("--encoding is for files of text, and %s holds arrays", f.path)
+	case IsArrays(f.path):
+		return f.openArrays()
+	case isParquet:
+		return f.openParquet()
+	case isJSON:
+		return f.openJSON(tests)
+	}
+	return f.openSeparated(tests)
+}
+
+// Numbered reports whether the file is read without a header.
+func (f *File) Numbered() bool { return f.options.NoHeader }
+
+// Close releases the file.
+func (f *File) Close() { _ = f.file.Close() }
+
+// Where names a row's place, for messages.
+func (f *File) Where(place int) string { return fmt.Sprintf("%s, %s %d", f.path, f.unit, place) }
+
+// CheckHeader refuses names that are not in the file's encoding.
+func (f *File) CheckHeader() error {
+	if err := f.checkText(strings.Join(f.names, " ")); err != nil {
+		return fmt.Errorf("%s, in the header: %w", f.path, err)
+	}
+	return nil
+}
+
+// Each calls row for every row, with the trimmed fields of some columns, in a slice that it reuses. It
+// adds the file and the place to an error.
+func (f *File) Each(columns []int, row func(fields []string, place int) error) error {
+	fields := make([]string, len(columns))
+	for count := 1; ; count++ {
+		clear(fields)
+		place, err := f.source.next(columns, fields)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		for i := 0; i < len(fields) && err == nil; i++ {
+			fields[i] = strings.TrimSpace(fields[i])
+			err = f.checkText(fields[i])
+		}
+		if err == nil {
+			err = row(fields, place)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", f.Where(place), err)
+		}
+		if count%4096 == 0 && f.Progress != nil {
+			f.Progress(int64(f.source.share()*float64(f.size)), f.size)
+		}
+	}
+}

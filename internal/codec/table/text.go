@@ -1,0 +1,135 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/curbench-go/curbench/internal/declare/limit"
+)
+
+// ErrEncoding is wrapped by the error for a file of text that is not UTF-8, and was not said to be
+// anything else.
+var ErrEncoding = errors.New("the text is not UTF-8; save the file as UTF-8")
+
+var errLongRow = fmt.Errorf("the row is longer than the limit of %d MiB", limit.RowBytes>>20)
+
+// checkText refuses what could not be decoded.
+func (f *File) checkText(decoded string) error {
+	switch {
+	case f.encoding != unicode.UTF8:
+		// A decoder leaves U+FFFD for the bytes that it has no character for.
+		if strings.ContainsRune(decoded, utf8.RuneError) {
+			return f.wrongEncoding()
+		}
+	case !utf8.ValidString(decoded):
+		return f.wrongEncoding()
+	}
+	return nil
+}
+
+func (f *File) wrongEncoding() error {
+	switch {
+	case f.encoding != unicode.UTF8:
+		return fmt.Errorf("the text is not %s; give --encoding another name", f.options.Encoding)
+	case hasEnding(f.path, parquetEndings...) || IsArrays(f.path):
+		return errors.New("the value is not UTF-8 text")
+	}
+	return ErrEncoding
+}
+
+// text reads a file from its start as UTF-8, and fails within a row that is too long.
+type text struct {
+	*bufio.Reader
+	raw   *io.SectionReader
+	inRow int
+}
+
+// lookAhead is how far into a file its header is looked for, in bytes.
+const lookAhead = 1 << 16
+
+func (f *File) text() *text {
+	var decoder transform.Transformer = f.encoding.NewDecoder()
+	if f.encoding == unicode.UTF8 {
+		decoder = transform.Nop // so that checkText sees the wrong bytes
+	}
+	t := &text{raw: io.NewSectionReader(f.file, 0, f.size)}
+	decoded := transform.NewReader(t.raw, unicode.BOMOverride(decoder))
+	t.Reader = bufio.NewReaderSize(meter{decoded, t}, lookAhead)
+
+	// Excel for the Mac ends lines with a carriage return alone.
+	start, _ := t.Peek(lookAhead)
+	if !bytes.Contains(start, []byte("\n")) && bytes.Contains(start, []byte("\r")) {
+		t.Reader = bufio.NewReaderSize(newlines{t.Reader}, lookAhead)
+	}
+	return t
+}
+
+func (f *File) hasMark() bool {
+	start := make([]byte, 3)
+	_, _ = f.file.ReadAt(start, 0) // a shorter file has none
+	return string(start) == "\ufeff" || string(start[:2]) == "\xff\xfe" || string(start[:2]) == "\xfe\xff"
+}
+
+// start returns the file's first bytes, and leaves them unread.
+func (f *File) start(t *text) (string, error) {
+	start, err := t.Peek(lookAhead)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return "", fmt.Errorf("%s: %w", f.path, err)
+	}
+	line, _, _ := bytes.Cut(start, []byte("\n"))
+	if bytes.Contains(line, []byte{0}) { // as UTF-16 without its mark has
+		return "", fmt.Errorf("%s, line 1: %w", f.path, f.wrongEncoding())
+	}
+	return string(start), nil
+}
+
+func (t *text) share() float64 {
+	at, _ := t.raw.Seek(0, io.SeekCurrent)
+	return float64(at) / float64(t.raw.Size())
+}
+
+// line returns the next one without its end.
+func (t *text) line() (string, error) {
+	t.inRow = 0
+	line, err := t.ReadString('\n')
+	if line != "" && errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return strings.TrimRight(line, "\r\n"), err
+}
+
+func (t *text) skip(lines int) {
+	for range lines {
+		_, _ = t.line() // they have been seen
+	}
+}
+
+type meter struct {
+	io.Reader
+	text *text
+}
+
+func (m meter) Read(p []byte) (int, error) {
+	if m.text.inRow > limit.RowBytes {
+		return 0, errLongRow
+	}
+	n, err := m.Reader.Read(p)
+	m.text.inRow += n
+	return n, err
+}
+
+type newlines struct{ io.Reader }
+
+func (r newlines) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
+	return n, err
+}

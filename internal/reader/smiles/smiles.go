@@ -1,0 +1,139 @@
+// Package smiles reads a user's table of molecules for the Python package, which makes graphs of
+// them with RDKit. So such a table may be saved in every way that a table of texts may.
+package smiles
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/codec/table"
+	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/reader/userfiles"
+	"github.com/curbench-go/curbench/internal/reader/usertable"
+	"github.com/curbench-go/curbench/metric"
+)
+
+// Request says which table to read, and how.
+type Request struct {
+	Path    string
+	Options data.Options
+	// Column holds the SMILES. One with a usual name need not be given.
+	Column string
+	// NoLabels is for molecules to predict on.
+	NoLabels bool
+}
+
+// Table is what was read. SMILES, IDs and Labels have an element for each molecule.
+type Table struct {
+	SMILES  []string `json:"smiles"`
+	IDs     []string `json:"ids"`
+	Labels  []int    `json:"labels"`
+	Classes []string `json:"classes"`
+	// Split lists the molecules of each split, if the table names any beside the training split.
+	Split    map[string][]int `json:"split"`
+	Notes    []string         `json:"notes"`
+	Warnings []string         `json:"warnings"`
+}
+
+// Read takes a file, or a folder with a file for each split.
+func Read(ctx context.Context, request Request) (*Table, error) {
+	d, err := read(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	if d.Metric == metric.Spearman {
+		return nil, fmt.Errorf("the labels of %s are measurements, and regression is not supported; "+
+			"cut them into classes", request.Path)
+	}
+	t := &Table{
+		SMILES:   d.Examples.(molecules),
+		Labels:   d.Labels,
+		Classes:  d.Classes,
+		Notes:    d.Notes,
+		Warnings: d.Warnings,
+	}
+	for row := range t.SMILES {
+		t.IDs = append(t.IDs, d.RowID(row))
+	}
+	if d.Valid != nil || d.Test != nil {
+		t.Split = map[string][]int{
+			userfiles.Train: d.Train,
+			userfiles.Valid: d.Valid,
+			userfiles.Test:  d.Test,
+		}
+	}
+	return t, nil
+}
+
+func read(ctx context.Context, request Request) (*data.Dataset, error) {
+	if _, err := os.Stat(request.Path); err != nil {
+		return nil, usage.Errorf("%v", err)
+	}
+	tables := usertable.Kind{
+		Known:   table.Known,
+		Content: "SMILES",
+		NewCollector: func(data.Request) (usertable.Collector, error) {
+			return &collector{choice: newChoice(request)}, nil
+		},
+	}
+	if !tables.Holds(request.Path) {
+		return nil, usage.Errorf("%s is no table in CSV, TSV, JSON or Parquet, nor a folder of them; "+
+			"if it is packed, unpack it", request.Path)
+	}
+	asked := data.Request{Path: request.Path, Options: request.Options}
+	if request.NoLabels {
+		asked.Form = []byte{} // as for a net that is to predict
+	}
+	return tables.Read(ctx, asked)
+}
+
+// molecules are SMILES.
+type molecules []string
+
+func (molecules) Domain() data.Domain { return data.Graph }
+
+func (m molecules) Len() int { return len(m) }
+
+func (m molecules) Digest(w io.Writer) { _, _ = fmt.Fprintf(w, "%q", []string(m)) }
+
+// collector gathers the SMILES of a user's tables.
+type collector struct {
+	choice
+	molecules molecules
+}
+
+func (c *collector) Open(path string, options table.Options) (*table.File, []table.HeaderTest, error) {
+	tests := []table.HeaderTest{c.fits, c.HasInputs}
+	t, err := table.Open(path, options, tests...)
+	return t, tests, err
+}
+
+func (c *collector) HasInputs(header []string) bool {
+	return choice{smiles: c.smiles, noLabels: true}.fits(header)
+}
+
+func (c *collector) Choose(t *table.File) (usertable.Columns, error) {
+	found, err := c.find(t.Header, t.Numbered())
+	if err == nil {
+		c.choice = found
+	}
+	return c.columns(), err
+}
+
+func (c *collector) Add(cells []string, _ int) error {
+	c.molecules = append(c.molecules, strings.Clone(cells[0]))
+	return nil
+}
+
+func (c *collector) Keep(n int) { c.molecules = c.molecules[:n] }
+
+func (c *collector) Finish() (*data.Dataset, error) {
+	return &data.Dataset{
+		Examples: c.molecules,
+		Notes:    []string{fmt.Sprintf("SMILES from %q", c.smiles)},
+	}, nil
+}

@@ -1,0 +1,96 @@
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/curbench-go/curbench/data"
+)
+
+// Record is run.json: the resolved config, and all else that changes the result. A field that is
+// added must be left out when empty, and the others keep their keys and their order, or stored runs
+// would no longer be found under their hash.
+type Record struct {
+	Format       int            `json:"format"`
+	Data         string         `json:"data"`
+	Net          string         `json:"net"`
+	Method       string         `json:"method"`
+	Params       map[string]any `json:"params"`
+	Seed         int64          `json:"seed"`
+	Epochs       int            `json:"epochs"`
+	BatchSize    int            `json:"batch_size"`
+	LearningRate float64        `json:"learning_rate"`
+	Pretrained   string         `json:"pretrained,omitempty"`
+	Precision    string         `json:"precision,omitempty"` // empty for fp32
+	Schedule     string         `json:"schedule,omitempty"`  // empty for the recipe's
+	Freeze       bool           `json:"freeze,omitempty"`
+	// Outside says that the net was trained in its owner's loop. Data and Net are then only names, there
+	// are no weights, and a BatchSize or LearningRate that the owner did not tell is 0.
+	Outside bool `json:"outside,omitempty"`
+
+	// Path is where a user's own data lay, and Options how it was read. The data's hash covers both.
+	Path    string       `json:"path,omitempty"`
+	Options data.Options `json:"data_options,omitzero"`
+
+	NetRevision    int `json:"net_revision"`
+	MethodRevision int `json:"method_revision"`
+	// Hashes holds those of the data, of the pretrained files, of the teacher's config, of the
+	// executable where the net or the method has no revision, and under "param.NAME" of what a
+	// parameter's path leads to.
+	Hashes map[string]string `json:"hashes"`
+}
+
+// Keys in Hashes.
+const (
+	Executable = "executable" // the program itself
+	Labels     = "labels"     // a setting's human labels
+	// Control leads to the run whose cost a control has. It is also the Method of a control.
+	Control = "control"
+)
+
+// Hash identifies the run. In it a file counts by its content, not its path.
+func (r Record) Hash() string {
+	r.Pretrained = ""
+	r.Path = ""
+	r.Options = data.Options{}
+	r.Params = maps.Clone(r.Params)
+	maps.DeleteFunc(r.Params, func(name string, _ any) bool { return r.Hashes["param."+name] != "" })
+	text, _ := json.Marshal(r) // its numbers are finite
+	return fmt.Sprintf("%x", sha256.Sum256(text))
+}
+
+var unsafeInName = regexp.MustCompile(`^[.-]|[^\pL\pN._-]+`)
+
+// Name returns that of the run's folder.
+func (r Record) Name() string {
+	net := r.Net
+	if strings.Contains(net, "/") || r.Outside {
+		net = fmt.Sprintf("%.48s", unsafeInName.ReplaceAllString(path.Base(net), "_"))
+	}
+	if r.Freeze {
+		net += "-frozen"
+	}
+	return fmt.Sprintf("%s_%s_%s_seed%d_%.10s", NamePrefix(r.Data), net, r.Method, r.Seed, r.Hash())
+}
+
+// NamePrefix returns how the names of a dataset's runs begin.
+func NamePrefix(dataset string) string {
+	return fmt.Sprintf("%.48s", unsafeInName.ReplaceAllString(dataset, "_"))
+}
+
+// Card is model.json: what it takes, beside the weights and the files next to it, to use the net on
+// new data.
+type Card struct {
+	Format       int         `json:"format"`
+	Net          string      `json:"net"`
+	Domain       data.Domain `json:"domain"`
+	Classes      []string    `json:"classes"`
+	Architecture any         `json:"architecture"`
+	// Inputs is the Form of the examples.
+	Inputs json.RawMessage `json:"inputs,omitempty"`
+}
