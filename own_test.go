@@ -59,7 +59,7 @@ func TestPredictionsAgreeWithTheRun(t *testing.T) {
 	options, path := curbench.Options{Out: t.TempDir()}, filepath.Join(testenv.Data(t), "tu", "MUTAG.zip")
 	result, err := curbench.Run(t.Context(), curbench.Config{Data: path, Net: "gin", Epochs: 5}, options)
 	testenv.Must(t, err)
-	p, err := curbench.PredictPath(t.Context(), result.Dir, path, nil, options)
+	p, err := curbench.PredictFiles(t.Context(), result.Dir, path, data.Options{}, options)
 	testenv.Must(t, err)
 	for _, row := range examples(t, result.Dir, curbench.All) {
 		i := slices.Index(p.IDs, row[0])

@@ -48,7 +48,7 @@ func TestPhotosAreLearnedScoredAndPredicted(t *testing.T) {
 			t.Errorf("frozen %v: the run scores %v, and then %v", freeze, result.Score, again.Score)
 		}
 
-		p, err := curbench.PredictPath(t.Context(), result.Dir, folder, nil, options)
+		p, err := curbench.PredictFiles(t.Context(), result.Dir, folder, data.Options{}, options)
 		testenv.Must(t, err)
 		var table strings.Builder
 		testenv.Must(t, curbench.WriteExamples(t.Context(), &table, result.Dir, curbench.All, options))

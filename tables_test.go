@@ -12,7 +12,6 @@ import (
 
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/reading"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/metric"
 )
@@ -67,7 +66,7 @@ func TestScoresAreAboutThePositiveClass(t *testing.T) {
 		}
 
 		// The score again, from the predictions and the labels that mailConfig wrote.
-		p, err := curbench.PredictPath(t.Context(), result.Dir, config.Data, nil, options)
+		p, err := curbench.PredictFiles(t.Context(), result.Dir, config.Data, data.Options{}, options)
 		testenv.Must(t, err)
 		var shares [2][]float64 // that the positive class gets, in the others' rows and in its own
 		for _, line := range examples(t, result.Dir, curbench.All) {
@@ -127,7 +126,7 @@ func TestPredictTable(t *testing.T) {
 	var got, alone strings.Builder
 	testenv.Must(t, table.Write(&got))
 
-	p, err := curbench.PredictPath(t.Context(), result.Dir, path, nil, options)
+	p, err := curbench.PredictFiles(t.Context(), result.Dir, path, data.Options{}, options)
 	testenv.Must(t, err)
 	testenv.Must(t, p.WriteCSV(&alone))
 	lines, err := csv.NewReader(strings.NewReader(alone.String())).ReadAll()
@@ -141,19 +140,5 @@ func TestPredictTable(t *testing.T) {
 	_, err = curbench.PredictFiles(t.Context(), result.Dir, path, data.Options{ExactLabels: true}, options)
 	if !errors.Is(err, curbench.ErrConfig) {
 		t.Errorf("an option of training gives %v", err)
-	}
-}
-
-func TestARunThatTookNAForAClassOpens(t *testing.T) {
-	config := mailConfig(t, "0", "1", "NA")
-	options := curbench.Options{Out: t.TempDir()}
-	old, err := curbench.Run(reading.AsFirst(t.Context()), config, options)
-	testenv.Must(t, err)
-	again, err := curbench.Evaluate(t.Context(), old.Dir, options)
-	testenv.Must(t, err)
-	dir, err := curbench.Locate(t.Context(), config, options)
-	testenv.Must(t, err)
-	if _, hasClass := again.Scores["recall/NA"]; !hasClass || again.Test != old.Test || dir == old.Dir {
-		t.Errorf("%s gives %+v, and a new run goes to %s", old.Dir, again, dir)
 	}
 }

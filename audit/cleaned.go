@@ -11,9 +11,9 @@ import (
 
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/codec/relabel"
 	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/engine/device"
-	"github.com/curbench-go/curbench/internal/formats/original"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/reader/userfiles"
@@ -47,8 +47,8 @@ func Clean(
 }
 
 // changes gives each flagged example its suggested label.
-func (r *Result) changes() original.Changes {
-	changes := original.Changes{}
+func (r *Result) changes() relabel.Changes {
+	changes := relabel.Changes{}
 	for _, e := range r.Examples {
 		if e.Flagged {
 			changes[e.row] = e.Suggested
@@ -76,14 +76,14 @@ func (r *Result) heldOutWarning() []string {
 func (s *subject) checkCleaned(path string) error {
 	source := s.Name.Source.Path()
 	switch {
-	case s.files == nil:
+	case s.dataset.Origin == nil:
 		return usage.Errorf("--cleaned copies your own tables, folders of images and TUDatasets, and %s is "+
 			"none of these", s.Name.Source)
 	case s.Name.Setting != data.Setting{}:
 		return usage.Errorf("--cleaned corrects the labels in your files, so it takes no noise or imbalance")
-	case s.files.Ending() != "" && !strings.EqualFold(filepath.Ext(path), s.files.Ending()):
-		return usage.Errorf("--cleaned keeps the format of %s, so its name must end in %s", source, s.files.Ending())
-	case s.files.Ending() == "" && isFileName(path):
+	case s.dataset.Origin.Ending() != "" && !strings.EqualFold(filepath.Ext(path), s.dataset.Origin.Ending()):
+		return usage.Errorf("--cleaned keeps the format of %s, so its name must end in %s", source, s.dataset.Origin.Ending())
+	case s.dataset.Origin.Ending() == "" && isFileName(path):
 		return usage.Errorf("the copy of %s is a folder; give --cleaned a name without %s", source, filepath.Ext(path))
 	}
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
@@ -128,10 +128,10 @@ func liesWithin(path, folder string) (bool, error) {
 }
 
 // writeCleaned works under a hidden name, so that a failure leaves no part of a dataset at the path.
-func (s *subject) writeCleaned(ctx context.Context, path string, changes original.Changes) (*Cleaned, error) {
+func (s *subject) writeCleaned(ctx context.Context, path string, changes relabel.Changes) (*Cleaned, error) {
 	cleaned := &Cleaned{Path: path}
 	for _, class := range changes {
-		if class == original.Drop {
+		if class == relabel.Drop {
 			cleaned.Dropped++
 		} else {
 			cleaned.Relabelled++
@@ -147,7 +147,7 @@ func (s *subject) writeCleaned(ctx context.Context, path string, changes origina
 	}
 	defer os.RemoveAll(scratch)
 	draft := filepath.Join(scratch, filepath.Base(path))
-	if err := s.files.Copy(ctx, draft, changes); err != nil {
+	if err := s.dataset.Origin.Copy(ctx, draft, changes); err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	if err := s.checkCleaned(path); err != nil { // the audit may have taken long

@@ -3,16 +3,12 @@ package audit
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"io"
 	"math"
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/data/graph"
-	"github.com/curbench-go/curbench/data/tabular"
-	"github.com/curbench-go/curbench/data/text"
-	"github.com/curbench-go/curbench/internal/judge"
+	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/maths/copies"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -22,12 +18,16 @@ import (
 type twins struct{ same, original []int }
 
 func (s *subject) findCopies(ctx context.Context, cpu *tensor.Device) (twins, error) {
-	digest, err := s.digest()
-	if err != nil || digest == nil {
-		return twins{data.Span(0, len(s.rows)), data.Span(0, len(s.rows))}, err
+	surface := describe.Surface{Untold: "no copies are looked for among such examples"}
+	if examples, ok := s.dataset.Examples.(describe.Comparable); ok {
+		surface = examples.Surface(s.rows)
+	}
+	if surface.Digest == nil {
+		s.logf("%s", surface.Untold)
+		return twins{data.Span(0, len(s.rows)), data.Span(0, len(s.rows))}, nil
 	}
 	s.logf("looking for copies")
-	same := copies.Exact(len(s.rows), func(w io.Writer, i int) { digest(w, s.rows[i]) })
+	same := copies.Exact(len(s.rows), func(w io.Writer, i int) { surface.Digest(w, s.rows[i]) })
 	var distinct, rows []int
 	for i, first := range same {
 		if first == i {
@@ -36,11 +36,11 @@ func (s *subject) findCopies(ctx context.Context, cpu *tensor.Device) (twins, er
 		}
 	}
 
-	sketches, err := s.sketch(ctx, cpu, rows)
+	sketches, err := s.sketch(ctx, cpu, surface, rows)
 	if err != nil {
 		return twins{}, err
 	}
-	near, err := copies.Near(ctx, sketches, s.radius(sketches), s.key.For("near"))
+	near, err := copies.Near(ctx, sketches, s.radius(surface, sketches), s.key.For("near"))
 	if err != nil {
 		return twins{}, err
 	}
@@ -55,50 +55,11 @@ func (s *subject) findCopies(ctx context.Context, cpu *tensor.Device) (twins, er
 }
 
 // radius is the distance within which two examples are near-copies.
-func (s *subject) radius(sketches []copies.Sketch) float64 {
-	const (
-		sharedRuns = 0.85 // of two texts' characters, as the cosine of their vectors
-		rounding   = 0.01 // in standard deviations
-	)
-	if _, isText := s.dataset.Examples.(*text.Set); isText {
-		return math.Sqrt(2 * (1 - sharedRuns))
+func (s *subject) radius(surface describe.Surface, sketches []copies.Sketch) float64 {
+	if surface.Radius > 0 {
+		return surface.Radius
 	}
-	radius := copies.Radius(sketches, s.key.For("radius"))
-	if set, isTable := s.dataset.Examples.(*tabular.Set); isTable && !areEmbeddings(set, s.rows[0]) {
-		return min(radius, rounding) // two customers may well differ in nothing but their age
-	}
-	return radius
-}
-
-// areEmbeddings reports whether a row is many numbers, and not mostly the zeros of categories.
-func areEmbeddings(set *tabular.Set, row int) bool {
-	inputs, width := set.Inputs()
-	batch := inputs.NewBatch().(*tabular.Batch)
-	batch.Load([]int{row}, data.View{})
-	numbers := len(slices.DeleteFunc(batch.Values, func(value float32) bool { return value == 0 }))
-	return numbers >= max(32, width/2)
-}
-
-// digest returns what writes the same bytes for a row and its copies, or nil if copies cannot be told.
-func (s *subject) digest() (func(w io.Writer, row int), error) {
-	switch examples := s.dataset.Examples.(type) {
-	case copies.Digester:
-		if copies.ByChance(examples) {
-			s.logf("the columns have so few values that equal rows are not taken for copies")
-			return nil, nil
-		}
-		return examples.DigestRow, nil
-	case *graph.Set:
-		if s.hasAttributes {
-			return nil, nil
-		}
-		// Its subtrees are the same however a graph's nodes are numbered.
-		subtrees, err := judge.Describe(examples, s.rows)
-		return func(w io.Writer, row int) {
-			_ = binary.Write(w, binary.LittleEndian, subtrees.Load([]int{row}))
-		}, err
-	}
-	return nil, nil
+	return min(copies.Radius(sketches, s.key.For("radius")), cmp.Or(surface.MaxRadius, math.Inf(1)))
 }
 
 // groups lists each original with its copies, those first that do the most harm.

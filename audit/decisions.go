@@ -10,8 +10,8 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/codec/labeltext"
+	"github.com/curbench-go/curbench/internal/codec/relabel"
 	"github.com/curbench-go/curbench/internal/codec/table"
-	"github.com/curbench-go/curbench/internal/formats/original"
 )
 
 // decisions reads what a user decided. The page saves the columns id, label, decision and new_label, and
@@ -22,10 +22,10 @@ type decisions struct {
 	rows, classes map[string]int
 	byFlags       bool
 
-	decided original.Changes // with those that keep their class
+	decided relabel.Changes // with those that keep their class
 }
 
-func readDecisions(path string, dataset *data.Dataset) (original.Changes, error) {
+func readDecisions(path string, dataset *data.Dataset) (relabel.Changes, error) {
 	decides := func(names []string) bool {
 		has := func(name string) bool { return slices.Contains(names, name) }
 		return has("id") && (has("decision") || has("flagged") && has("suggested"))
@@ -67,7 +67,7 @@ func newDecisions(dataset *data.Dataset) *decisions {
 		dataset: dataset,
 		rows:    map[string]int{},
 		classes: map[string]int{},
-		decided: original.Changes{},
+		decided: relabel.Changes{},
 	}
 	// The later spelling is the more exact, and wins.
 	for _, spell := range []func(string) string{labeltext.Key, table.Cell, strings.TrimSpace} {
@@ -119,7 +119,7 @@ func (d *decisions) add(id, label, decision, newLabel string) error {
 	return nil
 }
 
-// outcome returns the class that the row is to have, or original.Drop.
+// outcome returns the class that the row is to have, or relabel.Drop.
 func (d *decisions) outcome(row int, decision, newLabel string) (string, error) {
 	if d.byFlags {
 		flagged, err := strconv.ParseBool(decision)
@@ -135,7 +135,7 @@ func (d *decisions) outcome(row int, decision, newLabel string) (string, error) 
 	case decision == "keep":
 		return d.classOf(row), nil
 	case decision == "drop":
-		return original.Drop, nil
+		return relabel.Drop, nil
 	case decision != "relabel":
 		return "", fmt.Errorf("the decision is %.40q, not keep, relabel or drop", decision)
 	case newLabel == "":

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/judge"
+	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -21,7 +22,7 @@ type panel struct {
 // judge blends a kernel judge for each kind of features with the nearest means of the first kind.
 func (s *subject) judge(ctx context.Context, cpu *tensor.Device, t twins) (*panel, error) {
 	p := &panel{}
-	all, err := s.features(ctx, p)
+	all, err := s.features(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -37,6 +38,7 @@ func (s *subject) judge(ctx context.Context, cpu *tensor.Device, t twins) (*pane
 			return nil, fmt.Errorf("the judge: %w", err)
 		}
 		p.features = append(p.features, features.Name)
+		p.warnings = append(p.warnings, features.Warnings...)
 		judges = append(judges, findings.Scores)
 	}
 	task.Features = all[0]
@@ -49,30 +51,6 @@ func (s *subject) judge(ctx context.Context, cpu *tensor.Device, t twins) (*pane
 		p.scores = append(p.scores, scores[place])
 	}
 	return p, nil
-}
-
-// features has a pretrained net's, and those that need no net. Beside a net's, only a text's words add
-// anything: they have the names and the terms that it does not know.
-func (s *subject) features(ctx context.Context, p *panel) (all []judge.Features, err error) {
-	if s.IsPretrained() {
-		features, warnings, err := s.Features(ctx)
-		if err != nil {
-			return nil, err
-		}
-		p.warnings = slices.Clone(warnings)
-		all = append(all, features)
-		if s.dataset.Examples.Domain() != data.Text {
-			return all, nil
-		}
-	}
-	if s.hasAttributes {
-		p.warnings = append(p.warnings, "the judge does not read node attributes, and no copies are looked for")
-	}
-	fixed, err := judge.Describe(s.dataset.Examples, s.rows)
-	if err != nil {
-		return nil, fmt.Errorf("examples of the type %T cannot be audited", s.dataset.Examples)
-	}
-	return append(all, fixed), nil
 }
 
 // seat gives the task its rows and labels, and returns each example's place among them. Copies that all
@@ -94,14 +72,35 @@ func (s *subject) seat(task *judge.Task, t twins) (places []int) {
 	return places
 }
 
+// features has a pretrained net's, and those that need no net unless they would add nothing to them.
+func (s *subject) features(ctx context.Context) (all []describe.Features, err error) {
+	if s.IsPretrained() {
+		features, err := s.Features(ctx)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, features)
+	}
+	if examples, ok := s.dataset.Examples.(describe.Featured); ok {
+		if fixed := examples.FixedFeatures(s.rows); all == nil || fixed.BesideNet {
+			all = append(all, fixed)
+		}
+	}
+	if all == nil {
+		return nil, fmt.Errorf("examples of the type %T cannot be audited", s.dataset.Examples)
+	}
+	return all, nil
+}
+
 // remedy says what may help a weak judge.
 func (s *subject) remedy() string {
-	domain := s.dataset.Examples.Domain()
+	const check = "check that the labels belong to these examples"
+	readsThem := func(net *model.Spec) bool { return net.Domain == s.dataset.Examples.Domain() }
 	switch {
-	case domain != data.Text && domain != data.Vision:
-		return "check that the labels belong to these examples"
 	case s.IsPretrained():
-		return "check that the labels belong to these examples, or try another pretrained model as --net"
+		return check + ", or try another pretrained model as --net"
+	case slices.ContainsFunc(model.Models(), readsThem):
+		return check + ", or give a pretrained model as --net"
 	}
-	return "check that the labels belong to these examples, or give a pretrained model as --net"
+	return check
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/message/usage"
 )
@@ -34,13 +35,18 @@ var page = template.Must(template.New("page").Funcs(template.FuncMap{"percent": 
 // What a page holds at most, which keeps it to about 20 MB.
 const (
 	mostDoubts     = 5000
-	mostPictures   = 1000 // in place of mostDoubts
 	mostGroups     = 200
 	mostInGroup    = 6
 	mostConfusions = 12
 	// unflagged is how many examples follow the flagged ones.
 	unflagged = 200
 )
+
+// exhibit is an example on the page.
+type exhibit struct {
+	Example
+	describe.Preview
+}
 
 // pageData is what the page's script reads. It refers to the Examples by their places.
 type pageData struct {
@@ -85,7 +91,7 @@ func (s *subject) writePage(ctx context.Context, path string, r *Result) error {
 		"Shown":          shown,
 		"FlaggedLeftOut": r.Flagged - flagged,
 		"GroupsLeftOut":  len(r.Copies) - len(shown.Groups),
-		"CanClean":       s.files != nil && s.Name.Setting == data.Setting{},
+		"CanClean":       s.dataset.Origin != nil && s.Name.Setting == data.Setting{},
 		"Version":        curbench.Version,
 		"Style":          template.CSS(pageStyle),
 		"Script":         template.JS(drawingScript + pageScript),
@@ -96,11 +102,32 @@ func (s *subject) writePage(ctx context.Context, path string, r *Result) error {
 	return atomicfile.WriteOutput(path, content.Bytes())
 }
 
+// show adds the examples themselves to their verdicts.
+func (s *subject) show(ctx context.Context, exhibits []exhibit) error {
+	source, ok := s.dataset.Examples.(describe.Previewer)
+	if !ok {
+		source, ok = s.dataset.Origin.(describe.Previewer)
+	}
+	if !ok {
+		return nil
+	}
+	var rows []int
+	for _, e := range exhibits {
+		rows = append(rows, e.row)
+	}
+	previews, err := source.Previews(rows, s.each(ctx))
+	for i, preview := range previews {
+		exhibits[i].Preview = preview
+		exhibits[i].Text = "" // the preview has it
+	}
+	return err
+}
+
 // choose takes the most doubtful examples, and then those of the first groups of copies.
 func (s *subject) choose(r *Result) pageData {
 	most := mostDoubts
-	if s.images() != nil {
-		most = mostPictures
+	if source, ok := s.dataset.Examples.(interface{ MostPreviews() int }); ok {
+		most = source.MostPreviews()
 	}
 	shown := pageData{Classes: s.dataset.Classes, Groups: []pageGroup{}}
 	byID, places := map[string]*Example{}, map[string]int{}

@@ -1,30 +1,31 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/data/text"
-	"github.com/curbench-go/curbench/internal/formats/original"
+	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/internal/reader/userfiles"
 	"github.com/curbench-go/curbench/internal/run"
+	"github.com/curbench-go/curbench/internal/setup"
+	"github.com/curbench-go/curbench/tensor"
 )
 
 // subject is the data that is audited. Its examples are those of all splits, in the dataset's order.
 type subject struct {
 	*run.Labelled
 	dataset *data.Dataset
-	files   original.Files // nil if they cannot be copied
-	options *run.Options
+	options *setup.Env
 	key     random.Key
-	// hasAttributes is true for graphs whose nodes have numbers, which no fixed feature sees.
-	hasAttributes bool
 
 	// Each example has an element in each. The labels have the setting's noise.
 	rows, labels []int
@@ -33,14 +34,10 @@ type subject struct {
 
 func read(ctx context.Context, config curbench.Config, options curbench.Options) (s *subject, err error) {
 	s = &subject{
-		options:       run.OptionsOf(options),
-		key:           random.Seed(config.Seed).For("audit"),
-		hasAttributes: config.DataOptions.NodeAttributes,
+		options: setup.NewEnv(options),
+		key:     random.Seed(config.Seed).For("audit"),
 	}
-	if config, err = config.WithNet(ctx, options); err != nil { // it may read the files in another way
-		return nil, err
-	}
-	if s.Labelled, err = run.ReadLabelled(original.Ask(ctx, &s.files), run.Config(config), s.options); err != nil {
+	if s.Labelled, err = run.ReadLabelled(ctx, config, s.options); err != nil {
 		return nil, err
 	}
 	s.dataset = s.Split.Dataset
@@ -86,8 +83,8 @@ func (s *subject) example(i int, v verdict, original int) Example {
 	if original != i {
 		e.CopyOf = s.id(original)
 	}
-	if texts, ok := s.dataset.Examples.(*text.Set); ok {
-		e.Text = shorten(strings.Join(strings.Fields(texts.Text(row)), " "), start)
+	if texts, ok := s.dataset.Examples.(interface{ Text(row int) string }); ok {
+		e.Text = describe.Shorten(strings.Join(strings.Fields(texts.Text(row)), " "), start)
 	}
 	if s.Name.Setting.Noisy() {
 		e.OriginalLabel = classes[s.dataset.Labels[row]]
@@ -95,17 +92,20 @@ func (s *subject) example(i int, v verdict, original int) Example {
 	return e
 }
 
-// shorten ends a text with an ellipsis after so many characters.
-func shorten(text string, most int) string {
-	start := fmt.Sprintf("%.*s", most, text)
-	if len(start) < len(text) {
-		return start + "…"
-	}
-	return start
-}
-
 func (s *subject) logf(format string, args ...any) {
 	if s.options.Log != nil {
 		s.options.Log(fmt.Sprintf(format, args...))
+	}
+}
+
+// each works on the threads that the user allows, until the context ends.
+func (s *subject) each(ctx context.Context) describe.Each {
+	return func(count int, do func(i int) error) error {
+		group, stopped := errgroup.WithContext(ctx)
+		group.SetLimit(cmp.Or(s.options.Threads, tensor.Cores()))
+		for i := 0; i < count && stopped.Err() == nil; i++ {
+			group.Go(func() error { return do(i) })
+		}
+		return cmp.Or(group.Wait(), ctx.Err())
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/param"
-	"github.com/curbench-go/curbench/internal/run"
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/method"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/model"
@@ -63,8 +63,8 @@ func knownValues(command, flag string) []string {
 		"metric":        namesOf(metric.All(), func(m metric.Metric) string { return string(m) }),
 		"augment":       data.Augmentations(),
 		"noise-kind":    data.NoiseKinds(),
-		"valid-labels":  run.ValidLabels(),
-		"schedule":      run.Schedules(),
+		"valid-labels":  setup.ValidLabels(),
+		"schedule":      setup.Schedules(),
 		"precision":     tensor.Precisions(),
 		"device":        {"auto", "cpu", "cuda"},
 		"keep-weights":  {"all", "teachers"},

@@ -11,7 +11,7 @@ import (
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/message/usage"
-	"github.com/curbench-go/curbench/internal/run"
+	"github.com/curbench-go/curbench/internal/run/trained"
 )
 
 func (a *app) evaluateCommand() *cobra.Command {
@@ -41,7 +41,7 @@ func (a *app) evaluateCommand() *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	newDataFlags(flags, &how, run.EvaluateOptions)
+	newDataFlags(flags, &how, trained.EvaluateOptions)
 	flags.Lookup("label-column").Usage = "a table's column of labels (default the run's)"
 	return command
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/curbench-go/curbench"
+	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 )
 
@@ -22,7 +23,7 @@ func TestEachGraphNetLearnsFromTwoLabelColumns(t *testing.T) {
 	for _, net := range []string{"gcn", "gat", "gin"} {
 		result, err := curbench.Run(t.Context(), curbench.Config{Data: dir, Net: net, Epochs: 10, BatchSize: 8}, options)
 		testenv.Must(t, err)
-		p, err := curbench.PredictPath(t.Context(), result.Dir, dir, nil, options)
+		p, err := curbench.PredictFiles(t.Context(), result.Dir, dir, data.Options{}, options)
 		testenv.Must(t, err)
 		for g, label := range p.Labels {
 			if label != g%2 {

@@ -106,7 +106,7 @@ func TestTheAdvisedBatchSizeFits(t *testing.T) {
 
 func TestASweepSaysThatItWaits(t *testing.T) {
 	run := store.Folder(trained(t))
-	testenv.Must(t, run.Remove(store.Result))
+	testenv.Must(t, run.Remove(store.ResultFile))
 	unlock, err := run.Lock(t.Context(), nil)
 	testenv.Must(t, err)
 	message := "waiting for another run that is working on " + string(run)

@@ -10,7 +10,7 @@ import (
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/message/usage"
-	"github.com/curbench-go/curbench/internal/run"
+	"github.com/curbench-go/curbench/internal/run/trained"
 )
 
 func (a *app) predictCommand() *cobra.Command {
@@ -48,7 +48,7 @@ func (a *app) predictCommand() *cobra.Command {
 	flags.StringVar(&format, "format", "csv", "csv, or jsonl, which --json gives too")
 	flags.BoolVar(&withInput, "with-input", false,
 		"write the table back with the new columns, in its own format unless --format is given")
-	newDataFlags(flags, &how, run.PredictOptions)
+	newDataFlags(flags, &how, trained.PredictOptions)
 	return command
 }
 

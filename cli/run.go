@@ -14,7 +14,7 @@ import (
 	"github.com/curbench-go/curbench/internal/declare/protocol"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/message/usage"
-	"github.com/curbench-go/curbench/internal/run"
+	"github.com/curbench-go/curbench/internal/setup"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -110,9 +110,8 @@ func checkRunFlags(command *cobra.Command, config curbench.Config) error {
 			return usage.Errorf("--%s must be above 0", name)
 		}
 	}
-	c := run.Config(config)
-	if c.DescribesNoise() && !c.HasNoise() && !flags.Changed("noise") {
-		return run.ErrNoNoise
+	if setup.DescribesNoise(config) && !setup.HasNoise(config) && !flags.Changed("noise") {
+		return setup.ErrNoNoise
 	}
 	return nil
 }

@@ -1,20 +1,17 @@
 package data
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/curbench-go/curbench/internal/declare/lent"
-	"github.com/curbench-go/curbench/internal/formats/reading"
 	"github.com/curbench-go/curbench/internal/maths/copies"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 )
 
 // findCopies keeps copies together where a seed cuts the splits, and warns of those that lie across
 // the splits that were given.
-func (d *Dataset) findCopies(ctx context.Context) {
+func (d *Dataset) findCopies() {
 	d.originals = nil
 	examples, ok := d.Examples.(copies.Digester)
 	if !ok || copies.ByChance(examples) {
@@ -22,7 +19,7 @@ func (d *Dataset) findCopies(ctx context.Context) {
 	}
 	originals := copies.Exact(len(d.Labels), examples.DigestRow)
 	d.warnOfOverlap(originals)
-	if d.Valid != nil || reading.IsFirst(ctx) {
+	if d.Valid != nil {
 		return
 	}
 
@@ -88,17 +85,4 @@ func (d *Dataset) warnOfCopies(originals []int, name string, rows []int, metName
 
 func (d *Dataset) describeCopy(row, original int) string {
 	return fmt.Sprintf("%.200q is %.200q", d.RowID(row), d.RowID(original))
-}
-
-func init() {
-	lent.IgnoringCopies = func(dataset any) any { return dataset.(*Dataset).ignoringCopies() }
-}
-
-func (d *Dataset) ignoringCopies() *Dataset {
-	if d.originals == nil {
-		return nil
-	}
-	earlier := *d
-	earlier.originals = nil
-	return &earlier
 }

@@ -11,8 +11,6 @@ import (
 	"golang.org/x/image/bmp"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/declare/lent"
-	"github.com/curbench-go/curbench/internal/formats/reading"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 )
 
@@ -115,8 +113,8 @@ func TestTooFewDistinctExamples(t *testing.T) {
 	if len(d.Warnings) != 1 || !strings.Contains(d.Warnings[0], "40 examples are copies of just 2") {
 		t.Errorf("the warnings are %q", d.Warnings)
 	}
-	if s := split(t, d, data.Setting{}, 1); len(s.Train) != 32 || lent.IgnoringCopies(d).(*data.Dataset) != nil {
-		t.Errorf("it trains on %d examples, or has a new identity", len(s.Train))
+	if s := split(t, d, data.Setting{}, 1); len(s.Train) != 32 {
+		t.Errorf("it trains on %d examples", len(s.Train))
 	}
 }
 
@@ -174,26 +172,5 @@ func TestCopiesOfImages(t *testing.T) {
 	}
 	if summary := loadFiles(t, ".", given).Summary(); !strings.Contains(summary, "3 of the 3 test") {
 		t.Error(summary)
-	}
-}
-
-func TestOnlyCopiesChangeTheIdentity(t *testing.T) {
-	for times := 1; times <= 2; times++ {
-		table, textOf := repeatedTexts(50, 2, func(int) int { return times })
-		name, err := data.ParseName(filepath.Join(testenv.Folder(t, map[string]string{"a.csv": table}), "a.csv"))
-		testenv.Must(t, err)
-		now, err := name.Source.Load(t.Context(), data.Store{}, data.Options{})
-		testenv.Must(t, err)
-		first, err := name.Source.Load(reading.AsFirst(t.Context()), data.Store{}, data.Options{})
-		testenv.Must(t, err)
-
-		before, after := split(t, first, data.Setting{}, 1), split(t, now, data.Setting{}, 1)
-		clean := times == 1
-		if (now.Hash() == first.Hash()) != clean || slices.Equal(before.Test, after.Test) != clean {
-			t.Errorf("with each text %d times, the test set was %v and is %v", times, before.Test, after.Test)
-		}
-		if !clean && parted(before, textOf) == 0 {
-			t.Error("an old run does not get its old split")
-		}
 	}
 }

@@ -3,6 +3,7 @@
 package data
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -122,6 +123,8 @@ type Dataset struct {
 	Status Status
 	// Notes say how the files were understood, and Warnings what was left out or is amiss.
 	Notes, Warnings []string
+	// Origin is nil unless the user's files can be copied with other labels.
+	Origin Origin
 
 	// originals gives each row the first one with the same content. It is nil unless there are copies
 	// among the rows that a seed cuts.
@@ -133,6 +136,15 @@ type Dataset struct {
 	// humanLabels, by row, are those of the kind that WithLabelsFor read.
 	humanKind   string
 	humanLabels []int
+}
+
+// Origin is the files that a dataset was read from.
+type Origin interface {
+	// Ending is that of a copy's name, such as ".csv". It is empty if the copy is a folder.
+	Ending() string
+	// Copy writes the files again, at a path where nothing is yet. changes gives some rows another
+	// class, by its name, or "" to leave them out.
+	Copy(ctx context.Context, target string, changes map[int]string) error
 }
 
 // RowID returns the id of a row.

@@ -30,6 +30,11 @@ type Request struct {
 	// is then to be scored, and also needs Labels, with a class for each spelling, and the splits that the
 	// files name.
 	Scoring *Options
+	// WriteBack says that the table will be written again with its predictions, and so needs no ids.
+	WriteBack bool
+	// Streamed has images left in their files, for a pretrained net. Verified has each decoded once
+	// all the same, so that a damaged one shows before the training.
+	Streamed, Verified bool
 }
 
 var formats []*Format

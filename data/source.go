@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/internal/declare/registry"
-	"github.com/curbench-go/curbench/internal/formats/reading"
 	"github.com/curbench-go/curbench/metric"
 )
 
@@ -35,6 +34,7 @@ type Source struct {
 	path     string
 	format   *Format
 	streamed bool
+	verified bool
 }
 
 // Streamed returns a source of images as the pretrained nets of model.Find take it: files are not
@@ -48,6 +48,13 @@ func (s *Source) Streamed() *Source {
 	return &other
 }
 
+// Verified returns the source with Request.Verified set.
+func (s *Source) Verified() *Source {
+	other := *s
+	other.verified = true
+	return &other
+}
+
 // Path returns where the files of a source without a registered name lie.
 func (s *Source) Path() string { return s.path }
 
@@ -58,6 +65,8 @@ func (s *Source) String() string { return cmp.Or(s.path, s.Name) }
 type Store struct {
 	Dir     string
 	Offline bool
+	// CacheDir, unless empty, is where what saves time may be kept, such as a frozen net's features.
+	CacheDir string
 	// Progress, if not nil, hears of long transfers. total is negative if unknown.
 	Progress func(task string, done, total int64)
 }
@@ -109,10 +118,7 @@ func (s *Source) Load(ctx context.Context, store Store, options Options) (d *Dat
 	if options, err = s.Check(options); err != nil {
 		return nil, err
 	}
-	if s.streamed {
-		ctx = reading.AsStreamed(ctx)
-	}
-	request := Request{Store: store, Path: s.path, Options: options}
+	request := Request{Store: store, Path: s.path, Options: options, Streamed: s.streamed, Verified: s.verified}
 	switch {
 	case s.format != nil:
 		d, err = s.format.Read(ctx, request)
@@ -149,7 +155,7 @@ func (s *Source) Load(ctx context.Context, store Store, options Options) (d *Dat
 		d.Status = s.Status
 	}
 	if d.Status == Own {
-		d.findCopies(ctx)
+		d.findCopies()
 	}
 	if d.Status == Official && (d.Sizes() != s.Sizes || len(d.Classes) != s.Classes) {
 		d.Status = Partial

@@ -25,7 +25,6 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/hooks"
-	"github.com/curbench-go/curbench/internal/declare/lent"
 	"github.com/curbench-go/curbench/internal/declare/param"
 	"github.com/curbench-go/curbench/internal/declare/registry"
 	"github.com/curbench-go/curbench/internal/message/usage"
@@ -96,7 +95,7 @@ func Register(spec Spec) {
 	_, unsaved := param.SaveState(m)
 	err := errors.Join(
 		unsaved,
-		lent.CheckHooks(m),
+		train.CheckHooks(m),
 		hooks.Check(m, reflect.TypeFor[Checker](), reflect.TypeFor[ClassBound]()),
 		spec.checkNeeds(),
 	)

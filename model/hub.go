@@ -98,8 +98,8 @@ func architectures() []architecture {
 	}
 }
 
-// Find is Lookup that also takes a pretrained model: its name on Hugging Face, or its folder. The
-// Name of such a spec has a slash. Nothing is read before its Plan is called, so its Domain is empty
+// Find is Lookup that also takes a pretrained model: its name on Hugging Face, or its folder. Nothing
+// is read before its Plan is called, so its Domain is empty
 // unless the model is one of Models.
 func Find(name string) (*Spec, error) {
 	spec, err := Lookup(name)
@@ -142,6 +142,7 @@ func hubSpec(name string, domain data.Domain) *Spec {
 		Domain:     domain,
 		Revision:   hubRevision,
 		Pretrained: name,
+		ByModel:    true,
 		Plan: func(ctx context.Context, task Task) (*Plan, error) {
 			task.Pretrained = cmp.Or(task.Pretrained, name)
 			task.byModel = true

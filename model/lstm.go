@@ -26,6 +26,7 @@ func init() {
 	Register(Spec{
 		Name: "lstm", Domain: data.Text, Mechanism: "recurrence", Parameters: 10_387_706, CountedOn: "rte", Revision: 1,
 		Pretrained: bertCheckpoint, Plan: planLSTM,
+		TokenizerOnly: true,
 	})
 }
 
@@ -75,7 +76,7 @@ func lstmTokenizer(ctx context.Context, task textTask) (*tokenizer.Tokenizer, ma
 	if err != nil {
 		return nil, nil, err
 	}
-	return tokenizer.Load(ctx, source, tokenizer.WordPiece)
+	return tokenizer.Load(source, tokenizer.WordPiece, task.OfRun)
 }
 
 func (n *lstm) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {

@@ -28,6 +28,9 @@ type Spec struct {
 	Revision int
 	// Pretrained names the checkpoint that it starts from or takes its vocabulary from, if any.
 	Pretrained string
+	// ByModel says that Find made it for a pretrained model's name or folder, and TokenizerOnly that it
+	// takes no weights from Pretrained.
+	ByModel, TokenizerOnly bool
 	// Plan fits the backbone to a dataset of its domain.
 	Plan func(ctx context.Context, task Task) (*Plan, error)
 }
@@ -40,6 +43,9 @@ type Task struct {
 	Pretrained string
 	// Frozen says that the body will not be trained, so its features should be general ones.
 	Frozen bool
+	// OfRun says that Pretrained is the folder in which a run keeps its plan's Files. They are then read
+	// as that run read them.
+	OfRun bool
 
 	// byModel says that the user named a pretrained model, and not one of the paper's nets.
 	byModel bool

@@ -9,6 +9,7 @@ import (
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/run"
+	"github.com/curbench-go/curbench/internal/setup"
 )
 
 // lineup is the candidates, in the order in which they enter the race.
@@ -105,7 +106,7 @@ func (l *lineup) addWave(n net, tune tuning, methods []string) error {
 			}
 			continue
 		}
-		checked, err := run.Config(config).CheckFor(len(n.outline.ClassSizes))
+		checked, err := setup.CheckFor(config, len(n.outline.ClassSizes))
 		switch {
 		case errors.Is(err, curbench.ErrNotApplicable):
 			if !slices.Contains(l.leftOut, err.Error()) {
@@ -167,7 +168,7 @@ func netsFor(ctx context.Context, q Question, w *workers) (nets []net, err error
 		}
 	}
 	for _, config := range configs {
-		outline, err := run.OutlineOf(ctx, run.Config(config), run.OptionsOf(w.loading(config.Net)))
+		outline, err := run.OutlineOf(ctx, config, setup.NewEnv(w.loading(config.Net)))
 		if err != nil {
 			return nil, err
 		}

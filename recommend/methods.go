@@ -9,6 +9,7 @@ import (
 	"github.com/curbench-go/curbench/internal/judge"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/run"
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/method"
 )
 
@@ -30,7 +31,7 @@ func usualMethods(outline *run.Outline, frozen bool) []string {
 // namedMethods returns the methods that the user's words stand for, without base.
 func namedMethods(words []string) (names []string, err error) {
 	for _, word := range words {
-		group := run.MethodGroup(word)
+		group := setup.MethodGroup(word)
 		if group == nil {
 			group = []string{word}
 		}

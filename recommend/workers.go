@@ -10,6 +10,7 @@ import (
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/run"
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -52,9 +53,9 @@ func newWorkers(ctx context.Context, options curbench.Options, began time.Time, 
 
 // hire divides the machine, and returns the number of jobs.
 func (w *workers) hire(candidates []*candidate) int {
-	var configs []run.Config
+	var configs []setup.Config
 	for _, c := range candidates {
-		configs = append(configs, run.Config(c.config))
+		configs = append(configs, c.config)
 	}
 	o := &w.options
 	o.Jobs, o.Threads = run.Share(configs, w.devices, o.Jobs, o.Threads)
@@ -96,7 +97,7 @@ func (w *workers) silent(net string) curbench.Options {
 	options.Progress = w.progress
 	options.OnWait = func(dir string) {
 		if w.options.OnWait == nil {
-			w.log(run.WaitingFor(dir))
+			w.log(setup.WaitingFor(dir))
 		} else {
 			w.tell(func() { w.options.OnWait(dir) })
 		}

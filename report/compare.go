@@ -145,7 +145,7 @@ func nameVariants(tables []*comparison) {
 		func(r store.Record) string { return cmp.Or(r.Precision, "fp32") },
 		func(r store.Record) string { return fmt.Sprint("net revision ", r.NetRevision) },
 		func(r store.Record) string {
-			return strings.TrimSpace(fmt.Sprintf("data %.6s %s", r.Hashes["data"], r.Options))
+			return strings.TrimSpace(fmt.Sprintf("data %.6s %s", r.Hashes["data"], r.DataOptions))
 		},
 		func(r store.Record) string {
 			return fmt.Sprintf("%s %.6s", cmp.Or(r.Pretrained, "pretrained"), r.Hashes["pretrained"])

@@ -36,7 +36,7 @@ var paper = sync.OnceValue(func() map[[4]string][2]float64 {
 func (t *comparison) followsPaper() bool {
 	r := t.shared
 	training, inPaper := protocol.Of(t.Net, t.Dataset)
-	sameData := t.DataStatus == data.Official && r.Options.String() == ""
+	sameData := t.DataStatus == data.Official && r.DataOptions.String() == ""
 	sameNet := inPaper && r.Pretrained == "" && !r.Freeze && r.Precision == ""
 	sameRecipe := r.Epochs == training.Epochs && r.LearningRate == training.Rate &&
 		r.BatchSize == protocol.BatchSize && r.Schedule == ""

@@ -10,16 +10,16 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/message/usage"
-	stored "github.com/curbench-go/curbench/internal/run"
 	"github.com/curbench-go/curbench/internal/store"
-	"golang.org/x/sync/errgroup"
 )
 
 // run is a finished run.
 type run struct {
-	*stored.Result
+	*store.Result
 	record store.Record
 	// listed says that it is a line in a file of scores.
 	listed bool
@@ -116,7 +116,7 @@ func withoutCopies(all []*run) (runs []*run, copies []string) {
 
 // findRuns follows links, and the limit on the depth ends their cycles.
 func findRuns(dir string, depth int) (dirs, unreadable []string) {
-	if folder := store.Folder(dir); folder.Has(store.Config) || folder.Finished() {
+	if folder := store.Folder(dir); folder.Has(store.ConfigFile) || folder.Finished() {
 		return []string{dir}, nil
 	}
 	entries, err := os.ReadDir(dir)
@@ -142,7 +142,7 @@ func readRun(folder store.Folder) (r *run, err error) {
 	if !folder.Finished() {
 		return nil, nil
 	}
-	opened, result, err := stored.Open(string(folder))
+	opened, result, err := store.OpenResult(string(folder))
 	if err != nil {
 		return nil, err
 	}

@@ -119,8 +119,8 @@ func TestFolders(t *testing.T) {
 		folders = append(folders, save(t, filepath.Join(out, "a"), r))
 	}
 	save(t, filepath.Join(out, "b"), fake("d-noise-0.4", "gcn", "base", 0, 0.55))
-	testenv.Must(t, folders[2].Remove(store.Result))
-	testenv.Must(t, os.Truncate(folders[3].Path(store.Result), 100))
+	testenv.Must(t, folders[2].Remove(store.ResultFile))
+	testenv.Must(t, os.Truncate(folders[3].Path(store.ResultFile), 100))
 	testenv.Must(t, os.Truncate(folders[4].Path(store.Epochs), 150))
 	r, err := Read(out)
 	testenv.Must(t, err)

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/curbench-go/curbench/data"
-	stored "github.com/curbench-go/curbench/internal/run"
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/metric"
@@ -24,12 +24,13 @@ func fake(name, net, method string, seed int64, score float64) *run {
 	value := metric.Value(score)
 	return &run{
 		record: store.Record{
-			Format: 1, Data: name, Net: net, Method: method, Seed: seed, Epochs: 2, BatchSize: 50, LearningRate: 0.01,
+			Format: 1,
+			Config: setup.Config{Data: name, Net: net, Method: method, Seed: seed, Epochs: 2, BatchSize: 50, LearningRate: 0.01},
 			Hashes: map[string]string{"data": "d"},
 		},
-		Result: &stored.Result{
+		Result: &store.Result{
 			Format: 1, Data: name, Net: net, Method: method, Seed: seed, Epochs: 2, Last: value - 0.01, NoiseAUC: undefined,
-			Evaluation:   stored.Evaluation{Metric: "accuracy", Valid: value, Test: value, Score: value},
+			Evaluation:   store.Evaluation{Metric: "accuracy", Valid: value, Test: value, Score: value},
 			TrainSeconds: 3, PeakMemoryBytes: 2e6, TrainSize: 100, DataStatus: data.Own, Jobs: 1,
 		},
 		epochs: []epoch{{50, score - 0.1, 1, 0.3}, {100, score, 2, 0.2}},
@@ -80,8 +81,8 @@ func save(t testing.TB, out string, r *run) store.Folder {
 			Epoch: i + 1, Examples: int(e.examples), Loss: 1.0 / 3, Valid: metric.Value(e.valid), Seconds: e.seconds, CorruptedShare: new(metric.Value(e.corrupted)),
 		})
 	}
-	write(store.Config, r.record)
-	write(store.Result, r.Result)
+	write(store.ConfigFile, r.record)
+	write(store.ResultFile, r.Result)
 	write(store.Epochs, epochs...)
 	return folder
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/message/usage"
-	stored "github.com/curbench-go/curbench/internal/run"
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/method"
 	"github.com/curbench-go/curbench/metric"
@@ -76,7 +76,7 @@ func (l *scoreLine) columns() []scoreColumn {
 		{"pretrained", &l.record.Pretrained},
 		{"freeze", &l.record.Freeze},
 		{"outside", &l.record.Outside},
-		{"data_options", &l.record.Options},
+		{"data_options", &l.record.DataOptions},
 		{"data_status", &l.DataStatus},
 		{"net_revision", &l.record.NetRevision},
 		{"method_revision", &l.record.MethodRevision},
@@ -129,7 +129,7 @@ func (l *scoreLine) finish() *run {
 		l.Test = undefined
 	}
 	if l.controlScore.Defined() {
-		l.control = &run{Result: &stored.Result{}, record: store.Record{Schedule: "cosine"}}
+		l.control = &run{Result: &store.Result{}, record: store.Record{Config: setup.Config{Schedule: setup.Cosine}}}
 		l.control.Score = l.controlScore
 	}
 	return &l.run
@@ -198,7 +198,7 @@ func (r *Report) writeScores(w io.Writer) error {
 	return csv.NewWriter(w).WriteAll(cells)
 }
 
-func newScoreLine() *scoreLine { return &scoreLine{run: run{Result: &stored.Result{}}} }
+func newScoreLine() *scoreLine { return &scoreLine{run: run{Result: &store.Result{}}} }
 
 func readScores(path string) (runs []*run, err error) {
 	columns := newScoreLine().columns()

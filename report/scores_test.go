@@ -24,7 +24,7 @@ func varied() []*run {
 	glue := each(seeds(hostile, hostile, 0.3, 0.4), func(r *run) {
 		r.Test = undefined
 		r.record.Freeze = true
-		r.record.Options.MaxTokens = 64
+		r.record.DataOptions.MaxTokens = 64
 	})
 	controlled := each(controls(up, 0.52, 0.64, 0.75, 0.86, 0.98), long)
 	return slices.Concat(base, up, paced, glue, controlled)

@@ -10,7 +10,7 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/option"
 	"github.com/curbench-go/curbench/internal/message/usage"
-	"github.com/curbench-go/curbench/internal/run"
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/method"
 	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/tensor"
@@ -46,7 +46,7 @@ var axes = slices.Concat([]axis{{name: "data", set: setData}}, dataAxes(), []axi
 		return number(&c.LearningRate, text, 1e-30, 1e30)
 	}},
 	{name: "schedule", set: func(c *curbench.Config, text string) error {
-		return word(&c.Schedule, "schedule", text, run.Schedules())
+		return word(&c.Schedule, "schedule", text, setup.Schedules())
 	}},
 	{name: "precision", set: func(c *curbench.Config, text string) error {
 		return word(&c.Precision, "precision", text, tensor.Precisions())
@@ -58,7 +58,7 @@ var axes = slices.Concat([]axis{{name: "data", set: setData}}, dataAxes(), []axi
 		return word(&c.NoiseKind, "kind of noise", text, data.NoiseKinds())
 	}},
 	{name: "valid-labels", set: func(c *curbench.Config, text string) error {
-		return word(&c.ValidLabels, "kind of validation labels", text, run.ValidLabels())
+		return word(&c.ValidLabels, "kind of validation labels", text, setup.ValidLabels())
 	}},
 	{name: "imbalance", set: func(c *curbench.Config, text string) error {
 		return number(&c.Imbalance, text, 1, 1e9)

@@ -11,7 +11,7 @@ import (
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/internal/declare/param"
 	"github.com/curbench-go/curbench/internal/message/usage"
-	"github.com/curbench-go/curbench/internal/run"
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/method"
 )
 
@@ -33,7 +33,7 @@ func (g *Grid) Set(key string, values ...string) error {
 	var texts []string
 	for _, value := range values {
 		value = strings.TrimSpace(value)
-		if group := run.MethodGroup(value); key == "method" && group != nil {
+		if group := setup.MethodGroup(value); key == "method" && group != nil {
 			texts = append(texts, group...)
 		} else if value != "" {
 			texts = append(texts, value)
@@ -106,7 +106,7 @@ func (g *Grid) configs() ([]curbench.Config, error) {
 		return nil, err
 	}
 	if g.values["noise"] == nil && describesNoise && lackNoise(configs) {
-		return nil, g.blame("", run.ErrNoNoise)
+		return nil, g.blame("", setup.ErrNoNoise)
 	}
 	if g.values["imbalance"] == nil {
 		return configs, nil
@@ -121,10 +121,10 @@ func (g *Grid) configs() ([]curbench.Config, error) {
 // lackNoise reports whether some configs say how labels are to be corrupted, and no config has noise.
 func lackNoise(configs []curbench.Config) (lack bool) {
 	for _, c := range configs {
-		if run.Config(c).HasNoise() {
+		if setup.HasNoise(c) {
 			return false
 		}
-		lack = lack || run.Config(c).DescribesNoise()
+		lack = lack || setup.DescribesNoise(c)
 	}
 	return lack
 }

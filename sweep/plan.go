@@ -12,7 +12,7 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/protocol"
 	"github.com/curbench-go/curbench/internal/message/usage"
-	"github.com/curbench-go/curbench/internal/run"
+	"github.com/curbench-go/curbench/internal/setup"
 )
 
 // Plan is the runs of a sweep, each once. Those on one dataset and net are together, with base first.
@@ -165,7 +165,7 @@ func (p *Plan) Shard(i, n int) (*Plan, error) {
 
 // Describe names a run by what sets it apart in a sweep.
 func Describe(c curbench.Config) string {
-	if setting := run.Config(c).Setting(); setting != (data.Setting{}) {
+	if setting := setup.SettingOf(c); setting != (data.Setting{}) {
 		c.Data += "-" + setting.String()
 	}
 	if c.Freeze {

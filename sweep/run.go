@@ -12,6 +12,7 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/run"
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -160,9 +161,9 @@ func (s *crew) runLoaded(ctx context.Context, runs []entry) {
 
 // share divides the machine among the runs of a stage.
 func share(runs []entry, devices []string, jobs, threads int) (int, int) {
-	var configs []run.Config
+	var configs []setup.Config
 	for _, e := range runs {
-		configs = append(configs, run.Config(e.checked))
+		configs = append(configs, e.checked)
 	}
 	return run.Share(configs, devices, jobs, threads)
 }
@@ -173,7 +174,7 @@ func load(ctx context.Context, c curbench.Config, options curbench.Options) erro
 	c.Method = "base"
 	c.Params = nil
 	c.Control = false
-	c = curbench.Config(run.Config(c).In(data.Setting{}))
+	c = curbench.Config(setup.In(c, data.Setting{}))
 	return guarded(func() error {
 		_, err := curbench.Locate(ctx, c, options)
 		return err
@@ -263,7 +264,7 @@ func (s *crew) onWait(dir string) {
 	if s.OnWait != nil {
 		s.OnWait(dir)
 	} else if s.Log != nil {
-		s.Log(run.WaitingFor(dir))
+		s.Log(setup.WaitingFor(dir))
 	}
 }
 

@@ -15,7 +15,6 @@ import (
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/message/usage"
-	"github.com/curbench-go/curbench/internal/run"
 	"github.com/curbench-go/curbench/internal/slurm"
 	"github.com/curbench-go/curbench/internal/store"
 )
@@ -53,7 +52,7 @@ func (p *Plan) Enqueue(ctx context.Context, options Options, sbatchOptions []str
 	if s.size, err = slurm.ArrayLimit(ctx); err != nil {
 		return Submission{}, err
 	}
-	unlock, err := store.Folder(s.dir).Lock(ctx, func() {
+	unlock, err := store.Folder(s.dir).Lock(ctx, func(string) {
 		if options.Log != nil {
 			options.Log("waiting for another submission from " + s.dir)
 		}
@@ -197,7 +196,7 @@ func (s *submitter) unfinished(
 		case err != nil:
 			return nil, nil, err
 		case store.Folder(dir).Finished():
-			_, err := run.Intact(dir)
+			_, err := store.Intact(dir)
 			damaged = cmp.Or(damaged, err)
 		case queued[r.name] != "":
 			s.Queued++

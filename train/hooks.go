@@ -13,7 +13,6 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/hooks"
-	"github.com/curbench-go/curbench/internal/declare/lent"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -58,11 +57,9 @@ type Student interface {
 	Teacher() string
 }
 
-func init() { lent.CheckHooks = checkHooks }
-
-// checkHooks refuses a method with a hook that the loop would never call: one with a wrong
+// CheckHooks refuses a method with a hook that the loop would never call: one with a wrong
 // signature, or one that two embedded structs both have.
-func checkHooks(method any) error {
+func CheckHooks(method any) error {
 	return hooks.Check(method,
 		reflect.TypeFor[Starter](),
 		reflect.TypeFor[Selector](),

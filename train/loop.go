@@ -36,7 +36,7 @@ func newRun(ctx context.Context, job Job) *Run {
 
 // start prepares the method, and goes on from the checkpoint if there is one.
 func (r *Run) start() error {
-	if err := checkHooks(r.job.Method); err != nil {
+	if err := CheckHooks(r.job.Method); err != nil {
 		return err
 	}
 	r.lastTick = time.Now()

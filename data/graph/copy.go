@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/curbench-go/curbench/internal/formats/original"
+	"github.com/curbench-go/curbench/internal/codec/relabel"
 	"github.com/curbench-go/curbench/internal/reader/archive"
 )
 
-// tuFiles is the original.Files of a TUDataset at a path. The copy of a zip is a folder too.
+// tuFiles is the data.Origin of a TUDataset at a path. The copy of a zip is a folder too.
 type tuFiles struct {
 	path       string
 	labelsFile string
@@ -30,13 +30,13 @@ type tuCopy struct {
 	graphs, nodes, edges []int
 }
 
-func (t *tuFiles) Copy(ctx context.Context, target string, changes original.Changes) error {
+func (t *tuFiles) Copy(ctx context.Context, target string, changes relabel.Changes) error {
 	files, title, err := archive.OpenAt(t.path, edgesFile)
 	if err != nil {
 		return err
 	}
 	defer files.Close()
-	labels := original.Changes{} // by line
+	labels := relabel.Changes{} // by line
 	for row, class := range changes {
 		labels[int(t.numbers[row])-1] = class
 	}
@@ -44,7 +44,7 @@ func (t *tuFiles) Copy(ctx context.Context, target string, changes original.Chan
 	count := 0
 	for line := range t.graphs {
 		class, changed := labels[line]
-		c.graphs = append(c.graphs, next(&count, !changed || class != original.Drop))
+		c.graphs = append(c.graphs, next(&count, !changed || class != relabel.Drop))
 	}
 
 	if err := c.renumber(title+indicatorFile, 1, c.graphs, &c.nodes); err != nil {
@@ -131,7 +131,7 @@ func (c *tuCopy) filter(name string, kept []int, replaced map[int]string) error 
 }
 
 func (c *tuCopy) create(name string, write func(*bufio.Writer) error) error {
-	return original.Create(filepath.Join(c.target, name), func(w io.Writer) error {
+	return relabel.Create(filepath.Join(c.target, name), func(w io.Writer) error {
 		out := bufio.NewWriter(w)
 		if err := write(out); err != nil {
 			return err

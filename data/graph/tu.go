@@ -8,7 +8,6 @@ import (
 	"strconv"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/original"
 	"github.com/curbench-go/curbench/internal/formats/reading"
 	"github.com/curbench-go/curbench/internal/reader/archive"
 	"github.com/curbench-go/curbench/internal/reader/userfiles"
@@ -95,10 +94,11 @@ func readTU(
 		}
 	}
 	r.countEmpty(numbers)
-	if request.Path != "" {
-		original.Offer(ctx, &tuFiles{request.Path, r.labelsFile, len(r.labels), numbers})
+	d, err := r.dataset(set, numbers)
+	if err == nil && request.Path != "" {
+		d.Origin = &tuFiles{request.Path, r.labelsFile, len(r.labels), numbers}
 	}
-	return r.dataset(set, numbers)
+	return d, err
 }
 
 // readGraphLabels falls back on the graphs' attributes, where COLORS-3 keeps its classes.

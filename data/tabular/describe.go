@@ -1,61 +1,43 @@
 package tabular
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/curbench-go/curbench/internal/message/quantity"
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/describe"
 )
 
-// describe says how each column was read, in the file's order.
-func (c *collector) describe(columns []*column) string {
-	groups := map[string][]string{}
-	used := map[string]bool{c.Label: true}
-	for _, read := range columns {
-		used[read.name] = true
-		kind, details := "numbers from", []string(nil)
-		switch {
-		case read.width > 1:
-			kind, details = "lists from", []string{quantity.Count(read.width, "number")}
-		case read.width == 0 && read.categories[0] == "":
-			kind, details = "categories from", []string{fmt.Sprint(len(read.categories) - 1)}
-		case read.width == 0:
-			kind, details = "categories from", []string{fmt.Sprint(len(read.categories))}
-		}
-		if gaps := read.gaps(); gaps > 0 {
-			details = append(details, fmt.Sprint(gaps, " missing"))
-		}
-		item := fmt.Sprintf("%.40q", read.name)
-		if details != nil {
-			item += " (" + strings.Join(details, ", ") + ")"
-		}
-		groups[kind] = append(groups[kind], item)
+// FixedFeatures gives a table's rows as its nets read them.
+func (s *Set) FixedFeatures(train []int) describe.Features {
+	if fitted := s.Fit(train); fitted != nil {
+		s = fitted.(*Set)
 	}
-	unused := slices.DeleteFunc(slices.Clone(c.header), func(name string) bool { return used[name] })
-	groups["no input from"] = quoted(unused)
-
-	var parts []string
-	for _, kind := range []string{"numbers from", "lists from", "categories from", "no input from"} {
-		if len(groups[kind]) > 0 {
-			parts = append(parts, kind+" "+listed(groups[kind]))
-		}
-	}
-	return strings.Join(parts, ", ")
+	inputs, width := s.Inputs()
+	batch := inputs.NewBatch().(*Batch)
+	return describe.Features{Name: "standardised columns", Width: width, Load: func(rows []int) []float32 {
+		batch.Load(rows, data.View{})
+		return slices.Clone(batch.Values)
+	}}
 }
 
-func quoted(names []string) (all []string) {
-	for _, name := range names {
-		all = append(all, fmt.Sprintf("%.40q", name))
+// Surface is the standardised columns.
+func (s *Set) Surface(rows []int) describe.Surface {
+	if s.RepeatsByChance() {
+		return describe.Surface{Untold: "the columns have so few values that equal rows are not taken for copies"}
 	}
-	return all
+	surface := describe.SurfaceOf(s.FixedFeatures(rows), s.DigestRow)
+	if !areEmbeddings(s, rows[0]) {
+		// Two customers may well differ in nothing but their age, so only rounding is let pass.
+		surface.MaxRadius = 0.01 // standard deviations
+	}
+	return surface
 }
 
-// listed joins as many items as a line can bear.
-func listed(items []string) string {
-	const shown = 30
-	if len(items) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], " "), len(items)-shown)
-	}
-	return strings.Join(items, " ")
+// areEmbeddings reports whether a row is many numbers, and not mostly the zeros of categories.
+func areEmbeddings(s *Set, row int) bool {
+	inputs, width := s.Inputs()
+	batch := inputs.NewBatch().(*Batch)
+	batch.Load([]int{row}, data.View{})
+	numbers := len(slices.DeleteFunc(batch.Values, func(value float32) bool { return value == 0 }))
+	return numbers >= max(32, width/2)
 }

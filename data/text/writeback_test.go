@@ -12,6 +12,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/codec/table"
+	"github.com/curbench-go/curbench/internal/reader/usertable"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 )
 
@@ -34,9 +35,12 @@ func toPredict(t *testing.T, name, content, column string, options data.Options)
 }
 
 func originOf(t *testing.T, request data.Request) (*table.Origin, error) {
-	origin := &table.Origin{}
-	_, err := data.ReadUnlabelled(table.WithOrigin(t.Context(), origin), data.Text, request)
-	return origin, err
+	request.WriteBack = true
+	d, err := data.ReadUnlabelled(t.Context(), data.Text, request)
+	if err != nil {
+		return nil, err
+	}
+	return d.Origin.(*usertable.Tables).Only(), nil
 }
 
 func TestTablesAreWrittenBackRowForRow(t *testing.T) {

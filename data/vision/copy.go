@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/original"
+	"github.com/curbench-go/curbench/internal/codec/relabel"
 )
 
-// classFolders is the original.Files of a dataset that was read from folders of images.
+// classFolders is the data.Origin of a dataset that was read from folders of images.
 type classFolders struct {
 	files   []*imageFile
 	dataset *data.Dataset
@@ -21,7 +21,7 @@ func (*classFolders) Ending() string { return "" }
 
 // Copy moves an image with a new label to that class's folder in its split. It keeps its name, unless
 // another image has that.
-func (c *classFolders) Copy(ctx context.Context, target string, changes original.Changes) error {
+func (c *classFolders) Copy(ctx context.Context, target string, changes relabel.Changes) error {
 	taken := map[string]bool{}        // in lower case, as some file systems compare names
 	folders := map[[2]string]string{} // by the path above and the class, since splits may spell it differently
 	for row, file := range c.files {
@@ -35,7 +35,7 @@ func (c *classFolders) Copy(ctx context.Context, target string, changes original
 		}
 		name := file.id
 		class, changed := changes[row]
-		if changed && class == original.Drop {
+		if changed && class == relabel.Drop {
 			continue
 		}
 		if changed {
@@ -45,7 +45,7 @@ func (c *classFolders) Copy(ctx context.Context, target string, changes original
 			}
 			name = freeName(path.Join(above, class, below), taken)
 		}
-		if err := original.CopyFile(filepath.Join(target, filepath.FromSlash(name)), file.path); err != nil {
+		if err := relabel.CopyFile(filepath.Join(target, filepath.FromSlash(name)), file.path); err != nil {
 			return err
 		}
 	}

@@ -31,7 +31,7 @@ func (r *fileReader) scaleDeep(ctx context.Context, files []*imageFile) error {
 	case r.Form == nil && (narrow || unscaled != nil):
 		r.set.scale = &span
 		r.notes = append(r.notes, fmt.Sprintf("the values of %s of more than 8 bits run from %s, "+
-			"and are scaled to that range", quantity.Count(len(deep), "image"), describe(span)))
+			"and are scaled to that range", quantity.Count(len(deep), "image"), describeRange(span)))
 		if err := r.rescale(ctx, deep); err != nil {
 			return err
 		}
@@ -39,13 +39,13 @@ func (r *fileReader) scaleDeep(ctx context.Context, files []*imageFile) error {
 		r.set.scale = new(spanOf(unscaled))
 		r.warnings = append(r.warnings, fmt.Sprintf("the net was trained on no images of signed, 32-bit "+
 			"or fractional values, so these are scaled to their own range, %s (first: %s)",
-			describe(*r.set.scale), unscaled[0].path))
+			describeRange(*r.set.scale), unscaled[0].path))
 		err := r.rescale(ctx, unscaled)
 		r.set.scale = nil
 		return err
 	case trained != nil && isFarOutside(span, *trained):
 		r.warnings = append(r.warnings, fmt.Sprintf("the images' values run from %s, and are clipped "+
-			"to those that the net was trained on, %s", describe(span), describe(*trained)))
+			"to those that the net was trained on, %s", describeRange(span), describeRange(*trained)))
 	}
 	r.warnOfFewLevels(deep)
 	return nil
@@ -86,8 +86,8 @@ func (r *fileReader) warnOfFewLevels(deep []*imageFile) {
 	if 2*flat > len(deep) {
 		r.warnings = append(r.warnings, fmt.Sprintf("%d of the %d images of more than 8 bits keep fewer "+
 			"than %d levels, since black to white is %s (the widest, from %s: %s)",
-			flat, len(deep), fewest, describe(scale), describe(*widest.span), widest.path))
+			flat, len(deep), fewest, describeRange(scale), describeRange(*widest.span), widest.path))
 	}
 }
 
-func describe(r imagefile.Range) string { return fmt.Sprintf("%.6g to %.6g", r.Low, r.High) }
+func describeRange(r imagefile.Range) string { return fmt.Sprintf("%.6g to %.6g", r.Low, r.High) }

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/original"
 	"github.com/curbench-go/curbench/internal/formats/reading"
 	"github.com/curbench-go/curbench/internal/reader/archive"
 	"github.com/curbench-go/curbench/internal/reader/userfiles"
@@ -34,7 +33,7 @@ func holdsImages(path string) bool {
 func readOwn(ctx context.Context, request data.Request) (d *data.Dataset, err error) {
 	r := &fileReader{Request: request}
 	r.set = &Set{Side: 32, Crop: true, Flip: true}
-	r.streams = reading.IsStreamed(ctx)
+	r.streams = request.Streamed
 	if !r.streams {
 		r.set.Side = cmp.Or(request.Options.ImageSize, r.set.Side)
 	}
@@ -139,7 +138,7 @@ func (r *fileReader) readFolder(ctx context.Context) (*data.Dataset, error) {
 		if d, err = r.label(files); err != nil {
 			return nil, fmt.Errorf("%s, without the images that cannot be read: %w", r.Path, err)
 		}
-		original.Offer(ctx, &classFolders{files: files, dataset: d})
+		d.Origin = &classFolders{files: files, dataset: d}
 	}
 	if r.streams {
 		d.Examples = r.photosOf(files)

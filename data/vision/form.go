@@ -44,7 +44,7 @@ func (s *Set) Conform(form []byte) (data.Examples, error) {
 	}
 	if s.scale != nil && trained.scale != nil && *s.scale != *trained.scale {
 		return nil, fmt.Errorf("the net reads images that are scaled from %s, and these were scaled from %s; "+
-			"predict on their path", describe(*trained.scale), describe(*s.scale))
+			"predict on their path", describeRange(*trained.scale), describeRange(*s.scale))
 	}
 	if trained.Pretrained != nil {
 		return s.Resized(0).(data.Portable).Conform(form)

@@ -8,7 +8,6 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/codec/imagefile"
 	"github.com/curbench-go/curbench/internal/formats/photos"
-	"github.com/curbench-go/curbench/internal/formats/reading"
 )
 
 // Resized returns the images for a pretrained net, which scales them to a side of so many pixels, or
@@ -39,7 +38,7 @@ func (r *fileReader) surveyEach(ctx context.Context, files []*imageFile) error {
 	}
 	var doubtful []*imageFile
 	for i, file := range files {
-		if file.failure == nil && (!plain[i] || r.Options.SkipUnreadable || reading.IsThorough(ctx)) {
+		if file.failure == nil && (!plain[i] || r.Options.SkipUnreadable || r.Verified) {
 			doubtful = append(doubtful, file)
 		}
 	}
@@ -64,7 +63,7 @@ func (r *fileReader) probeEach(ctx context.Context, files []*imageFile) error {
 	if len(files) == 0 {
 		return nil
 	}
-	memo := openMemo(reading.Cache(ctx), r.Path)
+	memo := openMemo(r.CacheDir, r.Path)
 	var unknown []*imageFile
 	for _, file := range files {
 		if _, known := memo.depths[file.streamed.Sum]; !known {

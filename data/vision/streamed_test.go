@@ -18,7 +18,6 @@ import (
 	"github.com/curbench-go/curbench/internal/codec/imagefile"
 	"github.com/curbench-go/curbench/internal/engine/device"
 	"github.com/curbench-go/curbench/internal/formats/photos"
-	"github.com/curbench-go/curbench/internal/formats/reading"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/internal/testkit/testnet"
 )
@@ -27,7 +26,7 @@ func stream(t *testing.T, name, cache string, options data.Options) (*data.Datas
 	t.Helper()
 	parsed, err := data.ParseName(name)
 	testenv.Must(t, err)
-	return parsed.Source.Streamed().Load(reading.WithCache(t.Context(), cache), data.Store{}, options)
+	return parsed.Source.Streamed().Load(t.Context(), data.Store{CacheDir: cache}, options)
 }
 
 func mustStream(t *testing.T, files map[string]string) *data.Dataset {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/engine/headroom"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -19,7 +20,7 @@ type basis struct {
 	dev      *tensor.Device
 	tape     *tensor.Tape // holds the constants
 	kind     Kind
-	features Features
+	features describe.Features
 	width    int // of φ
 
 	// These centre the landmarks, and bring their mean squared length to 1.
@@ -102,7 +103,7 @@ func (b *basis) standardise(values []float32) (halves []float32) {
 		for j := range row {
 			row[j] = (row[j] - b.mean[j]) * b.scale
 		}
-		halves = append(halves, float32(-squaredLength(row)/2))
+		halves = append(halves, float32(-describe.SquaredLength(row)/2))
 	}
 	return halves
 }

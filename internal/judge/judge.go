@@ -18,6 +18,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/engine/headroom"
 	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/tensor"
@@ -49,7 +50,7 @@ var penalties = []float64{1. / 64, 1. / 16, 1. / 4, 1, 4, 16, 64, 256, 1024}
 // Task is all that a judge learns from.
 type Task struct {
 	Kind     Kind
-	Features Features
+	Features describe.Features
 	// Rows are those of the dataset, and Labels has one for each.
 	Rows, Labels []int
 	Classes      int
@@ -196,7 +197,7 @@ func (r *regression) bestPenalty(ctx context.Context) (float64, error) {
 		for k, s := range solutions {
 			for i, scores := range s.leftOut(tape, phi, labels) {
 				scores[labels[i]]--
-				errs[k] += squaredLength(scores)
+				errs[k] += describe.SquaredLength(scores)
 			}
 		}
 	})
@@ -231,7 +232,7 @@ func (s *solution) leftOut(tape *tensor.Tape, phi *tensor.Tensor, labels []int) 
 	whitened := rowsOf(tape.Linear(phi, s.inverse, nil))
 	scores := rowsOf(tape.Linear(phi, s.weights, nil))
 	for i, fit := range scores {
-		h := math.Min(squaredLength(whitened[i]), 1-1e-6)
+		h := math.Min(describe.SquaredLength(whitened[i]), 1-1e-6)
 		for class := range fit {
 			y := 0.0
 			if class == labels[i] {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/tensor"
@@ -18,7 +19,7 @@ import (
 func taskOf(kind Kind, features [][]float32, labels []int) Task {
 	return Task{
 		Kind:     kind,
-		Features: Vectors("test", features),
+		Features: describe.Vectors("test", features),
 		Rows:     data.Span(0, len(labels)),
 		Labels:   labels,
 		Classes:  3,

@@ -70,11 +70,3 @@ func convert[To, From float32 | float64](values []From) []To {
 func rowsOf(x *tensor.Tensor) [][]float32 {
 	return slices.Collect(slices.Chunk(x.Values(), x.Dim(-1)))
 }
-
-func squaredLength(values []float32) float64 {
-	sum := 0.0
-	for _, value := range values {
-		sum += float64(value) * float64(value)
-	}
-	return sum
-}

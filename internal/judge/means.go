@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/engine/headroom"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -19,7 +20,7 @@ func (t Task) NearestMeans(ctx context.Context, dev *tensor.Device) ([][]float32
 	defer constants.Release()
 	var halves []float32
 	for mean := range slices.Chunk(means, width) {
-		halves = append(halves, float32(-squaredLength(mean)/2))
+		halves = append(halves, float32(-describe.SquaredLength(mean)/2))
 	}
 	weights, biases := constants.Constant(means, t.Classes, width), constants.Constant(halves, t.Classes)
 
@@ -31,7 +32,7 @@ func (t Task) NearestMeans(ctx context.Context, dev *tensor.Device) ([][]float32
 		values := t.Features.Load(rows)
 		tape := dev.NewTape(tensor.Mode{})
 		for i, row := range rowsOf(tape.Linear(tape.Constant(values, len(rows), width), weights, biases)) {
-			half := float32(squaredLength(values[i*width:][:width]) / 2)
+			half := float32(describe.SquaredLength(values[i*width:][:width]) / 2)
 			for class := range row {
 				row[class] -= half
 			}

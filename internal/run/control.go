@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/curbench-go/curbench/internal/run/task"
+
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/method"
 	"github.com/curbench-go/curbench/tensor"
@@ -37,27 +40,27 @@ func (m *control) Select(run *train.Run) (ids []int) {
 
 // prepareControl is prepare for a control. It counts its method's run by that one's config, so its
 // folder is known before the cost is.
-func prepareControl(ctx context.Context, chosen choice, loaded task, options *Options) (*experiment, error) {
-	chosen.config.Control = false
-	matched, err := prepare(ctx, chosen, loaded, options.forPrerequisite())
+func prepareControl(ctx context.Context, chosen setup.Choice, loaded task.Task, env *setup.Env) (*experiment, error) {
+	chosen.Config.Control = false
+	matched, err := prepare(ctx, chosen, loaded, env.ForPrerequisite())
 	if err != nil {
 		return nil, err
 	}
 	e := *matched
-	e.options = options
+	e.env = env
 	e.matched = matched
 	e.teacher = nil
-	e.method = controlSpec
-	e.hooks = &control{}
-	e.params = map[string]any{"method": matched.method.Name}
-	e.config.Schedule = cosine
-	e.recipe = reschedule(e.recipe, cosine)
+	e.Method = controlSpec
+	e.Hooks = &control{}
+	e.params = map[string]any{"method": matched.Method.Name}
+	e.Config.Schedule = setup.Cosine
+	e.recipe = setup.Reschedule(e.recipe, setup.Cosine)
 	if e.record, err = e.identify(); err != nil {
 		return nil, err
 	}
 	e.record.Params = e.params
 	e.record.Hashes[store.Control] = matched.record.Hash()
-	e.folder = store.Folder(filepath.Join(options.Out, e.record.Name()))
+	e.folder = store.Folder(filepath.Join(env.Out, e.record.Name()))
 	return &e, nil
 }
 
@@ -67,28 +70,20 @@ func (e *experiment) takeBudget(ctx context.Context, dev *tensor.Device) error {
 		return nil
 	}
 	if !e.matched.folder.Finished() {
-		e.options.logf("%s comes first, to find its cost", e.matched.method.Name)
+		e.env.Logf("%s comes first, to find its cost", e.matched.Method.Name)
 	}
 	result, err := e.matched.complete(ctx, dev)
 	if err != nil {
-		return fmt.Errorf("the run of %s: %w", e.matched.method.Name, err)
+		return fmt.Errorf("the run of %s: %w", e.matched.Method.Name, err)
 	}
-	passes := result.cost().Total()
+	passes := store.CostOf(result).Total()
 	if passes == 0 {
 		return fmt.Errorf("an earlier version trained %s or its teacher, and did not count the cost; "+
 			"train it again with --rerun, without --control", e.matched.folder)
 	}
 	step := train.Cost{Forward: 1, Backward: 1}.Total()
-	e.hooks = &control{examples: (passes + step/2) / step}
+	e.Hooks = &control{examples: (passes + step/2) / step}
 	return nil
-}
-
-// cost is 0 if it is not known.
-func (r *Result) cost() train.Cost {
-	if r.ForwardPasses == 0 && r.Method == "base" { // from before costs were counted
-		return train.Cost{Forward: r.ExamplesSeen, Backward: r.ExamplesSeen}
-	}
-	return train.Cost{Forward: r.ForwardPasses, Backward: r.BackwardPasses}
 }
 
 // totalCost is 0 if a part is not known.

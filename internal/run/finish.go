@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"runtime"
 
+	"github.com/curbench-go/curbench/internal/run/trained"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/tensor"
@@ -16,23 +17,23 @@ import (
 )
 
 // finish scores the last weights and the best, and stores the run.
-func (e *experiment) finish(ctx context.Context, dev *tensor.Device, o *train.Outcome, taught lesson) (*Result, error) {
-	_, rows := reported(e.split)
-	logits, err := o.Net.Logits(ctx, rows, e.config.BatchSize)
+func (e *experiment) finish(ctx context.Context, dev *tensor.Device, o *train.Outcome, taught lesson) (*store.Result, error) {
+	_, rows := trained.Reported(e.split)
+	logits, err := o.Net.Logits(ctx, rows, e.Config.BatchSize)
 	if err != nil {
 		return nil, err
 	}
-	last, _ := e.dataset.Metric.Score(e.dataset.LabelsOf(rows), logits)
+	last, _ := e.Dataset.Metric.Score(e.Dataset.LabelsOf(rows), logits)
 	if err := o.Net.Load(o.Best); err != nil {
 		return nil, err
 	}
-	best, err := evaluate(ctx, o.Net, e.split, e.config.BatchSize)
+	best, err := trained.Score(ctx, o.Net, e.split, e.Config.BatchSize)
 	if err != nil {
 		return nil, err
 	}
 
 	cost := e.totalCost(o, taught)
-	result := &Result{
+	result := &store.Result{
 		Format:          store.Format,
 		Dir:             string(e.folder),
 		Data:            e.record.Data,
@@ -56,10 +57,10 @@ func (e *experiment) finish(ctx context.Context, dev *tensor.Device, o *train.Ou
 		ForwardPasses:   cost.Forward,
 		BackwardPasses:  cost.Backward,
 		RunWarnings:     append([]string{}, best.Warnings...),
-		DataStatus:      e.dataset.Status,
+		DataStatus:      e.Dataset.Status,
 		Device:          dev.Name(),
 		Precision:       cmp.Or(e.record.Precision, "fp32"),
-		Jobs:            e.options.Jobs,
+		Jobs:            e.env.Jobs,
 		Machine:         machine() + ", " + dev.String(),
 		Version:         Version,
 	}
@@ -70,13 +71,13 @@ func (e *experiment) finish(ctx context.Context, dev *tensor.Device, o *train.Ou
 	if err := e.judge.report(ctx, result); err != nil {
 		return nil, err
 	}
-	result.Warnings = e.warnings(result.RunWarnings)
+	result.Warnings = e.Warnings(result.RunWarnings)
 	return result, e.store(o, result)
 }
 
 // store writes the result last, and only then gives up the checkpoint.
-func (e *experiment) store(o *train.Outcome, result *Result) error {
-	if err := writeEpochs(e.work, o.History); err != nil {
+func (e *experiment) store(o *train.Outcome, result *store.Result) error {
+	if err := e.work.WriteEpochs(o.History); err != nil {
 		return err
 	}
 	if o.Best != nil {
@@ -84,7 +85,7 @@ func (e *experiment) store(o *train.Outcome, result *Result) error {
 			return err
 		}
 	}
-	examples := func(w io.Writer) error { return writeRecords(w, e.split, o.Examples) }
+	examples := func(w io.Writer) error { return store.WriteExamples(w, e.split, o.Examples) }
 	if err := e.work.Write(store.Examples, examples); err != nil {
 		return err
 	}

@@ -1,19 +1,17 @@
 package run
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
-	"sync"
 
+	"github.com/curbench-go/curbench/internal/run/task"
+
+	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/param"
 	"github.com/curbench-go/curbench/internal/judge"
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/store"
-	"github.com/curbench-go/curbench/model"
 )
 
 // A run's identity is what the user chose, the content of the files, and the revisions. No name from
@@ -30,10 +28,10 @@ func (e *experiment) identify() (store.Record, error) {
 
 // identifyMethod adds the method and the epochs to a record.
 func (e *experiment) identifyMethod(r store.Record) (_ store.Record, err error) {
-	r.Method = e.method.Name
-	r.MethodRevision = e.method.Revision
+	r.Method = e.Method.Name
+	r.MethodRevision = e.Method.Revision
 	r.Epochs = e.recipe.Epochs
-	for _, field := range param.Fields(e.hooks) {
+	for _, field := range param.Fields(e.Hooks) {
 		if field.AsBefore() {
 			continue
 		}
@@ -49,11 +47,11 @@ func (e *experiment) identifyMethod(r store.Record) (_ store.Record, err error) 
 	if e.teacher != nil {
 		e.teacher.identify(r)
 	}
-	if e.teacherChoice() == judge.Teacher {
+	if e.TeacherName() == judge.Teacher {
 		r.Hashes["teacher"] = fmt.Sprint("judge ", judge.Revision)
 	}
-	if e.method.Revision == 0 {
-		r.Hashes[store.Executable], err = hashExecutable()
+	if e.Method.Revision == 0 {
+		r.Hashes[store.Executable], err = task.HashExecutable()
 	}
 	return r, err
 }
@@ -61,22 +59,18 @@ func (e *experiment) identifyMethod(r store.Record) (_ store.Record, err error) 
 // identifyTask returns the part of the record that the run shares with its probes.
 func (e *experiment) identifyTask() (r store.Record, err error) {
 	r = store.Record{
-		Format:       store.Format,
-		Data:         e.data.String(),
-		Options:      e.config.DataOptions,
-		Net:          e.net.Name,
-		NetRevision:  e.net.Revision,
-		Pretrained:   e.config.Pretrained,
-		Params:       map[string]any{},
-		Seed:         e.config.Seed,
-		BatchSize:    e.config.BatchSize,
-		LearningRate: e.recipe.Rate,
-		Schedule:     e.changedSchedule(),
-		Precision:    e.config.Precision,
-		Freeze:       e.config.Freeze,
-		Hashes:       map[string]string{"data": e.dataHash},
+		Format:      store.Format,
+		Config:      setup.In(e.Config, data.Setting{}),
+		NetRevision: e.Net.Revision,
+		Hashes:      map[string]string{"data": e.DataHash},
 	}
-	if path := e.data.Source.Path(); path != "" {
+	r.Data = e.Data.String()
+	r.Net = e.Net.Name
+	r.Params = map[string]any{}
+	r.LearningRate = e.recipe.Rate
+	r.Schedule = e.changedSchedule()
+	r.Method, r.Epochs = "", 0 // a probe has its own
+	if path := e.Data.Source.Path(); path != "" {
 		if r.Path, err = filepath.Abs(path); err != nil {
 			return r, err
 		}
@@ -84,14 +78,14 @@ func (e *experiment) identifyTask() (r store.Record, err error) {
 	if err := e.identifyFolder(&r); err != nil {
 		return r, err
 	}
-	if e.labelsHash != "" {
-		r.Hashes[store.Labels] = e.labelsHash
+	if e.LabelsHash != "" {
+		r.Hashes[store.Labels] = e.LabelsHash
 	}
-	if e.pretrainedHash != "" {
-		r.Hashes["pretrained"] = e.pretrainedHash
+	if e.PretrainedHash != "" {
+		r.Hashes["pretrained"] = e.PretrainedHash
 	}
-	if e.net.Revision == 0 {
-		r.Hashes[store.Executable], err = hashExecutable()
+	if e.Net.Revision == 0 {
+		r.Hashes[store.Executable], err = task.HashExecutable()
 	}
 	return r, err
 }
@@ -100,8 +94,8 @@ func (e *experiment) identifyTask() (r store.Record, err error) {
 // frozen run also needs to find it again.
 func (e *experiment) identifyFolder(r *store.Record) (err error) {
 	folder := r.Pretrained
-	if e.byModel() {
-		folder = e.net.Name
+	if e.Net.ByModel {
+		folder = e.Net.Name
 	} else if !r.Freeze {
 		return nil
 	}
@@ -109,41 +103,16 @@ func (e *experiment) identifyFolder(r *store.Record) (err error) {
 		return nil //nolint:nilerr // it is a name on the hub
 	}
 	r.Pretrained, err = filepath.Abs(folder)
-	if e.byModel() {
+	if e.Net.ByModel {
 		r.Net = "./" + filepath.Base(r.Pretrained)
 	}
 	return err
 }
 
-// hashExecutable stands in for the revision of a method or net that has none. It is taken once, so
-// that a rebuild during a sweep is not mistaken for the code that runs.
-var hashExecutable = sync.OnceValues(func() (string, error) {
-	path, err := os.Executable()
-	if err != nil {
-		return "", err
+// changedSchedule returns "" if the run has the schedule of its net's recipe.
+func (e *experiment) changedSchedule() string {
+	if setup.Reschedule(e.Plan.Recipe, e.Config.Schedule) == e.Plan.Recipe {
+		return ""
 	}
-	return store.HashFile(path)
-})
-
-// hashPretrained returns "" for a plan that starts from no file.
-func hashPretrained(plan *model.Plan) (string, error) {
-	if plan.Weights == nil && len(plan.Files) == 0 {
-		return "", nil
-	}
-	h := sha256.New()
-	for _, name := range slices.Sorted(maps.Keys(plan.Files)) {
-		_, _ = fmt.Fprintf(h, "%s %x\n", name, sha256.Sum256(plan.Files[name]))
-	}
-	if plan.Weights != nil {
-		path, err := plan.Weights()
-		if err != nil {
-			return "", err
-		}
-		sum, err := store.HashFile(path)
-		if err != nil {
-			return "", err
-		}
-		_, _ = fmt.Fprintln(h, sum)
-	}
-	return hex.EncodeToString(h.Sum(nil)), nil
+	return e.Config.Schedule
 }

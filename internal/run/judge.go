@@ -5,24 +5,19 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/curbench-go/curbench/internal/run/task"
+
+	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/judge"
 	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/internal/run/frozen"
+	"github.com/curbench-go/curbench/internal/run/trained"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/internal/weights"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
-
-// Judge is curbench.Judge.
-type Judge struct {
-	Kind       string       `json:"kind"`
-	Features   string       `json:"features"`
-	Pretrained bool         `json:"pretrained"`
-	Score      metric.Value `json:"score"`
-	Wrong      [2]float64   `json:"wrong"`
-}
 
 const pretrainedFeatures = "the pretrained net's features"
 
@@ -46,8 +41,8 @@ func (j *runJudge) Scores(ctx context.Context, kind string, rows, labels []int) 
 		Kind:    judge.Kind(kind),
 		Rows:    rows,
 		Labels:  labels,
-		Classes: len(j.run.dataset.Classes),
-		Key:     random.Seed(j.run.config.Seed).For("judge"),
+		Classes: len(j.run.Dataset.Classes),
+		Key:     random.Seed(j.run.Config.Seed).For("judge"),
 	}
 	if err := j.findBody(ctx); err != nil {
 		return nil, err
@@ -56,13 +51,13 @@ func (j *runJudge) Scores(ctx context.Context, kind string, rows, labels []int) 
 	if err != nil {
 		return nil, err
 	}
-	findings, err := j.run.options.findOnce(ctx, record, j.read, func(folder store.Folder) error {
+	findings, err := store.FindOnce(ctx, j.run.env, record, j.read, func(folder store.Folder) error {
 		return j.fit(ctx, folder)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("the judge: %w", err)
 	}
-	if j.body != nil && !j.run.config.Freeze { // a frozen run needs the same features without a judge
+	if j.body != nil && !j.run.Config.Freeze { // a frozen run needs the same features without a judge
 		findings.Cost.Forward = int64(len(rows))
 	}
 	return findings, nil
@@ -71,9 +66,9 @@ func (j *runJudge) Scores(ctx context.Context, kind string, rows, labels []int) 
 // findBody takes the run's pretrained net as it was before any training, if it has one.
 func (j *runJudge) findBody(ctx context.Context) (err error) {
 	e := j.run
-	j.body, j.bodyHash = e.body, e.pretrainedHash
-	if e.body == nil && e.plan.Weights != nil {
-		j.body, j.bodyHash, err = openBody(ctx, e.net, e.config.Pretrained, e.split.Dataset, e.options)
+	j.body, j.bodyHash = e.Body, e.PretrainedHash
+	if e.Body == nil && e.Plan.Weights != nil {
+		j.body, j.bodyHash, err = task.OpenBody(ctx, e.Net, e.Config.Pretrained, e.split.Dataset, e.env)
 	}
 	return err
 }
@@ -84,14 +79,14 @@ func (j *runJudge) loadFeatures(ctx context.Context) (err error) {
 	case j.task.Features.Load != nil:
 		return nil
 	case j.body == nil:
-		j.task.Features, err = judge.Describe(e.dataset.Examples, j.task.Rows)
+		j.task.Features, err = describe.Fixed(e.Dataset.Examples, j.task.Rows)
 		return err
 	}
-	features, err := j.body.Features(ctx, e.options.featureWork(j.dev, e.config.Precision))
+	features, err := j.body.Features(ctx, task.FeatureWork(e.env, j.dev, e.Config.Precision))
 	if err != nil {
 		return err
 	}
-	j.task.Features = judge.Vectors(pretrainedFeatures, features)
+	j.task.Features = describe.Vectors(pretrainedFeatures, features)
 	return nil
 }
 
@@ -122,7 +117,7 @@ func (j *runJudge) identify() (store.Record, error) {
 
 // openCPU returns a device of the judge's own, since a GPU may be set to round more than it can bear.
 func (j *runJudge) openCPU() (*tensor.Device, error) {
-	return tensor.Open("cpu", j.run.options.Threads)
+	return tensor.Open("cpu", j.run.env.Threads)
 }
 
 func (j *runJudge) fit(ctx context.Context, folder store.Folder) error {
@@ -130,7 +125,7 @@ func (j *runJudge) fit(ctx context.Context, folder store.Folder) error {
 	if err := j.loadFeatures(ctx); err != nil {
 		return err
 	}
-	j.run.options.logf("fitting a judge on %s, in %s", j.task.Features.Name, folder)
+	j.run.env.Logf("fitting a judge on %s, in %s", j.task.Features.Name, folder)
 	cpu, err := j.openCPU()
 	if err != nil {
 		return err
@@ -143,8 +138,8 @@ func (j *runJudge) fit(ctx context.Context, folder store.Folder) error {
 	bold, cautious := judge.Calibrate(findings.Scores, j.task.Labels)
 	file := weights.File{
 		Arrays: map[string]weights.Array{
-			"scores":  matrix(findings.Scores),
-			"weights": matrix(findings.Weights),
+			"scores":  store.Matrix(findings.Scores),
+			"weights": store.Matrix(findings.Weights),
 		},
 		Metadata: map[string]string{
 			"seconds": fmt.Sprint(time.Since(start).Seconds()),
@@ -152,18 +147,18 @@ func (j *runJudge) fit(ctx context.Context, folder store.Folder) error {
 			"penalty": fmt.Sprint(findings.Penalty),
 		},
 	}
-	return sealFindings(folder, &file)
+	return folder.SealFindings(&file)
 }
 
 func (j *runJudge) read(folder store.Folder) (*train.Findings, error) {
-	file, err := openFindings(folder)
+	file, err := folder.OpenFindings()
 	if err != nil {
 		return nil, err
 	}
 	classes := j.task.Classes
-	f := &train.Findings{Last: rowsOf(file.Arrays["scores"], len(j.task.Rows), classes)}
+	f := &train.Findings{Last: store.RowsOf(file.Arrays["scores"], len(j.task.Rows), classes)}
 	fitted := file.Arrays["weights"]
-	j.weights = rowsOf(fitted, classes, max(len(fitted.Values)/classes, 1))
+	j.weights = store.RowsOf(fitted, classes, max(len(fitted.Values)/classes, 1))
 	numbers := file.Metadata["seconds"] + " " + file.Metadata["wrong"]
 	_, err = fmt.Sscan(numbers, &f.Seconds, &j.wrong[0], &j.wrong[1])
 	if err != nil || f.Last == nil || j.weights == nil {
@@ -174,7 +169,7 @@ func (j *runJudge) read(folder store.Folder) (*train.Findings, error) {
 
 // report adds the judge's own score to the result, if the method had one. Only here, after training,
 // does it meet the test set.
-func (j *runJudge) report(ctx context.Context, result *Result) error {
+func (j *runJudge) report(ctx context.Context, result *store.Result) error {
 	if j.weights == nil {
 		return nil
 	}
@@ -186,14 +181,14 @@ func (j *runJudge) report(ctx context.Context, result *Result) error {
 		return err
 	}
 	defer cpu.Close()
-	_, rows := reported(j.run.split)
+	_, rows := trained.Reported(j.run.split)
 	scores, err := j.task.Predict(ctx, cpu, j.weights, rows)
 	if err != nil {
 		return fmt.Errorf("the judge: %w", err)
 	}
-	dataset := j.run.dataset
+	dataset := j.run.Dataset
 	score, _ := dataset.Metric.Score(dataset.LabelsOf(rows), scores) // the net's score has warned
-	result.Judge = &Judge{
+	result.Judge = &store.Judge{
 		Kind:       string(j.task.Kind),
 		Features:   j.task.Features.Name,
 		Pretrained: j.body != nil,

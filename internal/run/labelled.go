@@ -1,12 +1,14 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
+	"github.com/curbench-go/curbench/internal/run/task"
+
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/judge"
+	"github.com/curbench-go/curbench/internal/describe"
+	"github.com/curbench-go/curbench/internal/setup"
 )
 
 // Labelled is a config's data as a run would read and split it, for those who judge it and train no net.
@@ -15,50 +17,48 @@ type Labelled struct {
 	Net   string
 	Split *data.Split
 
-	chosen  choice
-	options *Options
+	chosen setup.Choice
+	env    *setup.Env
 }
 
 // ReadLabelled takes the default net if the config has none, since the net decides how files are read.
-func ReadLabelled(ctx context.Context, config Config, options *Options) (*Labelled, error) {
-	chosen, err := resolveWithNet(ctx, config, options)
+func ReadLabelled(ctx context.Context, config setup.Config, env *setup.Env) (*Labelled, error) {
+	chosen, err := setup.ResolveWithNet(ctx, config, env)
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := loadData(ctx, chosen.data.Source, chosen.config.DataOptions, options)
+	loaded, err := task.LoadData(ctx, chosen.Data.Source, chosen.Config.DataOptions, env)
 	if err != nil {
 		return nil, err
 	}
-	options.logf("%s: %s", chosen.data.Source, loaded.dataset.Summary())
-	split, err := loaded.divide(ctx, chosen.data.Setting, config.Seed, options)
+	env.Logf("%s: %s", chosen.Data.Source, loaded.Dataset.Summary())
+	split, err := loaded.Divide(ctx, chosen.Data.Setting, config.Seed, env)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", chosen.data, err)
+		return nil, fmt.Errorf("%s: %w", chosen.Data, err)
 	}
-	return &Labelled{Name: chosen.data, Net: chosen.net.Name, Split: split, chosen: chosen, options: options}, nil
+	return &Labelled{Name: chosen.Data, Net: chosen.Net.Name, Split: split, chosen: chosen, env: env}, nil
 }
 
 // IsPretrained reports whether the net has weights that can be frozen.
-func (l *Labelled) IsPretrained() bool { return l.chosen.isPretrained() }
+func (l *Labelled) IsPretrained() bool { return l.chosen.IsPretrained() }
 
-// Features returns those of the pretrained net, which frozen runs share, and the warnings about how it
-// reads the data.
-func (l *Labelled) Features(ctx context.Context) (_ judge.Features, warnings []string, err error) {
-	config := l.chosen.config
-	dev, err := l.options.open()
+// Features returns those of the pretrained net, which frozen runs share.
+func (l *Labelled) Features(ctx context.Context) (describe.Features, error) {
+	config := l.chosen.Config
+	dev, err := l.env.OpenDevice(config.Precision)
 	if err != nil {
-		return judge.Features{}, nil, err
+		return describe.Features{}, err
 	}
 	defer dev.Close()
-	if err := dev.SetPrecision(cmp.Or(config.Precision, "fp32")); err != nil {
-		return judge.Features{}, nil, err
-	}
-	body, _, err := openBody(ctx, l.chosen.net, config.Pretrained, l.Split.Dataset, l.options)
+	body, _, err := task.OpenBody(ctx, l.chosen.Net, config.Pretrained, l.Split.Dataset, l.env)
 	if err != nil {
-		return judge.Features{}, nil, err
+		return describe.Features{}, err
 	}
-	vectors, err := body.Features(ctx, l.options.featureWork(dev, config.Precision))
+	vectors, err := body.Features(ctx, task.FeatureWork(l.env, dev, config.Precision))
 	if err != nil {
-		return judge.Features{}, nil, err
+		return describe.Features{}, err
 	}
-	return judge.Vectors(pretrainedFeatures, vectors), body.Plan.Warnings, nil
+	features := describe.Vectors(pretrainedFeatures, vectors)
+	features.Warnings = body.Plan.Warnings
+	return features, nil
 }

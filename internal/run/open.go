@@ -6,6 +6,8 @@ import (
 	"errors"
 	"os"
 	"path"
+	"slices"
+	"strings"
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/disk/atomicfile"
@@ -16,7 +18,7 @@ import (
 func (e *experiment) stored() bool {
 	next := e.folder.Replacement()
 	switch {
-	case e.options.Rerun || !e.folder.Finished():
+	case e.env.Rerun || !e.folder.Finished():
 		return false
 	case next.Finished() || next.Has(store.Checkpoint): // of a rerun that was interrupted
 		return false
@@ -27,7 +29,7 @@ func (e *experiment) stored() bool {
 }
 
 // lookUp returns neither a result nor an error if the run has to be trained.
-func (e *experiment) lookUp() (*Result, error) {
+func (e *experiment) lookUp() (*store.Result, error) {
 	if !e.stored() {
 		return nil, nil
 	}
@@ -39,38 +41,40 @@ func (e *experiment) lookUp() (*Result, error) {
 }
 
 // storedResult returns the folder's result, or what is damaged.
-func (e *experiment) storedResult() (*Result, error) {
+func (e *experiment) storedResult() (*store.Result, error) {
 	folder, err := e.folder.Open()
 	if err != nil {
 		return nil, err
 	}
 	if folder.Record.Hash() != e.record.Hash() {
-		return nil, e.folder.Damaged(store.Config, "it describes another run")
+		return nil, e.folder.Damaged(store.ConfigFile, "it describes another run")
 	}
 	if e.teaches {
-		if err := checkBest(folder); err != nil {
+		if err := folder.CheckBest(); err != nil {
 			return nil, err
 		}
 	}
-	result, err := resultOf(folder)
+	result, err := folder.Result()
 	if err != nil {
 		return nil, err
 	}
-	if err := checkFiles(folder, result); err != nil {
+	if err := folder.CheckFiles(result); err != nil {
 		return nil, err
 	}
-	if result.RunWarnings == nil {
-		result.RunWarnings = earlierRunWarnings(result.Warnings)
+	if result.RunWarnings == nil { // the first release kept all warnings in one list
+		result.RunWarnings = slices.DeleteFunc(append([]string{}, result.Warnings...), func(w string) bool {
+			return !strings.HasPrefix(w, "on the ") // as in "on the test set, …"
+		})
 	}
-	result.Warnings = e.warnings(result.RunWarnings)
+	result.Warnings = e.Warnings(result.RunWarnings)
 	return result, nil
 }
 
 // lock also ends a replacement that another process left half done.
 func (e *experiment) lock(ctx context.Context) (unlock func(), err error) {
-	var onWait func()
-	if e.options.Wait {
-		onWait = e.options.onWait(e.folder)
+	var onWait func(dir string)
+	if e.env.Wait {
+		onWait = e.env.Waiting
 	}
 	if unlock, err = e.folder.Lock(ctx, onWait); err != nil {
 		return nil, err
@@ -91,7 +95,7 @@ func (e *experiment) open() error {
 	if e.folder.Finished() {
 		e.work = e.folder.Replacement()
 	}
-	if e.options.Rerun {
+	if e.env.Rerun {
 		if err := errors.Join(e.folder.RemoveCheckpoint(), e.folder.DropReplacement()); err != nil {
 			return err
 		}
@@ -99,10 +103,10 @@ func (e *experiment) open() error {
 	if err := os.MkdirAll(e.work.Path(store.Model), 0o777); err != nil {
 		return err
 	}
-	if err := e.work.WriteJSON(store.Config, e.record); err != nil {
+	if err := e.work.WriteJSON(store.ConfigFile, e.record); err != nil {
 		return err
 	}
-	for name, content := range e.plan.Files {
+	for name, content := range e.Plan.Files {
 		file := e.work.Path(path.Join(store.Model, name))
 		if err := atomicfile.WriteBytes(file, content); err != nil {
 			return err
@@ -115,11 +119,11 @@ func (e *experiment) writeCard() (err error) {
 	card := store.Card{
 		Format:       store.Format,
 		Net:          e.record.Net,
-		Domain:       e.net.Domain,
-		Classes:      e.dataset.Classes,
-		Architecture: e.plan.Architecture,
+		Domain:       e.Net.Domain,
+		Classes:      e.Dataset.Classes,
+		Architecture: e.Plan.Architecture,
 	}
-	if examples, ok := e.dataset.Examples.(data.Portable); ok {
+	if examples, ok := e.Dataset.Examples.(data.Portable); ok {
 		if card.Inputs, err = json.Marshal(examples.Form()); err != nil {
 			return err
 		}

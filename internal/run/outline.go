@@ -3,7 +3,11 @@ package run
 import (
 	"context"
 
+	"github.com/curbench-go/curbench/internal/run/task"
+
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/forecast"
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/model"
 )
@@ -27,33 +31,44 @@ type Outline struct {
 }
 
 // OutlineOf reads the data, and writes nothing.
-func OutlineOf(ctx context.Context, config Config, options *Options) (*Outline, error) {
-	chosen, err := resolveWithNet(ctx, config, options)
+func OutlineOf(ctx context.Context, config setup.Config, env *setup.Env) (*Outline, error) {
+	chosen, err := setup.ResolveWithNet(ctx, config, env)
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := options.Cache.load(ctx, chosen, options)
+	loaded, err := task.Load(ctx, chosen, env)
 	if err != nil {
 		return nil, err
 	}
-	e, err := prepareOrFind(ctx, chosen, loaded, options)
+	e, err := prepare(ctx, chosen, loaded, env)
 	if err != nil {
 		return nil, err
 	}
-	sizes := make([]int, len(e.dataset.Classes))
+	sizes := make([]int, len(e.Dataset.Classes))
 	for _, label := range e.split.TrainLabels {
 		sizes[label]++
 	}
 	return &Outline{
 		Dir:        string(e.folder),
 		Data:       e.record.Data,
-		Domain:     e.net.Domain,
-		Metric:     e.dataset.Metric,
+		Domain:     e.Net.Domain,
+		Metric:     e.Dataset.Metric,
 		Recipe:     e.recipe,
 		ClassSizes: sizes,
 		TestSize:   len(e.split.Test),
-		FixedTest:  e.dataset.Test != nil,
-		Own:        e.dataset.Status == data.Own,
-		Setting:    e.data.Setting,
+		FixedTest:  e.Dataset.Test != nil,
+		Own:        e.Dataset.Status == data.Own,
+		Setting:    e.Data.Setting,
 	}, nil
+}
+
+// Estimate forecasts some runs that share their data and net.
+func Estimate(ctx context.Context, configs []setup.Config, env *setup.Env) []forecast.Forecast {
+	return forecast.Times(ctx, configs, env, func(chosen setup.Choice, loaded task.Task, env *setup.Env) (*forecast.Trial, bool) {
+		e, err := prepare(ctx, chosen, loaded, env)
+		if err != nil {
+			return nil, false
+		}
+		return e.trial, e.stored()
+	})
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/curbench-go/curbench/internal/maths/floating"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/method"
 	"github.com/curbench-go/curbench/metric"
@@ -60,27 +61,23 @@ func PrepareOutside(c OutsideConfig) (o *Outside, err error) {
 		return nil, err
 	}
 	o = &Outside{given: c, fixed: fixedJudge{features: c.Features, classes: c.Classes, seed: c.Seed}}
-	o.options = &Options{Out: c.Out, Wait: true}
-	o.net, o.plan = &model.Spec{}, &model.Plan{}
+	o.env = setup.NewEnv(setup.Options{Out: c.Out, Wait: true})
+	o.Net, o.Plan = &model.Spec{}, &model.Plan{}
 	o.recipe = model.Recipe{Epochs: c.Epochs, Rate: cmp.Or(c.LearningRate, 1e-3)}
-	o.dataset = &data.Dataset{Labels: c.Labels, Metric: metric.Metric(c.Metric), Status: data.Own}
+	o.Dataset = &data.Dataset{Labels: c.Labels, Metric: metric.Metric(c.Metric), Status: data.Own}
 	for class := range c.Classes {
-		o.dataset.Classes = append(o.dataset.Classes, strconv.Itoa(class))
+		o.Dataset.Classes = append(o.Dataset.Classes, strconv.Itoa(class))
 	}
-	o.split = &data.Split{Dataset: o.dataset, Train: data.Span(0, len(c.Labels)), TrainLabels: c.Labels}
+	o.split = &data.Split{Dataset: o.Dataset, Train: data.Span(0, len(c.Labels)), TrainLabels: c.Labels}
 	if err := o.configure(); err != nil {
 		return nil, err
 	}
 	labels := sha256.Sum256(fmt.Append(nil, c.Labels, c.Classes, c.Metric))
 	o.record, err = o.identifyMethod(store.Record{
-		Format:       store.Format,
-		Data:         c.Data,
-		Net:          c.Net,
-		Params:       map[string]any{},
-		Seed:         c.Seed,
-		LearningRate: c.LearningRate,
-		Outside:      true,
-		Hashes:       map[string]string{"data": fmt.Sprintf("%x", labels)},
+		Format:  store.Format,
+		Config:  setup.Config{Data: c.Data, Net: c.Net, Params: map[string]any{}, Seed: c.Seed, LearningRate: c.LearningRate},
+		Outside: true,
+		Hashes:  map[string]string{"data": fmt.Sprintf("%x", labels)},
 	})
 	if err != nil {
 		return nil, err
@@ -91,9 +88,9 @@ func PrepareOutside(c OutsideConfig) (o *Outside, err error) {
 // check also fills in the classes.
 func (c *OutsideConfig) check() error {
 	if c.Epochs == 0 {
-		return usage.Errorf("the number of epochs must be from 1 to %d, not 0", maxEpochs)
+		return usage.Errorf("the number of epochs must be from 1 to %d, not 0", setup.MaxEpochs)
 	}
-	_, err := checkRecipe(Config{Epochs: c.Epochs, BatchSize: c.BatchSize, LearningRate: c.LearningRate})
+	_, err := setup.CheckRecipe(setup.Config{Epochs: c.Epochs, BatchSize: c.BatchSize, LearningRate: c.LearningRate})
 	if err != nil {
 		return err
 	}
@@ -149,26 +146,26 @@ func requireWritable(out string) error {
 
 func (o *Outside) configure() (err error) {
 	c := o.given
-	if o.method, err = method.Lookup(c.Method); err != nil {
+	if o.Method, err = method.Lookup(c.Method); err != nil {
 		return err
 	}
-	o.config.Params = map[string]any{}
-	maps.Copy(o.config.Params, c.Params)
+	o.Config.Params = map[string]any{}
+	maps.Copy(o.Config.Params, c.Params)
 	isTeacher := func(f param.Field) bool { return f.Is("teacher") }
-	if c.Teacher != nil && slices.ContainsFunc(param.Fields(o.method.New()), isTeacher) {
-		o.config.Params["teacher"] = "given" // or the record would name one of ours
+	if c.Teacher != nil && slices.ContainsFunc(param.Fields(o.Method.New()), isTeacher) {
+		o.Config.Params["teacher"] = "given" // or the record would name one of ours
 	}
-	if o.hooks, err = o.method.Configure(o.config.Params, c.Epochs); err != nil {
+	if o.Hooks, err = o.Method.Configure(o.Config.Params, c.Epochs); err != nil {
 		return err
 	}
 	o.params = map[string]any{}
-	for _, field := range param.Fields(o.hooks) {
+	for _, field := range param.Fields(o.Hooks) {
 		o.params[field.Name] = field.Value()
 	}
 	if err := o.checkNeeds(); err != nil {
 		return err
 	}
-	return o.method.Applies(o.hooks, o.method.Domain, c.Classes) // only the owner knows the domain
+	return o.Method.Applies(o.Hooks, o.Method.Domain, c.Classes) // only the owner knows the domain
 }
 
 // Classes returns their number.
@@ -189,7 +186,7 @@ func (o *Outside) Describe() string {
 
 // Job returns that of a loop, with a method that has not started.
 func (o *Outside) Job(dev *tensor.Device) (train.Job, error) {
-	hooks, err := o.method.Configure(o.config.Params, o.recipe.Epochs)
+	hooks, err := o.Method.Configure(o.Config.Params, o.recipe.Epochs)
 	return train.Job{
 		Device:    dev,
 		Split:     o.split,

@@ -23,7 +23,7 @@ type Ending struct {
 }
 
 // Finish stores the run, in place of any with the same identity.
-func (o *Outside) Finish(ctx context.Context, outcome *train.Outcome, end Ending) (*Result, error) {
+func (o *Outside) Finish(ctx context.Context, outcome *train.Outcome, end Ending) (*store.Result, error) {
 	o.record.BatchSize = end.BatchSize
 	result := o.result(outcome, end)
 	if o.given.Out == "" {
@@ -42,9 +42,9 @@ func (o *Outside) Finish(ctx context.Context, outcome *train.Outcome, end Ending
 	return result, o.store(outcome, result)
 }
 
-func (o *Outside) result(outcome *train.Outcome, end Ending) *Result {
+func (o *Outside) result(outcome *train.Outcome, end Ending) *store.Result {
 	undefined := metric.Value(math.NaN())
-	result := &Result{
+	result := &store.Result{
 		Format:     store.Format,
 		Data:       o.record.Data,
 		Net:        o.record.Net,
@@ -53,8 +53,8 @@ func (o *Outside) result(outcome *train.Outcome, end Ending) *Result {
 		Epochs:     o.record.Epochs,
 		Params:     o.params,
 		Privileged: outcome.Privileged,
-		Evaluation: Evaluation{
-			Metric: o.dataset.Metric,
+		Evaluation: store.Evaluation{
+			Metric: o.Dataset.Metric,
 			Valid:  undefined,
 			Test:   end.Test,
 			Score:  end.Test,

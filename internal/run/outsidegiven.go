@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/judge"
 	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/internal/message/usage"
@@ -51,7 +52,7 @@ func (j *fixedJudge) Scores(ctx context.Context, kind string, rows, labels []int
 	defer cpu.Close()
 	task := judge.Task{
 		Kind:     judge.Kind(kind),
-		Features: judge.Vectors("the given features", j.features),
+		Features: describe.Vectors("the given features", j.features),
 		Rows:     rows,
 		Labels:   labels,
 		Classes:  j.classes,

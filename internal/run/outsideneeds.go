@@ -53,15 +53,15 @@ func outsideNeeds(spec *method.Spec, hooks any) *method.Spec {
 
 // Needs reports whether the method has a need, with its parameters.
 func (o *Outside) Needs(need method.Need) bool {
-	return slices.Contains(outsideNeeds(o.method, o.hooks).Needs, need)
+	return slices.Contains(outsideNeeds(o.Method, o.Hooks).Needs, need)
 }
 
 // checkNeeds speaks in the words of the Python package.
 func (o *Outside) checkNeeds() error {
-	name := o.method.Name
-	if err := WorksOutside(o.method, o.hooks); err != nil {
+	name := o.Method.Name
+	if err := WorksOutside(o.Method, o.Hooks); err != nil {
 		advice := `"curbench list methods" shows which methods work there`
-		if setting := SettingForOutside(o.method); setting != "" {
+		if setting := SettingForOutside(o.Method); setting != "" {
 			advice = "it works with " + setting
 		}
 		return fmt.Errorf("%w, which a loop of your own cannot give it; %s", err, advice)

@@ -6,17 +6,21 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/curbench-go/curbench/internal/run/task"
+
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/param"
+	"github.com/curbench-go/curbench/internal/forecast"
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/model"
 )
 
 // experiment is a run that is ready to start.
 type experiment struct {
-	choice
-	task
-	options *Options
+	setup.Choice
+	task.Task
+	env     *setup.Env
 	split   *data.Split
 	recipe  model.Recipe
 	params  map[string]any // all of the method's, of which the record may leave some out
@@ -28,36 +32,36 @@ type experiment struct {
 	record  store.Record
 	folder  store.Folder
 	work    store.Folder // where it writes: its folder, or the replacement in that
-	memory  *memoryLine  // nil until it has been measured
+	trial   *forecast.Trial
 }
 
 // prepare settles all that decides the result. It writes nothing.
-func prepare(ctx context.Context, chosen choice, loaded task, options *Options) (e *experiment, err error) {
-	if chosen.config.Control {
-		return prepareControl(ctx, chosen, loaded, options)
+func prepare(ctx context.Context, chosen setup.Choice, loaded task.Task, env *setup.Env) (e *experiment, err error) {
+	if chosen.Config.Control {
+		return prepareControl(ctx, chosen, loaded, env)
 	}
-	e = &experiment{choice: chosen, task: loaded, options: options, recipe: loaded.plan.Recipe}
-	e.recipe.Epochs = cmp.Or(e.config.Epochs, e.recipe.Epochs)
-	e.recipe.Rate = cmp.Or(e.config.LearningRate, e.recipe.Rate)
-	e.recipe = reschedule(e.recipe, e.config.Schedule)
+	e = &experiment{Choice: chosen, Task: loaded, env: env, recipe: loaded.Plan.Recipe}
+	e.recipe.Epochs = cmp.Or(e.Config.Epochs, e.recipe.Epochs)
+	e.recipe.Rate = cmp.Or(e.Config.LearningRate, e.recipe.Rate)
+	e.recipe = setup.Reschedule(e.recipe, e.Config.Schedule)
 
-	if e.hooks, err = e.method.Configure(e.config.Params, e.recipe.Epochs); err != nil {
+	if e.Hooks, err = e.Method.Configure(e.Config.Params, e.recipe.Epochs); err != nil {
 		return nil, err
 	}
 	e.params = map[string]any{}
-	for _, field := range param.Fields(e.hooks) {
+	for _, field := range param.Fields(e.Hooks) {
 		e.params[field.Name] = field.Value()
 	}
-	if err := e.methodApplies(len(e.dataset.Classes)); err != nil {
+	if err := e.MethodApplies(len(e.Dataset.Classes)); err != nil {
 		return nil, err
 	}
 
-	if e.split, err = e.divide(ctx, e.data.Setting, e.config.Seed, options); err != nil {
-		return nil, fmt.Errorf("%s: %w", e.data, err)
+	if e.split, err = e.Divide(ctx, e.Data.Setting, e.Config.Seed, env); err != nil {
+		return nil, fmt.Errorf("%s: %w", e.Data, err)
 	}
-	e.measure(e.split)
-	if e.plan == nil {
-		if err := e.planNet(ctx, e.net, e.config.Pretrained, options); err != nil {
+	e.Measure(e.split)
+	if e.Plan == nil {
+		if err := e.PlanNet(ctx, e.Net, e.Config.Pretrained, env); err != nil {
 			return nil, err
 		}
 	}
@@ -68,6 +72,7 @@ func prepare(ctx context.Context, chosen choice, loaded task, options *Options) 
 	if e.record, err = e.identify(); err != nil {
 		return nil, err
 	}
-	e.folder = store.Folder(filepath.Join(options.Out, e.record.Name()))
+	e.folder = store.Folder(filepath.Join(env.Out, e.record.Name()))
+	e.trial = &forecast.Trial{Choice: e.Choice, Task: e.Task, Env: env, Split: e.split, Recipe: e.recipe}
 	return e, nil
 }

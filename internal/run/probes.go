@@ -3,9 +3,9 @@ package run
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/internal/weights"
 	"github.com/curbench-go/curbench/train"
@@ -22,7 +22,7 @@ type probeStore struct{ run *experiment }
 func (s probeStore) Findings(
 	ctx context.Context, key string, job train.Job, fit func(train.Job) (*train.Findings, error),
 ) (*train.Findings, error) {
-	options := s.run.options
+	env := s.run.env
 	record, err := s.run.identifyTask()
 	if err != nil {
 		return nil, err
@@ -32,11 +32,11 @@ func (s probeStore) Findings(
 	record.Epochs = job.Recipe.Epochs
 	record.Hashes["probe"] = key
 	read := func(folder store.Folder) (*train.Findings, error) { return readFindings(folder, job) }
-	return options.findOnce(ctx, record, read, func(folder store.Folder) error {
-		options.logf("training a probe for %d epochs, in %s", job.Recipe.Epochs, folder)
+	return store.FindOnce(ctx, env, record, read, func(folder store.Folder) error {
+		env.Logf("training a probe for %d epochs, in %s", job.Recipe.Epochs, folder)
 		job.Checkpoint = folder.Path(store.Checkpoint)
-		job.OnResume = options.onResume
-		job.OnStep = options.onStep(Training{Name: "probe", Auxiliary: true, Epochs: job.Recipe.Epochs})
+		job.OnResume = env.OnResume
+		job.OnStep = env.OnStep(setup.Training{Name: "probe", Auxiliary: true, Epochs: job.Recipe.Epochs})
 		findings, err := fit(job)
 		if err != nil {
 			return fmt.Errorf("a probe: %w", err)
@@ -50,30 +50,26 @@ func (s probeStore) Findings(
 
 func writeFindings(folder store.Folder, f *train.Findings) error {
 	file := weights.File{
-		Arrays:   map[string]weights.Array{"last": matrix(f.Last), "best": matrix(f.Best)},
+		Arrays:   map[string]weights.Array{"last": store.Matrix(f.Last), "best": store.Matrix(f.Best)},
 		Metadata: map[string]string{"seconds": fmt.Sprint(f.Seconds)},
 	}
 	file.Metadata["cost"] = fmt.Sprint(f.Cost.Forward, f.Cost.Backward)
 	if f.Margins != nil {
-		file.Arrays["margins"] = matrix(f.Margins)
+		file.Arrays["margins"] = store.Matrix(f.Margins)
 	}
-	return sealFindings(folder, &file)
-}
-
-func matrix(rows [][]float32) weights.Array {
-	return weights.Array{Shape: []int{len(rows), len(rows[0])}, Values: slices.Concat(rows...)}
+	return folder.SealFindings(&file)
 }
 
 func readFindings(folder store.Folder, job train.Job) (*train.Findings, error) {
-	file, err := openFindings(folder)
+	file, err := folder.OpenFindings()
 	if err != nil {
 		return nil, err
 	}
 	examples, classes := len(job.Split.Train), len(job.Split.Dataset.Classes)
 	f := &train.Findings{
-		Last:    rowsOf(file.Arrays["last"], examples, classes),
-		Best:    rowsOf(file.Arrays["best"], examples, classes),
-		Margins: rowsOf(file.Arrays["margins"], job.Recipe.Epochs, examples),
+		Last:    store.RowsOf(file.Arrays["last"], examples, classes),
+		Best:    store.RowsOf(file.Arrays["best"], examples, classes),
+		Margins: store.RowsOf(file.Arrays["margins"], job.Recipe.Epochs, examples),
 	}
 	if _, err := fmt.Sscan(file.Metadata["cost"], &f.Cost.Forward, &f.Cost.Backward); err != nil {
 		return nil, folder.Damaged(store.Findings, "it does not hold the probe's cost")

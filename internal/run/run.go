@@ -1,25 +1,25 @@
-// Package run is a run's life, which goes one way:
+// Package run is a run's life, which goes one way. Package setup checks its config, and task reads its data.
 //
-//	resolve.go    check the config, and look up its names; defaultnet.go chooses a net that is left out
-//	load.go       read the data, and fit the net to it; freeze.go does so for a frozen one
 //	prepare.go    split the data, and settle the recipe, the method and its teacher
 //	identify.go   write down all that decides the result; its hash names the folder
 //	open.go       lock that folder, unless it holds the result
-//	train.go      train, with teacher.go, probes.go and control.go for the trainings that come first
+//	train.go      train, with teacher.go, probes.go, judge.go and control.go for what comes first
 //	finish.go     score, and store the result
 //
-// result.go, intact.go, stored.go, evaluate.go, examples.go, predict.go and evaluatepath.go read a
-// finished run back. outline.go describes a run before it trains, and estimate.go guesses its time.
-// outside.go is the shorter life of a run whose net lives elsewhere.
-// The root package declares the released types, and converts them to those here.
+// outline.go describes a run before it trains. outside.go is the shorter life of a run whose net lives
+// elsewhere. Package trained puts a finished run to use.
 package run
 
 import (
 	"cmp"
 	"context"
 
+	"github.com/curbench-go/curbench/internal/run/task"
+
 	"github.com/curbench-go/curbench/internal/engine/device"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/setup"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -27,37 +27,34 @@ import (
 const Version = "0.2.0"
 
 // Train returns a config's stored result, or makes it.
-func Train(ctx context.Context, config Config, options *Options) (*Result, error) {
-	chosen, err := resolveWithNet(ctx, config, options)
+func Train(ctx context.Context, config setup.Config, env *setup.Env) (*store.Result, error) {
+	chosen, err := setup.ResolveWithNet(ctx, config, env)
 	if err != nil {
 		return nil, err
 	}
-	if every := options.CheckpointEvery; every < 0 {
+	if every := env.CheckpointEvery; every < 0 {
 		return nil, usage.Errorf("the time between checkpoints must be above 0, not %v", every)
 	}
-	e, result, err := attempt(ctx, chosen, options)
+	e, result, err := attempt(ctx, chosen, env)
 	if e != nil && err != nil {
-		return nil, e.explainShortage(ctx, err)
+		return nil, e.trial.ExplainShortage(ctx, err)
 	}
 	return result, err
 }
 
 // attempt also returns the prepared run, if it came that far. By then the device's memory is free again.
-func attempt(ctx context.Context, chosen choice, options *Options) (e *experiment, _ *Result, err error) {
+func attempt(ctx context.Context, chosen setup.Choice, env *setup.Env) (e *experiment, _ *store.Result, err error) {
 	defer device.Recover(&err)
-	dev, err := options.open()
+	dev, err := env.OpenDevice(chosen.Config.Precision)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer dev.Close()
-	if err := dev.SetPrecision(cmp.Or(chosen.config.Precision, "fp32")); err != nil {
-		return nil, nil, err
-	}
-	loaded, err := options.Cache.load(ctx, chosen, options)
+	loaded, err := task.Load(ctx, chosen, env)
 	if err != nil {
 		return nil, nil, err
 	}
-	if e, err = prepareOrFind(ctx, chosen, loaded, options); err != nil {
+	if e, err = prepare(ctx, chosen, loaded, env); err != nil {
 		return nil, nil, err
 	}
 	result, err := e.complete(ctx, dev)
@@ -65,7 +62,7 @@ func attempt(ctx context.Context, chosen choice, options *Options) (e *experimen
 }
 
 // complete takes a prepared run, or its teacher, the rest of the way.
-func (e *experiment) complete(ctx context.Context, dev *tensor.Device) (*Result, error) {
+func (e *experiment) complete(ctx context.Context, dev *tensor.Device) (*store.Result, error) {
 	if result, err := e.lookUp(); result != nil || err != nil {
 		return result, err
 	}
@@ -86,12 +83,12 @@ func (e *experiment) complete(ctx context.Context, dev *tensor.Device) (*Result,
 }
 
 // produce trains the run in its locked folder.
-func (e *experiment) produce(ctx context.Context, dev *tensor.Device) (_ *Result, err error) {
+func (e *experiment) produce(ctx context.Context, dev *tensor.Device) (_ *store.Result, err error) {
 	defer device.Recover(&err)
 	if err := e.extractFirst(ctx, dev); err != nil {
 		return nil, err
 	}
-	if err := e.foreseeShortage(ctx, dev); err != nil {
+	if err := e.trial.ForeseeShortage(ctx, dev); err != nil {
 		return nil, err
 	}
 	if err := e.takeBudget(ctx, dev); err != nil {
@@ -114,10 +111,24 @@ func (e *experiment) produce(ctx context.Context, dev *tensor.Device) (_ *Result
 }
 
 // Locate returns the folder that Train uses for a config.
-func Locate(ctx context.Context, config Config, options *Options) (dir string, err error) {
-	outline, err := OutlineOf(ctx, config, options)
+func Locate(ctx context.Context, config setup.Config, env *setup.Env) (dir string, err error) {
+	outline, err := OutlineOf(ctx, config, env)
 	if err != nil {
 		return "", err
 	}
 	return outline.Dir, nil
+}
+
+// extractFirst takes the threads of a sweep's other jobs too, since they wait for the same features.
+func (e *experiment) extractFirst(ctx context.Context, dev *tensor.Device) (err error) {
+	if o := e.env; e.Head != nil && o.Jobs > 1 && dev.Name() == "cpu" {
+		if dev, err = tensor.Open("cpu", min(o.Threads*o.Jobs, tensor.Cores())); err != nil {
+			return err
+		}
+		defer dev.Close()
+		if err := dev.SetPrecision(cmp.Or(e.Config.Precision, "fp32")); err != nil {
+			return err
+		}
+	}
+	return e.Extract(ctx, task.FeatureWork(e.env, dev, e.Config.Precision))
 }

@@ -4,12 +4,13 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/internal/engine/headroom"
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/tensor"
 )
 
 // Share divides the machine among checked configs. What the user has set is not 0, and stays.
-func Share(runs []Config, devices []string, jobs, threads int) (int, int) {
+func Share(runs []setup.Config, devices []string, jobs, threads int) (int, int) {
 	cores := tensor.Cores()
 	switch {
 	case jobs > 0:
@@ -27,7 +28,7 @@ func Share(runs []Config, devices []string, jobs, threads int) (int, int) {
 
 // footprint is a generous guess at the bytes that the largest run takes. The built-in nets need at most
 // 100 for each parameter at a batch of 50, and the methods at most 2.5 times what base does.
-func footprint(runs []Config) (most float64) {
+func footprint(runs []setup.Config) (most float64) {
 	for _, c := range runs {
 		bytes := 2e8
 		spec, err := model.Lookup(c.Net)

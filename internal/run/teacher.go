@@ -6,11 +6,14 @@ import (
 	"os"
 	"slices"
 
+	"github.com/curbench-go/curbench/internal/run/task"
+
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/param"
 	"github.com/curbench-go/curbench/internal/judge"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/run/frozen"
+	"github.com/curbench-go/curbench/internal/run/trained"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/tensor"
@@ -20,7 +23,7 @@ import (
 // teacher is the run that a student learns from. It is a base run, which is trained if it is
 // missing, or a folder that the user names.
 type teacher struct {
-	*storedRun
+	*trained.Run
 
 	base *experiment
 	// Without a base run, these are the parameter that names the folder, and the hash of its weights.
@@ -28,66 +31,42 @@ type teacher struct {
 	weightsHash string
 }
 
-func (c choice) teacherChoice() string {
-	if student, ok := c.hooks.(train.Student); ok {
-		return student.Teacher()
-	}
-	return ""
-}
-
-func (c choice) baseTeacher() (base choice, ok bool) {
-	config := c.config
-	config.Method = "base"
-	config.Params = nil
-	config.Control = false
-	switch c.teacherChoice() {
-	case "clean":
-		config.Data = c.data.Source.String()
-		config = config.In(data.Setting{})
-	case "same":
-	default:
-		return base, false
-	}
-	base, err := resolve(config)
-	return base, err == nil
-}
-
 // findTeacher returns nil for a method without one, or with the judge for one. It takes the task as it
 // was loaded, before it was measured on the student's split.
-func (e *experiment) findTeacher(ctx context.Context, loaded task) (*teacher, error) {
-	if e.teacherChoice() == "" || e.teacherChoice() == judge.Teacher {
+func (e *experiment) findTeacher(ctx context.Context, loaded task.Task) (*teacher, error) {
+	if e.TeacherName() == "" || e.TeacherName() == judge.Teacher {
 		return nil, nil
 	}
-	chosen, isBase := e.baseTeacher()
+	chosen, isBase := e.BaseTeacher()
 	if !isBase {
-		return e.teacherInFolder(ctx, e.teacherChoice(), loaded)
+		return e.teacherInFolder(ctx, e.TeacherName(), loaded)
 	}
-	base, err := prepare(ctx, chosen, loaded, e.options.forPrerequisite())
+	base, err := prepare(ctx, chosen, loaded, e.env.ForPrerequisite())
 	if err != nil {
 		return nil, err
 	}
 	base.teaches = true
-	base.mends = e.options.Rerun
-	stored := &storedRun{task: base.task, folder: base.folder, record: base.record, split: base.split}
-	return &teacher{storedRun: stored, base: base}, nil
+	base.mends = e.env.Rerun
+	stored := &trained.Run{Task: base.Task, Folder: base.folder, Record: base.record, Split: base.split}
+	return &teacher{Run: stored, base: base}, nil
 }
 
-func (e *experiment) teacherInFolder(ctx context.Context, dir string, loaded task) (t *teacher, err error) {
+func (e *experiment) teacherInFolder(ctx context.Context, dir string, loaded task.Task) (t *teacher, err error) {
 	if _, err := os.Stat(dir); err != nil {
 		return nil, usage.Unknown("teacher", dir, []string{"clean", "same", judge.Teacher, "a run's folder"})
 	}
 	t = &teacher{}
-	for _, field := range param.Fields(e.hooks) {
+	for _, field := range param.Fields(e.Hooks) {
 		if field.String() == dir {
 			t.param = field.Name
 		}
 	}
-	t.storedRun, err = openRun(ctx, dir, &loaded, e.options)
+	t.Run, err = trained.Open(ctx, dir, &loaded, e.env)
 	if err == nil {
-		err = checkBest(t.opened)
+		err = t.Opened.CheckBest()
 	}
 	if err == nil {
-		t.weightsHash, err = t.opened.Hash(store.Best)
+		t.weightsHash, err = t.Opened.Hash(store.Best)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the teacher: %w", err)
@@ -99,7 +78,7 @@ func (e *experiment) teacherInFolder(ctx context.Context, dir string, loaded tas
 // student's folder is known before it has been trained.
 func (t *teacher) identify(student store.Record) {
 	if t.base != nil {
-		student.Hashes["teacher"] = t.record.Hash()
+		student.Hashes["teacher"] = t.Record.Hash()
 	} else {
 		student.Hashes["param."+t.param] = t.weightsHash
 	}
@@ -122,21 +101,21 @@ func (e *experiment) trainTeacher(ctx context.Context, dev *tensor.Device) (less
 		return lesson{}, err
 	}
 	// The flag does not hang on whether this seed's noise happened to change a label.
-	withheld := e.teacherChoice() == "clean" && e.data.Setting != (data.Setting{})
+	withheld := e.TeacherName() == "clean" && e.Data.Setting != (data.Setting{})
 	return lesson{
 		seconds:    result.TrainSeconds + result.TeacherSeconds,
-		cost:       result.cost(),
+		cost:       store.CostOf(result),
 		privileged: withheld || result.Privileged || e.teacher.knowsMore(e.split),
 	}, nil
 }
 
 // result trains the teacher if need be.
-func (t *teacher) result(ctx context.Context, dev *tensor.Device) (*Result, error) {
+func (t *teacher) result(ctx context.Context, dev *tensor.Device) (*store.Result, error) {
 	if t.base == nil {
-		return resultOf(t.opened)
+		return t.Opened.Result()
 	}
-	if !t.folder.Finished() {
-		t.base.options.logf("the teacher comes first")
+	if !t.Folder.Finished() {
+		t.base.env.Logf("the teacher comes first")
 	}
 	result, err := t.base.complete(ctx, dev)
 	if err != nil {
@@ -147,7 +126,7 @@ func (t *teacher) result(ctx context.Context, dev *tensor.Device) (*Result, erro
 
 // teacherOn is a finished teacher that scores on a device. Its net takes memory only while it does.
 type teacherOn struct {
-	*storedRun
+	*trained.Run
 	work frozen.Work // has the student's device, and so its precision
 	net  *model.Net
 	kept bool
@@ -156,14 +135,14 @@ type teacherOn struct {
 // Logits implements train.Teacher.
 func (t *teacherOn) Logits(ctx context.Context, rows []int) (_ [][]float32, err error) {
 	if t.net == nil {
-		if t.net, err = t.best(ctx, t.work); err != nil {
+		if t.net, err = t.Best(ctx, t.work); err != nil {
 			return nil, err
 		}
 	}
 	if !t.kept {
 		defer t.release()
 	}
-	return t.logits(ctx, t.net, rows)
+	return t.Run.Logits(ctx, t.net, rows)
 }
 
 // Keep has Logits keep the net until release is called.
@@ -184,12 +163,12 @@ func (t *teacherOn) release() {
 // given, or had its epoch picked by other labels.
 func (t *teacher) knowsMore(student *data.Split) bool {
 	noisyValid := !slices.Equal(student.ValidLabels(), student.Dataset.LabelsOf(student.Valid))
-	if noisyValid && !slices.Equal(t.split.ValidLabels(), student.ValidLabels()) {
+	if noisyValid && !slices.Equal(t.Split.ValidLabels(), student.ValidLabels()) {
 		return true
 	}
-	for i, row := range t.split.Train {
+	for i, row := range t.Split.Train {
 		id, shared := slices.BinarySearch(student.Train, row)
-		if !shared || student.TrainLabels[id] != t.split.TrainLabels[i] {
+		if !shared || student.TrainLabels[id] != t.Split.TrainLabels[i] {
 			return true
 		}
 	}

@@ -2,24 +2,18 @@ package run
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/curbench-go/curbench/internal/declare/param"
 	"github.com/curbench-go/curbench/internal/message/quantity"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/train"
 )
 
-// warnings returns those about the data and the net, and then a run's own. Only its own are taken from a
-// stored result, since a flag may have answered one of the others and left the run the same.
-func (t *task) warnings(own []string) []string {
-	return slices.Concat(t.dataset.Warnings, t.plan.Warnings, own)
-}
-
 // judgeMethod records what the loop saw of the method, and warns of it.
-func (e *experiment) judgeMethod(o *train.Outcome, result *Result) {
-	if e.method.Name == "base" || e.matched != nil {
+func (e *experiment) judgeMethod(o *train.Outcome, result *store.Result) {
+	if e.Method.Name == "base" || e.matched != nil {
 		return
 	}
 	result.AsBase = o.AsBase
@@ -27,7 +21,7 @@ func (e *experiment) judgeMethod(o *train.Outcome, result *Result) {
 		result.RunWarnings = append(result.RunWarnings, e.didNothing())
 	}
 	for _, s := range o.Starved {
-		result.Starved = append(result.Starved, e.dataset.Classes[s.Class])
+		result.Starved = append(result.Starved, e.Dataset.Classes[s.Class])
 	}
 	if len(o.Starved) > 0 {
 		result.RunWarnings = append(result.RunWarnings, e.starved(o.Starved))
@@ -40,7 +34,7 @@ func (e *experiment) didNothing() string {
 		advice = "it paces by epoch, and in a short run --set pace_by=step makes it a curriculum, " +
 			"best with --set balanced=true"
 	}
-	return fmt.Sprintf("%s did nothing: it trained exactly as base would; %s", e.method.Name, advice)
+	return fmt.Sprintf("%s did nothing: it trained exactly as base would; %s", e.Method.Name, advice)
 }
 
 func (e *experiment) starved(classes []train.Starvation) string {
@@ -51,13 +45,13 @@ func (e *experiment) starved(classes []train.Starvation) string {
 		if s.Epochs > 0 {
 			when = fmt.Sprintf("in %d of %s", s.Epochs, quantity.Count(e.recipe.Epochs, "epoch"))
 		}
-		cases = append(cases, strconv.Quote(e.dataset.Classes[s.Class])+" "+when)
+		cases = append(cases, strconv.Quote(e.Dataset.Classes[s.Class])+" "+when)
 	}
 	if len(classes) > most {
 		cases = append(cases, fmt.Sprintf("and %d more", len(classes)-most))
 	}
 	text := fmt.Sprintf("%s starved a class, with less than a tenth of its share of the training: %s",
-		e.method.Name, strings.Join(cases, ", "))
+		e.Method.Name, strings.Join(cases, ", "))
 	if e.parameter("balanced") == "false" {
 		text += "; --set balanced=true keeps the classes' shares"
 	}

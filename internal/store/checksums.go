@@ -37,14 +37,14 @@ func (f Folder) Seal(result any) error {
 	if err != nil {
 		return err
 	}
-	names := f.withWeights(Config, Epochs, Examples)
+	names := f.withWeights(ConfigFile, Epochs, Examples)
 	for _, entry := range model {
 		if entry.Type().IsRegular() {
 			names = append(names, path.Join(Model, entry.Name()))
 		}
 	}
 
-	sums := fmt.Appendf(nil, "%x  %s\n", sha256.Sum256(content.Bytes()), Result)
+	sums := fmt.Appendf(nil, "%x  %s\n", sha256.Sum256(content.Bytes()), ResultFile)
 	for _, name := range names {
 		sum, err := HashFile(f.Path(name))
 		if err != nil {
@@ -55,7 +55,7 @@ func (f Folder) Seal(result any) error {
 	if err := atomicfile.WriteBytes(f.Path(Checksums), sums); err != nil {
 		return err
 	}
-	return atomicfile.WriteBytes(f.Path(Result), content.Bytes())
+	return atomicfile.WriteBytes(f.Path(ResultFile), content.Bytes())
 }
 
 // withWeights adds Best to some names, unless the run has no weights.
@@ -141,7 +141,7 @@ func (f Folder) checksums() (checksums, error) {
 		sum, name, _ := strings.Cut(strings.TrimSpace(line), "  ")
 		sums[name] = sum
 	}
-	for _, name := range f.withWeights(Result, Config, Epochs, Examples, ModelCard) {
+	for _, name := range f.withWeights(ResultFile, ConfigFile, Epochs, Examples, ModelCard) {
 		if len(sums[name]) != 2*sha256.Size {
 			return nil, f.Damaged(Checksums, "it has no checksum for "+name)
 		}

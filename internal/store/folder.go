@@ -1,4 +1,4 @@
-// Package store reads and writes the files of one run.
+// Package store is the folder of a run: its identity, its files, and reading them back.
 package store
 
 import (
@@ -18,14 +18,14 @@ const Format = 1
 
 // The files of a run.
 const (
-	Config     = "run.json"
+	ConfigFile = "run.json"
 	Epochs     = "epochs.jsonl"
 	Best       = "best.safetensors"
 	Model      = "model"
 	ModelCard  = "model/model.json"
 	Examples   = "examples.csv"
 	Checkpoint = "checkpoint"
-	Result     = "result.json"
+	ResultFile = "result.json"
 	Checksums  = "SHA256SUMS"
 )
 
@@ -47,7 +47,7 @@ type Folder string
 func (f Folder) Path(name string) string { return filepath.Join(string(f), filepath.FromSlash(name)) }
 
 // Finished reports whether the run has a result.
-func (f Folder) Finished() bool { return f.Has(Result) }
+func (f Folder) Finished() bool { return f.Has(ResultFile) }
 
 // Has reports whether a file exists.
 func (f Folder) Has(name string) bool {
@@ -122,8 +122,8 @@ func (f Folder) RequireFinished() error {
 	switch {
 	case f.Finished():
 		return nil
-	case f.Has(Config):
+	case f.Has(ConfigFile):
 		return fmt.Errorf("the run in %s has not finished; repeat its command to resume it", f)
 	}
-	return fmt.Errorf("%s is not a run's folder: it has no %s", f, Config)
+	return fmt.Errorf("%s is not a run's folder: it has no %s", f, ConfigFile)
 }

@@ -12,14 +12,14 @@ import (
 
 // Lock creates the folder, and keeps other processes out of it until unlock is called or this one dies.
 // If another holds the lock, it calls onWait and waits or, if that is nil, fails.
-func (f Folder) Lock(ctx context.Context, onWait func()) (unlock func(), err error) {
+func (f Folder) Lock(ctx context.Context, onWait func(dir string)) (unlock func(), err error) {
 	path := f.Path(".lock")
 	unlock, err = filelock.Try(path)
 	if errors.Is(err, filelock.ErrHeld) {
 		if onWait == nil {
 			return nil, fmt.Errorf("another process is working on %s", f)
 		}
-		onWait()
+		onWait(string(f))
 		unlock, err = filelock.Wait(ctx, path)
 	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {

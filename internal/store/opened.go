@@ -21,11 +21,11 @@ func (f Folder) Open() (o *Opened, err error) {
 	if o.sums, err = f.checksums(); err != nil {
 		return nil, err
 	}
-	if err := o.ReadJSON(Config, &o.Record); err != nil {
+	if err := o.ReadJSON(ConfigFile, &o.Record); err != nil {
 		return nil, err
 	}
 	if o.Record.BatchSize < 1 && !o.Record.Outside {
-		return nil, f.Damaged(Config, "it has no batch size")
+		return nil, f.Damaged(ConfigFile, "it has no batch size")
 	}
 	return o, nil
 }

@@ -10,32 +10,23 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/setup"
 )
 
 // Record is run.json: the resolved config, and all else that changes the result. A field that is
 // added must be left out when empty, and the others keep their keys and their order, or stored runs
 // would no longer be found under their hash.
 type Record struct {
-	Format       int            `json:"format"`
-	Data         string         `json:"data"`
-	Net          string         `json:"net"`
-	Method       string         `json:"method"`
-	Params       map[string]any `json:"params"`
-	Seed         int64          `json:"seed"`
-	Epochs       int            `json:"epochs"`
-	BatchSize    int            `json:"batch_size"`
-	LearningRate float64        `json:"learning_rate"`
-	Pretrained   string         `json:"pretrained,omitempty"`
-	Precision    string         `json:"precision,omitempty"` // empty for fp32
-	Schedule     string         `json:"schedule,omitempty"`  // empty for the recipe's
-	Freeze       bool           `json:"freeze,omitempty"`
+	Format int `json:"format"`
+	// Config has the setting in the name of its Data, the recipe's epochs and rate where the user gave
+	// none, and no Precision or Schedule that is the default.
+	setup.Config
 	// Outside says that the net was trained in its owner's loop. Data and Net are then only names, there
 	// are no weights, and a BatchSize or LearningRate that the owner did not tell is 0.
 	Outside bool `json:"outside,omitempty"`
 
-	// Path is where a user's own data lay, and Options how it was read. The data's hash covers both.
-	Path    string       `json:"path,omitempty"`
-	Options data.Options `json:"data_options,omitzero"`
+	// Path is where a user's own data lay. The data's hash covers that and the DataOptions.
+	Path string `json:"path,omitempty"`
 
 	NetRevision    int `json:"net_revision"`
 	MethodRevision int `json:"method_revision"`
@@ -57,7 +48,7 @@ const (
 func (r Record) Hash() string {
 	r.Pretrained = ""
 	r.Path = ""
-	r.Options = data.Options{}
+	r.DataOptions = data.Options{}
 	r.Params = maps.Clone(r.Params)
 	maps.DeleteFunc(r.Params, func(name string, _ any) bool { return r.Hashes["param."+name] != "" })
 	text, _ := json.Marshal(r) // its numbers are finite

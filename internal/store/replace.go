@@ -16,10 +16,10 @@ func (f Folder) DropReplacement() error { return os.RemoveAll(string(f.Replaceme
 // and if the process dies, another call does the rest.
 func (f Folder) Replace() error {
 	next := f.Replacement()
-	if err := errors.Join(next.RemoveCheckpoint(), f.Remove(Result)); err != nil {
+	if err := errors.Join(next.RemoveCheckpoint(), f.Remove(ResultFile)); err != nil {
 		return err
 	}
-	for _, name := range []string{Config, Model, Epochs, Examples, Best, Checksums, Result} {
+	for _, name := range []string{ConfigFile, Model, Epochs, Examples, Best, Checksums, ResultFile} {
 		if !next.Has(name) {
 			continue
 		}

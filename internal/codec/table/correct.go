@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/curbench-go/curbench/internal/formats/original"
+	"github.com/curbench-go/curbench/internal/codec/relabel"
 )
 
 // Remember returns the origin of a file's examples without reading it again. It serves Correct and
@@ -39,13 +39,13 @@ func (o *Origin) ClassNames(column string) []string { return o.first.ClassNames(
 
 // Correct writes the table in its own format, with other cells in one column or without some rows. The
 // changes go by the number of an example.
-func (o *Origin) Correct(w io.Writer, column string, changes original.Changes) error {
+func (o *Origin) Correct(w io.Writer, column string, changes relabel.Changes) error {
 	f, err := o.reopen()
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	byRow := original.Changes{}
+	byRow := relabel.Changes{}
 	for example, cell := range changes {
 		byRow[o.Rows[example]] = cell
 	}
@@ -64,12 +64,12 @@ func (o *Origin) Correct(w io.Writer, column string, changes original.Changes) e
 }
 
 // correctJSON writes an object a line, with the keys in their order.
-func (o *Origin) correctJSON(w io.Writer, column string, changes original.Changes, array bool) error {
+func (o *Origin) correctJSON(w io.Writer, column string, changes relabel.Changes, array bool) error {
 	out := bufio.NewWriter(w)
 	before, between, after := jsonPunctuation(array)
 	err := o.each(func(row []field, example int) error {
 		label, changed := changes[example]
-		if changed && label == original.Drop {
+		if changed && label == relabel.Drop {
 			return nil
 		}
 		var members []string

@@ -10,19 +10,19 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/curbench-go/curbench/internal/formats/original"
+	"github.com/curbench-go/curbench/internal/codec/relabel"
 )
 
 // correct takes the dropped rows out of each array that has as many rows as the labels, and copies
 // the other arrays.
-func (r *arrayRows) correct(w io.Writer, column int, changes original.Changes) error {
+func (r *arrayRows) correct(w io.Writer, column int, changes relabel.Changes) error {
 	labels, err := unpackArray(r.members[column])
 	if err != nil {
 		return err
 	}
 	drops := false
 	for row, label := range changes {
-		if label == original.Drop {
+		if label == relabel.Drop {
 			drops = true
 		} else if !labels.set(row, label) {
 			return fmt.Errorf("%s: the array %q cannot hold the label %.40q", r.of.path, r.of.names[column], label)
@@ -106,12 +106,12 @@ func (a *array) widen(size int) {
 }
 
 // without returns the rows that are not dropped, in C's order.
-func (a *array) without(changes original.Changes) *array {
+func (a *array) without(changes relabel.Changes) *array {
 	kept := *a
 	kept.rows, kept.byColumn = 0, false
 	kept.items = make([]byte, 0, len(a.items))
 	for row := range a.rows {
-		if label, changed := changes[row]; changed && label == original.Drop {
+		if label, changed := changes[row]; changed && label == relabel.Drop {
 			continue
 		}
 		kept.rows++

@@ -8,11 +8,11 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/curbench-go/curbench/internal/formats/original"
+	"github.com/curbench-go/curbench/internal/codec/relabel"
 )
 
 // correct keeps the schema and the metadata, in which Hugging Face names the classes.
-func (p *parquetRows) correct(w io.Writer, column int, changes original.Changes) (err error) {
+func (p *parquetRows) correct(w io.Writer, column int, changes relabel.Changes) (err error) {
 	defer func() {
 		if failure := recover(); failure != nil { // the library panics over what it cannot read or write
 			err = fmt.Errorf("%s: %v", p.of.path, failure)
@@ -20,7 +20,7 @@ func (p *parquetRows) correct(w io.Writer, column int, changes original.Changes)
 	}()
 	values := map[string]parquet.Value{}
 	for _, label := range changes {
-		if label != original.Drop {
+		if label != relabel.Drop {
 			if values[label], err = parquetValue(label, p.leaves[column]); err != nil {
 				return fmt.Errorf("%s: the column %q cannot hold the label %.40q", p.of.path, p.of.names[column], label)
 			}
@@ -43,7 +43,7 @@ func (p *parquetRows) correct(w io.Writer, column int, changes original.Changes)
 			return fmt.Errorf("%s: %w", p.of.Where(number+1), err)
 		}
 		label, changed := changes[number]
-		if changed && label == original.Drop {
+		if changed && label == relabel.Drop {
 			continue
 		}
 		for i, old := range rows[0] {

@@ -10,12 +10,12 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/curbench-go/curbench/internal/formats/original"
+	"github.com/curbench-go/curbench/internal/codec/relabel"
 )
 
 // correct copies the file's text and touches only the cells and the rows that change, so that its
 // quotes, its line ends and a title above its header stay.
-func (s *separated) correct(w io.Writer, column int, changes original.Changes) error {
+func (s *separated) correct(w io.Writer, column int, changes relabel.Changes) error {
 	encoded := transform.NewWriter(w, s.file.encoder())
 	out := bufio.NewWriter(encoded)
 	raw := &rawLines{text: s.file.text()}
@@ -31,7 +31,7 @@ func (s *separated) correct(w io.Writer, column int, changes original.Changes) e
 		switch label, changed := changes[number]; {
 		case !changed:
 			_, _ = out.WriteString(row)
-		case label != original.Drop:
+		case label != relabel.Drop:
 			_, _ = out.WriteString(s.replace(row, column, label))
 		}
 	}

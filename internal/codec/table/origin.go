@@ -20,19 +20,6 @@ type Origin struct {
 	names []string // of all the columns
 }
 
-type originKey struct{}
-
-// WithOrigin asks the reader of examples to Record their table.
-func WithOrigin(ctx context.Context, o *Origin) context.Context {
-	return context.WithValue(ctx, originKey{}, o)
-}
-
-// OriginOf returns nil unless the context is from WithOrigin.
-func OriginOf(ctx context.Context) *Origin {
-	o, _ := ctx.Value(originKey{}).(*Origin)
-	return o
-}
-
 // field is one cell of a row.
 type field struct {
 	name, text string

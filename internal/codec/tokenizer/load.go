@@ -1,7 +1,6 @@
 package tokenizer
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,8 +8,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-
-	"github.com/curbench-go/curbench/internal/formats/reading"
 )
 
 // Files gives the content of a checkpoint's files. For one that does not exist, the error wraps
@@ -22,14 +19,16 @@ type Files interface {
 
 // Load reads a checkpoint's tokenizer.json, or else the vocabulary files of the given kind. It also
 // returns the files that a run must keep to load the same tokeniser again.
-func Load(ctx context.Context, files Files, kind Kind) (t *Tokenizer, keep map[string][]byte, err error) {
+func Load(files Files, kind Kind, ofRun bool) (t *Tokenizer, keep map[string][]byte, err error) {
+	_, missing := files.Read(RevisionFile)
+	isFirst := ofRun && missing != nil
 	c := &checkpoint{files: files, kind: kind, contents: map[string][]byte{}}
-	if err := c.read(reading.IsFirst(ctx)); err != nil {
+	if err := c.read(isFirst); err != nil {
 		return nil, nil, err
 	}
 	first, err := c.buildFirst() // before the config changes the spec
 	t = first
-	if !reading.IsFirst(ctx) {
+	if !isFirst {
 		t, err = c.build()
 	}
 	if err != nil {

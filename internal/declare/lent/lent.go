@@ -5,13 +5,6 @@
 // named here, and are passed as any.
 package lent
 
-// CheckHooks refuses a method with a hook that the loop would never call. Package train sets it.
-var CheckHooks func(method any) error
-
-// IgnoringCopies returns a *data.Dataset as the first release split and hashed it, with no regard for
-// copies, or a nil one if that changes nothing. Package data sets it.
-var IgnoringCopies func(dataset any) any
-
 // SetLazy says whether a *vision.Batch is read through Tensor alone. Then Load leaves Pixels empty, and
 // a GPU crops and flips the images itself. Turning it off fills Pixels. Package vision sets it.
 var SetLazy func(batch any, lazy bool)

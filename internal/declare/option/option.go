@@ -20,18 +20,26 @@ import (
 type Field struct {
 	Name string
 	Help string
+	// Key is its name in JSON.
+	Key string
 
 	value reflect.Value
 }
 
-// Fields lists the settings of a pointer to a struct. It panics on a field without a flag.
+// Fields lists the settings of a pointer to a struct, and of the structs in it. It passes over a field
+// whose flag is "-", and panics on one without a flag.
 func Fields(options any) (fields []Field) {
 	for f, value := range reflect.ValueOf(options).Elem().Fields() {
 		name := f.Tag.Get("flag")
-		if name == "" {
+		key, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+		switch {
+		case value.Kind() == reflect.Struct:
+			fields = append(fields, Fields(value.Addr().Interface())...)
+		case name == "":
 			panic(fmt.Sprintf("%T.%s has no flag", options, f.Name))
+		case name != "-":
+			fields = append(fields, Field{Name: name, Help: f.Tag.Get("help"), Key: key, value: value})
 		}
-		fields = append(fields, Field{Name: name, Help: f.Tag.Get("help"), value: value})
 	}
 	return fields
 }
@@ -44,6 +52,9 @@ func (f Field) Target() any {
 	}
 	return address.Interface()
 }
+
+// Value returns what the field holds.
+func (f Field) Value() any { return f.value.Interface() }
 
 // IsSet reports whether the field is not at its default.
 func (f Field) IsSet() bool {

@@ -67,7 +67,7 @@ func (r *reader) readRows(ctx context.Context, t *table.File, file tableFile) ([
 	}
 	f.checkHeader()
 	// A table that is written back keeps its own ids.
-	if fault := f.name(); fault != "" && table.OriginOf(ctx) == nil {
+	if fault := f.name(); fault != "" && !r.request.WriteBack {
 		r.warn("the column %q of %s %s, so the rows' numbers are the ids", f.fields[f.idAt], file.path, fault)
 	}
 	return f.numbers, nil

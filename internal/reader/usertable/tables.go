@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/curbench-go/curbench/internal/codec/relabel"
 	"github.com/curbench-go/curbench/internal/codec/table"
-	"github.com/curbench-go/curbench/internal/formats/original"
+	"github.com/curbench-go/curbench/internal/describe"
 )
 
-// Tables is the original.Files of a dataset that was read from tables.
+// Tables is the data.Origin of a dataset that was read from tables.
 type Tables struct {
 	path  string
 	files []readFile
@@ -25,7 +26,7 @@ type readFile struct {
 	origin *table.Origin
 }
 
-// Ending implements original.Files.
+// Ending implements data.Origin.
 func (t *Tables) Ending() string {
 	if t.files[0].path == t.path {
 		return filepath.Ext(t.path)
@@ -33,8 +34,8 @@ func (t *Tables) Ending() string {
 	return ""
 }
 
-// Copy implements original.Files.
-func (t *Tables) Copy(ctx context.Context, target string, changes original.Changes) error {
+// Copy implements data.Origin.
+func (t *Tables) Copy(ctx context.Context, target string, changes relabel.Changes) error {
 	for _, file := range t.files {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -46,9 +47,9 @@ func (t *Tables) Copy(ctx context.Context, target string, changes original.Chang
 		path := filepath.Join(target, within)
 		own := t.cellsFor(file, changes)
 		if len(own) == 0 {
-			err = original.CopyFile(path, file.path)
+			err = relabel.CopyFile(path, file.path)
 		} else {
-			err = original.Create(path, func(w io.Writer) error { return file.origin.Correct(w, file.label, own) })
+			err = relabel.Create(path, func(w io.Writer) error { return file.origin.Correct(w, file.label, own) })
 		}
 		if err != nil {
 			return err
@@ -58,7 +59,7 @@ func (t *Tables) Copy(ctx context.Context, target string, changes original.Chang
 }
 
 // cellsFor returns one file's changes, with the classes as it writes them.
-func (t *Tables) cellsFor(file readFile, changes original.Changes) original.Changes {
+func (t *Tables) cellsFor(file readFile, changes relabel.Changes) relabel.Changes {
 	if file.origin == nil {
 		return nil
 	}
@@ -67,35 +68,58 @@ func (t *Tables) cellsFor(file readFile, changes original.Changes) original.Chan
 	if own := file.origin.ClassNames(file.label); names != nil && own != nil {
 		names = own
 	}
-	cells := original.Changes{}
+	cells := relabel.Changes{}
 	for row, class := range changes {
 		example := row - file.first
 		if example < 0 || example >= len(file.origin.Rows) {
 			continue
 		}
 		cells[example] = class
-		if number := slices.Index(names, class); number >= 0 && class != original.Drop {
+		if number := slices.Index(names, class); number >= 0 && class != relabel.Drop {
 			cells[example] = strconv.Itoa(number)
 		}
 	}
 	return cells
 }
 
-// Cells returns some of the dataset's rows as the files have them, but for their labels.
-func (t *Tables) Cells(rows map[int]bool) (map[int][]table.Value, error) {
-	all := map[int][]table.Value{}
+// Previews reads the files again, since they have the ignored columns too, which often tell most.
+func (t *Tables) Previews(rows []int, _ describe.Each) ([]describe.Preview, error) {
+	wanted := map[int]bool{}
+	for _, row := range rows {
+		wanted[row] = true
+	}
+	byRow := map[int]describe.Preview{}
 	for _, file := range t.files {
 		if file.origin == nil {
 			continue
 		}
-		some, err := file.origin.Cells(func(example int) bool { return rows[file.first+example] })
+		some, err := file.origin.Cells(func(example int) bool { return wanted[file.first+example] })
 		if err != nil {
 			return nil, err
 		}
 		isLabel := func(v table.Value) bool { return table.Fold(v.Column) == file.label }
 		for example, values := range some {
-			all[file.first+example] = slices.DeleteFunc(values, isLabel)
+			byRow[file.first+example] = previewOf(slices.DeleteFunc(values, isLabel))
 		}
 	}
-	return all, nil
+	previews := make([]describe.Preview, len(rows))
+	for i, row := range rows {
+		previews[i] = byRow[row]
+	}
+	return previews, nil
 }
+
+func previewOf(cells []table.Value) (p describe.Preview) {
+	const columns, characters = 40, 120
+	for _, cell := range cells[:min(len(cells), columns)] {
+		name, text := describe.Shorten(cell.Column, characters), describe.Shorten(cell.Text, characters)
+		p.Cells = append(p.Cells, [2]string{name, text})
+	}
+	if len(cells) > columns {
+		p.Cells = append(p.Cells, [2]string{"…", ""})
+	}
+	return p
+}
+
+// Only returns the origin of a table that was read with Request.WriteBack.
+func (t *Tables) Only() *table.Origin { return t.files[0].origin }

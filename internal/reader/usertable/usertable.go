@@ -12,7 +12,6 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/codec/labeltext"
 	"github.com/curbench-go/curbench/internal/codec/table"
-	"github.com/curbench-go/curbench/internal/formats/original"
 	"github.com/curbench-go/curbench/internal/formats/reading"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/message/usage"
@@ -113,7 +112,6 @@ func (k Kind) Read(ctx context.Context, request data.Request) (*data.Dataset, er
 	if err := userfiles.Assign(r.finish(d, inputs), r.splits); err != nil {
 		return nil, fmt.Errorf("%s: %w", request.Path, err)
 	}
-	original.Offer(ctx, &Tables{path: request.Path, files: r.files})
 	return d, nil
 }
 
@@ -159,6 +157,7 @@ func (r *reader) readUnlabelled(ctx context.Context) error {
 func (r *reader) finish(d, inputs *data.Dataset) *data.Dataset {
 	ids := r.ids
 	d.ID = func(row int) string { return ids[row] }
+	d.Origin = &Tables{path: r.request.Path, files: r.files}
 
 	if r.Label != "" {
 		inputs.Notes[0] += fmt.Sprintf(", labels from %q", r.Label)
@@ -211,8 +210,8 @@ func (r *reader) read(ctx context.Context, file tableFile) (err error) {
 	latest := &r.files[len(r.files)-1]
 	latest.label = r.Label
 	latest.origin = table.Remember(t, numbers)
-	if origin := table.OriginOf(ctx); origin != nil && err == nil {
-		return origin.Record(ctx, t, tests, numbers)
+	if r.request.WriteBack && err == nil {
+		return latest.origin.Record(ctx, t, tests, numbers)
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/judge"
 	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
@@ -17,7 +18,7 @@ type plainJudge struct {
 
 // Scores implements train.Judge.
 func (j plainJudge) Scores(ctx context.Context, kind string, rows, labels []int) (*train.Findings, error) {
-	features, err := judge.Describe(j.dataset.Examples, rows)
+	features, err := describe.Fixed(j.dataset.Examples, rows)
 	if err != nil {
 		return nil, err
 	}

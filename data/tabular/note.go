@@ -1,0 +1,61 @@
+package tabular
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/curbench-go/curbench/internal/message/quantity"
+)
+
+// describe says how each column was read, in the file's order.
+func (c *collector) describe(columns []*column) string {
+	groups := map[string][]string{}
+	used := map[string]bool{c.Label: true}
+	for _, read := range columns {
+		used[read.name] = true
+		kind, details := "numbers from", []string(nil)
+		switch {
+		case read.width > 1:
+			kind, details = "lists from", []string{quantity.Count(read.width, "number")}
+		case read.width == 0 && read.categories[0] == "":
+			kind, details = "categories from", []string{fmt.Sprint(len(read.categories) - 1)}
+		case read.width == 0:
+			kind, details = "categories from", []string{fmt.Sprint(len(read.categories))}
+		}
+		if gaps := read.gaps(); gaps > 0 {
+			details = append(details, fmt.Sprint(gaps, " missing"))
+		}
+		item := fmt.Sprintf("%.40q", read.name)
+		if details != nil {
+			item += " (" + strings.Join(details, ", ") + ")"
+		}
+		groups[kind] = append(groups[kind], item)
+	}
+	unused := slices.DeleteFunc(slices.Clone(c.header), func(name string) bool { return used[name] })
+	groups["no input from"] = quoted(unused)
+
+	var parts []string
+	for _, kind := range []string{"numbers from", "lists from", "categories from", "no input from"} {
+		if len(groups[kind]) > 0 {
+			parts = append(parts, kind+" "+listed(groups[kind]))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func quoted(names []string) (all []string) {
+	for _, name := range names {
+		all = append(all, fmt.Sprintf("%.40q", name))
+	}
+	return all
+}
+
+// listed joins as many items as a line can bear.
+func listed(items []string) string {
+	const shown = 30
+	if len(items) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], " "), len(items)-shown)
+	}
+	return strings.Join(items, " ")
+}

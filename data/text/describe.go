@@ -1,0 +1,133 @@
+package text
+
+import (
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/curbench-go/curbench/internal/describe"
+	"github.com/curbench-go/curbench/internal/maths/random"
+)
+
+// FixedFeatures counts each text's words, pairs of words and pieces of words. Those that few training texts
+// have count for more, as in tf-idf, and each row has the length 1.
+func (s *Set) FixedFeatures(train []int) describe.Features {
+	const width, slots = 4096, 1 << 20
+	keysOf := func(row int) []random.Key {
+		keys := appendNgrams(nil, random.Seed(0), s.First[row])
+		if s.Second != nil {
+			keys = appendNgrams(keys, random.Seed(1), s.Second[row])
+		}
+		return keys
+	}
+	texts := make([]int32, slots) // how many have an n-gram
+	for _, row := range train {
+		keys := keysOf(row)
+		slices.Sort(keys)
+		for _, key := range slices.Compact(keys) {
+			texts[key%slots]++
+		}
+	}
+	rarity := func(key random.Key) float64 {
+		if texts[key%slots] < 2 { // it links no two examples, and would only blur the others
+			return 0
+		}
+		return 1 + math.Log(float64(len(train))/float64(texts[key%slots]))
+	}
+	features := describe.ByRow("word and character n-grams", width, func(vector []float32, row int) {
+		describe.AddHashed(vector, keysOf(row), rarity)
+		describe.ToUnitLength(vector)
+	})
+	features.BesideNet = true // they have the names and the terms that a net does not know
+	return features
+}
+
+func appendNgrams(keys []random.Key, root random.Key, content string) []random.Key {
+	const piece = 4 // characters, with a space before and after the word
+	before := root.For("start")
+	for _, word := range wordsOf(content) {
+		key := root.For(word)
+		keys = append(keys, key, before.For(word))
+		before = key
+		letters := []rune(" " + word + " ")
+		for i := range letters {
+			switch {
+			case unicode.In(letters[i], unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
+				// These scripts put no spaces between their words, which are short.
+				keys = append(keys, hashLetters(root, letters[i:i+1]), hashLetters(root, letters[i:i+2]))
+			case i+piece <= len(letters):
+				keys = append(keys, hashLetters(root, letters[i:i+piece]))
+			}
+		}
+	}
+	return keys
+}
+
+func wordsOf(content string) []string {
+	return strings.FieldsFunc(strings.ToLower(content), func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark, unicode.Symbol)
+	})
+}
+
+// Surface compares texts letter by letter.
+func (s *Set) Surface([]int) describe.Surface {
+	const sharedRuns = 0.85 // of two near-copies' characters, as the cosine of their vectors
+	surface := describe.SurfaceOf(s.shingles(), s.DigestRow)
+	surface.Radius = math.Sqrt(2 * (1 - sharedRuns))
+	return surface
+}
+
+// shingles returns features by which texts can be compared letter by letter: each distinct run of five
+// characters, without case and punctuation. A row has the length 1.
+func (s *Set) shingles() describe.Features {
+	const width, length = 1024, 5
+	return describe.ByRow("runs of characters", width, func(vector []float32, row int) {
+		content := s.Text(row)
+		if words := wordsOf(content); len(words) > 0 {
+			content = strings.Join(words, " ")
+		}
+		letters := []rune(" " + content + " ")
+		var keys []random.Key
+		for i := range max(len(letters)-length+1, 1) {
+			keys = append(keys, hashLetters(0, letters[i:min(i+length, len(letters))]))
+		}
+		slices.Sort(keys)
+		describe.AddHashed(vector, slices.Compact(keys), func(random.Key) float64 { return 1 })
+		describe.ToUnitLength(vector)
+	})
+}
+
+func hashLetters(key random.Key, letters []rune) random.Key {
+	for _, letter := range letters {
+		key = key.At(int(letter))
+	}
+	return key
+}
+
+// DigestRow writes what an example shares with its copies: its texts, whatever their letter case,
+// spacing and way of composing accents.
+func (s *Set) DigestRow(w io.Writer, row int) {
+	for _, texts := range [][]string{s.First, s.Second} {
+		if row < len(texts) {
+			words := strings.Fields(strings.ToLower(norm.NFC.String(texts[row])))
+			_, _ = io.WriteString(w, strings.Join(words, " ")+"\n")
+		}
+	}
+}
+
+// Previews gives the start of each text.
+func (s *Set) Previews(rows []int, _ describe.Each) ([]describe.Preview, error) {
+	const most = 2000 // characters
+	previews := make([]describe.Preview, len(rows))
+	for i, row := range rows {
+		previews[i].Texts = []string{describe.Shorten(s.First[row], most)}
+		if s.Second != nil {
+			previews[i].Texts = append(previews[i].Texts, describe.Shorten(s.Second[row], most))
+		}
+	}
+	return previews, nil
+}

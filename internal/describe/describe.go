@@ -1,0 +1,82 @@
+// Package describe is what each domain tells of its examples, so that the judge and the audit need
+// not know the domains: fixed features, a surface by which to find copies, and previews.
+package describe
+
+import (
+	"fmt"
+	"io"
+)
+
+// Featured is examples with features that need no trained net and no label.
+type Featured interface {
+	// FixedFeatures takes its statistics from the given rows.
+	FixedFeatures(rows []int) Features
+}
+
+// Comparable is examples among which near-copies can be found.
+type Comparable interface {
+	// Surface takes its statistics from the given rows.
+	Surface(rows []int) Surface
+}
+
+// Surface is how examples look. A pretrained net's features would bring those together that only mean
+// the same.
+type Surface struct {
+	// Digest writes the same bytes for a row and its exact copies. It is nil if copies cannot be told,
+	// and Untold then says why.
+	Digest func(w io.Writer, row int)
+	Untold string
+
+	// Load returns Width numbers for each row, one row after another.
+	Width int
+	Load  func(rows []int, each Each) ([]float32, error)
+	// Radius is the distance within which two examples are near-copies. If it is 0 the data tells, and
+	// MaxRadius, unless 0, is the most that it may say.
+	Radius, MaxRadius float64
+}
+
+// Each calls a function for 0 to count − 1, on several threads, and returns the first error.
+type Each func(count int, do func(i int) error) error
+
+// SurfaceOf returns one whose numbers are features.
+func SurfaceOf(features Features, digest func(w io.Writer, row int)) Surface {
+	load := func(rows []int, _ Each) ([]float32, error) { return features.Load(rows), nil }
+	return Surface{Digest: digest, Width: features.Width, Load: load}
+}
+
+// Previewer is examples, or the files that they came from, that can be shown on a page.
+type Previewer interface {
+	Previews(rows []int, each Each) ([]Preview, error)
+}
+
+// Preview shows one example. At most one of its fields is set.
+type Preview struct {
+	Texts   []string    `json:"texts,omitempty"`
+	Cells   [][2]string `json:"cells,omitempty"` // a column's name, and its value
+	Picture *Thumbnail  `json:"picture,omitempty"`
+	Graph   *Drawing    `json:"graph,omitempty"`
+}
+
+// Thumbnail is a square, which the page stretches back to the image's proportions.
+type Thumbnail struct {
+	URL    string `json:"url"`
+	Width  int    `json:"width"`
+	Height int    `json:"height"`
+}
+
+// Drawing is a graph's first nodes, which the page lays out.
+type Drawing struct {
+	Nodes int `json:"nodes"` // all that the graph has
+	// Kinds has the first feature of each node that is drawn.
+	Kinds []int32    `json:"kinds"`
+	Edges [][2]int32 `json:"edges"`
+}
+
+// Shorten ends a text with an ellipsis after so many characters.
+func Shorten(text string, most int) string {
+	start := fmt.Sprintf("%.*s", most, text)
+	if len(start) < len(text) {
+		return start + "…"
+	}
+	return start
+}

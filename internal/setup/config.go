@@ -1,0 +1,119 @@
+// Package setup is what a user asks of a run: the Config that decides its result, and the Options that do not.
+package setup
+
+import (
+	"context"
+	"strings"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/defaults"
+	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/model"
+)
+
+// Config is all that decides a run's result. A zero value takes the default, but for Seed.
+//
+// A field's tags make it a flag, an axis of sweeps, a key of run.json and a column of scores. The JSON
+// is hashed to find stored runs, so the fields keep their keys and their order, and a new one needs
+// omitempty.
+type Config struct {
+	// Data is a name or a path, perhaps with a setting, as in nci1-noise-0.4 or nci1-imbalance-50.
+	Data string `json:"data" flag:"data" help:"a dataset's name or path, perhaps followed by -noise-P or -imbalance-R"`
+	// Noise and Imbalance are another way to give the setting.
+	Noise float64 `json:"noise,omitempty" flag:"noise" help:"probability that a training label is corrupted"`
+	// NoiseKind is one of data.NoiseKinds.
+	NoiseKind   string       `json:"noise_kind,omitempty" flag:"noise-kind" help:"symmetric, the default, pair, asymmetric, instance, or CIFAR's human labels"`
+	ValidLabels string       `json:"valid_labels,omitempty" flag:"valid-labels" help:"clean, the default, or noisy like the training labels"`
+	Imbalance   float64      `json:"imbalance,omitempty" flag:"imbalance" help:"ratio of the largest training class to the smallest"`
+	DataOptions data.Options `json:"data_options,omitzero"`
+
+	// Net is a registered name, or a pretrained model's folder or name on Hugging Face. Run takes
+	// the default for the data if it is empty; see WithNet.
+	Net string `json:"net" flag:"net" help:"a backbone, or a pretrained model's folder or name on Hugging Face (default by the data)"`
+	// Method defaults to "base". Params sets its parameters, as values or as the text of values.
+	Method string         `json:"method" flag:"method" help:"curriculum method"`
+	Params map[string]any `json:"params" flag:"-"`
+	// Control asks for the method's control in its place: plain training with as many passes, and a
+	// cosine schedule. The method's own run is trained first, if it is missing.
+	Control bool `json:"control,omitempty" flag:"control" help:"train the method's control: plain training at the same cost, fully decayed"`
+	// Seed is 42, 666, 777, 888 or 999 in the paper.
+	Seed int64 `json:"seed" flag:"seed" help:"fixes the split, the noise, the initial weights and all draws"`
+
+	// Epochs and LearningRate default to the net's recipe, and BatchSize to 50.
+	Epochs       int     `json:"epochs" flag:"epochs" help:"number of epochs (default the net's recipe)"`
+	BatchSize    int     `json:"batch_size" flag:"batch-size" help:"examples in a batch"`
+	LearningRate float64 `json:"learning_rate" flag:"lr" help:"learning rate (default the net's recipe)"`
+	// Pretrained replaces a text net's checkpoint with a folder, or another name on Hugging Face.
+	Pretrained string `json:"pretrained,omitempty" flag:"pretrained" help:"a text net's checkpoint, as a folder or a name (default the paper's)"`
+	// Precision defaults to "fp32".
+	Precision string `json:"precision,omitempty" flag:"precision" help:"of the products: fp32, tf32 (on a GPU) or bf16 (also with AVX512-BF16)"`
+	// Schedule replaces the recipe's: "constant", or "cosine", which falls step by step to 0.
+	Schedule string `json:"schedule,omitempty" flag:"schedule" help:"of the learning rate: constant or cosine (default the net's recipe)"`
+	Freeze   bool   `json:"freeze,omitempty" flag:"freeze" help:"keep a pretrained net as it is, and train only a head on its features"`
+}
+
+// Check finds the mistakes that show without reading the data, and returns the config in its one
+// spelling. If the net or the method does not apply to the data, the error wraps ErrNotApplicable.
+func (c Config) Check() (Config, error) {
+	chosen, err := Resolve(c)
+	if err != nil {
+		return c, err
+	}
+	return chosen.spelled(), nil
+}
+
+// Teacher returns the base run that the config's method learns from, if there is one. Run trains it
+// first.
+func (c Config) Teacher() (teacher Config, ok bool) {
+	chosen, err := Resolve(c)
+	if err != nil {
+		return Config{}, false
+	}
+	base, ok := chosen.BaseTeacher()
+	if !ok {
+		return Config{}, false
+	}
+	return base.spelled(), true
+}
+
+// augments reports whether the user asked for augmentation.
+func (c Config) augments() bool {
+	return c.DataOptions.Augment != "" && !strings.EqualFold(c.DataOptions.Augment, "none")
+}
+
+// WithNet returns the config as it is, unless it has no Net. That is then the default for the kind of
+// its data, which may have to be read, and Freeze is set where the default is a frozen net.
+func (c Config) WithNet(ctx context.Context, options Options) (Config, error) {
+	if c.Net != "" {
+		return c, nil
+	}
+	if c.Pretrained != "" {
+		return c, usage.Errorf("--pretrained replaces the model of bert, gpt2 or lstm; " +
+			"give one of them as --net, or the model itself")
+	}
+	if _, err := CheckRecipe(c); err != nil {
+		return c, err
+	}
+	name, err := dataName(c)
+	if err != nil {
+		return c, err
+	}
+	env := NewEnv(options)
+	chosen, err := defaults.NetFor(ctx, name.Source, c.DataOptions, env.Store)
+	if err != nil {
+		return c, err
+	}
+	spec, err := model.Find(chosen.Name)
+	if err != nil {
+		return c, err
+	}
+	c.Net = spec.Name
+	// Features that are computed once cannot be augmented.
+	c.Freeze = c.Freeze || chosen.Frozen && !c.augments()
+	flags := "--net " + c.Net
+	if c.Freeze {
+		flags += " --freeze"
+	}
+	env.Logf("%s: using %s, the default for %s", name.Source, flags, chosen.Subject)
+	return c, nil
+}

@@ -1,0 +1,209 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/declare/param"
+	"github.com/curbench-go/curbench/internal/declare/protocol"
+	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/method"
+	"github.com/curbench-go/curbench/model"
+	"github.com/curbench-go/curbench/tensor"
+	"github.com/curbench-go/curbench/train"
+)
+
+// MaxEpochs is the most that a run may have.
+const MaxEpochs = 1_000_000
+
+// Choice is a Config whose names and values have been checked, as far as they can be without the
+// data.
+type Choice struct {
+	Config Config
+	Data   data.Name
+	Net    *model.Spec
+	Method *method.Spec
+	Hooks  any // the configured method
+}
+
+// Resolve checks a config, and looks up its names.
+func Resolve(config Config) (c Choice, err error) {
+	if c.Config, err = CheckRecipe(config); err != nil {
+		return c, err
+	}
+	if c.Data, err = dataName(config); err != nil {
+		return c, err
+	}
+	if c.Net, err = netFor(config.Net, c.Data.Source); err != nil {
+		return c, err
+	}
+	source := c.Data.Source.As(c.Net.Domain)
+	if c.Net.ByModel {
+		source = source.Streamed()
+	}
+	c.Data.Source = source
+	if err := settingApplies(c.Data); err != nil {
+		return c, err
+	}
+	if c.Config.DataOptions, err = source.Check(config.DataOptions); err != nil {
+		return c, err
+	}
+	if err := c.checkPretrained(); err != nil {
+		return c, err
+	}
+	if c.Method, err = method.Lookup(cmp.Or(config.Method, "base")); err != nil {
+		return c, err
+	}
+	if config.Control && c.Method.Name == "base" {
+		return c, usage.Errorf("a control is plain training at a method's cost; name one with --method")
+	}
+	// The recipe's epochs are known only later, and only scale defaults.
+	if c.Hooks, err = c.Method.Configure(config.Params, cmp.Or(config.Epochs, 200)); err != nil {
+		return c, err
+	}
+	return c, c.MethodApplies(source.Classes)
+}
+
+// IsPretrained reports whether the net has weights that can be frozen.
+func (c Choice) IsPretrained() bool { return c.Net.Pretrained != "" && !c.Net.TokenizerOnly }
+
+func (c Choice) checkPretrained() error {
+	switch {
+	case c.Config.Pretrained != "" && c.Net.ByModel:
+		return usage.Errorf("--net names a pretrained model already, so leave --pretrained out")
+	case c.Config.Pretrained != "" && c.Net.Pretrained == "":
+		return usage.Errorf("%s is trained from scratch, and takes no pretrained model", c.Net.Name)
+	case c.Config.Freeze && !c.IsPretrained():
+		return usage.Errorf("--freeze %w: %s is trained from scratch, and has no pretrained weights to keep",
+			method.ErrNotApplicable, c.Net.Name)
+	case c.Config.Freeze && c.Config.augments():
+		return usage.Errorf("--freeze computes each image's features once, so it takes no --augment")
+	}
+	return nil
+}
+
+// MethodApplies says why the method cannot train the net on so many classes, if so.
+func (c Choice) MethodApplies(classes int) error {
+	if c.Config.Freeze && c.Method.Domain == data.Vision && c.Net.Domain == data.Vision {
+		return usage.Errorf("%s %w: it works on the images, and with --freeze only their features are left",
+			c.Method.Name, method.ErrNotApplicable)
+	}
+	return c.Method.Applies(c.Hooks, c.Net.Domain, classes)
+}
+
+// CheckRecipe returns the config with its batch size, and with "" for the precision fp32.
+func CheckRecipe(c Config) (Config, error) {
+	precision := strings.ToLower(cmp.Or(c.Precision, "fp32"))
+	c.Schedule = strings.ToLower(c.Schedule)
+	switch {
+	case c.Epochs < 0 || c.Epochs > MaxEpochs:
+		return c, usage.Errorf("the number of epochs must be from 1 to %d, not %d", MaxEpochs, c.Epochs)
+	case c.BatchSize < 0 || c.BatchSize > math.MaxInt32:
+		return c, usage.Errorf("the batch size must be from 1 to %d, not %d", math.MaxInt32, c.BatchSize)
+	case c.LearningRate < 0 || math.IsNaN(c.LearningRate) || math.IsInf(c.LearningRate, 0):
+		return c, usage.Errorf("the learning rate must be a number above 0, not %v", c.LearningRate)
+	case c.Schedule != "" && !slices.Contains(Schedules(), c.Schedule):
+		return c, usage.Unknown("schedule", c.Schedule, Schedules())
+	case !slices.Contains(tensor.Precisions(), precision):
+		return c, usage.Unknown("precision", precision, tensor.Precisions())
+	}
+	c.BatchSize = cmp.Or(c.BatchSize, protocol.BatchSize)
+	c.Precision = precision
+	if precision == "fp32" {
+		c.Precision = ""
+	}
+	return c, nil
+}
+
+func netFor(name string, source *data.Source) (*model.Spec, error) {
+	net, err := model.Find(name)
+	if err != nil {
+		return nil, err
+	}
+	if net.Domain == "" { // its config.json will tell
+		net.Domain = data.Text
+		if source.Domain == data.Vision {
+			net.Domain = data.Vision
+		}
+	}
+	if net.Domain == source.As(net.Domain).Domain {
+		return net, nil
+	}
+	var fitting []string
+	for _, spec := range model.Specs() {
+		if spec.Domain == source.As(spec.Domain).Domain {
+			fitting = append(fitting, spec.Name)
+		}
+	}
+	return nil, usage.Errorf("%s %w: it is a %s net, and %s is %s data; use one of %s",
+		net.Name, method.ErrNotApplicable, net.Domain, source.Name, source.Domain,
+		strings.Join(fitting, ", "))
+}
+
+// spelled returns the config in its one spelling.
+func (c Choice) spelled() Config {
+	config := In(c.Config, c.Data.Setting)
+	config.Data = c.Data.Source.String()
+	config.Net = c.Net.Name
+	config.Method = c.Method.Name
+	config.Params = nil
+	if len(c.Config.Params) > 0 {
+		config.Params = map[string]any{}
+	}
+	for _, field := range param.Fields(c.Hooks) {
+		for key := range c.Config.Params {
+			if field.Is(key) {
+				config.Params[field.Name] = field.Value()
+			}
+		}
+	}
+	return config
+}
+
+// ResolveWithNet is Resolve for a config that may leave the net to its data.
+func ResolveWithNet(ctx context.Context, config Config, env *Env) (Choice, error) {
+	config, err := config.WithNet(ctx, env.Options)
+	if err != nil {
+		return Choice{}, err
+	}
+	return Resolve(config)
+}
+
+// TeacherName returns "" for a method without a teacher.
+func (c Choice) TeacherName() string {
+	if student, ok := c.Hooks.(train.Student); ok {
+		return student.Teacher()
+	}
+	return ""
+}
+
+// BaseTeacher returns the base run that the method learns from, if there is one.
+func (c Choice) BaseTeacher() (base Choice, ok bool) {
+	config := c.Config
+	config.Method = "base"
+	config.Params = nil
+	config.Control = false
+	switch c.TeacherName() {
+	case "clean":
+		config.Data = c.Data.Source.String()
+		config = In(config, data.Setting{})
+	case "same":
+	default:
+		return base, false
+	}
+	base, err := Resolve(config)
+	return base, err == nil
+}
+
+// CheckFor is Config.Check for a caller that has read the data, and knows the number of classes.
+func CheckFor(c Config, classes int) (Config, error) {
+	chosen, err := Resolve(c)
+	if err != nil {
+		return c, err
+	}
+	return chosen.spelled(), chosen.MethodApplies(classes)
+}

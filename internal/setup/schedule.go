@@ -1,0 +1,21 @@
+package setup
+
+import "github.com/curbench-go/curbench/model"
+
+// The schedules.
+const (
+	Constant = "constant"
+	Cosine   = "cosine"
+)
+
+// Schedules lists the values of Config.Schedule.
+func Schedules() []string { return []string{Constant, Cosine} }
+
+// Reschedule gives the recipe the schedule that the user chose, if any.
+func Reschedule(recipe model.Recipe, schedule string) model.Recipe {
+	if schedule != "" {
+		recipe.FinalRate = 0
+		recipe.Decay = schedule == Cosine
+	}
+	return recipe
+}
