@@ -2,10 +2,12 @@ package sweep
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"time"
 
 	"github.com/curbench-go/curbench"
@@ -29,8 +31,30 @@ type tasks struct {
 	Offline, DropWeights bool
 	Threads              int
 	CheckpointEvery      time.Duration
-	Runs                 []curbench.Config
+	Runs                 []task
 }
+
+// task is a run in that file.
+type task struct{ curbench.Config }
+
+// UnmarshalJSON also reads the keys of releases up to 0.2.0, which have BatchSize for batch_size.
+func (t *task) UnmarshalJSON(text []byte) error {
+	var written map[string]json.RawMessage
+	if err := json.Unmarshal(text, &written); err != nil {
+		return err
+	}
+	renamed := map[string]json.RawMessage{}
+	for key, value := range written {
+		renamed[wordStart.ReplaceAllString(key, "${1}_$2")] = value // Unmarshal ignores the case
+	}
+	text, err := json.Marshal(renamed)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, &t.Config)
+}
+
+var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
 
 // script returns what each task runs. Its argument is the place of its array's first run in the tasks.
 func script(folder store.Folder) (string, error) {
@@ -63,7 +87,7 @@ func writeTasks(folder store.Folder, o Options, runs []pending) error {
 		CheckpointEvery: o.CheckpointEvery,
 	}
 	for _, r := range runs {
-		t.Runs = append(t.Runs, r.config)
+		t.Runs = append(t.Runs, task{r.config})
 	}
 	return errors.Join(
 		folder.WriteJSON(tasksFile, t),
@@ -87,7 +111,7 @@ func RunTask(ctx context.Context, file string, index int, o curbench.Options) er
 	o.Threads = t.Threads
 	o.CheckpointEvery = t.CheckpointEvery
 	o.Wait = true
-	result, err := curbench.Run(ctx, t.Runs[index], o)
+	result, err := curbench.Run(ctx, t.Runs[index].Config, o)
 	if err != nil {
 		return err
 	}
