@@ -2,8 +2,10 @@
 
 A block with a title is saved under that name, and a block of sh is run. Each line of a block of text
 must be in the output of the commands before it, but for its numbers and the hash in a run's name.
+With --any-output the commands need only succeed, since a later release may word things otherwise.
 """
 
+import argparse
 import re
 import subprocess
 import sys
@@ -24,7 +26,7 @@ def run(commands: str) -> str:
     return done.stdout
 
 
-def follow(page: Path) -> None:
+def follow(page: Path, any_output: bool) -> None:
     output = ""
     checked = 0
     for language, title, content in BLOCK.findall(page.read_text()):
@@ -34,7 +36,7 @@ def follow(page: Path) -> None:
             output = run(content)
         elif language == "text":
             for line in content.splitlines():
-                if masked(line) not in masked(output):
+                if not any_output and masked(line) not in masked(output):
                     sys.exit(f"{page} shows a line that was not printed: {line}")
                 checked += 1
     if not checked:
@@ -42,4 +44,7 @@ def follow(page: Path) -> None:
 
 
 if __name__ == "__main__":
-    follow(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("page", type=Path)
+    parser.add_argument("--any-output", action="store_true")
+    follow(**vars(parser.parse_args()))

@@ -12,7 +12,7 @@ import (
 // commands are the release's, each with its flags and those that all share.
 var commands = []string{
 	"run", "sweep", "sweep-task", "report", "evaluate", "examples", "predict", "list",
-	"gpu setup", "gpu check",
+	"audit", "recommend", "export", "gpu setup", "gpu check",
 }
 
 // flagsAreKept compares each command's flags: their names, the kinds of their values and their defaults.

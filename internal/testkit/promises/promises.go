@@ -1,6 +1,5 @@
-// Package promises compares the working tree with the release, from outside: what a program or a
-// script could use then, it can use now. It is a module of its own, so that the product does not
-// depend on its tools.
+// Package promises compares the working tree with the last release, from outside: what its manual
+// showed still works. It is a module of its own, so that go test ./... needs no git history.
 package promises
 
 import (
@@ -11,10 +10,8 @@ import (
 	"strings"
 )
 
-// release is the commit that the promises cover.
-const release = "e350216"
-
-const module = "github.com/curbench-go/curbench"
+// release is the last one's commit.
+const release = "ca494fe"
 
 // tree is the source of one version, with its command built.
 type tree struct {
@@ -26,10 +23,10 @@ type tree struct {
 type gate func(old, now tree, scratch string) (broken []string, err error)
 
 var gates = map[string]gate{
-	"api":      apiIsKept,
-	"examples": examplesBuild,
-	"flags":    flagsAreKept,
-	"results":  resultFieldsAreKept,
+	"manual":  manualWorks,
+	"names":   namesAreKept,
+	"flags":   flagsAreKept,
+	"results": resultFieldsAreKept,
 }
 
 // checkOut writes the release's source into a folder.
@@ -42,6 +39,14 @@ func checkOut(repository, dir string) error {
 		return err
 	}
 	_, err := call(dir, "tar", "-xf", archive)
+	return err
+}
+
+// copyTree copies the files of a working tree, without those that git ignores.
+func copyTree(from, to string) error {
+	const script = `git ls-files -z --cached --others --exclude-standard |
+		tar -c --ignore-failed-read --null -T - | tar -x -C "$0" && git init -q "$0"`
+	_, err := call(from, "bash", "-o", "pipefail", "-c", script, to)
 	return err
 }
 

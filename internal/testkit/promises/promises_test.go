@@ -67,22 +67,19 @@ type edit struct{ prefix, text, with string }
 
 func edited(t *testing.T, edits ...edit) tree {
 	dir := t.TempDir()
-	files := must(call(now.dir, "git", "ls-files", "--cached", "--others", "--exclude-standard"))
+	must(0, copyTree(now.dir, dir))
+	files := must(call(dir, "git", "ls-files", "--others"))
 	found := map[edit]bool{}
 	for name := range strings.FieldsSeq(files) {
-		content, err := os.ReadFile(filepath.Join(now.dir, name))
-		if err != nil {
-			continue // deleted, and not yet committed
-		}
+		path := filepath.Join(dir, name)
+		content := must(os.ReadFile(path))
 		for _, e := range edits {
 			if strings.HasPrefix(name, e.prefix) && bytes.Contains(content, []byte(e.text)) {
 				content = bytes.ReplaceAll(content, []byte(e.text), []byte(e.with))
+				must(0, os.WriteFile(path, content, 0o666))
 				found[e] = true
 			}
 		}
-		path := filepath.Join(dir, name)
-		must(0, os.MkdirAll(filepath.Dir(path), 0o777))
-		must(0, os.WriteFile(path, content, 0o666))
 	}
 	if len(found) != len(edits) {
 		t.Fatalf("of the edits %v only %v apply", edits, found)
@@ -93,24 +90,32 @@ func edited(t *testing.T, edits ...edit) tree {
 func TestEachGateCanFail(t *testing.T) {
 	full(t)
 	broken := edited(t,
-		edit{"train/", "func (r *Run) BarFromBest(", "func (r *Run) Bar("},
-		edit{"", "PeakMemoryBytes", "PeakMemory"},
-		edit{"", "Capture(", "Take("},
 		edit{"", "NewDataset(", "MakeDataset("},
-		edit{"cli/examples.go", `"suspects"`, `"suspect"`},
-		edit{"cli/run.go", `"seed", 42`, `"seed", 0`},
-		edit{"internal/run/result.go", `json:"best_epoch"`, `json:"epoch"`},
+		edit{"", "NoiseRate(", "WrongShare("},
+		edit{"cli/", `"suspects"`, `"suspect"`},
+		edit{"cli/", `"budget", 10*`, `"budget", 20*`},
+		edit{"", `json:"best_epoch"`, `json:"epoch"`},
+		edit{"method/gce.go", "-m.Q * loss", "-m.Q * loss * (1 + 1e-6)"},
+		edit{"method/spl.go", "Revision: 1", "Revision: 2"},
 	)
-	for name, wanted := range map[string][]string{
-		"api":      {"(*Run).BarFromBest: removed", "Result.PeakMemoryBytes: removed", "(*File).Capture: removed"},
-		"examples": {"undefined: data.NewDataset"},
-		"flags":    {"examples --suspects: removed", "run --seed: changed"},
-		"results":  {"result.json: best_epoch: removed"},
+	brokenPython := edited(t, edit{"", "validated(", "scored("})
+	for _, c := range []struct {
+		gate gate
+		tree tree
+		want []string
+	}{
+		{manualWorks, broken, []string{"undefined: data.NewDataset"}},
+		{manualWorks, brokenPython, []string{"no attribute 'validated'"}},
+		{namesAreKept, broken, []string{"data.NewDataset: removed", "run.NoiseRate: removed"}},
+		{flagsAreKept, broken, []string{"examples --suspects: removed", "recommend --budget: changed"}},
+		{resultFieldsAreKept, broken, []string{"result.json: best_epoch: removed"}},
+		{trainsAlike(onGraphs, "gce"), broken, []string{"best.safetensors differs"}},
+		{trainsAlike(onGraphs, "spl"), broken, []string{"was trained again"}},
 	} {
-		messages := strings.Join(must(gates[name](old, broken, t.TempDir())), "\n")
-		for _, want := range wanted {
+		messages := strings.Join(must(c.gate(old, c.tree, t.TempDir())), "\n")
+		for _, want := range c.want {
 			if !strings.Contains(messages, want) {
-				t.Errorf("the gate %s should say %q, and says:\n%s", name, want, messages)
+				t.Errorf("a gate should say %q, and says:\n%s", want, messages)
 			}
 		}
 	}
@@ -131,14 +136,15 @@ func TestTheFixturesCanFail(t *testing.T) {
 			edit{"method/superloss.go", parameter, "\tMore bool `param:\"more\" was:\"false\"`\n" + parameter},
 			"",
 		},
-		"a renamed type":  {edit{"method/superloss.go", "superLoss", "confidence"}, ""},
-		"renamed state":   {edit{"method/dihcl.go", "rateSum", "rates"}, `it has the state "rateSum"`},
-		"a renamed count": {edit{"train/", "Passes", "Rounds"}, "resumed to other"},
+		"a renamed type":    {edit{"method/superloss.go", "superLoss", "confidence"}, ""},
+		"renamed state":     {edit{"method/dihcl.go", "rateSum", "rates"}, `it has the state "rateSum"`},
+		"a renamed count":   {edit{"train/", "Passes", "Rounds"}, "trained to other"},
+		"other predictions": {edit{"model/", "Eps: 1e-6", "Eps: 1e-2"}, "predict stored/stripes_dino"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := call(edited(t, c.edit).dir, "sh", "-c", "go test ./cli -run Format >&2")
 			if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
-				t.Errorf("the tests of format 1 should say %q, and say: %v", c.want, err)
+				t.Errorf("the tests of the fixtures should say %q, and say: %v", c.want, err)
 			}
 		})
 	}
