@@ -1,8 +1,8 @@
 package curbench_test
 
 import (
-	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,7 +10,6 @@ import (
 
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/data/text"
-	"github.com/curbench-go/curbench/internal/formats/reading"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 )
 
@@ -68,7 +67,7 @@ func TestMaxTokensHoldsForARunsWholeLife(t *testing.T) {
 	testenv.WantError(t, err, "--max-tokens must be above 0")
 }
 
-// The release did not see the Lowercase within a Sequence.
+// Release e350216 did not see the Lowercase within a Sequence, and its runs have no revision file.
 func TestARunKeepsTheTokeniserThatItWasTrainedWith(t *testing.T) {
 	config := tellingEnds(t, map[string]string{"tokenizer.json": `{
 		"normalizer": {"type": "Sequence", "normalizers": [{"type": "Lowercase"}]},
@@ -76,19 +75,16 @@ func TestARunKeepsTheTokeniserThatItWasTrainedWith(t *testing.T) {
 		"post_processor": {"type": "BertProcessing", "cls": ["[CLS]", 1], "sep": ["[SEP]", 2]},
 		"model": {"type": "WordPiece", "vocab": {"[UNK]": 0, "[CLS]": 1, "[SEP]": 2, "so": 3}}}`})
 	config.DataOptions.MaxTokens = 4
-	options := curbench.Options{Out: t.TempDir()}
-	run := func(ctx context.Context) string {
-		result, err := curbench.Run(ctx, config, options)
-		testenv.Must(t, err)
-		_, err = curbench.Evaluate(t.Context(), result.Dir, options)
-		testenv.Must(t, err)
-		return result.Dir
+	result, err := curbench.Run(t.Context(), config, curbench.Options{Out: t.TempDir()})
+	testenv.Must(t, err)
+	if tellsApart(t, result.Dir, "so", "SO") {
+		t.Error("a new run should read capitals as small letters")
 	}
-	old, fresh := run(reading.AsFirst(t.Context())), run(t.Context())
-	if old == fresh {
-		t.Fatal("the old run was taken for the new one")
+
+	for _, name := range []string{"model/tokenizer_revision.txt", "SHA256SUMS"} {
+		testenv.Must(t, os.Remove(filepath.Join(result.Dir, name)))
 	}
-	if !tellsApart(t, old, "so", "SO") || tellsApart(t, fresh, "so", "SO") {
-		t.Error("only the old run should read capitals as other words")
+	if !tellsApart(t, result.Dir, "so", "SO") {
+		t.Error("a run in the first release's form should read capitals as other words")
 	}
 }

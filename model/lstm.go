@@ -76,7 +76,7 @@ func lstmTokenizer(ctx context.Context, task textTask) (*tokenizer.Tokenizer, ma
 	if err != nil {
 		return nil, nil, err
 	}
-	return tokenizer.Load(source, tokenizer.WordPiece, task.OfRun)
+	return task.loadTokenizer(source, tokenizer.WordPiece)
 }
 
 func (n *lstm) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {

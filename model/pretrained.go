@@ -63,7 +63,7 @@ func (f family) open(ctx context.Context, task Task, config any) (c checkpoint, 
 			return c, err
 		}
 	}
-	if c.tokenizer, c.files, err = tokenizer.Load(c, f.tokenizer, task.OfRun); err != nil {
+	if c.tokenizer, c.files, err = c.loadTokenizer(c, f.tokenizer); err != nil {
 		return c, err
 	}
 	c.files["config.json"] = content

@@ -34,6 +34,17 @@ func newTextTask(task Task) (textTask, error) {
 	return textTask{task, set}, err
 }
 
+// loadTokenizer also returns the files that a run keeps of it.
+func (t textTask) loadTokenizer(
+	files tokenizer.Files,
+	kind tokenizer.Kind,
+) (*tokenizer.Tokenizer, map[string][]byte, error) {
+	if t.OfRun {
+		return tokenizer.LoadKept(files, kind)
+	}
+	return tokenizer.Load(files, kind)
+}
+
 // texts returns how many an example has.
 func (t textTask) texts() int {
 	if t.set.Second != nil {

@@ -33,7 +33,7 @@ func init() {
 				return nil, err
 			}
 			defer files.Close()
-			return readTU(ctx, files, title, request, nil)
+			return readTU(files, title, request, nil)
 		}
 		data.Register(data.Source{
 			Name: strings.ToLower(title), Domain: data.Graph, Metric: metric.Accuracy, Unlisted: true,
@@ -70,7 +70,7 @@ func ogbAt(path string) *archive.Files {
 	return nil
 }
 
-func readPath(ctx context.Context, request data.Request) (_ *data.Dataset, err error) {
+func readPath(_ context.Context, request data.Request) (_ *data.Dataset, err error) {
 	var trained *form
 	if request.Form != nil {
 		if trained, err = parseForm(request.Form); err != nil {
@@ -87,7 +87,7 @@ func readPath(ctx context.Context, request data.Request) (_ *data.Dataset, err e
 			"so unpack one of images or tables", err, ogbNodeCounts)
 	}
 	defer files.Close()
-	return readTU(ctx, files, title, request, trained)
+	return readTU(files, title, request, trained)
 }
 
 func tuSpec(title, sha256 string) archive.Spec {
@@ -98,8 +98,8 @@ func tuSpec(title, sha256 string) archive.Spec {
 }
 
 func registerTU(name, title string, sizes data.Sizes, nodes, edges int, sha256 string) {
-	readFiles := func(ctx context.Context, files *archive.Files, request data.Request) (*data.Dataset, error) {
-		return readTU(ctx, files, title, request, nil)
+	readFiles := func(_ context.Context, files *archive.Files, request data.Request) (*data.Dataset, error) {
+		return readTU(files, title, request, nil)
 	}
 	read := reader(tuSpec(title, sha256), nodes, edges, readFiles)
 	data.Register(data.Source{

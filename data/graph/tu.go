@@ -1,14 +1,12 @@
 package graph
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/reading"
 	"github.com/curbench-go/curbench/internal/reader/archive"
 	"github.com/curbench-go/curbench/internal/reader/userfiles"
 )
@@ -53,13 +51,7 @@ type tuNode struct {
 	place int32 // within it
 }
 
-func readTU(
-	ctx context.Context,
-	files *archive.Files,
-	title string,
-	request data.Request,
-	trained *form,
-) (*data.Dataset, error) {
+func readTU(files *archive.Files, title string, request data.Request, trained *form) (*data.Dataset, error) {
 	r := &tuReader{files: files, title: title, request: request, trained: trained, graphs: map[int32]*tuGraph{}}
 	if userfiles.NeedsLabels(request) {
 		if err := r.readGraphLabels(); err != nil {
@@ -82,9 +74,7 @@ func readTU(
 			return nil, fmt.Errorf("%s, graph %d: %w", files.Where(title+indicatorFile), number, err)
 		}
 	}
-	if !reading.IsFirst(ctx) {
-		r.settleDirections(set)
-	}
+	r.settleDirections(set)
 	if set.degrees {
 		set.labelByDegree()
 	}

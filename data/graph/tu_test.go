@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/reading"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -71,14 +70,6 @@ func TestEdgesListedOnce(t *testing.T) {
 	directed := load(t, pathAndPair(mixed, ""))
 	if len(directed.Examples.(*Set).source) != 4 || !strings.Contains(directed.Summary(), "2 of the 4 edges") {
 		t.Error(directed.Summary())
-	}
-
-	name, err := data.ParseName(testenv.Folder(t, pathAndPair(oneWay, "")))
-	testenv.Must(t, err)
-	first, err := name.Source.Load(reading.AsFirst(t.Context()), data.Store{}, data.Options{})
-	testenv.Must(t, err)
-	if got := first.Examples.(*Set).source; !slices.Equal(got, []int32{0, 2, 4}) {
-		t.Errorf("an old run's edges lead from %v", got)
 	}
 }
 

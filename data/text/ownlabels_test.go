@@ -4,14 +4,12 @@ import (
 	"encoding/csv"
 	"fmt"
 	"image"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/curbench-go/curbench/data"
 	_ "github.com/curbench-go/curbench/data/vision"
-	"github.com/curbench-go/curbench/internal/formats/reading"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/metric"
 )
@@ -32,16 +30,6 @@ func labelled(separator rune, labels ...string) string {
 func loadLabels(t *testing.T, options data.Options, labels ...string) *data.Dataset {
 	t.Helper()
 	d, err := loadFile(t, "a.csv", labelled(',', labels...), options)
-	testenv.Must(t, err)
-	return d
-}
-
-// loadAsFirst reads files as a run of the first release needs them.
-func loadAsFirst(t *testing.T, path string) *data.Dataset {
-	t.Helper()
-	name, err := data.ParseName(path)
-	testenv.Must(t, err)
-	d, err := name.Source.Load(reading.AsFirst(t.Context()), data.Store{}, data.Options{})
 	testenv.Must(t, err)
 	return d
 }
@@ -195,12 +183,5 @@ func TestLabelsWithDecimalCommas(t *testing.T) {
 	wantClasses(t, d, "2,5", "9", "10")
 	if !slices.Equal(d.Labels[:3], []int{2, 0, 1}) {
 		t.Errorf("the labels are %v", d.Labels)
-	}
-}
-
-func TestFirstReleaseKeepsItsLabels(t *testing.T) {
-	for _, classes := range [][]string{{"0", "1", "NA"}, {"['a', 'b']", "['a']"}, {"10", "2,5", "9"}, codes(",")} {
-		dir := testenv.Folder(t, map[string]string{"a.csv": labelled(';', classes...)})
-		wantClasses(t, loadAsFirst(t, filepath.Join(dir, "a.csv")), classes...)
 	}
 }

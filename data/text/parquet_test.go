@@ -29,7 +29,6 @@ func TestHuggingFaceClassLabels(t *testing.T) {
 		!strings.Contains(d.Warnings[2], "a copy of 6 of the 8") {
 		t.Errorf("read %v as %s", d.Labels, d.Summary())
 	}
-	wantClasses(t, loadAsFirst(t, dir), "-1", "0", "1", "2")
 
 	d, err = testenv.LoadPath(t, dir, data.Options{Unlabelled: []string{"poor"}})
 	testenv.Must(t, err)
@@ -71,8 +70,6 @@ func TestParquetNumbersThatAreStoredAsOthers(t *testing.T) {
 			t.Errorf("%s has the labels %v", name, d.Labels)
 		}
 	}
-	dir := testenv.Folder(t, map[string]string{"a.parquet": arrowFile(t, "decimal_as_integer")})
-	wantClasses(t, loadAsFirst(t, dir), "-150", "0", "225", "1000")
 
 	_, err := loadFile(t, "a.parquet", arrowFile(t, "lists"), data.Options{})
 	testenv.WantError(t, err, `"label" holds a list`, "several labels")

@@ -25,7 +25,7 @@ func isEnglish(ctx context.Context, texts []string, store data.Store) (bool, err
 	if err != nil {
 		return false, err
 	}
-	vocabulary, _, err := tokenizer.Load(source, tokenizer.WordPiece, false)
+	vocabulary, _, err := tokenizer.Load(source, tokenizer.WordPiece)
 	if err != nil {
 		return false, err
 	}

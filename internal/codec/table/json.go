@@ -53,7 +53,7 @@ func (f *File) openJSON(tests []HeaderTest) error {
 	}
 	f.Header = folded(slices.Sorted(maps.Keys(object)))
 
-	if len(tests) > 0 && (f.options.AllKeys || !f.options.First && !tests[0](f.Header)) {
+	if len(tests) > 0 && (f.options.AllKeys || !tests[0](f.Header)) {
 		keys := map[string]bool{}
 		for count := 0; count < sample && err == nil; count++ {
 			for key := range object {

@@ -62,24 +62,20 @@ func (p *parquetRows) open() (err error) {
 		if !ok {
 			return fmt.Errorf("it lacks its column %q", path)
 		}
-		name := strings.Join(path, ".")
-		if !f.options.First {
-			// A list's items lie two levels below its name.
-			name = listLevels.Replace(name)
-		}
 		p.leaves = append(p.leaves, leaf)
-		f.names = append(f.names, name)
+		f.names = append(f.names, listLevels.Replace(strings.Join(path, ".")))
 	}
 	return nil
 }
 
+// listLevels drops the two levels that a list's items lie below its name.
 var listLevels = strings.NewReplacer(".list.element", "", ".list.item", "")
 
 // ClassNames returns the names that a Parquet file of Hugging Face gives the numbers in a column of the
 // type ClassLabel. It returns nil for all other columns and files.
 func (f *File) ClassNames(column string) []string {
 	p, ok := f.source.(*parquetRows)
-	if !ok || f.options.First {
+	if !ok {
 		return nil
 	}
 	var metadata struct {
@@ -108,12 +104,9 @@ func (p *parquetRows) next(columns []int, fields []string) (place int, err error
 		}
 	}
 	return p.row(columns, func(i int, values []parquet.Value) (size int) {
-		switch leaf := p.leaves[columns[i]]; {
-		case leaf.MaxRepetitionLevel > 0:
+		if leaf := p.leaves[columns[i]]; leaf.MaxRepetitionLevel > 0 {
 			fields[i] = listText(len(values), func(item int) string { return valueText(values[item], leaf) })
-		case p.of.options.First:
-			fields[i] = storedText(values[0])
-		default:
+		} else {
 			fields[i] = valueText(values[0], leaf)
 		}
 		return len(fields[i])

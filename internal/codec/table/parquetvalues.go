@@ -15,19 +15,6 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// storedText goes by how a value is stored, whatever it stands for. Null and NaN give "".
-func storedText(v parquet.Value) string {
-	switch {
-	case v.IsNull(),
-		v.Kind() == parquet.Double && math.IsNaN(v.Double()),
-		v.Kind() == parquet.Float && math.IsNaN(float64(v.Float())):
-		return ""
-	case v.Kind() == parquet.Double:
-		return strconv.FormatFloat(v.Double(), 'f', -1, 64)
-	}
-	return v.String()
-}
-
 func logicalType(column parquet.LeafColumn) format.LogicalTypeValue {
 	if logical := column.Node.Type().LogicalType(); logical != nil {
 		return logical.Value
@@ -35,7 +22,7 @@ func logicalType(column parquet.LeafColumn) format.LogicalTypeValue {
 	return nil
 }
 
-// valueText is storedText that knows the numbers and ids that are stored as something else.
+// valueText knows the numbers and ids that are stored as something else. Null and NaN give "".
 func valueText(v parquet.Value, column parquet.LeafColumn) string {
 	if v.IsNull() {
 		return ""
@@ -55,7 +42,13 @@ func valueText(v parquet.Value, column parquet.LeafColumn) string {
 			return strconv.FormatUint(uint64(v.Uint32()), 10)
 		}
 	}
-	return storedText(v)
+	switch {
+	case v.Kind() == parquet.Double:
+		return floatText(math.Float64bits(v.Double()), 8)
+	case v.Kind() == parquet.Float && math.IsNaN(float64(v.Float())):
+		return ""
+	}
+	return v.String()
 }
 
 // decimalText returns v/10^scale, without zeros at the end of its fraction.

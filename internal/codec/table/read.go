@@ -27,8 +27,6 @@ type Options struct {
 	EmptyRows bool
 	// AllKeys takes JSON's columns from the first thousand objects, whatever the first one has.
 	AllKeys bool
-	// First is reading.IsFirst.
-	First bool
 }
 
 // HeaderTest reports whether some folded names can be the header.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"reflect"
 	"slices"
 	"strings"
 )
@@ -19,26 +18,45 @@ type Files interface {
 
 // Load reads a checkpoint's tokenizer.json, or else the vocabulary files of the given kind. It also
 // returns the files that a run must keep to load the same tokeniser again.
-func Load(files Files, kind Kind, ofRun bool) (t *Tokenizer, keep map[string][]byte, err error) {
-	_, missing := files.Read(RevisionFile)
-	isFirst := ofRun && missing != nil
-	c := &checkpoint{files: files, kind: kind, contents: map[string][]byte{}}
-	if err := c.read(isFirst); err != nil {
+func Load(files Files, kind Kind) (t *Tokenizer, keep map[string][]byte, err error) {
+	c, err := open(files, kind)
+	if err != nil {
 		return nil, nil, err
 	}
-	first, err := c.buildFirst() // before the config changes the spec
-	t = first
-	if !isFirst {
-		t, err = c.build()
+	if c.combined == nil && !slices.Contains(standardClasses[kind], c.config.class()) {
+		return nil, nil, fmt.Errorf("%s: the tokenizer_class %q is not implemented, and there is no tokenizer.json; "+
+			"Transformers' save_pretrained may write one", files.Where("tokenizer_config.json"), c.config.Class)
+	}
+	if err := c.readTokens(); err != nil {
+		return nil, nil, err
+	}
+	standard, unfit := c.standard() // before the config changes the spec
+	if t, err = c.build(); err != nil {
+		return nil, nil, fmt.Errorf("the tokeniser of %s: %w", files.Where(""), err)
+	}
+	return t, c.keep(unfit == nil && t.isStandard(standard)), nil
+}
+
+// LoadKept is Load for the files that a run has kept.
+func LoadKept(files Files, kind Kind) (t *Tokenizer, keep map[string][]byte, err error) {
+	if _, err := files.Read(RevisionFile); err == nil {
+		return Load(files, kind)
+	}
+	c, err := open(files, kind)
+	if err == nil {
+		err = c.readTokens()
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	standard, err := c.standard()
+	if err == nil {
+		t, err = standard.build()
 	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("the tokeniser of %s: %w", files.Where(""), err)
 	}
-	if reflect.DeepEqual(t, first) {
-		return t, c.firstFiles(), nil
-	}
-	c.contents[RevisionFile] = []byte(revision)
-	return t, c.contents, nil
+	return t, c.keep(true), nil
 }
 
 // checkpoint is what a model's files say of its tokeniser.
@@ -51,6 +69,15 @@ type checkpoint struct {
 	config     config
 	vocabulary vocabulary
 	merges     []mergeText
+}
+
+// standard describes the standard stages around the checkpoint's vocabulary.
+func (c *checkpoint) standard() (*spec, error) {
+	s, err := standardSpec(c.kind, c.vocabulary, c.merges, specials{})
+	if err == nil && c.kind == WordPiece {
+		s.Normalizer = c.casing()
+	}
+	return s, err
 }
 
 func (c *checkpoint) build() (_ *Tokenizer, err error) {
@@ -66,26 +93,21 @@ func (c *checkpoint) build() (_ *Tokenizer, err error) {
 	return s.build()
 }
 
-func (c *checkpoint) read(asFirst bool) error {
+func open(files Files, kind Kind) (*checkpoint, error) {
+	c := &checkpoint{files: files, kind: kind, contents: map[string][]byte{}}
 	if err := optional(c.readJSON("tokenizer.json", &c.combined)); err != nil {
-		return err
+		return nil, err
 	}
-	if err := optional(c.readJSON("tokenizer_config.json", &c.config)); err != nil {
-		return err
-	}
+	return c, optional(c.readJSON("tokenizer_config.json", &c.config))
+}
+
+func (c *checkpoint) readTokens() error {
 	if c.combined != nil {
 		c.vocabulary, c.merges = c.combined.Model.Vocab, c.combined.Model.Merges
 		return nil
 	}
-	if !asFirst && !slices.Contains(standardClasses[c.kind], c.config.class()) {
-		return fmt.Errorf("%s: the tokenizer_class %q is not implemented, and there is no tokenizer.json; "+
-			"Transformers' save_pretrained may write one", c.files.Where("tokenizer_config.json"), c.config.Class)
-	}
-	if err := c.readVocabulary(); err != nil {
+	if err := c.readVocabulary(); err != nil || c.config.Added != nil {
 		return err
-	}
-	if c.config.Added != nil {
-		return nil
 	}
 	return c.readOlderTokens()
 }

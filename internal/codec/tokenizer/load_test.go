@@ -61,7 +61,7 @@ func TestWhatIsNotImplementedIsRefusedByName(t *testing.T) {
 		`add_bos_token`:           with(bytePairs(), "tokenizer_config.json", `{"add_bos_token": true}`),
 		`add_eos_token`:           with(bytePairs(), "tokenizer_config.json", `{"add_eos_token": true}`),
 	} {
-		_, _, err := files.load(false)
+		_, _, err := files.load()
 		testenv.WantError(t, err, want, "is not implemented", "model")
 	}
 }
@@ -80,7 +80,7 @@ func TestFaultyFilesAreRefused(t *testing.T) {
 		"do_lower_case is false, and the": with(sequence, "tokenizer_config.json", `{"do_lower_case": false}`),
 		`token "<e>" has no id`:           with(sequence, "tokenizer_config.json", `{"extra_special_tokens": {"e": "<e>"}}`),
 	} {
-		_, _, err := files.load(false)
+		_, _, err := files.load()
 		testenv.WantError(t, err, want)
 	}
 }
@@ -97,7 +97,7 @@ func TestStandardTokenisersKeepTheFilesThatTheReleaseKept(t *testing.T) {
 		"merges.txt vocab.json": with(bytePairs(), config,
 			`{"eos_token": {"content": "<|endoftext|>", "normalized": true}}`),
 	} {
-		_, kept, err := files.load(false)
+		_, kept, err := files.load()
 		testenv.Must(t, err)
 		if names(kept) != want {
 			t.Errorf("a run keeps %q, not %q", names(kept), want)
@@ -118,13 +118,13 @@ func TestTheFirstReadingIsKeptForStoredRuns(t *testing.T) {
 			"中中", []int32{1, 5, 5, 2}, []int32{1, 0, 2},
 		},
 	} {
-		first, kept, err := c.files.load(true)
+		first, kept, err := tokenizer.LoadKept(c.files, c.files.kind())
 		testenv.Must(t, err)
 		ids, _ := first.Encoder(9).Encode(nil, c.text)
 		if !slices.Equal(ids, c.first) || kept[tokenizer.RevisionFile] != nil {
 			t.Errorf("at first, %q gives %v, and a run keeps %s", c.text, ids, names(kept))
 		}
-		now, kept, err := c.files.load(false)
+		now, kept, err := c.files.load()
 		testenv.Must(t, err)
 		ids, _ = now.Encoder(9).Encode(nil, c.text)
 		if !slices.Equal(ids, c.now) || kept[tokenizer.RevisionFile] == nil {
@@ -140,7 +140,7 @@ func FuzzLoad(f *testing.F) {
 		f.Add(cases[name].Files["tokenizer.json"], cases[name].Files["tokenizer_config.json"])
 	}
 	f.Fuzz(func(t *testing.T, combined, config string) {
-		loaded, _, err := folder{"tokenizer.json": combined, "tokenizer_config.json": config}.load(false)
+		loaded, _, err := folder{"tokenizer.json": combined, "tokenizer_config.json": config}.load()
 		if err == nil {
 			checkEncoding(t, loaded, "abc  Ａﬁ 中文, <mask> <e> e\u0301", "")
 		}

@@ -106,7 +106,7 @@ func TestIDsEqualHuggingFaces(t *testing.T) {
 			}
 			files, err := hub.Open(t.Context(), c.name, data.Store{})
 			testenv.Must(t, err)
-			loaded, kept, err := tokenizer.Load(files, c.kind, false)
+			loaded, kept, err := tokenizer.Load(files, c.kind)
 			testenv.Must(t, err)
 			if c.standard != (len(kept) == 1) {
 				t.Errorf("a run keeps the files %v", names(kept))

@@ -8,7 +8,7 @@ package tokenizer
 
 import "strings"
 
-// Tokenizer is safe for concurrent use. Its stages are plain values, so that two can be compared.
+// Tokenizer is safe for concurrent use. Its stages are plain values, so that they can be compared.
 type Tokenizer struct {
 	// rawTokens are looked for before the text is normalised, and normalTokens after.
 	rawTokens, normalTokens addedTokens
@@ -125,13 +125,13 @@ func (e *Encoder) appendNormal(ids []int32, text string) []int32 {
 type cache map[string][]int32
 
 func (c cache) appendTokens(ids []int32, word string, compute func([]int32, string) []int32) []int32 {
-	const mostWords, longestWord = 1 << 16, 32
+	const mostWords, mostBytes = 1 << 16, 32
 	if known, ok := c[word]; ok {
 		return append(ids, known...)
 	}
 	start := len(ids)
 	ids = compute(ids, word)
-	if len(c) < mostWords && len(word) <= longestWord {
+	if len(c) < mostWords && len(word) <= mostBytes {
 		c[strings.Clone(word)] = append([]int32(nil), ids[start:]...)
 	}
 	return ids

@@ -26,11 +26,15 @@ func (f folder) Read(name string) ([]byte, error) {
 	return []byte(content), nil
 }
 
-func (f folder) load(ofRun bool) (*tokenizer.Tokenizer, map[string][]byte, error) {
+func (f folder) kind() tokenizer.Kind {
 	if _, ok := f["merges.txt"]; ok {
-		return tokenizer.Load(f, tokenizer.BPE, ofRun)
+		return tokenizer.BPE
 	}
-	return tokenizer.Load(f, tokenizer.WordPiece, ofRun)
+	return tokenizer.WordPiece
+}
+
+func (f folder) load() (*tokenizer.Tokenizer, map[string][]byte, error) {
+	return tokenizer.Load(f, f.kind())
 }
 
 func names(files map[string][]byte) string {
@@ -69,7 +73,7 @@ func TestEachStageAgreesWithTransformers(t *testing.T) {
 	inputs, cases := references(t)
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
-			_, kept, err := c.Files.load(false)
+			_, kept, err := c.Files.load()
 			testenv.Must(t, err)
 			// What a run keeps must be enough.
 			stored := folder{}
@@ -77,7 +81,7 @@ func TestEachStageAgreesWithTransformers(t *testing.T) {
 				stored[name] = string(content)
 			}
 			for _, files := range []folder{c.Files, stored} {
-				loaded, _, err := files.load(false)
+				loaded, _, err := files.load()
 				testenv.Must(t, err)
 				encoder := loaded.Encoder(inputs.Limit)
 				for i, example := range inputs.Examples {
@@ -111,7 +115,7 @@ func TestWordPieceByHand(t *testing.T) {
 }
 
 func TestBPEByHand(t *testing.T) {
-	pairs, _, err := bytePairs("b c", "a b", "Ġ a").load(false)
+	pairs, _, err := bytePairs("b c", "a b", "Ġ a").load()
 	testenv.Must(t, err)
 	for text, want := range map[string][]int32{
 		"abc ab a's": {'a', 256, ' ', 257, 258, '\'', 's'},
@@ -135,12 +139,12 @@ func checkEncoding(t *testing.T, loaded *tokenizer.Tokenizer, first, second stri
 // Without merges, byte pairs are the bytes. All tokenisers stay within their limit and vocabulary.
 func FuzzEncoders(f *testing.F) {
 	f.Add("it's  Crème\n中 [SEP]", "\xff▁\xe2")
-	pairs, _, err := bytePairs().load(false)
+	pairs, _, err := bytePairs().load()
 	testenv.Must(f, err)
 	var all []*tokenizer.Tokenizer
 	_, cases := references(f)
 	for _, c := range cases {
-		loaded, _, err := c.Files.load(false)
+		loaded, _, err := c.Files.load()
 		testenv.Must(f, err)
 		all = append(all, loaded)
 	}

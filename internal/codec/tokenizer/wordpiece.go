@@ -15,6 +15,12 @@ type wordPiece struct {
 	longestWord int
 }
 
+// These are BERT's.
+const (
+	piecePrefix = "##"
+	longestWord = 100
+)
+
 func newWordPiece(s *modelSpec) (model, error) {
 	name := cmp.Or(s.Unknown, "[UNK]")
 	unknown, ok := s.Vocab.ids[name]
@@ -24,8 +30,8 @@ func newWordPiece(s *modelSpec) (model, error) {
 	return &wordPiece{
 		ids:         s.Vocab.ids,
 		unknown:     unknown,
-		prefix:      valueOr(s.Prefix, "##"),
-		longestWord: valueOr(s.LongestWord, 100),
+		prefix:      valueOr(s.Prefix, piecePrefix),
+		longestWord: valueOr(s.LongestWord, longestWord),
 	}, nil
 }
 

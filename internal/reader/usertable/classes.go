@@ -22,9 +22,6 @@ func (r *reader) classify(examples data.Examples) (*data.Dataset, error) {
 		r.warn("no row has the label %q that --unlabelled names", name)
 	}
 	names := distinct(r.labels)
-	if r.options.First { // it counted these among the grades
-		names = distinct(append(names, r.hiddenLabels...))
-	}
 	// So many labels are scores, or are refused whatever they hold.
 	tooMany := len(names) > limit.Classes
 	list := ""
@@ -32,14 +29,14 @@ func (r *reader) classify(examples data.Examples) (*data.Dataset, error) {
 		list = labeltext.List(names)
 	}
 	// "3,4" is a list or a number. Where commas mark decimals, semicolons separate.
-	commas := labeltext.DecimalCommas(names) && (r.separator == ';' || list == "") && !r.options.First
+	commas := labeltext.DecimalCommas(names) && (r.separator == ';' || list == "")
 
 	options := r.request.Options
 	order := r.meanings.declared
 	options.ExactLabels = options.ExactLabels || order != nil
 	score := metric.Accuracy
 	if !options.ExactLabels {
-		if list != "" && !commas && !r.options.First {
+		if list != "" && !commas {
 			where := cmp.Or(r.meanings.where[list], r.request.Path)
 			return nil, fmt.Errorf("%s: %q holds %.40q, %w; if each such value is one class, give --exact-labels",
 				where, r.Label, list, table.ErrList)

@@ -166,7 +166,6 @@ func (f *fileRows) hidden() bool {
 
 // drop takes the file's examples out again.
 func (f *fileRows) drop() {
-	f.hiddenLabels = distinct(append(f.hiddenLabels, f.labels[f.first:]...))
 	f.ids = f.ids[:f.first]
 	f.labels = f.labels[:f.first]
 	f.splits = f.splits[:f.first]

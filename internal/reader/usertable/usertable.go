@@ -12,7 +12,6 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/codec/labeltext"
 	"github.com/curbench-go/curbench/internal/codec/table"
-	"github.com/curbench-go/curbench/internal/formats/reading"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/reader/userfiles"
@@ -75,7 +74,6 @@ type reader struct {
 	// Each example has an element in each, but for labels and splits where there is no column of labels.
 	ids, labels, splits []string
 	meanings            *meanings
-	hiddenLabels        []string // of the test files that were skipped
 
 	files []readFile
 
@@ -90,7 +88,7 @@ func (k Kind) Read(ctx context.Context, request data.Request) (*data.Dataset, er
 		return nil, err
 	}
 	// Whether NA is a class shows only at the end.
-	if nulls := labeltext.Nulls(distinct(r.labels)); len(nulls) > 0 && !r.options.First {
+	if nulls := labeltext.Nulls(distinct(r.labels)); len(nulls) > 0 {
 		if r, err = k.readRows(ctx, request, nulls); err != nil {
 			return nil, err
 		}
@@ -123,7 +121,7 @@ func (k Kind) readRows(ctx context.Context, request data.Request, nulls []string
 	}
 	given := request.Options
 	r := &reader{kind: k, collector: collector, request: request, meanings: newMeanings(given, nulls)}
-	r.options = table.Options{NoHeader: given.NoHeader, Encoding: given.Encoding, First: reading.IsFirst(ctx)}
+	r.options = table.Options{NoHeader: given.NoHeader, Encoding: given.Encoding}
 	if !userfiles.NeedsLabels(request) {
 		return r, r.readUnlabelled(ctx)
 	}
