@@ -21,7 +21,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/hooks"
@@ -77,14 +76,9 @@ type ClassBound interface {
 // ErrNotApplicable is wrapped by the errors of Spec.Applies.
 var ErrNotApplicable = errors.New("does not apply")
 
-var specs = registry.Registry[*Spec]{
-	Kind: "method",
-	Yielding: strings.Fields("aum class_balanced competence confident coteaching crossfit el2n elr forgetting " +
-		"gce infobatch label_smoothing logit_adjust mixup rho_loss rs2 selective_backprop"),
-}
+var specs = registry.Registry[*Spec]{Kind: "method"}
 
-// Register adds a method. It panics if the name is taken, or the struct's declaration is wrong. It may
-// take the name of a built-in method that is not the paper's, and then replaces that.
+// Register adds a method. It panics if the name is taken, or the struct's declaration is wrong.
 func Register(spec Spec) {
 	m := spec.New()
 	t := reflect.TypeOf(m)

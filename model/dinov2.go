@@ -119,13 +119,13 @@ func (n *dinoV2) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
 	patches := across * across
 	positions := t.Aggregate(t.Sparse(positionsAt(n.TrainedSide/n.Patch, across)), n.positions)
 
-	return lentBy(t).InParts(pixels, 4, func(pixels *tensor.Tensor) *tensor.Tensor {
+	return t.InParts(pixels, 4, func(pixels *tensor.Tensor) *tensor.Tensor {
 		count := pixels.Dim(0)
 		tokens := t.Reshape(t.Rows(n.token, make([]int32, count)), count, 1, n.Width)
 		h := t.Reshape(n.patches.Forward(t, pixels), count, patches, n.Width)
 		h = t.Dropout(t.Add(t.Concat(1, tokens, h), positions), n.Dropout)
 		for _, b := range n.blocks {
-			h = lentBy(t).InParts(h, count, func(h *tensor.Tensor) *tensor.Tensor { return n.block(t, b, h) })
+			h = t.InParts(h, count, func(h *tensor.Tensor) *tensor.Tensor { return n.block(t, b, h) })
 		}
 		h = n.norm.Forward(t, h)
 		class := t.Reshape(t.Slice(h, 1, 0, 1), count, n.Width)

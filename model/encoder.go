@@ -153,7 +153,7 @@ func (n *encoder) states(t *tensor.Tape, b *text.Batch, only []int32) *tensor.Te
 			queries = only
 		}
 		// As one part, a layer leaves its memory to the next.
-		h = lentBy(t).InParts(h, h.Dim(0), func(h *tensor.Tensor) *tensor.Tensor {
+		h = t.InParts(h, h.Dim(0), func(h *tensor.Tensor) *tensor.Tensor {
 			return n.layer(t, l, h, attention, queries)
 		})
 	}

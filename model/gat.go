@@ -91,7 +91,7 @@ func (l gatLayer) mix(t *tensor.Tape, h *tensor.Tensor, edges, pairs *tensor.Spa
 
 func (n *gat) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
 	b := batch.(*graph.Batch)
-	if shortcutsOf(t) != nil {
+	if t.Shortcuts() != nil {
 		return t.Dropout(n.shortFeatures(t, b, t.Dropout(b.Input(t), gatDropout)), gatDropout)
 	}
 	edges, pairs := t.Sparse(b.Edges), scorePairs(t, b.Edges)

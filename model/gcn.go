@@ -40,7 +40,7 @@ func planGCN(set *graph.Set) *Plan {
 func (n *gcn) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
 	b := batch.(*graph.Batch)
 	var h *tensor.Tensor
-	if n.twins != nil && shortcutsOf(t) != nil {
+	if n.twins != nil && t.Shortcuts() != nil {
 		h = n.pooledByTwins(t, b)
 	} else {
 		h = n.pooled(t, b)

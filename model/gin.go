@@ -55,7 +55,7 @@ func planGIN(set *graph.Set) *Plan {
 func (n *gin) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
 	b := batch.(*graph.Batch)
 	var h *tensor.Tensor
-	if s := shortcutsOf(t); s != nil && n.twins != nil {
+	if s := t.Shortcuts(); s != nil && n.twins != nil {
 		h = n.pooledByTwins(t, s, b)
 	} else {
 		h = n.pooled(t, b)

@@ -27,7 +27,7 @@ func newLeNet(s nn.Scope, scale int) Body {
 }
 
 func (n *leNet) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
-	h := convPool(t, n.conv1, images(t, batch))
-	h = convPool(t, n.conv2, h)
+	h := n.conv1.ForwardPooled(t, images(t, batch))
+	h = n.conv2.ForwardPooled(t, h)
 	return n.fc2.ForwardReLU(t, n.fc1.ForwardReLU(t, t.Flatten(h)))
 }

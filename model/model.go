@@ -100,9 +100,9 @@ func paperRecipe(training protocol.Training, optimizer optim.Config) Recipe {
 	return Recipe{Optimizer: optimizer, Rate: training.Rate, Epochs: training.Epochs}
 }
 
-var specs = registry.Registry[*Spec]{Kind: "net", Yielding: []string{"linear", "mlp"}}
+var specs = registry.Registry[*Spec]{Kind: "net"}
 
-// Register adds a backbone. It panics if the name is taken, but it may replace linear or mlp.
+// Register adds a backbone. It panics if the name is taken.
 func Register(spec Spec) { specs.Add(&spec, spec.Name, spec.Aliases...) }
 
 // Lookup returns the backbone of a name, in any letter case.

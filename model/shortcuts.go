@@ -2,36 +2,14 @@ package model
 
 import (
 	"github.com/curbench-go/curbench/data/graph"
-	"github.com/curbench-go/curbench/internal/declare/lent"
 	"github.com/curbench-go/curbench/internal/engine/device"
-	"github.com/curbench-go/curbench/internal/engine/shortcut"
-	"github.com/curbench-go/curbench/nn"
 	"github.com/curbench-go/curbench/tensor"
 )
 
 // On the CPU several nets reach their features with less arithmetic than their definitions take.
 // The results differ by rounding alone, and the tests hold each to its definition.
 
-type shortcuts = shortcut.Tape[*tensor.Tensor]
-
-// shortcutsOf returns nil for a tape whose device is better served by the definitions.
-func shortcutsOf(t *tensor.Tape) shortcuts {
-	s, _ := shortcut.Of(t).(shortcuts)
-	return s
-}
-
-func lentBy(t *tensor.Tape) lent.Tape[*tensor.Tensor] {
-	return lent.TapeOf(t).(lent.Tape[*tensor.Tensor])
-}
-
-// convPool returns ReLU(MaxPool(conv(x))).
-func convPool(t *tensor.Tape, conv nn.Conv, x *tensor.Tensor) *tensor.Tensor {
-	if s := shortcutsOf(t); s != nil {
-		return s.ConvPool(x, conv.Weight, conv.Bias, conv.Stride, conv.Pad)
-	}
-	// ReLU and max pooling commute, and after the pooling there is a quarter as much to do.
-	return t.ReLU(t.MaxPool(conv.Forward(t, x)))
-}
+func shortcutsOf(t *tensor.Tape) *tensor.Shortcuts { return t.Shortcuts() }
 
 // pooledByTwins is pooled with one row for each set of twins.
 func (n *gcn) pooledByTwins(t *tensor.Tape, b *graph.Batch) *tensor.Tensor {
@@ -54,7 +32,7 @@ func (n *gcn) pooledByTwins(t *tensor.Tape, b *graph.Batch) *tensor.Tensor {
 }
 
 // pooledByTwins is pooled with one row for each set of twins.
-func (n *gin) pooledByTwins(t *tensor.Tape, s shortcuts, b *graph.Batch) *tensor.Tensor {
+func (n *gin) pooledByTwins(t *tensor.Tape, s *tensor.Shortcuts, b *graph.Batch) *tensor.Tensor {
 	w := n.twins
 	h := w.input(t, b, n.convs[0].first.Weight.Dim(1))
 	for _, mlp := range n.convs {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/engine/checknets"
-	"github.com/curbench-go/curbench/internal/engine/shortcut"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/internal/testkit/testnet"
 	"github.com/curbench-go/curbench/model"
@@ -17,9 +16,9 @@ import (
 )
 
 // passes returns all that a training step, with dropout, and then an evaluation give.
-func passes(t *testing.T, threads int, d *data.Dataset, plan *model.Plan, rows []int) map[string][]float32 {
+func passes(t *testing.T, dev *tensor.Device, d *data.Dataset, plan *model.Plan, rows []int) map[string][]float32 {
 	t.Helper()
-	net, err := plan.Build(testenv.Device(t, threads), len(d.Classes), 1)
+	net, err := plan.Build(dev, len(d.Classes), 1)
 	testenv.Must(t, err)
 	batch := net.NewBatch()
 	batch.Load(rows, data.View{})
@@ -47,21 +46,13 @@ func passes(t *testing.T, threads int, d *data.Dataset, plan *model.Plan, rows [
 	return results
 }
 
-// withoutShortcuts has the CPU take a GPU's way, until the result is called.
-func withoutShortcuts() (restore func()) {
-	of := shortcut.Of
-	shortcut.Of = func(any) any { return nil }
-	return func() { shortcut.Of = of }
-}
-
 func requireTheDefinition(t *testing.T, d *data.Dataset, plan *model.Plan, rows []int) {
 	t.Helper()
-	got := passes(t, 1, d, plan, rows)
-	if !maps.EqualFunc(got, passes(t, 3, d, plan, rows), slices.Equal) {
+	got := passes(t, testenv.Device(t, 1), d, plan, rows)
+	if !maps.EqualFunc(got, passes(t, testenv.Device(t, 3), d, plan, rows), slices.Equal) {
 		t.Errorf("%d rows: three threads give other bits than one", len(rows))
 	}
-	defer withoutShortcuts()()
-	for name, want := range passes(t, 1, d, plan, rows) {
+	for name, want := range passes(t, testenv.Device(t, 1).WithoutShortcuts(), d, plan, rows) {
 		if !testenv.Near(got[name], want, 2e-4) {
 			t.Errorf("%d rows: the shortcuts change the %s", len(rows), name)
 		}
@@ -94,15 +85,14 @@ func TestShortcutsGiveTheDefinitions(t *testing.T) {
 func TestLargeNetsTrainAlikeWithoutShortcuts(t *testing.T) {
 	for _, name := range []string{"vit", "lstm"} {
 		t.Run(name, func(t *testing.T) {
-			losses := func() []float64 {
+			losses := func(dev *tensor.Device) []float64 {
 				d, plan := testnet.Plan(t, name)
-				losses, err := checknets.Losses(testenv.Device(t, 2), d, plan)
+				losses, err := checknets.Losses(dev, d, plan)
 				testenv.Must(t, err)
 				return losses
 			}
-			short := losses()
-			defer withoutShortcuts()()
-			for step, plain := range losses() {
+			short := losses(testenv.Device(t, 2))
+			for step, plain := range losses(testenv.Device(t, 2).WithoutShortcuts()) {
 				if !(math.Abs(short[step]-plain) <= 1e-4) {
 					t.Errorf("step %d: the loss is %.7f, and plainly %.7f", step+1, short[step], plain)
 				}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/codec/imagefile"
-	"github.com/curbench-go/curbench/internal/declare/lent"
 	"github.com/curbench-go/curbench/internal/formats/photos"
 	"github.com/curbench-go/curbench/nn"
 	"github.com/curbench-go/curbench/tensor"
@@ -30,13 +29,13 @@ type timmConfig struct {
 
 // timmResNet is the ResNet of He et al. (2016) for large images, as in timm and torchvision.
 type timmResNet struct {
-	stem   convNorm
+	stem   tensor.ConvNorm
 	stages [4][]residualBlock
 }
 
 type residualBlock struct {
-	branch   []convNorm
-	shortcut *convNorm // nil where the shape stays
+	branch   []tensor.ConvNorm
+	shortcut *tensor.ConvNorm // nil where the shape stays
 }
 
 // timmResNetPlanner takes the number of blocks in each stage.
@@ -134,12 +133,10 @@ func newResidualBlock(s nn.Scope, bottleneck bool, in, width, stride int) (b res
 	return b, out
 }
 
-type convNorm = lent.ConvNorm[*tensor.Tensor]
-
-func newConvNorm(convScope, normScope nn.Scope, in, out, size, stride int) convNorm {
+func newConvNorm(convScope, normScope nn.Scope, in, out, size, stride int) tensor.ConvNorm {
 	conv := nn.NewConv(convScope, in, out, size, stride, size/2, false)
 	norm := nn.NewBatchNorm(normScope, out)
-	return convNorm{
+	return tensor.ConvNorm{
 		Weight: conv.Weight, Stride: conv.Stride, Pad: conv.Pad,
 		Gamma: norm.Weight, Beta: norm.Bias, Mean: norm.Mean, Variance: norm.Variance,
 	}
@@ -149,21 +146,21 @@ func newConvNorm(convScope, normScope nn.Scope, in, out, size, stride int) convN
 // ones, whose weights are large, on many.
 func (n *timmResNet) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
 	early := func(h *tensor.Tensor) *tensor.Tensor {
-		h = t.MaxPool3(lentBy(t).ConvNorm(h, n.stem, nil, true))
+		h = t.MaxPool3(t.ConvNorm(h, n.stem, nil, true))
 		return n.stage(t, 0, h)
 	}
 	middle := func(h *tensor.Tensor) *tensor.Tensor {
-		return n.stage(t, 1, lentBy(t).InParts(h, 2, early))
+		return n.stage(t, 1, t.InParts(h, 2, early))
 	}
-	return lentBy(t).InParts(photosOf(t, batch), 64, func(h *tensor.Tensor) *tensor.Tensor {
-		h = lentBy(t).InParts(h, 8, middle)
+	return t.InParts(photosOf(t, batch), 64, func(h *tensor.Tensor) *tensor.Tensor {
+		h = t.InParts(h, 8, middle)
 		return t.MeanPool(n.stage(t, 3, n.stage(t, 2, h)))
 	})
 }
 
 func (n *timmResNet) stage(t *tensor.Tape, stage int, h *tensor.Tensor) *tensor.Tensor {
 	for _, b := range n.stages[stage] {
-		h = lentBy(t).InParts(h, h.Dim(0), func(x *tensor.Tensor) *tensor.Tensor { return b.forward(t, x) })
+		h = t.InParts(h, h.Dim(0), func(x *tensor.Tensor) *tensor.Tensor { return b.forward(t, x) })
 	}
 	return h
 }
@@ -171,10 +168,10 @@ func (n *timmResNet) stage(t *tensor.Tape, stage int, h *tensor.Tensor) *tensor.
 func (b residualBlock) forward(t *tensor.Tape, x *tensor.Tensor) *tensor.Tensor {
 	h, last := x, len(b.branch)-1
 	for _, layer := range b.branch[:last] {
-		h = lentBy(t).ConvNorm(h, layer, nil, true)
+		h = t.ConvNorm(h, layer, nil, true)
 	}
 	if b.shortcut != nil {
-		x = lentBy(t).ConvNorm(x, *b.shortcut, nil, false)
+		x = t.ConvNorm(x, *b.shortcut, nil, false)
 	}
-	return lentBy(t).ConvNorm(h, b.branch[last], x, true)
+	return t.ConvNorm(h, b.branch[last], x, true)
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/vision"
-	"github.com/curbench-go/curbench/internal/declare/lent"
 	"github.com/curbench-go/curbench/internal/declare/protocol"
 	"github.com/curbench-go/curbench/nn"
 	"github.com/curbench-go/curbench/optim"
@@ -42,7 +41,7 @@ func images(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
 func (n *Net) NewBatch() data.Batch {
 	batch := n.plan.Inputs.NewBatch()
 	if images, ok := batch.(*vision.Batch); ok {
-		lent.SetLazy(images, true)
+		images.SetLazy(true)
 	}
 	return batch
 }
@@ -55,6 +54,6 @@ func present(batch data.Batch, body Body) {
 		return
 	}
 	if images, ok := batch.(*vision.Batch); ok {
-		lent.SetLazy(images, false)
+		images.SetLazy(false)
 	}
 }

@@ -93,7 +93,7 @@ func (b vitBlock) attend(t *tensor.Tape, x *tensor.Tensor, all tensor.Sequences,
 // attendFromFirsts is attend for the class tokens. With one query for a head, it is cheaper to project
 // that and its result than all the tokens: q·(Wx) = (Wᵀq)·x, and Σ p·Wx = W·Σ p·x.
 func (b vitBlock) attendFromFirsts(t *tensor.Tape, x *tensor.Tensor, all tensor.Sequences) *tensor.Tensor {
-	if shortcutsOf(t) == nil {
+	if t.Shortcuts() == nil {
 		return b.attend(t, x, all, all.Firsts())
 	}
 	// Each head of each image gets a row, of which the mask leaves the head's own columns.

@@ -28,3 +28,8 @@ func (l Conv) Forward(t *tensor.Tape, x *tensor.Tensor) *tensor.Tensor {
 func (l Conv) ForwardReLU(t *tensor.Tape, x *tensor.Tensor) *tensor.Tensor {
 	return t.Conv(x, l.Weight, l.Bias, l.Stride, l.Pad, true)
 }
+
+// ForwardPooled is ForwardReLU and a 2×2 max pooling.
+func (l Conv) ForwardPooled(t *tensor.Tape, x *tensor.Tensor) *tensor.Tensor {
+	return t.ConvPool(x, l.Weight, l.Bias, l.Stride, l.Pad)
+}

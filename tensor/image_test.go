@@ -58,7 +58,8 @@ func TestMaxPoolGivesATieToTheFirst(t *testing.T) {
 }
 
 func TestSmoothingFollowsEachConvolution(t *testing.T) {
-	tape := testenv.Device(t, 1).NewTape(tensor.Mode{Smoothing: []float32{1, 2, 1}})
+	tape := testenv.Device(t, 1).NewTape(tensor.Mode{})
+	tape.AfterConv(func(y *tensor.Tensor) *tensor.Tensor { return tape.Blur(y, []float32{1, 2, 1}) })
 	y := tape.Conv(tape.Constant([]float32{1, 0, -1, 0, 0, 0}, 1, 2, 3, 1), tape.Constant([]float32{3}, 1, 1, 1, 1), nil, 1, 0, true)
 	if !slices.Equal(y.Values(), []float32{12, 0, 0, 6, 0, 0}) {
 		t.Errorf("the output is %v", y.Values())

@@ -3,23 +3,16 @@ package tensor
 import (
 	"slices"
 
-	"github.com/curbench-go/curbench/internal/declare/lent"
 	"github.com/curbench-go/curbench/internal/engine/device"
 )
-
-// lentTape implements lent.Tape.
-type lentTape struct{ *Tape }
-
-var _ lent.Tape[*Tensor] = lentTape{}
-
-func init() {
-	lent.TapeOf = func(tape any) any { return lentTape{tape.(*Tape)} }
-}
 
 // infers reports whether only the values of the tape's results matter, each example's apart from the others'.
 func (t *Tape) infers() bool { return !t.mode.Train && !t.mode.Record }
 
-func (t lentTape) InParts(x *Tensor, size int, f func(x *Tensor) *Tensor) *Tensor {
+// InParts returns f(x), for an f that treats each index of the first dimension apart from the others.
+// A tape that neither trains nor records keeps nothing of f but the result. On the CPU it also gives f
+// at most size indexes at a time, so that f works within the cache.
+func (t *Tape) InParts(x *Tensor, size int, f func(x *Tensor) *Tensor) *Tensor {
 	if !t.infers() {
 		return f(x)
 	}
@@ -49,7 +42,16 @@ func (t *Tape) keepingResult(f func() *Tensor) *Tensor {
 	return y
 }
 
-func (t lentTape) ConvNorm(x *Tensor, l lent.ConvNorm[*Tensor], shortcut *Tensor, relu bool) *Tensor {
+// ConvNorm is a convolution without a bias, and the batch norm that follows it.
+type ConvNorm struct {
+	Weight                      *Tensor
+	Stride, Pad                 int
+	Gamma, Beta, Mean, Variance *Tensor
+}
+
+// ConvNorm returns BatchNorm(Conv(x)) + shortcut, and its ReLU if relu is set. shortcut may be nil.
+// A tape that neither trains nor records folds the norm into the weights, and makes one pass of it all.
+func (t *Tape) ConvNorm(x *Tensor, l ConvNorm, shortcut *Tensor, relu bool) *Tensor {
 	if !t.infers() || t.afterConv != nil {
 		y := t.Conv(x, l.Weight, nil, l.Stride, l.Pad, false)
 		y = t.BatchNorm(y, l.Gamma, l.Beta, l.Mean, l.Variance, relu && shortcut == nil)

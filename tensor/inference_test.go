@@ -6,7 +6,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/curbench-go/curbench/internal/declare/lent"
 	"github.com/curbench-go/curbench/internal/engine/opcheck"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/tensor"
@@ -51,15 +50,14 @@ func TestInferenceEqualsARecordingTapeAndKeepsLess(t *testing.T) {
 		dev, stream := testenv.Device(t, 1), rand.New(rand.NewPCG(1, 2))
 		tape := dev.NewTape(mode)
 		vector := func() *tensor.Tensor { return tape.Constant(normal(stream, channels), channels) }
-		layer := lent.ConvNorm[*tensor.Tensor]{
+		layer := tensor.ConvNorm{
 			Weight: tape.Constant(normal(stream, channels*channels*9), channels, channels, 3, 3),
 			Stride: 1, Pad: 1, Gamma: vector(), Beta: vector(), Mean: vector(), Variance: tape.Exp(vector()),
 		}
 		x := tape.Constant(normal(stream, images*side*side*channels), images, side, side, channels)
 		before, _ := dev.Memory()
-		ops := lent.TapeOf(tape).(lent.Tape[*tensor.Tensor])
-		y := ops.InParts(x, 2, func(x *tensor.Tensor) *tensor.Tensor {
-			return ops.ConvNorm(ops.ConvNorm(x, layer, nil, false), layer, x, true)
+		y := tape.InParts(x, 2, func(x *tensor.Tensor) *tensor.Tensor {
+			return tape.ConvNorm(tape.ConvNorm(x, layer, nil, false), layer, x, true)
 		})
 		after, _ := dev.Memory()
 		return y.Values(), after - before

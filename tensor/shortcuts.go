@@ -4,30 +4,30 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/internal/engine/device"
-	"github.com/curbench-go/curbench/internal/engine/shortcut"
 )
 
-// shortcuts implements shortcut.Tape.
-type shortcuts struct {
+// Shortcuts is operations that only the CPU has. With them a net can take less arithmetic than its
+// definition does. A GPU gains nothing by that, as it is bound by the number of its kernels.
+type Shortcuts struct {
 	tape *Tape
 	k    device.Shortcuts
 }
 
-var _ shortcut.Tape[*Tensor] = shortcuts{}
-
-func init() {
-	shortcut.Of = func(tape any) any {
-		t := tape.(*Tape)
-		if k, ok := t.k.(device.Shortcuts); ok {
-			return shortcuts{t, k}
-		}
-		return nil
+// Shortcuts returns nil if the tape's device has none.
+func (t *Tape) Shortcuts() *Shortcuts {
+	if k, ok := t.k.(device.Shortcuts); ok {
+		return &Shortcuts{t, k}
 	}
+	return nil
 }
 
-func (s shortcuts) ConvPool(x, w, b *Tensor, stride, pad int) *Tensor {
-	t, p := s.tape, convShape(x, w, b, stride, pad)
-	if t.afterConv != nil || !s.k.CanConvPool(p) {
+// WithoutShortcuts returns the same device with none, on which nets follow their definitions.
+func (d *Device) WithoutShortcuts() *Device { return &Device{k: struct{ device.Device }{d.k}} }
+
+// ConvPool returns ReLU(MaxPool(Conv(x, w, b, stride, pad))), on the CPU in one pass.
+func (t *Tape) ConvPool(x, w, b *Tensor, stride, pad int) *Tensor {
+	s, p := t.Shortcuts(), convShape(x, w, b, stride, pad)
+	if s == nil || t.afterConv != nil || !s.k.CanConvPool(p) {
 		// ReLU and max pooling commute, and after the pooling there is a quarter as much to do.
 		return t.ReLU(t.MaxPool(t.Conv(x, w, b, stride, pad, false)))
 	}
@@ -50,7 +50,8 @@ func (s shortcuts) ConvPool(x, w, b *Tensor, stride, pad int) *Tensor {
 	return t.rectify(true, t.record(y, backward, tangent, x, w, b))
 }
 
-func (s shortcuts) CountedNorm(x, gamma, beta, mean, variance *Tensor, counts []float32) *Tensor {
+// CountedNorm is BatchNorm with its ReLU, for an x whose row i stands for counts[i] equal rows.
+func (s *Shortcuts) CountedNorm(x, gamma, beta, mean, variance *Tensor, counts []float32) *Tensor {
 	t := s.tape
 	require(len(counts) == x.rows(), "CountedNorm", x)
 	total := 0
@@ -81,9 +82,10 @@ func (s shortcuts) CountedNorm(x, gamma, beta, mean, variance *Tensor, counts []
 	return t.rectify(true, t.recordNorm(y, x, gamma, beta, n, gradient, tangent))
 }
 
-// Discard leaves a stand-in among the tape's allocations, which its steps count.
-func (shortcuts) Discard(x *Tensor) {
+// Discard frees the values of x before its tape is released. Its gradient still flows. No rule may read
+// them: neither that of the operation that made it, nor of one that took it.
+func (*Shortcuts) Discard(x *Tensor) {
 	place := slices.Index(x.tape.owned, any(x.buffer))
 	x.k.Free(x.buffer)
-	x.tape.owned[place] = x.k.Alloc(1)
+	x.tape.owned[place] = x.k.Alloc(1) // a stand-in, since the steps count the allocations
 }

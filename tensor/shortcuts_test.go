@@ -5,16 +5,11 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/curbench-go/curbench/internal/engine/shortcut"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/tensor"
 )
 
 type operation func(t *tensor.Tape, in []*tensor.Tensor) *tensor.Tensor
-
-func shortcuts(t *tensor.Tape) shortcut.Tape[*tensor.Tensor] {
-	return shortcut.Of(t).(shortcut.Tape[*tensor.Tensor])
-}
 
 // walk returns the value of f on random inputs of the given shapes, its tangent and the gradients.
 func walk(dev *tensor.Device, f operation, shapes [][]int) [][]float32 {
@@ -64,7 +59,7 @@ func TestConvPool(t *testing.T) {
 	testenv.EachSet(t, func(t *testing.T) {
 		for _, c := range cases {
 			short := func(t *tensor.Tape, in []*tensor.Tensor) *tensor.Tensor {
-				return shortcuts(t).ConvPool(in[0], in[1], in[2], c.stride, c.pad)
+				return t.ConvPool(in[0], in[1], in[2], c.stride, c.pad)
 			}
 			plain := func(t *tensor.Tape, in []*tensor.Tensor) *tensor.Tensor {
 				return t.MaxPool(t.Conv(in[0], in[1], in[2], c.stride, c.pad, true))
@@ -87,7 +82,7 @@ func TestCountedNorm(t *testing.T) {
 		for _, cols := range []int{5, 32, 70} {
 			running := func(t *tensor.Tape) *tensor.Tensor { return t.Constant(make([]float32, cols), cols) }
 			short := func(t *tensor.Tape, in []*tensor.Tensor) *tensor.Tensor {
-				y := shortcuts(t).CountedNorm(in[0], in[1], in[2], running(t), running(t), counts)
+				y := t.Shortcuts().CountedNorm(in[0], in[1], in[2], running(t), running(t), counts)
 				return t.Rows(y, repeated)
 			}
 			plain := func(t *tensor.Tape, in []*tensor.Tensor) *tensor.Tensor {

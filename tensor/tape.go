@@ -18,10 +18,6 @@ type Mode struct {
 	KeepStatistics bool
 	// Record lets the tape be differentiated.
 	Record bool
-	// Smoothing, unless empty, is the taps with which each convolution's output is blurred.
-	//
-	// Deprecated: give Tape.AfterConv a function that calls Blur.
-	Smoothing []float32
 	// Key fixes the dropout masks.
 	Key uint64
 }
@@ -51,11 +47,7 @@ type step struct {
 
 // NewTape starts an empty tape.
 func (d *Device) NewTape(mode Mode) *Tape {
-	t := &Tape{k: d.k, mode: mode}
-	if taps := mode.Smoothing; len(taps) > 0 {
-		t.AfterConv(func(y *Tensor) *Tensor { return t.Blur(y, taps) })
-	}
-	return t
+	return &Tape{k: d.k, mode: mode}
 }
 
 // Training reports whether the tape runs in training mode.

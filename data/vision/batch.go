@@ -5,8 +5,6 @@ import (
 	"unsafe"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/declare/lent"
-	"github.com/curbench-go/curbench/internal/engine/device"
 	"github.com/curbench-go/curbench/internal/engine/headroom"
 	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/tensor"
@@ -53,11 +51,9 @@ func (b *Batch) Load(rows []int, view data.View) {
 	}
 }
 
-func init() {
-	lent.SetLazy = func(batch any, lazy bool) { batch.(*Batch).setLazy(lazy) }
-}
-
-func (b *Batch) setLazy(lazy bool) {
+// SetLazy says whether the batch is read through Tensor alone. Load then leaves Pixels empty, so that a
+// GPU can crop and flip the images itself. Turning it off fills Pixels.
+func (b *Batch) SetLazy(lazy bool) {
 	b.lazy = lazy
 	if !lazy {
 		b.fill()
@@ -67,8 +63,7 @@ func (b *Batch) setLazy(lazy bool) {
 // Tensor returns the images as a constant of [Len, Side, Side, Channels].
 func (b *Batch) Tensor(t *tensor.Tape) *tensor.Tensor {
 	if b.lazy && !b.filled {
-		ops := lent.TapeOf(t).(lent.Tape[*tensor.Tensor])
-		if x := ops.Crop(b.crops()); x != nil {
+		if x := b.cropOnDevice(t); x != nil {
 			return x
 		}
 		b.fill()
@@ -82,13 +77,13 @@ func (b *Batch) transformed() bool {
 	return images.Raw != nil || images.Normalized != nil || images.Batch != nil
 }
 
-func (b *Batch) crops() lent.Crops {
-	windows := make([]device.Window, len(b.rows))
+func (b *Batch) cropOnDevice(t *tensor.Tape) *tensor.Tensor {
+	windows := make([]tensor.Window, len(b.rows))
 	for i := range windows {
 		windows[i] = b.window(i)
 	}
 	levels := unsafe.Slice(&b.levels[0][0], Channels*256)
-	return lent.Crops{Images: b.set.Images, Side: b.Side, Levels: levels, Windows: windows}
+	return t.Crop(b.set.Images, b.Side, levels, windows)
 }
 
 // key fixes the random changes of the batch's image i.
@@ -101,8 +96,8 @@ func (b *Batch) key(i int) random.Key {
 }
 
 // window draws the crop and the flip of the batch's image i.
-func (b *Batch) window(i int) device.Window {
-	w := device.Window{Image: b.rows[i]}
+func (b *Batch) window(i int) tensor.Window {
+	w := tensor.Window{Image: b.rows[i]}
 	if !b.view.Augment {
 		return w
 	}

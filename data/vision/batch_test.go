@@ -6,7 +6,6 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/vision"
-	"github.com/curbench-go/curbench/internal/declare/lent"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -31,7 +30,7 @@ func TestLazyBatchGivesTheSamePixels(t *testing.T) {
 		rows := []int{2, 0, 2}
 		view := data.View{Augment: true, Key: key, Repeats: []int{0, 0, 1}}
 		plain.Load(rows, view)
-		lent.SetLazy(lazy, true)
+		lazy.SetLazy(true)
 		lazy.Load(rows, view)
 		if len(lazy.Pixels) > 0 {
 			t.Fatal("a lazy batch filled its pixels")
@@ -44,7 +43,7 @@ func TestLazyBatchGivesTheSamePixels(t *testing.T) {
 		if key%2 == 0 {
 			got = lazy.Tensor(dev.NewTape(tensor.Mode{})).Values()
 		} else {
-			lent.SetLazy(lazy, false)
+			lazy.SetLazy(false)
 			got = lazy.Pixels
 		}
 		if !slices.Equal(got, plain.Pixels) {
@@ -67,7 +66,7 @@ func TestABatchTransformGetsTheAugmentedImages(t *testing.T) {
 		copy(images[1], first)
 	}
 	swapped := set.NewBatch().(*vision.Batch)
-	lent.SetLazy(swapped, true)
+	swapped.SetLazy(true)
 	swapped.Load([]int{0, 1}, data.View{Augment: true, Key: 3, Images: data.ImageTransform{Batch: swap}})
 	if !slices.Equal(swapped.Pixels, plain.Pixels) {
 		t.Error("swapping two images is not the same as loading them in the other order")

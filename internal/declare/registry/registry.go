@@ -17,9 +17,6 @@ var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)
 // Registry maps names, in any letter case, to values.
 type Registry[T any] struct {
 	Kind string // for messages
-	// Yielding lists the built-in names that came after the first release. A program may have had its
-	// own of such a name by then, so that replaces the built-in one.
-	Yielding []string
 
 	mutex  sync.RWMutex
 	names  []string
@@ -33,10 +30,6 @@ func (r *Registry[T]) Add(value T, name string, aliases ...string) {
 	if r.byName == nil {
 		r.byName = map[string]T{}
 	}
-	r.makeWay(name)
-	for _, alias := range aliases {
-		r.makeWay(alias)
-	}
 	for _, n := range append([]string{name}, aliases...) {
 		if _, taken := r.byName[n]; taken || !validName.MatchString(n) {
 			panic(fmt.Sprintf("cannot register the %s %q: a name must be new, and of lower-case letters, digits, _ and -", r.Kind, n))
@@ -45,17 +38,6 @@ func (r *Registry[T]) Add(value T, name string, aliases ...string) {
 	}
 	r.names = append(r.names, name)
 	slices.Sort(r.names)
-}
-
-// makeWay drops the value of a yielding name, but only once.
-func (r *Registry[T]) makeWay(name string) {
-	if _, taken := r.byName[name]; !taken || !slices.Contains(r.Yielding, name) {
-		return
-	}
-	same := func(other string) bool { return other == name }
-	delete(r.byName, name)
-	r.names = slices.DeleteFunc(r.names, same)
-	r.Yielding = slices.DeleteFunc(r.Yielding, same)
 }
 
 // Get returns the value of a name or alias.

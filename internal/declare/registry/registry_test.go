@@ -5,8 +5,8 @@ import (
 	"testing"
 )
 
-func TestAYieldingNameIsReplacedOnce(t *testing.T) {
-	r := Registry[int]{Yielding: []string{"new"}}
+func TestANameIsTakenOnce(t *testing.T) {
+	r := Registry[int]{}
 	panics := func(value int, name string) (did bool) {
 		defer func() { did = recover() != nil }()
 		r.Add(value, name)
@@ -14,10 +14,10 @@ func TestAYieldingNameIsReplacedOnce(t *testing.T) {
 	}
 	r.Add(1, "new")
 	r.Add(2, "old")
-	if panics(3, "new") || !panics(4, "new") || !panics(5, "old") {
-		t.Error("only the second value of a yielding name may be added")
+	if !panics(3, "new") || !panics(4, "Bad name") {
+		t.Error("a name that is taken or malformed was added")
 	}
-	if all := r.All(); !slices.Equal(all, []int{3, 2}) {
+	if all := r.All(); !slices.Equal(all, []int{1, 2}) {
 		t.Errorf("it holds %v", all)
 	}
 }

@@ -6,7 +6,7 @@ type Counts struct {
 	Total int
 }
 
-// Shortcuts is a device with the kernels behind package shortcut.
+// Shortcuts is a device with the kernels behind tensor.Shortcuts and Tape.ConvPool.
 type Shortcuts interface {
 	// NormalizeCounted and NormalizeCountedGrad are batch norm over the rows that x stands for. A
 	// row of dy, and of dx, is the sum over those rows.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/vision"
-	"github.com/curbench-go/curbench/internal/declare/lent"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -43,7 +42,7 @@ func crops(dev, _ *tensor.Device) (string, error) {
 		set := randomImages(side)
 		host := set.NewBatch().(*vision.Batch)
 		lazy := set.NewBatch().(*vision.Batch)
-		lent.SetLazy(lazy, true)
+		lazy.SetLazy(true)
 		for _, view := range views {
 			host.Load(rows, view)
 			lazy.Load(rows, view)

@@ -3,7 +3,6 @@ package opcheck
 import (
 	"slices"
 
-	"github.com/curbench-go/curbench/internal/declare/lent"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -84,19 +83,17 @@ func convolution(size, stride, pad int, relu bool) operation {
 	}
 }
 
-func lentBy(t tape) lent.Tape[value] { return lent.TapeOf(t).(lent.Tape[value]) }
-
 func convNorm(d draw) ([][]int, compute) {
 	images := d.images()
 	channels := images[3]
 	shapes := [][]int{images, {channels, channels, 3, 3}, {channels}, {channels}}
 	return shapes, func(t tape, x []value) value {
 		ones := slices.Repeat([]float32{1}, channels)
-		layer := lent.ConvNorm[value]{
+		layer := tensor.ConvNorm{
 			Weight: x[1], Stride: 1, Pad: 1, Gamma: x[2], Beta: x[3],
 			Mean: t.Constant(ones, channels), Variance: t.Constant(ones, channels),
 		}
-		return lentBy(t).ConvNorm(x[0], layer, x[0], false)
+		return t.ConvNorm(x[0], layer, x[0], false)
 	}
 }
 
@@ -146,7 +143,7 @@ var operations = map[string]operation{
 	"Conv 7×7": convolution(7, 2, 3, false),
 	"ConvNorm": convNorm,
 	"MaxPool3": onImages(tape.MaxPool3),
-	"InParts":  unary(func(t tape, x value) value { return lentBy(t).InParts(x, 2, t.Tanh) }),
+	"InParts":  unary(func(t tape, x value) value { return t.InParts(x, 2, t.Tanh) }),
 
 	"Attend": attention(false, false), "Attend causal": attention(true, false), "Attend last": attention(true, true),
 	"LSTM": lstm(false), "LSTM reverse": lstm(true),
