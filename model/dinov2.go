@@ -114,7 +114,7 @@ func newDINOv2(root nn.Scope, c dinoConfig) Body {
 
 // Features returns the class token, and beside it the mean of the patches.
 func (n *dinoV2) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
-	pixels := photosOf(t, batch)
+	pixels := images(t, batch)
 	across := pixels.Dim(1) / n.Patch
 	patches := across * across
 	positions := t.Aggregate(t.Sparse(positionsAt(n.TrainedSide/n.Patch, across)), n.positions)

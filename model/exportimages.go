@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/curbench-go/curbench/internal/formats/photos"
+	"github.com/curbench-go/curbench/data/vision"
 )
 
 func exportTimm(x *export) (string, error) {
@@ -47,7 +47,7 @@ func exportDINOv2(x *export) (string, error) {
 }
 
 // takeProcessor reads the file that only a run has, and leaves it out of the export.
-func (x *export) takeProcessor() (p photos.Processor, err error) {
+func (x *export) takeProcessor() (p vision.Processor, err error) {
 	if err := json.Unmarshal(x.Files[sizesFile], &p); err != nil {
 		return p, fmt.Errorf("the net's %s is damaged: %w", sizesFile, err)
 	}

@@ -5,31 +5,31 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/vision"
 	"github.com/curbench-go/curbench/internal/fetch/hub"
-	"github.com/curbench-go/curbench/internal/formats/photos"
 	"github.com/curbench-go/curbench/nn"
 	"github.com/curbench-go/curbench/optim"
-	"github.com/curbench-go/curbench/tensor"
 )
 
-// sizesFile holds the photos.Processor of a run, whose --image-size may have changed the model's own.
+// sizesFile holds the vision.Processor of a run, whose --image-size may have changed the model's own.
 const sizesFile = "image_processor.json"
 
 // imageModel is a pretrained model that is being fitted to a set of images.
 type imageModel struct {
 	*hub.Model
-	set *photos.Set
+	set *vision.Set
+	// side is that which the user chose for the images, or 0.
+	side int
 	// files is what a run keeps of it.
 	files map[string][]byte
 }
 
 func openImageModel(ctx context.Context, task Task) (m imageModel, err error) {
-	if small, ok := task.Dataset.Examples.(*vision.Set); ok {
-		m.set = small.Resized(0).(*photos.Set)
-	} else if m.set, err = examplesOf[*photos.Set](task); err != nil {
+	if m.set, err = examplesOf[*vision.Set](task); err != nil {
 		return m, err
+	}
+	if m.set.Pretrained != nil {
+		m.side = m.set.Pretrained.Side
 	}
 	m.files = map[string][]byte{}
 	m.Model, err = hub.Open(ctx, task.Pretrained, task.Store)
@@ -52,7 +52,7 @@ func (m imageModel) refuse(file, format string, args ...any) error {
 }
 
 // checkProcessor refuses the numbers of a file that make no image.
-func (m imageModel) checkProcessor(file string, p photos.Processor) error {
+func (m imageModel) checkProcessor(file string, p vision.Processor) error {
 	const largest = 2048
 	switch {
 	case p.Side < 1 || p.Side > largest || p.Shortest < p.Side || p.Shortest > 4*largest:
@@ -65,10 +65,10 @@ func (m imageModel) checkProcessor(file string, p photos.Processor) error {
 
 // plan leaves the weights alone until a net is built. A checkpoint may leave out prefix, with which the
 // names of the body's tensors start.
-func (m imageModel) plan(p photos.Processor, prefix string, head Head, body func(nn.Scope) Body) *Plan {
+func (m imageModel) plan(p vision.Processor, prefix string, head Head, body func(nn.Scope) Body) *Plan {
 	m.files[sizesFile], _ = json.Marshal(p) // its numbers are finite
 	return &Plan{
-		Inputs:       &photos.Inputs{Set: m.set, Processor: p},
+		Inputs:       m.set.Through(p),
 		Body:         body,
 		Head:         head,
 		Architecture: p,
@@ -86,8 +86,4 @@ func fineTuning(rate float64) Recipe {
 		Decay:     true,
 		Epochs:    5,
 	}
-}
-
-func photosOf(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
-	return batch.(*photos.Batch).Tensor(t)
 }

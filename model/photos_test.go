@@ -14,7 +14,6 @@ import (
 	"github.com/curbench-go/curbench/data/vision"
 	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/engine/opcheck"
-	"github.com/curbench-go/curbench/internal/formats/photos"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/internal/testkit/testnet"
 	"github.com/curbench-go/curbench/internal/weights"
@@ -68,7 +67,7 @@ func newPhotoCase(t *testing.T, dev *tensor.Device, name, folder string, side in
 	for _, row := range rows {
 		c.Images = append(c.Images, filepath.Join(folder, d.RowID(row)))
 	}
-	batch := c.plan.Inputs.NewBatch().(*photos.Batch)
+	batch := c.plan.Inputs.NewBatch().(*vision.Batch)
 	batch.Load(rows, data.View{})
 	tape := c.net.NewTape(tensor.Mode{})
 	defer tape.Release()

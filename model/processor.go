@@ -3,8 +3,8 @@ package model
 import (
 	"math"
 
+	"github.com/curbench-go/curbench/data/vision"
 	"github.com/curbench-go/curbench/internal/codec/imagefile"
-	"github.com/curbench-go/curbench/internal/formats/photos"
 )
 
 const processorFile = "preprocessor_config.json"
@@ -29,12 +29,12 @@ type bitProcessor struct {
 }
 
 // transformersProcessor keeps the share of an image that is cut, at any side that the user chose.
-func (m imageModel) transformersProcessor() (p photos.Processor, err error) {
+func (m imageModel) transformersProcessor() (p vision.Processor, err error) {
 	c := bitProcessor{Resizes: true, Crops: true, Rescales: true, Normalizes: true, Filter: imagefile.Bicubic, Factor: 1.0 / 255}
 	if err := m.keep(processorFile, &c); err != nil {
 		return p, err
 	}
-	p = photos.Processor{Shortest: c.Size.Shortest, Side: c.Crop.Height, Filter: c.Filter, Mean: c.Mean, Std: c.Std}
+	p = vision.Processor{Shortest: c.Size.Shortest, Side: c.Crop.Height, Filter: c.Filter, Mean: c.Mean, Std: c.Std}
 	switch {
 	case !c.Resizes || !c.Crops || c.Size.Shortest == 0 || c.Crop.Width != c.Crop.Height:
 		return p, m.refuse(processorFile, "this net needs a resize to a shortest_edge, and a square centre crop")
@@ -46,8 +46,8 @@ func (m imageModel) transformersProcessor() (p photos.Processor, err error) {
 	if err := m.checkProcessor(processorFile, p); err != nil {
 		return p, err
 	}
-	if side := m.set.Side; side != 0 {
-		p.Shortest, p.Side = p.Shortest*side/p.Side, side
+	if m.side != 0 {
+		p.Shortest, p.Side = p.Shortest*m.side/p.Side, m.side
 	}
 	return p, nil
 }

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/data/vision"
 	"github.com/curbench-go/curbench/internal/codec/imagefile"
-	"github.com/curbench-go/curbench/internal/formats/photos"
 	"github.com/curbench-go/curbench/nn"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -62,7 +62,7 @@ func timmResNetPlanner(bottlenecks bool, depths ...int) func(context.Context, Ta
 }
 
 // timmProcessor is timm's create_transform for evaluation.
-func (m imageModel) timmProcessor() (p photos.Processor, err error) {
+func (m imageModel) timmProcessor() (p vision.Processor, err error) {
 	const file = "config.json"
 	var c timmConfig
 	if err := m.keep(file, &c); err != nil {
@@ -70,8 +70,8 @@ func (m imageModel) timmProcessor() (p photos.Processor, err error) {
 	}
 	images := c.Images
 	filters := map[string]imagefile.Filter{"": imagefile.Bicubic, "bicubic": imagefile.Bicubic, "bilinear": imagefile.Bilinear}
-	p = photos.Processor{
-		Side:         cmp.Or(m.set.Side, images.Size[1]),
+	p = vision.Processor{
+		Side:         cmp.Or(m.side, images.Size[1]),
 		Filter:       filters[images.Interpolation],
 		Mean:         images.Mean,
 		Std:          images.Std,
@@ -152,7 +152,7 @@ func (n *timmResNet) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
 	middle := func(h *tensor.Tensor) *tensor.Tensor {
 		return n.stage(t, 1, t.InParts(h, 2, early))
 	}
-	return t.InParts(photosOf(t, batch), 64, func(h *tensor.Tensor) *tensor.Tensor {
+	return t.InParts(images(t, batch), 64, func(h *tensor.Tensor) *tensor.Tensor {
 		h = t.InParts(h, 8, middle)
 		return t.MeanPool(n.stage(t, 3, n.stage(t, 2, h)))
 	})

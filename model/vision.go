@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/curbench-go/curbench/data"
@@ -18,6 +19,9 @@ func visionPlanner(features int, body func(s nn.Scope, scale int) Body) func(con
 		set, err := examplesOf[*vision.Set](task)
 		if err != nil {
 			return nil, err
+		}
+		if set.Pretrained != nil {
+			return nil, errors.New("the images were read for a pretrained net, and this is not one")
 		}
 		if set.Side != 32 && set.Side != 64 {
 			return nil, fmt.Errorf("the net reads images with a side of 32 or 64 pixels, not %d", set.Side)

@@ -1,10 +1,13 @@
 package vision
 
 import (
+	"cmp"
 	"slices"
 	"unsafe"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/codec/imagefile"
+	"github.com/curbench-go/curbench/internal/engine/device"
 	"github.com/curbench-go/curbench/internal/engine/headroom"
 	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/tensor"
@@ -13,12 +16,15 @@ import (
 // NewBatch implements data.Inputs.
 func (s *Set) NewBatch() data.Batch {
 	b := &Batch{Side: s.Side, set: s}
+	if s.processor != nil {
+		b.Side = s.processor.Side
+	}
 	for c := range b.levels {
 		for level := range b.levels[c] {
 			b.levels[c][level] = float32((float64(level)/255 - s.Mean[c]) / s.Std[c])
 		}
 	}
-	b.black = slices.Repeat([][Channels]float32{{b.levels[0][0], b.levels[1][0], b.levels[2][0]}}, s.Side)
+	b.black = slices.Repeat([][Channels]float32{{b.levels[0][0], b.levels[1][0], b.levels[2][0]}}, b.Side)
 	return b
 }
 
@@ -38,7 +44,8 @@ type Batch struct {
 	lazy, filled bool
 }
 
-// Load implements data.Batch.
+// Load implements data.Batch. If a file fails, it panics with a device.Failure, which ends the run with
+// that error.
 func (b *Batch) Load(rows []int, view data.View) {
 	b.Len = len(rows)
 	b.rows = append(b.rows[:0], rows...)
@@ -46,7 +53,7 @@ func (b *Batch) Load(rows []int, view data.View) {
 	b.view.Repeats = slices.Clone(view.Repeats)
 	b.Pixels = b.Pixels[:0]
 	b.filled = false
-	if !b.lazy || b.transformed() {
+	if !b.lazy || b.needsHost() {
 		b.fill()
 	}
 }
@@ -71,10 +78,10 @@ func (b *Batch) Tensor(t *tensor.Tape) *tensor.Tensor {
 	return t.Constant(b.Pixels, b.Len, b.Side, b.Side, Channels)
 }
 
-// transformed reports whether a method changes the pixels, which only the host can do.
-func (b *Batch) transformed() bool {
+// needsHost reports whether a method or a processor changes the pixels, which no device can do.
+func (b *Batch) needsHost() bool {
 	images := b.view.Images
-	return images.Raw != nil || images.Normalized != nil || images.Batch != nil
+	return b.set.processor != nil || images.Raw != nil || images.Normalized != nil || images.Batch != nil
 }
 
 func (b *Batch) cropOnDevice(t *tensor.Tape) *tensor.Tensor {
@@ -103,12 +110,26 @@ func (b *Batch) window(i int) tensor.Window {
 	}
 	stream := b.key(i).Rand()
 	w.Flip = stream.IntN(2) == 1 && b.set.Flip
-	if b.set.Crop {
+	if b.set.Crop && b.set.processor == nil {
 		pad := b.Side / 8
 		w.Right = stream.IntN(2*pad+1) - pad
 		w.Down = stream.IntN(2*pad+1) - pad
 	}
 	return w
+}
+
+// image returns the batch's image i at the batch's side. A processor crops as it resizes.
+func (b *Batch) image(i int) ([]byte, error) {
+	p := b.set.processor
+	if p == nil {
+		return b.set.Images[b.rows[i]], nil
+	}
+	if !b.view.Augment || !b.set.Crop {
+		return b.set.cut(b.rows[i], p.centre)
+	}
+	stream := b.key(i).Rand()
+	stream.IntN(2) // the window's flip
+	return b.set.cut(b.rows[i], func(width, height int) imagefile.Cut { return p.anywhere(width, height, stream) })
 }
 
 // fill sets Pixels, unless Load has done so or has not been called.
@@ -122,32 +143,43 @@ func (b *Batch) fill() {
 		b.Pixels = headroom.Floats(size, size, 0)
 	}
 	b.Pixels = b.Pixels[:size]
+
+	failures := make([]error, len(b.rows))
+	fillRange := func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			failures[i] = b.fillImage(i)
+		}
+	}
 	if b.view.Share == nil {
-		b.fillRange(0, len(b.rows))
+		fillRange(0, len(b.rows))
 	} else {
-		b.view.Share(len(b.rows), b.fillRange)
+		b.view.Share(len(b.rows), fillRange)
+	}
+	if err := cmp.Or(failures...); err != nil {
+		panic(device.Failure{Err: err})
 	}
 	if transform := b.view.Images.Batch; transform != nil {
 		transform(slices.Collect(slices.Chunk(b.Pixels, size/len(b.rows))))
 	}
 }
 
-func (b *Batch) fillRange(lo, hi int) {
-	size := b.Side * b.Side * Channels
-	transform := b.view.Images
-	for i := lo; i < hi; i++ {
-		out := b.Pixels[i*size:][:size]
-		w := b.window(i)
-		image := b.set.Images[w.Image]
-		if transform.Raw != nil {
-			image = slices.Clone(image)
-			transform.Raw(image, b.Side, b.key(i).For("transform").Rand())
-		}
-		b.place(out, image, w.Right, w.Down, w.Flip)
-		if transform.Normalized != nil {
-			transform.Normalized(out, b.Side)
-		}
+func (b *Batch) fillImage(i int) error {
+	image, err := b.image(i)
+	if err != nil {
+		return err
 	}
+	transform := b.view.Images
+	if transform.Raw != nil {
+		image = slices.Clone(image)
+		transform.Raw(image, b.Side, b.key(i).For("transform").Rand())
+	}
+	size := b.Side * b.Side * Channels
+	out, w := b.Pixels[i*size:][:size], b.window(i)
+	b.place(out, image, w.Right, w.Down, w.Flip)
+	if transform.Normalized != nil {
+		transform.Normalized(out, b.Side)
+	}
+	return nil
 }
 
 // place writes the window of image whose corner is at (right, down), with black beyond the image.

@@ -72,3 +72,16 @@ func TestABatchTransformGetsTheAugmentedImages(t *testing.T) {
 		t.Error("swapping two images is not the same as loading them in the other order")
 	}
 }
+
+func TestABatchTransformGetsEachProcessedImage(t *testing.T) {
+	set := &vision.Set{Side: 8, Crop: true}
+	for _, level := range []byte{0, 255} {
+		set.Images = append(set.Images, slices.Repeat([]byte{level}, 8*8*3))
+	}
+	batch := set.Through(vision.Processor{Side: 4, Std: [3]float64{1, 1, 1}}).NewBatch().(*vision.Batch)
+	overwrite := func(images [][]float32) { copy(images[0], images[1]) }
+	batch.Load([]int{0, 1}, data.View{Augment: true, Images: data.ImageTransform{Batch: overwrite}})
+	if want := slices.Repeat([]float32{1}, 2*4*4*3); !slices.Equal(batch.Pixels, want) {
+		t.Errorf("the pixels are %v, and not those of two white images", batch.Pixels)
+	}
+}

@@ -15,9 +15,6 @@ import (
 	"github.com/curbench-go/curbench/internal/reader/archive"
 )
 
-// Pixels returns an image's bytes, which instance noise depends on.
-func (s *Set) Pixels(row int) ([]byte, error) { return s.Images[row], nil }
-
 // cifar10Confusions are those of Patrini et al., CVPR 2017: bird → airplane, cat ↔ dog, deer → horse
 // and truck → automobile.
 var cifar10Confusions = []int{0, 1, 0, 5, 7, 3, 6, 7, 8, 1}

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/curbench-go/curbench/internal/describe"
-	"github.com/curbench-go/curbench/internal/formats/photos"
+	"github.com/curbench-go/curbench/internal/engine/device"
 )
 
 // FixedFeatures cuts each image into a grid, and gives each cell its mean colour and a histogram of the
@@ -14,7 +14,10 @@ func (s *Set) FixedFeatures([]int) describe.Features {
 	const cells = grid * grid
 	side := s.Side
 	return describe.ByRow("colours and edges", cells*(directions+Channels), func(vector []float32, row int) {
-		pixels := s.Images[row]
+		pixels, err := s.Pixels(row)
+		if err != nil {
+			panic(device.Failure{Err: err})
+		}
 		at := func(y, x int) []byte {
 			y, x = min(max(y, 0), side-1), min(max(x, 0), side-1)
 			return pixels[(y*side+x)*Channels:][:Channels]
@@ -51,14 +54,3 @@ func (s *Set) FixedFeatures([]int) describe.Features {
 
 // colourScale leaves the colours about a quarter of the variance of photographs' features.
 const colourScale = 8
-
-// Surface is that of the same images as photos.
-func (s *Set) Surface(rows []int) describe.Surface { return s.Resized(0).(*photos.Set).Surface(rows) }
-
-// Previews are those of the same images as photos.
-func (s *Set) Previews(rows []int, each describe.Each) ([]describe.Preview, error) {
-	return s.Resized(0).(*photos.Set).Previews(rows, each)
-}
-
-// MostPreviews is that of photos.
-func (*Set) MostPreviews() int { return new(photos.Set).MostPreviews() }

@@ -11,8 +11,6 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/codec/imagefile"
-	"github.com/curbench-go/curbench/internal/formats/photos"
-	"github.com/curbench-go/curbench/internal/formats/reading"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/reader/userfiles"
 )
@@ -33,7 +31,7 @@ type imageFile struct {
 	failure     error
 
 	// streamed is what is kept of it in place of pixels.
-	streamed photos.File
+	streamed surveyedFile
 }
 
 // fileReader decodes a user's images into a Set.
@@ -94,7 +92,7 @@ func (r *fileReader) rescale(ctx context.Context, files []*imageFile) error {
 		return r.decodeEach(ctx, "scaling images", files)
 	}
 	for _, file := range files {
-		file.streamed.Scale = r.set.scale
+		file.streamed.scale = r.set.scale
 	}
 	return nil
 }
@@ -108,11 +106,6 @@ func (r *fileReader) decodeEach(ctx context.Context, task string, files []*image
 }
 
 func (r *fileReader) decode(ctx context.Context, file *imageFile, content *io.SectionReader) error {
-	if reading.IsFirst(ctx) {
-		pixels, err := imagefile.ReadAsFirst(ctx, content, r.set.Side)
-		copy(file.pixels, pixels)
-		return err
-	}
 	p, err := imagefile.Read(ctx, content, r.set.Side, r.set.scale)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/vision"
-	"github.com/curbench-go/curbench/internal/formats/reading"
+	"github.com/curbench-go/curbench/internal/codec/imagefile"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 )
 
@@ -39,15 +40,6 @@ func floatTIFF(value float32) string {
 func load(t *testing.T, files map[string]string) *data.Dataset {
 	t.Helper()
 	d, err := testenv.LoadPath(t, testenv.Folder(t, files), data.Options{})
-	testenv.Must(t, err)
-	return d
-}
-
-func loadAsFirst(t *testing.T, files map[string]string) *data.Dataset {
-	t.Helper()
-	name, err := data.ParseName(testenv.Folder(t, files))
-	testenv.Must(t, err)
-	d, err := name.Source.Load(reading.AsFirst(t.Context()), data.Store{}, data.Options{})
 	testenv.Must(t, err)
 	return d
 }
@@ -91,9 +83,9 @@ func TestDark16BitImagesAreScaled(t *testing.T) {
 		if !strings.Contains(d.Summary(), notice) || len(d.Warnings) > 0 {
 			t.Error(d.Summary())
 		}
-		first := loadAsFirst(t, files)
-		if first.Hash() == d.Hash() || reds(first, 2)[1] != byte((black+400)>>8) {
-			t.Errorf("an old run reads %v", reds(first, 2))
+		old := toPredict(t, []byte(`{"side": 32}`), files)
+		if reds(old, 2)[1] != byte((black+400)>>8) {
+			t.Errorf("a net that was trained without a scale reads %v", reds(old, 2))
 		}
 
 		p := toPredict(t, formOf(t, d), map[string]string{"new.png": grey16(black+40, black+400)})
@@ -113,7 +105,7 @@ func TestFull16BitImagesStayAsTheyWere(t *testing.T) {
 		"b/1.png": grey16(5000, 30000), "b/2.png": grey16(7000, 20000),
 	}
 	d := load(t, files)
-	if d.Hash() != loadAsFirst(t, files).Hash() || strings.Contains(d.Summary(), "bits") {
+	if !slices.Equal(reds(d, 2), []byte{3, 195, 3, 156, 19, 117, 27, 78}) || strings.Contains(d.Summary(), "bits") {
 		t.Error(d.Summary())
 	}
 	p := toPredict(t, formOf(t, d), map[string]string{"dark.png": grey16(0, 1000)})
@@ -190,16 +182,22 @@ func TestOldRunsReadImagesAsInTheirTraining(t *testing.T) {
 		"b/plain.tif":  string(cases["tiff RGB"].Files["raw"]),
 		"b/turned.png": string(cases["turned"].Files["PNG"]),
 	}
-	now, first := load(t, files), loadAsFirst(t, files)
+	now := load(t, files)
+	var first []byte
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		pixels, err := imagefile.ReadAsFirst(t.Context(), strings.NewReader(files[name]), 32)
+		testenv.Must(t, err)
+		first = append(first, pixels...)
+	}
 	images := func(d *data.Dataset) []byte { return slices.Concat(d.Examples.(*vision.Set).Images...) }
-	if now.Hash() == first.Hash() {
-		t.Error("the corrected images have the old identity")
+	if bytes.Equal(images(now), first) {
+		t.Error("the images are not corrected")
 	}
 	if p := toPredict(t, formOf(t, now), files); !bytes.Equal(images(p), images(now)) || len(p.Warnings) > 0 {
 		t.Errorf("a new run predicts on other pixels, or warns %q", p.Warnings)
 	}
 	p := toPredict(t, []byte(`{"side": 32}`), files)
-	if !bytes.Equal(images(p), images(first)) || !strings.Contains(fmt.Sprint(p.Warnings), "3 images stayed") {
+	if !bytes.Equal(images(p), first) || !strings.Contains(fmt.Sprint(p.Warnings), "3 images stayed") {
 		t.Errorf("an old run predicts on other pixels, or warns %q", p.Warnings)
 	}
 }

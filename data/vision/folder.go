@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/formats/reading"
 	"github.com/curbench-go/curbench/internal/reader/archive"
 	"github.com/curbench-go/curbench/internal/reader/userfiles"
 )
@@ -120,7 +119,7 @@ func (r *fileReader) readFolder(ctx context.Context) (*data.Dataset, error) {
 		return nil, err
 	}
 	if userfiles.NeedsLabels(r.Request) {
-		if files, err = r.place(ctx, files); err != nil {
+		if files, err = r.place(files); err != nil {
 			return nil, r.misplaced(err)
 		}
 		// Decoding takes long, so a wrong layout is told first.
@@ -141,7 +140,7 @@ func (r *fileReader) readFolder(ctx context.Context) (*data.Dataset, error) {
 		d.Origin = &classFolders{files: files, dataset: d}
 	}
 	if r.streams {
-		d.Examples = r.photosOf(files)
+		d.Examples = r.streamedSet(files)
 	}
 	ids := make([]string, len(files))
 	for row, file := range files {
@@ -154,12 +153,8 @@ func (r *fileReader) readFolder(ctx context.Context) (*data.Dataset, error) {
 }
 
 // place takes each image's split and class from its folders, and drops those that have none.
-func (r *fileReader) place(ctx context.Context, files []*imageFile) ([]*imageFile, error) {
-	top := treeOf(files)
-	found, err := findLayout(top)
-	if reading.IsFirst(ctx) {
-		found, err = exactLayout(top), nil
-	}
+func (r *fileReader) place(files []*imageFile) ([]*imageFile, error) {
+	found, err := findLayout(treeOf(files))
 	if err != nil {
 		return nil, err
 	}

@@ -67,30 +67,24 @@ type splitFolder struct {
 	wrappers int // above its classes
 }
 
-// exactLayout knows only splits that are called train, val, test or the like, and nothing more.
-func exactLayout(top tree) layout {
-	l := layout{splits: map[string]splitFolder{}}
-	trains := false
+// trainsByName reports whether a folder with folders in it is called train or the like, and nothing more.
+func trainsByName(top tree) bool {
 	for name, inner := range top {
-		if split := userfiles.SplitCalled(name); split != "" {
-			l.splits[name] = splitFolder{split: split}
-			trains = trains || split == userfiles.Train && len(inner) > 0
+		if userfiles.SplitCalled(name) == userfiles.Train && len(inner) > 0 {
+			return true
 		}
 	}
-	if !trains {
-		return layout{}
-	}
-	return l
+	return false
 }
 
-// findLayout also knows wrappers, and names that mention a split, such as training_set.
+// findLayout knows wrappers, and names that only mention a split, such as training_set.
 func findLayout(top tree) (l layout, err error) {
 	for top.wrapper() != "" && userfiles.SplitCalled(top.wrapper()) != userfiles.Train {
 		top = top[top.wrapper()]
 		l.wrappers++
 	}
 	names := slices.Sorted(maps.Keys(top))
-	exact := exactLayout(top).splits
+	exact := trainsByName(top)
 	l.splits = map[string]splitFolder{}
 	classes := map[string]bool{}
 	for _, name := range foldersFor(top, userfiles.Train) {
@@ -109,7 +103,7 @@ func findLayout(top tree) (l layout, err error) {
 			})
 			if shares {
 				l.splits[name] = splitFolder{split, depth}
-			} else if _, ok := exact[name]; ok {
+			} else if exact && userfiles.SplitCalled(name) != "" {
 				l.splits[name] = splitFolder{split: split}
 			}
 		}
@@ -124,7 +118,7 @@ func findLayout(top tree) (l layout, err error) {
 	}
 	heldOut := len(l.splits) > trainFolders && len(l.splits) > others
 	alike := namedAlike(names)
-	if exact != nil || trainFolders > 0 && (heldOut || alike) {
+	if exact || trainFolders > 0 && (heldOut || alike) {
 		return l, nil
 	}
 	if alike {

@@ -67,11 +67,8 @@ func TestSplitsWithoutClassesAreRefused(t *testing.T) {
 	}
 }
 
-func TestOldRunsKeepTheirClasses(t *testing.T) {
+func TestAFolderThatIsTakenForASplitIsNamed(t *testing.T) {
 	files := inFolders("training_set/,test_set/")
-	if got := fmt.Sprint(loadAsFirst(t, files).Classes); got != "[test_set training_set]" {
-		t.Errorf("an old run has the classes %s", got)
-	}
 	if summary := load(t, files).Summary(); !strings.Contains(summary, `"test_set" is test data`) {
 		t.Error(summary)
 	}

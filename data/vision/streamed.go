@@ -5,25 +5,18 @@ import (
 	"io"
 	"os"
 
-	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/codec/imagefile"
-	"github.com/curbench-go/curbench/internal/formats/photos"
 )
 
-// Resized returns the images for a pretrained net, which scales them to a side of so many pixels, or
-// with 0 to its own.
-func (s *Set) Resized(side int) data.Examples {
-	return &photos.Set{Small: s.Images, SmallSide: s.Side, Side: side, Crop: s.Crop, Flip: s.Flip, Scale: s.scale}
-}
-
-// photosOf returns the set with files in place of its images.
-func (r *fileReader) photosOf(files []*imageFile) *photos.Set {
-	set := r.set.Resized(0).(*photos.Set)
-	set.Small = nil
+// streamedSet returns the set with files in place of its images.
+func (r *fileReader) streamedSet(files []*imageFile) *Set {
+	set := *r.set
+	set.Images = nil
+	set.Pretrained = &Sizing{FromFiles: true}
 	for _, file := range files {
-		set.Files = append(set.Files, file.streamed)
+		set.files = append(set.files, file.streamed)
 	}
-	return set
+	return &set
 }
 
 // surveyEach hashes the files, and decodes only those about which that leaves a doubt. A file may be
@@ -50,9 +43,9 @@ func survey(file *imageFile) (plain bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	file.streamed = photos.File{Path: file.path, Changed: info.ModTime()}
+	file.streamed = surveyedFile{path: file.path, changed: info.ModTime()}
 	err = imagefile.WithFile(file.path, func(content *io.SectionReader) (err error) {
-		file.streamed.Sum, plain, err = imagefile.Survey(content)
+		file.streamed.sum, plain, err = imagefile.Survey(content)
 		return err
 	})
 	return plain, err
@@ -66,7 +59,7 @@ func (r *fileReader) probeEach(ctx context.Context, files []*imageFile) error {
 	memo := openMemo(r.CacheDir, r.Path)
 	var unknown []*imageFile
 	for _, file := range files {
-		if _, known := memo.depths[file.streamed.Sum]; !known {
+		if _, known := memo.depths[file.streamed.sum]; !known {
 			unknown = append(unknown, file)
 		}
 	}
@@ -83,7 +76,7 @@ func (r *fileReader) probeEach(ctx context.Context, files []*imageFile) error {
 	before := len(memo.depths)
 	for i, file := range unknown {
 		if file.failure == nil {
-			memo.depths[file.streamed.Sum] = depths[i]
+			memo.depths[file.streamed.sum] = depths[i]
 		}
 	}
 	if len(memo.depths) > before {
@@ -91,11 +84,11 @@ func (r *fileReader) probeEach(ctx context.Context, files []*imageFile) error {
 	}
 
 	for _, file := range files {
-		depth := memo.depths[file.streamed.Sum]
+		depth := memo.depths[file.streamed.sum]
 		if depth.Span != nil {
 			file.span = depth.Span
 			file.unscaled = depth.Unscaled && r.set.scale == nil
-			file.streamed.Scale = r.set.scale
+			file.streamed.scale = r.set.scale
 		}
 	}
 	return nil

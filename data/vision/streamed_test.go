@@ -17,7 +17,6 @@ import (
 	"github.com/curbench-go/curbench/data/vision"
 	"github.com/curbench-go/curbench/internal/codec/imagefile"
 	"github.com/curbench-go/curbench/internal/engine/device"
-	"github.com/curbench-go/curbench/internal/formats/photos"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/internal/testkit/testnet"
 )
@@ -40,10 +39,10 @@ func mustStream(t *testing.T, files map[string]string) *data.Dataset {
 func levelsOf(examples data.Examples, view data.View, rows ...int) (levels []float32, err error) {
 	defer device.Recover(&err)
 	const level = 1.0 / 255
-	processor := photos.Processor{Shortest: 32, Side: 32, Filter: imagefile.Bicubic, Std: [3]float64{level, level, level}}
-	batch := (&photos.Inputs{Set: examples.(*photos.Set), Processor: processor}).NewBatch()
+	processor := vision.Processor{Shortest: 32, Side: 32, Filter: imagefile.Bicubic, Std: [3]float64{level, level, level}}
+	batch := examples.(*vision.Set).Through(processor).NewBatch()
 	batch.Load(rows, view)
-	return batch.(*photos.Batch).Pixels, nil
+	return batch.(*vision.Batch).Pixels, nil
 }
 
 func fourPhotos() map[string]string {
@@ -129,10 +128,12 @@ func TestStreamedImagesOf16BitsAreScaledAsSmallOnes(t *testing.T) {
 }
 
 func TestAFileThatChangesUnderARunIsNamed(t *testing.T) {
-	d := mustStream(t, fourPhotos())
-	path := d.Examples.(*photos.Set).Files[1].Path
+	folder := testenv.Folder(t, fourPhotos())
+	d, err := stream(t, folder, "", data.Options{})
+	testenv.Must(t, err)
+	path := filepath.Join(folder, d.RowID(1))
 	testenv.Must(t, os.Chtimes(path, time.Time{}, time.Now().Add(time.Hour)))
-	_, err := levelsOf(d.Examples, data.View{}, 0, 1)
+	_, err = levelsOf(d.Examples, data.View{}, 0, 1)
 	testenv.WantError(t, err, filepath.Base(path), "has changed")
 }
 
@@ -160,9 +161,9 @@ func TestANetThatWasTrainedOnSmallImagesGetsNewOnesAsSmall(t *testing.T) {
 	testenv.Must(t, err)
 	form, err := json.Marshal(d.Examples.(data.Portable).Form())
 	testenv.Must(t, err)
-	set := toPredict(t, form, fourPhotos()).Examples.(*photos.Set)
-	if len(set.Small) != 4 || set.SmallSide != 32 || set.Side != 100 {
-		t.Errorf("%d images of %d pixels are scaled to %d", len(set.Small), set.SmallSide, set.Side)
+	set := toPredict(t, form, fourPhotos()).Examples.(*vision.Set)
+	if len(set.Images) != 4 || set.Side != 32 || set.Pretrained.Side != 100 {
+		t.Errorf("%d images of %d pixels are scaled to %d", len(set.Images), set.Side, set.Pretrained.Side)
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/text"
+	"github.com/curbench-go/curbench/data/vision"
 	"github.com/curbench-go/curbench/internal/codec/table"
-	"github.com/curbench-go/curbench/internal/formats/photos"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/reader/usertable"
 )
@@ -76,9 +76,9 @@ func defaultForImages(ctx context.Context, source *data.Source, how data.Options
 	if err != nil {
 		return Net{}, err
 	}
-	set, ok := dataset.Examples.(*photos.Set)
+	set, ok := dataset.Examples.(*vision.Set)
 	switch {
-	case !ok || set.Files == nil:
+	case !ok || !set.Pretrained.FromFiles:
 		return small, nil
 	case set.Len() <= fewPhotos:
 		return Net{Name: "facebook/dinov2-small", Frozen: true, Subject: "photos"}, nil

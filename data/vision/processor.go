@@ -1,22 +1,31 @@
-package photos
+package vision
 
 import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/codec/imagefile"
 )
 
 // Processor is how a pretrained model wants its images: resized until the shorter side has Shortest
 // pixels, cut to the square of Side in the centre, scaled to [0, 1], and normalised.
 type Processor struct {
-	Shortest int              `json:"shortest"`
-	Side     int              `json:"side"`
-	Filter   imagefile.Filter `json:"filter"`
-	Mean     [3]float64       `json:"mean"`
-	Std      [3]float64       `json:"std"`
+	Shortest int               `json:"shortest"`
+	Side     int               `json:"side"`
+	Filter   imagefile.Filter  `json:"filter"`
+	Mean     [Channels]float64 `json:"mean"`
+	Std      [Channels]float64 `json:"std"`
 	// RoundsToEven halves an odd margin as torchvision does. Transformers rounds down.
 	RoundsToEven bool `json:"rounds_to_even"`
+}
+
+// Through returns the images as a model with this processor reads them.
+func (s *Set) Through(p Processor) data.Inputs {
+	inputs := *s
+	inputs.Mean, inputs.Std = p.Mean, p.Std
+	inputs.processor = &p
+	return &inputs
 }
 
 // centre returns the processor's own cut of an image.

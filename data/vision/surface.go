@@ -1,4 +1,4 @@
-package photos
+package vision
 
 import (
 	"bytes"
@@ -17,11 +17,11 @@ const miniatureSide = 12
 
 // Surface is miniatures, so small that another size or compression of an image hardly changes them.
 func (s *Set) Surface([]int) describe.Surface {
-	const width = miniatureSide * miniatureSide * 3
+	const width = miniatureSide * miniatureSide * Channels
 	load := func(rows []int, each describe.Each) ([]float32, error) {
 		values := make([]float32, len(rows)*width)
 		return values, each(len(rows), func(i int) error {
-			pixels, err := s.Cut(rows[i], func(_, _ int) imagefile.Cut { return whole(miniatureSide) })
+			pixels, err := s.cut(rows[i], func(_, _ int) imagefile.Cut { return whole(miniatureSide) })
 			if err == nil {
 				equalise(values[i*width:][:width], pixels)
 			}
@@ -62,7 +62,7 @@ func (s *Set) Previews(rows []int, each describe.Each) ([]describe.Preview, erro
 func (s *Set) thumbnail(row int) (*describe.Thumbnail, error) {
 	const largest, largestLossless = 192, 64
 	t, side := &describe.Thumbnail{}, 0
-	pixels, err := s.Cut(row, func(width, height int) imagefile.Cut {
+	pixels, err := s.cut(row, func(width, height int) imagefile.Cut {
 		t.Width, t.Height = width, height
 		side = min(max(width, height), largest)
 		return whole(side)
