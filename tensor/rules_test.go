@@ -57,7 +57,7 @@ func TestRules(t *testing.T) {
 }
 
 func TestEveryOperationIsChecked(t *testing.T) {
-	constants := []string{"Constant", "Variable", "OneHot", "Tangent", "Detach"}
+	constants := []string{"Constant", "Variable", "OneHot", "Crop", "Tangent", "Detach"}
 	for method := range reflect.TypeFor[*tensor.Tape]().Methods() {
 		makesTensor := method.Type.NumOut() == 1 && method.Type.Out(0) == reflect.TypeFor[*tensor.Tensor]()
 		if makesTensor && !slices.Contains(append(opcheck.Operations(), constants...), method.Name) {

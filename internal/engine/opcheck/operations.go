@@ -83,6 +83,11 @@ func convolution(size, stride, pad int, relu bool) operation {
 	}
 }
 
+func convPool(d draw) ([][]int, compute) {
+	shapes, _ := convolution(3, 1, 0, false)(d)
+	return shapes, func(t tape, x []value) value { return t.ConvPool(x[0], x[1], x[2], 1, 0) }
+}
+
 func convNorm(d draw) ([][]int, compute) {
 	images := d.images()
 	channels := images[3]
@@ -142,6 +147,7 @@ var operations = map[string]operation{
 
 	"Conv 7×7": convolution(7, 2, 3, false),
 	"ConvNorm": convNorm,
+	"ConvPool": convPool,
 	"MaxPool3": onImages(tape.MaxPool3),
 	"InParts":  unary(func(t tape, x value) value { return t.InParts(x, 2, t.Tanh) }),
 
