@@ -15,6 +15,9 @@ type Format struct {
 	Domain Domain
 	// Holds reports whether a file or folder looks like its kind.
 	Holds func(path string) bool
+	// Suits, if not nil, is for files that another domain can read too. It reports whether their content is
+	// more like this domain's.
+	Suits func(path string, options Options) bool
 	Read  func(ctx context.Context, request Request) (*Dataset, error)
 }
 
@@ -88,6 +91,12 @@ func (s *Source) As(domain Domain) *Source {
 		}
 	}
 	return s
+}
+
+// Suits reports whether the source's content is like its domain's. A table's is not if it is better read As
+// Tabular.
+func (s *Source) Suits(options Options) bool {
+	return s.format == nil || s.format.Suits == nil || s.format.Suits(s.path, options)
 }
 
 // ReadUnlabelled reads examples to predict on or, with Scoring, to score. The request must have a Form.

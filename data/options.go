@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/curbench-go/curbench/internal/codec/charset"
+	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/declare/option"
 	"github.com/curbench-go/curbench/internal/declare/protocol"
 	"github.com/curbench-go/curbench/internal/message/usage"
@@ -76,7 +76,7 @@ func (o Options) Check() (Options, error) {
 	case o.Metric != "" && !slices.Contains(metric.All(), o.Metric):
 		return o, usage.Unknown("metric", string(o.Metric), metrics)
 	}
-	_, err := charset.Lookup(o.Encoding)
+	_, err := table.Encoding(o.Encoding)
 	return o, err
 }
 

@@ -39,7 +39,7 @@ func architectures() []architecture {
 		{
 			name:   "bert",
 			domain: data.Text,
-			models: []string{englishCheckpoint, multilingualCheckpoint, bertCheckpoint},
+			models: []string{hub.English, hub.Multilingual, bertCheckpoint},
 			plan:   planBERT,
 			export: textExporter("Bert", "bert", "classifier"),
 		},
@@ -121,7 +121,7 @@ func Find(name string) (*Spec, error) {
 	if strings.Contains(name, "/") {
 		return hubSpec(name, ""), nil
 	}
-	return nil, fmt.Errorf("%w, or a pretrained model's folder or name, such as %s", err, englishCheckpoint)
+	return nil, fmt.Errorf("%w, or a pretrained model's folder or name, such as %s", err, hub.English)
 }
 
 // Models lists the pretrained models that are known to work, by architecture.

@@ -11,13 +11,8 @@ import (
 	"github.com/curbench-go/curbench/data/text"
 	"github.com/curbench-go/curbench/internal/codec/tokenizer"
 	"github.com/curbench-go/curbench/internal/declare/protocol"
+	"github.com/curbench-go/curbench/internal/fetch/hub"
 	"github.com/curbench-go/curbench/internal/message/usage"
-)
-
-// The default models for text. A warning offers the second for text that a vocabulary cannot read.
-const (
-	englishCheckpoint      = "sentence-transformers/all-MiniLM-L6-v2"
-	multilingualCheckpoint = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 )
 
 // notableShare, of the examples or of their tokens, is the least loss that gets a warning.
@@ -106,11 +101,11 @@ func (t textTask) unknownWarning(tally tokenizer.Tally) []string {
 	if !notable(tally.Unknown, tally.Tokens) && !notable(tally.Unreadable, tally.Examples) {
 		return nil
 	}
-	advice := "for other languages, train with --pretrained " + multilingualCheckpoint
+	advice := "for other languages, train with --pretrained " + hub.Multilingual
 	if t.byModel {
-		advice = "for other languages, train with --net " + multilingualCheckpoint
+		advice = "for other languages, train with --net " + hub.Multilingual
 	}
-	if t.Pretrained == multilingualCheckpoint {
+	if t.Pretrained == hub.Multilingual {
 		advice = "the net gpt2 reads any script, byte by byte"
 	}
 	return []string{fmt.Sprintf("%s of the tokens are unknown to the vocabulary, and in %s of the examples "+

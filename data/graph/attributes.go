@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,24 +11,12 @@ import (
 	"github.com/curbench-go/curbench/data/tabular"
 	"github.com/curbench-go/curbench/internal/declare/limit"
 	"github.com/curbench-go/curbench/internal/message/quantity"
-	"github.com/curbench-go/curbench/internal/reader/archive"
 )
 
-// attributes is some numbers for each node.
-type attributes struct {
-	values []float32
-	width  int
-}
-
 // readAttributes reads a line of numbers for each node.
-func readAttributes(files *archive.Files, name string, nodes int) (a attributes, err error) {
-	err = eachLine(files, name, func(fields []string) error {
-		if a.width == 0 {
-			a.width = len(fields)
-		}
-		if len(fields) != a.width {
-			return fmt.Errorf("the line has %d numbers, not %d", len(fields), a.width)
-		}
+func (r *reader) readAttributes(name string, nodes int) (a matrix[float32], err error) {
+	err = r.eachLine(name, 0, func(fields []string) error {
+		a.width = len(fields)
 		if a.width > limit.Inputs {
 			return fmt.Errorf("the line has %d numbers, and the limit is %d", a.width, limit.Inputs)
 		}
@@ -40,18 +29,13 @@ func readAttributes(files *archive.Files, name string, nodes int) (a attributes,
 		}
 		return nil
 	})
-	if rows := len(a.values) / max(a.width, 1); err == nil && rows != nodes {
-		err = mismatch(files, name, rows, nodes, "nodes")
-	}
-	return a, err
+	return a, cmp.Or(err, r.expect(name, a.rows(), nodes, "nodes"))
 }
 
-func (a attributes) of(node int) []float32 { return a.values[node*a.width:][:a.width] }
-
-// setAttributes takes those of the set's nodes, in their order, and returns a note that says so.
-func (s *Set) setAttributes(a attributes) (note string) {
-	s.attributes = tabular.NewSet(a.values, a.width)
-	return "each node has " + quantity.Count(a.width, "attribute") + ", scaled on the training split"
+// setAttributes takes those of the set's nodes, in their order.
+func (r *reader) setAttributes(set *Set, values []float32, width int) {
+	set.attributes = tabular.NewSet(values, width)
+	r.note("each node has %s, scaled on the training split", quantity.Count(width, "attribute"))
 }
 
 // Fit implements data.Fitter. It scales the attributes on the nodes of some graphs.

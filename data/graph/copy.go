@@ -2,6 +2,7 @@ package graph
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -25,7 +26,7 @@ func (*tuFiles) Ending() string { return "" }
 // tuCopy numbers the graphs and nodes that are left anew. Each slice goes by the place of a line in the
 // original, from 0, and has the new number, or 0 for what is dropped.
 type tuCopy struct {
-	files                *archive.Files
+	reader
 	target               string
 	graphs, nodes, edges []int
 }
@@ -40,7 +41,7 @@ func (t *tuFiles) Copy(ctx context.Context, target string, changes relabel.Chang
 	for row, class := range changes {
 		labels[int(t.numbers[row])-1] = class
 	}
-	c := &tuCopy{files: files, target: target}
+	c := &tuCopy{reader: reader{Files: files}, target: target}
 	count := 0
 	for line := range t.graphs {
 		class, changed := labels[line]
@@ -88,7 +89,7 @@ func next(count *int, kept bool) int {
 func (c *tuCopy) renumber(name string, width int, numbers []int, lines *[]int) error {
 	count := 0
 	return c.create(name, func(out *bufio.Writer) error {
-		return eachRow(c.files, name, width, func(row []int32) error {
+		return c.eachRow(name, width, func(row []int32) error {
 			var line string
 			for i, old := range row {
 				if old < 1 || int(old) > len(numbers) {
@@ -113,7 +114,7 @@ func (c *tuCopy) renumber(name string, width int, numbers []int, lines *[]int) e
 func (c *tuCopy) filter(name string, kept []int, replaced map[int]string) error {
 	place := 0
 	err := c.create(name, func(out *bufio.Writer) error {
-		return c.files.Lines(name, func(line string) error {
+		return c.Lines(name, func(line string) error {
 			if other, ok := replaced[place]; ok {
 				line = other
 			}
@@ -124,10 +125,7 @@ func (c *tuCopy) filter(name string, kept []int, replaced map[int]string) error 
 			return nil
 		})
 	})
-	if err == nil && place != len(kept) {
-		return mismatch(c.files, name, place, len(kept), "for it to describe")
-	}
-	return err
+	return cmp.Or(err, c.expect(name, place, len(kept), "for it to describe"))
 }
 
 func (c *tuCopy) create(name string, write func(*bufio.Writer) error) error {

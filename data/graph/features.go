@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -16,51 +17,56 @@ const (
 	maxDegree     = 255
 )
 
-const degreesNote = "the nodes have no labels, so their degrees stand in"
+// setOfDegrees returns an empty set for graphs without node labels. It takes a 0 for each node, and then
+// needs labelByDegree.
+func (r *reader) setOfDegrees() *Set {
+	r.note("the nodes have no labels, so their degrees stand in")
+	set := NewSet([]int{1}, nil)
+	set.degrees = true
+	return set
+}
 
 // readFeatures gives the graphs their nodes' labels, and returns an empty set that fits them.
 func (r *tuReader) readFeatures() (*Set, error) {
 	name, skipped := r.title+nodeLabelsFile, 0
 	switch {
-	case r.files.Has(name):
+	case r.Has(name):
 		r.noteAttributes()
 	case r.isColors():
 		// Its task is to count green nodes. The first attribute marks them, and the rest are the colour.
 		name, skipped = r.title+nodeAttributesFile, 1
-		r.notes = append(r.notes, "the nodes' colours, in all attributes but the first, are their labels")
+		r.note("the nodes' colours, in all attributes but the first, are their labels")
 	default:
-		r.notes = append(r.notes, degreesNote)
+		set := r.setOfDegrees()
 		r.noteAttributes()
 		for _, g := range r.graphs {
 			g.features = make([]int32, g.size)
 		}
-		set := NewSet([]int{1}, nil)
-		set.degrees = true
 		return set, nil
 	}
 
-	rows, err := readTable(r.files, name, skipped)
-	if err != nil {
+	labels, err := r.readMatrix(name, 0)
+	if err := cmp.Or(err, r.expect(name, labels.rows(), len(r.nodes), "nodes")); err != nil {
 		return nil, err
 	}
-	if rows.count != len(r.nodes) {
-		return nil, mismatch(r.files, name, rows.count, len(r.nodes), "nodes")
+	if labels.width == skipped {
+		return nil, fmt.Errorf("%s needs more than one number on a line", r.Where(name))
 	}
 	set := NewSet(nil, nil)
-	if err := set.countFromSmallest(rows); err != nil {
-		return nil, fmt.Errorf("%s: %w", r.files.Where(name), err)
+	if err := set.countFromSmallest(labels, skipped); err != nil {
+		return nil, fmt.Errorf("%s: %w", r.Where(name), err)
 	}
 	for i, node := range r.nodes {
-		node.graph.features = append(node.graph.features, rows.row(i)...)
+		node.graph.features = append(node.graph.features, labels.row(i)[skipped:]...)
 	}
-	if rows.width > 1 {
-		r.notes = append(r.notes, fmt.Sprintf("each of a node's %d labels is one-hot", rows.width))
+	if len(set.NodeKinds) > 1 {
+		r.note("each of a node's %d labels is one-hot", len(set.NodeKinds))
 	}
 	return set, nil
 }
 
 func (r *tuReader) isColors() bool {
-	return strings.EqualFold(r.title, "COLORS-3") && r.files.Has(r.title+nodeAttributesFile)
+	return strings.EqualFold(r.title, "COLORS-3") && r.Has(r.title+nodeAttributesFile)
 }
 
 func (r *tuReader) wantsAttributes() bool {
@@ -68,8 +74,8 @@ func (r *tuReader) wantsAttributes() bool {
 }
 
 func (r *tuReader) noteAttributes() {
-	if r.files.Has(r.title+nodeAttributesFile) && !r.wantsAttributes() {
-		r.notes = append(r.notes, "node attributes are not used (--node-attributes adds them)")
+	if r.Has(r.title+nodeAttributesFile) && !r.wantsAttributes() {
+		r.note("node attributes are not used (--node-attributes adds them)")
 	}
 }
 
@@ -79,31 +85,31 @@ func (r *tuReader) addAttributes(set *Set, numbers []int32) error {
 		return usage.Errorf("the node attributes of %s give its classes away; leave out --node-attributes",
 			r.title)
 	}
-	all, err := readAttributes(r.files, r.title+nodeAttributesFile, len(r.nodes))
+	all, err := r.readAttributes(r.title+nodeAttributesFile, len(r.nodes))
 	if err != nil {
 		return err
 	}
 	// The file need not keep a graph's nodes together, and the set does.
 	for i, node := range r.nodes {
-		node.graph.attributes = append(node.graph.attributes, all.of(i)...)
+		node.graph.attributes = append(node.graph.attributes, all.row(i)...)
 	}
 	all.values = all.values[:0]
 	for _, number := range numbers {
 		all.values = append(all.values, r.graphs[number].attributes...)
 	}
-	r.notes = append(r.notes, set.setAttributes(all))
+	r.setAttributes(set, all.values, all.width)
 	return nil
 }
 
 // countFromSmallest has each column's labels count from 0, as PyG does, and fits the set to them.
-func (s *Set) countFromSmallest(labels table) error {
+func (s *Set) countFromSmallest(labels matrix[int32], skipped int) error {
 	var span int64
-	for column := range labels.width {
+	for column := skipped; column < labels.width; column++ {
 		low, high := int32(math.MaxInt32), int32(math.MinInt32)
-		for i := range labels.count {
+		for i := range labels.rows() {
 			low, high = min(low, labels.row(i)[column]), max(high, labels.row(i)[column])
 		}
-		for i := range labels.count {
+		for i := range labels.rows() {
 			labels.row(i)[column] -= low
 		}
 		s.firstLabels = append(s.firstLabels, low)

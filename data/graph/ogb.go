@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -34,13 +35,14 @@ func init() {
 		Folders: []string{"hiv", "ogbg_molhiv", "dataset/ogbg_molhiv"},
 		Marker:  ogbNodeCounts + ".csv.gz",
 	}
-	read := func(_ context.Context, files *archive.Files, request data.Request) (*data.Dataset, error) {
-		d, err := (&ogbReader{files: files, request: request, molecular: true}).read()
+	read := func(r reader) (*data.Dataset, error) {
+		d, err := (&ogbReader{reader: r, molecular: true}).read()
 		if err == nil {
 			d.Notes = nil
 		}
 		return d, err
 	}
+	readWith := named(spec, 1049163, 2*1129688, read)
 	data.Register(data.Source{
 		Name:    "molhiv",
 		Aliases: []string{"ogbg-molhiv"},
@@ -49,17 +51,16 @@ func init() {
 		Status:  data.Official,
 		Sizes:   data.Sizes{Train: 32901, Valid: 4113, Test: 4113},
 		Classes: 2,
-		Read:    reader(spec, 1049163, 2*1129688, read).plain,
+		Read: func(ctx context.Context, store data.Store) (*data.Dataset, error) {
+			return readWith(ctx, data.Request{Store: store})
+		},
 	})
 }
 
 // ogbReader reads OGB's format, in which graphs count from 0, nodes count from 0 in each graph, and an
 // edge is listed once.
 type ogbReader struct {
-	files   *archive.Files
-	request data.Request
-	// trained, if not nil, is what a net expects that is to predict on the graphs.
-	trained   *form
+	reader
 	molecular bool
 	names     ogbNames
 
@@ -67,33 +68,34 @@ type ogbReader struct {
 	nodeCounts, edgeCounts []int32
 	labels                 []string
 	rows                   []int
-
-	notes, warnings []string
 }
 
 // readOGB reads a user's own folder.
-func readOGB(files *archive.Files, request data.Request, trained *form) (*data.Dataset, error) {
-	r := &ogbReader{files: files, request: request, trained: trained}
+func readOGB(from reader) (*data.Dataset, error) {
+	r := &ogbReader{reader: from}
 	r.molecular = r.looksMolecular()
-	if request.Options.NodeAttributes && (r.molecular || !files.Has(r.file(ogbNodeFeatures))) {
+	if r.request.Options.NodeAttributes && (r.molecular || !r.Has(r.file(ogbNodeFeatures))) {
 		return nil, usage.Errorf("--node-attributes is for nodes with numbers, and %s has none; a set in "+
-			"OGB's format needs no flag", files.Path)
+			"OGB's format needs no flag", r.Path)
 	}
 	return r.read()
 }
 
 func (r *ogbReader) file(stem string) string {
-	if !r.files.Has(stem+".csv.gz") && r.files.Has(stem+".csv") {
+	if !r.Has(stem+".csv.gz") && r.Has(stem+".csv") {
 		return stem + ".csv"
 	}
 	return stem + ".csv.gz"
 }
 
-func (r *ogbReader) read() (d *data.Dataset, err error) {
-	if r.nodeCounts, err = r.readCounts(ogbNodeCounts, -1); err != nil {
+func (r *ogbReader) read() (*data.Dataset, error) {
+	const most = 1 << 30
+	nodeCounts, err := r.readMatrix(r.file(ogbNodeCounts), 1, most)
+	if err != nil {
 		return nil, err
 	}
-	if r.edgeCounts, err = r.readCounts(ogbEdgeCounts, len(r.nodeCounts)); err != nil {
+	r.nodeCounts = nodeCounts.values
+	if r.edgeCounts, err = r.readFeatures(ogbEdgeCounts, []int{most}, len(r.nodeCounts), "graphs"); err != nil {
 		return nil, err
 	}
 	if err := r.readNames(); err != nil {
@@ -106,37 +108,27 @@ func (r *ogbReader) read() (d *data.Dataset, err error) {
 	}
 	kept := r.keep()
 	if len(kept) == 0 {
-		return nil, fmt.Errorf("%s has no graph with nodes and a label", r.files.Path)
+		return nil, fmt.Errorf("%s has no graph with nodes and a label", r.Path)
 	}
 	set, err := r.readGraphs()
 	if err != nil {
 		return nil, err
 	}
 
-	d = &data.Dataset{Examples: set}
-	if r.labels != nil {
-		if d, err = r.classify(set, kept); err != nil {
-			return nil, err
-		}
+	d, err := r.classify(set, kept)
+	if err != nil {
+		return nil, err
 	}
-	d.Status = "" // the source knows it
 	names := r.names
 	d.ID = func(row int) string { return names.id(kept[row]) }
-	d.Notes = append(d.Notes, r.notes...)
-	d.Warnings = append(d.Warnings, r.warnings...)
-	return d, nil
-}
-
-// readCounts reads a number for each graph.
-func (r *ogbReader) readCounts(stem string, graphs int) ([]int32, error) {
-	return readFeatures(r.files, r.file(stem), []int{1 << 30}, graphs, "graphs")
+	return r.finish(d), nil
 }
 
 // readLabels counts a line of nan, or of pandas' "", as a graph without a label.
 func (r *ogbReader) readLabels() error {
 	name := r.file(ogbLabels)
 	r.labels = []string{}
-	err := r.files.Lines(name, func(line string) error {
+	err := r.Lines(name, func(line string) error {
 		if tasks := strings.Count(line, ",") + 1; tasks > 1 {
 			return fmt.Errorf("the graph has %d labels, and sets with several tasks are not supported; "+
 				"keep one column", tasks)
@@ -157,10 +149,7 @@ func (r *ogbReader) readLabels() error {
 		}
 		return nil
 	})
-	if err == nil && len(r.labels) != len(r.nodeCounts) {
-		err = mismatch(r.files, name, len(r.labels), len(r.nodeCounts), "graphs")
-	}
-	return err
+	return cmp.Or(err, r.expect(name, len(r.labels), len(r.nodeCounts), "graphs"))
 }
 
 // keep gives a row to each graph that can be used, and returns those graphs.
@@ -187,13 +176,16 @@ func (r *ogbReader) keep() (kept []int) {
 
 // classify gives the graphs their classes and splits, and the metric that OGB has for so many classes.
 func (r *ogbReader) classify(set *Set, kept []int) (*data.Dataset, error) {
+	if r.labels == nil {
+		return r.dataset(set, nil, "")
+	}
 	names := make([]string, len(kept))
 	for row, g := range kept {
 		names[row] = r.labels[g]
 	}
-	d, err := userfiles.NewDataset(r.request, set, names, nil)
+	d, err := r.dataset(set, names, r.file(ogbLabels))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", r.files.Where(r.file(ogbLabels)), err)
+		return nil, err
 	}
 	if len(d.Classes) == 2 {
 		d.Metric = metric.ROCAUC
@@ -209,7 +201,7 @@ func (r *ogbReader) classify(set *Set, kept []int) (*data.Dataset, error) {
 func (r *ogbReader) splitFolder() (string, error) {
 	const usual = "split/scaffold"
 	var folders []string
-	found, _ := fs.Glob(r.files, "split/*/train.csv*")
+	found, _ := fs.Glob(r.FS, "split/*/train.csv*")
 	for _, name := range found {
 		folders = append(folders, path.Dir(name))
 	}
@@ -220,10 +212,10 @@ func (r *ogbReader) splitFolder() (string, error) {
 	case len(folders) == 1:
 		return folders[0], nil
 	case len(folders) > 1:
-		return "", fmt.Errorf("%s has the splits %q; keep one", r.files.Path, folders)
-	case r.files.Has("split"):
+		return "", fmt.Errorf("%s has the splits %q; keep one", r.Path, folders)
+	case r.Has("split"):
 		r.warnings = append(r.warnings, "the set's own split is not used, since no folder in "+
-			r.files.Where("split")+" has a train.csv.gz")
+			r.Where("split")+" has a train.csv.gz")
 	}
 	return "", nil
 }
@@ -231,7 +223,7 @@ func (r *ogbReader) splitFolder() (string, error) {
 func (r *ogbReader) readSplit(folder string, d *data.Dataset) (err error) {
 	listed := make([]bool, len(r.rows))
 	readPart := func(part string) (rows []int, err error) {
-		err = eachRow(r.files, r.file(folder+"/"+part), 1, func(row []int32) error {
+		err = r.eachRow(r.file(folder+"/"+part), 1, func(row []int32) error {
 			g := int(row[0])
 			if g < 0 || g >= len(listed) || listed[g] {
 				return fmt.Errorf("graph %d does not exist, or is listed twice", g)
@@ -244,7 +236,7 @@ func (r *ogbReader) readSplit(folder string, d *data.Dataset) (err error) {
 		})
 		return rows, err
 	}
-	r.notes = append(r.notes, "the split is that in "+folder)
+	r.note("the split is that in %s", folder)
 	if d.Train, err = readPart(userfiles.Train); err != nil {
 		return err
 	}

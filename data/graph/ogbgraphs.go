@@ -1,12 +1,11 @@
 package graph
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
-
-	"github.com/curbench-go/curbench/internal/reader/archive"
 )
 
 // The number of values of each feature that OGB gives an atom and a bond.
@@ -33,8 +32,8 @@ func (r *ogbReader) startsWithIntegers(stem string, count int) (so bool) {
 		return err != nil
 	}
 	// A fault in the file shows when it is read in earnest.
-	_ = eachLine(r.files, r.file(stem), func(fields []string) error {
-		so = len(fields) == count && !slices.ContainsFunc(fields, isOther)
+	_ = r.eachLine(r.file(stem), count, func(fields []string) error {
+		so = !slices.ContainsFunc(fields, isOther)
 		return errors.New("one line is enough")
 	})
 	return so
@@ -48,15 +47,15 @@ func (r *ogbReader) readGraphs() (*Set, error) {
 }
 
 func (r *ogbReader) readMolecules() (*Set, error) {
-	atoms, err := readFeatures(r.files, r.file(ogbNodeFeatures), atomKinds, sum(r.nodeCounts), "atoms")
+	atoms, err := r.readFeatures(ogbNodeFeatures, atomKinds, sum(r.nodeCounts), "atoms")
 	if err != nil {
 		return nil, err
 	}
-	bonds, err := readFeatures(r.files, r.file(ogbEdgeFeatures), bondKinds, sum(r.edgeCounts), "bonds")
+	bonds, err := r.readFeatures(ogbEdgeFeatures, bondKinds, sum(r.edgeCounts), "bonds")
 	if err != nil {
 		return nil, err
 	}
-	r.notes = append(r.notes, "molecules, with OGB's features of atoms and bonds")
+	r.note("molecules, with OGB's features of atoms and bonds")
 	set := NewSet(atomKinds, bondKinds)
 	return set, r.addGraphs(set, atoms, bonds)
 }
@@ -65,35 +64,33 @@ func (r *ogbReader) readMolecules() (*Set, error) {
 func (r *ogbReader) readPlain() (*Set, error) {
 	nodes := sum(r.nodeCounts)
 	name := r.file(ogbNodeFeatures)
-	var all attributes
-	if r.files.Has(name) && (r.trained == nil || r.trained.Attributes != nil) {
+	var all matrix[float32]
+	if r.Has(name) && (r.trained == nil || r.trained.Attributes != nil) {
 		var err error
-		if all, err = readAttributes(r.files, name, nodes); err != nil {
+		if all, err = r.readAttributes(name, nodes); err != nil {
 			return nil, err
 		}
 	} else if nodes > maxBareNodes {
 		return nil, fmt.Errorf("%s counts %d nodes, and the limit is %d",
-			r.files.Where(r.file(ogbNodeCounts)), nodes, maxBareNodes)
+			r.Where(r.file(ogbNodeCounts)), nodes, maxBareNodes)
 	}
 
-	set := NewSet([]int{1}, nil)
-	set.degrees = true
+	set := r.setOfDegrees()
 	if err := r.addGraphs(set, make([]int32, nodes), nil); err != nil {
 		return nil, err
 	}
 	set.labelByDegree()
-	r.notes = append(r.notes, degreesNote)
 	if all.width > 0 {
-		r.notes = append(r.notes, set.setAttributes(r.ofKept(all)))
+		r.setAttributes(set, r.ofKept(all), all.width)
 	}
-	if r.files.Has(r.file(ogbEdgeFeatures)) {
-		r.notes = append(r.notes, "edge features are not used")
+	if r.Has(r.file(ogbEdgeFeatures)) {
+		r.note("edge features are not used")
 	}
 	return set, nil
 }
 
 // ofKept drops the attributes of the graphs that are skipped, in place.
-func (r *ogbReader) ofKept(all attributes) attributes {
+func (r *ogbReader) ofKept(all matrix[float32]) []float32 {
 	kept, rest := all.values[:0], all.values
 	for g, nodes := range r.nodeCounts {
 		size := int(nodes) * all.width
@@ -102,7 +99,7 @@ func (r *ogbReader) ofKept(all attributes) attributes {
 		}
 		rest = rest[size:]
 	}
-	return attributes{kept, all.width}
+	return kept
 }
 
 // addGraphs takes the features of one node after another, and those of the edges.
@@ -126,7 +123,7 @@ func (r *ogbReader) addGraphs(set *Set, nodeFeatures, edgeFeatures []int32) erro
 		size := int(nodes) * len(set.NodeKinds)
 		if r.rows[g] >= 0 {
 			if err := set.Add(nodeFeatures[:size], edges); err != nil {
-				return fmt.Errorf("%s, graph %d: %w", r.files.Where(r.file(ogbNodeCounts)), g, err)
+				return fmt.Errorf("%s, graph %d: %w", r.Where(r.file(ogbNodeCounts)), g, err)
 			}
 		}
 		nodeFeatures = nodeFeatures[size:]
@@ -138,7 +135,7 @@ func (r *ogbReader) addGraphs(set *Set, nodeFeatures, edgeFeatures []int32) erro
 func (r *ogbReader) readEnds() (ends []int32, err error) {
 	name, total := r.file(ogbEdges), sum(r.edgeCounts)
 	graph, left := -1, int32(0)
-	err = eachRow(r.files, name, 2, func(row []int32) error {
+	err = r.eachRow(name, 2, func(row []int32) error {
 		if len(ends) == 2*total {
 			return fmt.Errorf("there are only %d edges", total)
 		}
@@ -155,10 +152,7 @@ func (r *ogbReader) readEnds() (ends []int32, err error) {
 		left--
 		return nil
 	})
-	if err == nil && len(ends) != 2*total {
-		err = mismatch(r.files, name, len(ends)/2, total, "edges")
-	}
-	return ends, err
+	return ends, cmp.Or(err, r.expect(name, len(ends)/2, total, "edges"))
 }
 
 func sum(counts []int32) (total int) {
@@ -168,19 +162,8 @@ func sum(counts []int32) (total int) {
 	return total
 }
 
-// readFeatures reads rows whose values lie below kinds. Unless rows is negative, there must be so many.
-func readFeatures(files *archive.Files, name string, kinds []int, rows int, what string) (values []int32, err error) {
-	err = eachRow(files, name, len(kinds), func(row []int32) error {
-		for i, value := range row {
-			if value < 0 || int(value) >= kinds[i] {
-				return fmt.Errorf("column %d is %d, not from 0 to %d", i+1, value, kinds[i]-1)
-			}
-		}
-		values = append(values, row...)
-		return nil
-	})
-	if err == nil && rows >= 0 && len(values) != rows*len(kinds) {
-		err = mismatch(files, name, len(values)/len(kinds), rows, what)
-	}
-	return values, err
+// readFeatures reads a row for each of some things, whose values lie below kinds.
+func (r *ogbReader) readFeatures(stem string, kinds []int, rows int, things string) ([]int32, error) {
+	m, err := r.readMatrix(r.file(stem), len(kinds), kinds...)
+	return m.values, cmp.Or(err, r.expect(r.file(stem), m.rows(), rows, things))
 }

@@ -17,17 +17,17 @@ type ogbNames struct {
 }
 
 func (r *ogbReader) readNames() error {
-	if !r.files.Has(ogbNamesFile) {
+	if !r.Has(ogbNamesFile) {
 		return nil
 	}
-	return r.files.Stream(ogbNamesFile, func(content io.Reader) error {
+	return r.Stream(ogbNamesFile, func(content io.Reader) error {
 		if err := json.NewDecoder(content).Decode(&r.names); err != nil {
-			return fmt.Errorf("%s: %w", r.files.Where(ogbNamesFile), err)
+			return fmt.Errorf("%s: %w", r.Where(ogbNamesFile), err)
 		}
-		if r.names.IDs != nil && len(r.names.IDs) != len(r.nodeCounts) {
-			return mismatch(r.files, ogbNamesFile, len(r.names.IDs), len(r.nodeCounts), "graphs")
+		if r.names.IDs == nil {
+			return nil
 		}
-		return nil
+		return r.expect(ogbNamesFile, len(r.names.IDs), len(r.nodeCounts), "graphs")
 	})
 }
 

@@ -12,12 +12,15 @@ import (
 )
 
 func init() {
-	registerTU("mutag", "MUTAG", data.Sizes{Train: 150, Valid: 19, Test: 19}, 3371, 7442,
-		"c419bdc853c367d2d83da4973c45100954ae15e10f5ae2cddde6ca431f8207f6")
-	registerTU("proteins", "PROTEINS", data.Sizes{Train: 890, Valid: 111, Test: 112}, 43471, 162088,
-		"2da8de15284b88edabca2888ce5444d62f364ed41159260977088c4e53d4d848")
-	registerTU("nci1", "NCI1", data.Sizes{Train: 3288, Valid: 411, Test: 411}, 122747, 265506,
-		"10e1458f3bd9224f14e6d7627e74dcfd13e48d376d73935e7bd2900590ef1d82")
+	official := func(train, valid, test int) data.Source {
+		return data.Source{Status: data.Official, Sizes: data.Sizes{Train: train, Valid: valid, Test: test}, Classes: 2}
+	}
+	registerTU("MUTAG", "c419bdc853c367d2d83da4973c45100954ae15e10f5ae2cddde6ca431f8207f6",
+		3371, 7442, official(150, 19, 19))
+	registerTU("PROTEINS", "2da8de15284b88edabca2888ce5444d62f364ed41159260977088c4e53d4d848",
+		43471, 162088, official(890, 111, 112))
+	registerTU("NCI1", "10e1458f3bd9224f14e6d7627e74dcfd13e48d376d73935e7bd2900590ef1d82",
+		122747, 265506, official(3288, 411, 411))
 
 	titles := strings.Fields(otherTitles)
 	for title := range strings.FieldsSeq("MCF-7 MOLT-4 NCI-H23 OVCAR-8 P388 PC-3 SF-295 SN12C SW-620 UACC257 Yeast") {
@@ -27,18 +30,7 @@ func init() {
 		titles = append(titles, "Tox21_"+assay+"_training", "Tox21_"+assay+"_testing", "Tox21_"+assay+"_evaluation")
 	}
 	for _, title := range titles {
-		var read namedReader = func(ctx context.Context, request data.Request) (*data.Dataset, error) {
-			files, err := tuSpec(title, "").Open(ctx, request.Store)
-			if err != nil {
-				return nil, err
-			}
-			defer files.Close()
-			return readTU(files, title, request, nil)
-		}
-		data.Register(data.Source{
-			Name: strings.ToLower(title), Domain: data.Graph, Metric: metric.Accuracy, Unlisted: true,
-			Read: read.plain, ReadWith: read,
-		})
+		registerTU(title, "", 0, 0, data.Source{Unlisted: true})
 	}
 	data.RegisterFormat(data.Format{Domain: data.Graph, Holds: holdsGraphs, Read: readPath})
 }
@@ -71,66 +63,59 @@ func ogbAt(path string) *archive.Files {
 }
 
 func readPath(_ context.Context, request data.Request) (_ *data.Dataset, err error) {
-	var trained *form
+	r := reader{request: request}
 	if request.Form != nil {
-		if trained, err = parseForm(request.Form); err != nil {
+		if r.trained, err = parseForm(request.Form); err != nil {
 			return nil, err
 		}
 	}
-	if files := ogbAt(request.Path); files != nil {
-		defer files.Close()
-		return readOGB(files, request, trained)
+	if r.Files = ogbAt(request.Path); r.Files != nil {
+		defer r.Close()
+		return readOGB(r)
 	}
-	files, title, err := archive.OpenAt(request.Path, edgesFile)
-	if err != nil {
+	var title string
+	if r.Files, title, err = archive.OpenAt(request.Path, edgesFile); err != nil {
 		return nil, fmt.Errorf("%w; a zip is read as a TUDataset, or in OGB's format if it has %s.csv.gz, "+
 			"so unpack one of images or tables", err, ogbNodeCounts)
 	}
-	defer files.Close()
-	return readTU(files, title, request, trained)
+	defer r.Close()
+	return (&tuReader{reader: r, title: title}).read()
 }
 
-func tuSpec(title, sha256 string) archive.Spec {
-	return archive.Spec{
-		Remote: archive.Remote{URL: "https://www.chrsmrrs.com/graphkerneldatasets/" + title + ".zip", SHA256: sha256},
-		Group:  "tu", Folders: []string{title, "TUDataset/" + title}, Marker: title + edgesFile,
+// registerTU completes the source. Without a checksum, the numbers of nodes and edges are 0 for unknown.
+func registerTU(title, sha256 string, nodes, edges int, source data.Source) {
+	spec := archive.Spec{
+		Remote:  archive.Remote{URL: "https://www.chrsmrrs.com/graphkerneldatasets/" + title + ".zip", SHA256: sha256},
+		Group:   "tu",
+		Folders: []string{title, "TUDataset/" + title},
+		Marker:  title + edgesFile,
 	}
-}
-
-func registerTU(name, title string, sizes data.Sizes, nodes, edges int, sha256 string) {
-	readFiles := func(_ context.Context, files *archive.Files, request data.Request) (*data.Dataset, error) {
-		return readTU(files, title, request, nil)
-	}
-	read := reader(tuSpec(title, sha256), nodes, edges, readFiles)
-	data.Register(data.Source{
-		Name: name, Domain: data.Graph, Metric: metric.Accuracy, Status: data.Official, Sizes: sizes, Classes: 2,
-		Read: read.plain, ReadWith: read,
+	source.Name = strings.ToLower(title)
+	source.Domain = data.Graph
+	source.Metric = metric.Accuracy
+	source.ReadWith = named(spec, nodes, edges, func(r reader) (*data.Dataset, error) {
+		return (&tuReader{reader: r, title: title}).read()
 	})
+	data.Register(source)
 }
 
-type filesReader func(context.Context, *archive.Files, data.Request) (*data.Dataset, error)
-
-// namedReader is a Source's ReadWith.
-type namedReader func(context.Context, data.Request) (*data.Dataset, error)
-
-// plain is a Source's Read.
-func (read namedReader) plain(ctx context.Context, store data.Store) (*data.Dataset, error) {
-	return read(ctx, data.Request{Store: store})
-}
-
-// reader opens and reads a dataset, which is partial unless it has the given numbers of nodes and edges.
-func reader(spec archive.Spec, nodes, edges int, read filesReader) namedReader {
+// named opens and reads a dataset, which is partial unless it has the given numbers of nodes and edges.
+func named(
+	spec archive.Spec,
+	nodes, edges int,
+	read func(reader) (*data.Dataset, error),
+) func(context.Context, data.Request) (*data.Dataset, error) {
 	return func(ctx context.Context, request data.Request) (*data.Dataset, error) {
 		files, err := spec.Open(ctx, request.Store)
 		if err != nil {
 			return nil, err
 		}
 		defer files.Close()
-		d, err := read(ctx, files, request)
+		d, err := read(reader{Files: files, request: request})
 		if err != nil {
 			return nil, err
 		}
-		if set := d.Examples.(*Set); len(set.firstEdge)-1 != nodes || len(set.source) != edges {
+		if set := d.Examples.(*Set); nodes > 0 && (len(set.firstEdge)-1 != nodes || len(set.source) != edges) {
 			d.Status = data.Partial
 		}
 		return d, nil

@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/reader/archive"
 	"github.com/curbench-go/curbench/internal/reader/userfiles"
 )
 
@@ -23,18 +22,13 @@ const (
 
 // tuReader reads the TUDataset format, in which graphs and nodes count from 1 through the whole set.
 type tuReader struct {
-	files   *archive.Files
-	title   string
-	request data.Request
-	// trained, if not nil, is what a net expects that is to predict on the graphs.
-	trained *form
+	reader
+	title string
 
 	labelsFile string
 	labels     []int32 // by a graph's number less 1
 	graphs     map[int32]*tuGraph
 	nodes      []tuNode
-
-	notes, warnings []string
 }
 
 type tuGraph struct {
@@ -51,9 +45,9 @@ type tuNode struct {
 	place int32 // within it
 }
 
-func readTU(files *archive.Files, title string, request data.Request, trained *form) (*data.Dataset, error) {
-	r := &tuReader{files: files, title: title, request: request, trained: trained, graphs: map[int32]*tuGraph{}}
-	if userfiles.NeedsLabels(request) {
+func (r *tuReader) read() (*data.Dataset, error) {
+	r.graphs = map[int32]*tuGraph{}
+	if userfiles.NeedsLabels(r.request) {
 		if err := r.readGraphLabels(); err != nil {
 			return nil, err
 		}
@@ -71,7 +65,7 @@ func readTU(files *archive.Files, title string, request data.Request, trained *f
 	numbers := slices.Sorted(maps.Keys(r.graphs))
 	for _, number := range numbers {
 		if err := set.Add(r.graphs[number].features, r.graphs[number].edges); err != nil {
-			return nil, fmt.Errorf("%s, graph %d: %w", files.Where(title+indicatorFile), number, err)
+			return nil, fmt.Errorf("%s, graph %d: %w", r.Where(r.title+indicatorFile), number, err)
 		}
 	}
 	r.settleDirections(set)
@@ -84,31 +78,43 @@ func readTU(files *archive.Files, title string, request data.Request, trained *f
 		}
 	}
 	r.countEmpty(numbers)
-	d, err := r.dataset(set, numbers)
-	if err == nil && request.Path != "" {
-		d.Origin = &tuFiles{request.Path, r.labelsFile, len(r.labels), numbers}
+
+	var labels []string
+	if r.labels != nil {
+		for _, number := range numbers {
+			labels = append(labels, strconv.Itoa(int(r.labels[number-1])))
+		}
 	}
-	return d, err
+	d, err := r.dataset(set, labels, r.labelsFile)
+	if err != nil {
+		return nil, err
+	}
+	d.ID = func(row int) string { return strconv.Itoa(int(numbers[row])) }
+	if r.request.Path != "" {
+		d.Origin = &tuFiles{r.request.Path, r.labelsFile, len(r.labels), numbers}
+	}
+	return r.finish(d), nil
 }
 
 // readGraphLabels falls back on the graphs' attributes, where COLORS-3 keeps its classes.
-func (r *tuReader) readGraphLabels() (err error) {
+func (r *tuReader) readGraphLabels() error {
 	r.labelsFile = r.title + graphLabelsFile
-	if r.files.Has(r.labelsFile) || !r.files.Has(r.title+graphAttributesFile) {
-		r.labels, err = readColumn(r.files, r.labelsFile)
-		return err
+	standIn := !r.Has(r.labelsFile) && r.Has(r.title+graphAttributesFile)
+	if standIn {
+		r.labelsFile = r.title + graphAttributesFile
+		r.note("the graphs have no labels, so their attributes are the classes")
 	}
-	r.labelsFile = r.title + graphAttributesFile
-	if r.labels, err = readColumn(r.files, r.labelsFile); err != nil {
+	labels, err := r.readMatrix(r.labelsFile, 1)
+	r.labels = labels.values
+	if err != nil && standIn {
 		return fmt.Errorf("%w; without %s each graph's attribute must be its class, "+
 			"since regression is not supported", err, r.title+graphLabelsFile)
 	}
-	r.notes = append(r.notes, "the graphs have no labels, so their attributes are the classes")
-	return nil
+	return err
 }
 
 func (r *tuReader) readNodes() error {
-	err := eachRow(r.files, r.title+indicatorFile, 1, func(row []int32) error {
+	err := r.eachRow(r.title+indicatorFile, 1, func(row []int32) error {
 		number := row[0]
 		if number < 1 {
 			return fmt.Errorf("graph %d does not exist: graphs count from 1", number)
@@ -127,13 +133,13 @@ func (r *tuReader) readNodes() error {
 		return nil
 	})
 	if err == nil && len(r.nodes) == 0 {
-		return fmt.Errorf("%s lists no node", r.files.Where(r.title+indicatorFile))
+		return fmt.Errorf("%s lists no node", r.Where(r.title+indicatorFile))
 	}
 	return err
 }
 
 func (r *tuReader) readEdges() error {
-	return eachRow(r.files, r.title+edgesFile, 2, func(row []int32) error {
+	return r.eachRow(r.title+edgesFile, 2, func(row []int32) error {
 		for _, node := range row {
 			if node < 1 || int(node) > len(r.nodes) {
 				return fmt.Errorf("the edge ends at node %d, which does not exist: the nodes are 1 to %d",
@@ -156,11 +162,10 @@ func (r *tuReader) settleDirections(set *Set) {
 	switch {
 	case oneWay == 0:
 	case oneWay < edges:
-		r.notes = append(r.notes, fmt.Sprintf(
-			"%d of the %d edges have no reverse, so the graphs are directed", oneWay, edges))
+		r.note("%d of the %d edges have no reverse, so the graphs are directed", oneWay, edges)
 	case r.trained == nil || r.trained.Undirected:
 		set.addReverses()
-		r.notes = append(r.notes, "no edge has its reverse, so each is taken to go both ways")
+		r.note("no edge has its reverse, so each is taken to go both ways")
 	default:
 		r.warnings = append(r.warnings, "no edge has its reverse, and the edges stay directed, as the run "+
 			"would have read them in training; list each both ways if they are not")
@@ -176,22 +181,4 @@ func (r *tuReader) countEmpty(numbers []int32) {
 	}
 	empty := userfiles.Counted(all-len(numbers), fmt.Sprint("graph ", first))
 	r.warnings = append(r.warnings, empty.Warning("graph", "without nodes")...)
-}
-
-func (r *tuReader) dataset(set *Set, numbers []int32) (d *data.Dataset, err error) {
-	d = &data.Dataset{Examples: set}
-	if userfiles.NeedsLabels(r.request) {
-		names := make([]string, len(numbers))
-		for row, number := range numbers {
-			names[row] = strconv.Itoa(int(r.labels[number-1]))
-		}
-		if d, err = userfiles.NewDataset(r.request, set, names, nil); err != nil {
-			return nil, fmt.Errorf("%s: %w", r.files.Where(r.labelsFile), err)
-		}
-	}
-	d.Status = "" // the source knows it
-	d.ID = func(row int) string { return strconv.Itoa(int(numbers[row])) }
-	d.Notes = append(d.Notes, r.notes...)
-	d.Warnings = append(d.Warnings, r.warnings...)
-	return d, nil
 }

@@ -191,7 +191,7 @@ func (c choice) guessLabel(s sample) (string, error) {
 func (c choice) unclear(candidates []string, width int) error {
 	doubt := "no column plainly holds the labels"
 	if len(candidates) > 0 {
-		doubt = "the labels could be in " + listed(quoted(candidates))
+		doubt = "the labels could be in " + usertable.Listed(usertable.Quoted(candidates))
 	} else if !c.numbered {
 		return nil
 	}

@@ -90,6 +90,6 @@ func TestNewRowsWithoutAHeaderNeedNoFlag(t *testing.T) {
 			wantWarnings(t, d, warnings...)
 		}
 		_, err := toPredict(t, trained, write(t, "new.csv", "Ulm,3.5\n"), data.Options{})
-		testenv.WantError(t, err, "there is no column")
+		testenv.WantError(t, err, "unknown column")
 	}
 }

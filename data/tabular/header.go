@@ -33,49 +33,33 @@ func (c choice) find(header []string) (_ usertable.Columns, err error) {
 	switch {
 	case c.trained != nil && c.numbered:
 		c.Columns, err = c.positions(header)
+	case c.scored && c.Label == "" && c.trained.Label != "" && slices.Contains(header, c.trained.Label):
+		c.Label = c.trained.Label
 	case c.scored && c.Label == "":
-		c.Label, err = c.findTrainedLabel(header)
+		c.Label, err = usertable.Usual("label", header, labelNames, c.Inputs, false)
 	case c.Inputs == nil:
 		c.Columns, err = c.findFirst(header)
 	}
 	if err != nil {
 		return c.Columns, err
 	}
-	return c.Columns, checkNames(header, c.Names())
-}
-
-// findTrainedLabel prefers the column that the net was trained with.
-func (c choice) findTrainedLabel(header []string) (string, error) {
-	if c.trained.Label != "" && slices.Contains(header, c.trained.Label) {
-		return c.trained.Label, nil
-	}
-	return usualLabel(header, c.Inputs)
-}
-
-func usualLabel(header, taken []string) (string, error) {
-	name, err := usertable.Usual(header, labelNames, taken, false)
-	if err != nil {
-		return "", fmt.Errorf("%w the label; name it with --label-column", err)
-	}
-	return name, nil
+	return c.Columns, c.Check(header)
 }
 
 func (c choice) findFirst(header []string) (_ usertable.Columns, err error) {
 	if c.Label == "" && c.numbered {
 		c.Label = header[len(header)-1]
 	} else if c.Label == "" {
-		if c.Label, err = usualLabel(header, c.Ignored); err != nil {
+		if c.Label, err = usertable.Usual("label", header, labelNames, c.Ignored, false); err != nil {
 			return c.Columns, err
 		}
 	}
 	for _, name := range append([]string{c.Label}, c.Ignored...) {
 		if !slices.Contains(header, name) {
-			return c.Columns, unknownColumn(name, header)
+			return c.Columns, usertable.UnknownColumn(name, header)
 		}
 	}
-	c.Inputs = slices.DeleteFunc(slices.Clone(header), func(name string) bool {
-		return name == c.Label || usertable.IsAside(name) || slices.Contains(c.Ignored, name)
-	})
+	c.Inputs = c.Others(header)
 	switch {
 	case slices.Contains(c.Ignored, c.Label):
 		return c.Columns, usage.Errorf("the column %q holds the labels, and cannot be ignored", c.Label)
@@ -83,31 +67,6 @@ func (c choice) findFirst(header []string) (_ usertable.Columns, err error) {
 		return c.Columns, usage.Errorf("no column is left beside the labels in %q", c.Label)
 	}
 	return c.Columns, nil
-}
-
-// checkNames refuses a header that does not have each of some names once.
-func checkNames(header, names []string) error {
-	counts := map[string]int{}
-	for _, name := range header {
-		counts[name]++
-	}
-	for _, name := range names {
-		switch {
-		case counts[name] == 0:
-			return unknownColumn(name, header)
-		case counts[name] > 1:
-			return fmt.Errorf("two columns are called %q", name)
-		}
-	}
-	return nil
-}
-
-func unknownColumn(name string, header []string) error {
-	hint := ""
-	if near := usage.Nearest(name, header); near != "" {
-		hint = fmt.Sprintf(" (is it %.40q?)", near)
-	}
-	return usage.Errorf("there is no column %q%s among %s", name, hint, listed(quoted(header)))
 }
 
 // isHeader tells a header from a title, and from a row that has the number of the label's column in a cell.

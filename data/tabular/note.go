@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/internal/message/quantity"
+	"github.com/curbench-go/curbench/internal/reader/usertable"
 )
 
 // describe says how each column was read, in the file's order.
@@ -33,29 +34,13 @@ func (c *collector) describe(columns []*column) string {
 		groups[kind] = append(groups[kind], item)
 	}
 	unused := slices.DeleteFunc(slices.Clone(c.header), func(name string) bool { return used[name] })
-	groups["no input from"] = quoted(unused)
+	groups["no input from"] = usertable.Quoted(unused)
 
 	var parts []string
 	for _, kind := range []string{"numbers from", "lists from", "categories from", "no input from"} {
 		if len(groups[kind]) > 0 {
-			parts = append(parts, kind+" "+listed(groups[kind]))
+			parts = append(parts, kind+" "+usertable.Listed(groups[kind]))
 		}
 	}
 	return strings.Join(parts, ", ")
-}
-
-func quoted(names []string) (all []string) {
-	for _, name := range names {
-		all = append(all, fmt.Sprintf("%.40q", name))
-	}
-	return all
-}
-
-// listed joins as many items as a line can bear.
-func listed(items []string) string {
-	const shown = 30
-	if len(items) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], " "), len(items)-shown)
-	}
-	return strings.Join(items, " ")
 }

@@ -68,20 +68,18 @@ func newCollector(request data.Request) (usertable.Collector, error) {
 	return c, err
 }
 
-func (c *collector) Open(path string, options table.Options) (*table.File, []table.HeaderTest, error) {
+func (c *collector) Open(path string, options table.Options) (*table.File, error) {
 	options.AllKeys = true
 	var known []table.HeaderTest
 	if c.cells == nil && !c.numbered {
 		known = c.guess(path, options)
 	}
 	options.NoHeader = c.numbered
-	tests := append(known, c.isHeader, c.HasInputs)
-	t, err := table.Open(path, options, tests...)
-	return t, tests, err
+	return table.Open(path, options, append(known, c.isHeader, c.HasInputs)...)
 }
 
 func (c *collector) HasInputs(header []string) bool {
-	return c.Inputs != nil && checkNames(header, c.Inputs) == nil
+	return c.Inputs != nil && usertable.Columns{Inputs: c.Inputs}.Check(header) == nil
 }
 
 func (c *collector) Choose(t *table.File) (usertable.Columns, error) {

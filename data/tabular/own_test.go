@@ -210,9 +210,9 @@ func TestBadTablesNameTheCause(t *testing.T) {
 		want    []string
 	}{
 		{"a,b\n1,2\n", data.Options{}, []string{"--label-column", "--no-header"}},
-		{"3,x,a\n1,3,b\n", data.Options{LabelColumn: "4"}, []string{`no column "4"`, "--no-header"}},
-		{"a,x,b\n1,3,b\n2,2,c\n", data.Options{LabelColumn: "3"}, []string{`no column "3"`, "--no-header"}},
-		{shops, data.Options{IgnoreColumns: []string{"towm"}}, []string{`"towm" (is it "town"?)`}},
+		{"3,x,a\n1,3,b\n", data.Options{LabelColumn: "4"}, []string{`unknown column "4"`, "--no-header"}},
+		{"a,x,b\n1,3,b\n2,2,c\n", data.Options{LabelColumn: "3"}, []string{`unknown column "3"`, "--no-header"}},
+		{shops, data.Options{IgnoreColumns: []string{"towm"}}, []string{`"towm" (did you mean "town"?)`}},
 		{shops, data.Options{IgnoreColumns: []string{"town", "size"}}, []string{"no column is left"}},
 		{shops, data.Options{LabelColumn: "town", IgnoreColumns: []string{"town"}}, []string{"cannot be ignored"}},
 		{shops, data.Options{TextColumns: []string{"town"}}, []string{"--text-column is for the text nets"}},
@@ -263,7 +263,7 @@ func TestNewRowsTakeTheTrainedForm(t *testing.T) {
 		wantWarnings(t, d, `did not have, and that counts as none, in 1 row (first: "5" at`)
 	}
 	_, err := toPredict(t, trained, write(t, "new.csv", "sise,doors\n1,2\n"), data.Options{})
-	testenv.WantError(t, err, `no column "size"`)
+	testenv.WantError(t, err, `unknown column "size"`)
 	_, err = toPredict(t, trained, write(t, "new.csv", "1,2,3,4\n"), data.Options{NoHeader: true})
 	testenv.WantError(t, err, "4 columns", "had 2")
 }

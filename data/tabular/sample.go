@@ -1,9 +1,6 @@
 package tabular
 
 import (
-	"errors"
-	"slices"
-
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/codec/labeltext"
 	"github.com/curbench-go/curbench/internal/codec/table"
@@ -18,7 +15,7 @@ type sample struct {
 
 // readSample returns what it could read. A fault in the file shows when it is read in earnest.
 func readSample(path string, options table.Options, tests ...table.HeaderTest) (s sample) {
-	const mostRows, mostBytes = 1000, 1 << 20
+	const mostBytes = 1 << 20
 	t, err := table.Open(path, options, tests...)
 	if err != nil {
 		return s
@@ -28,18 +25,7 @@ func readSample(path string, options table.Options, tests ...table.HeaderTest) (
 		return s
 	}
 	s.names = t.Header
-	t.Lists = len(t.Header)
-	bytes := 0
-	_ = t.Each(data.Span(0, len(t.Header)), func(fields []string, _ int) error {
-		s.rows = append(s.rows, slices.Clone(fields))
-		for _, field := range fields {
-			bytes += 1 + len(field)
-		}
-		if len(s.rows) == mostRows || bytes > mostBytes {
-			return errors.New("enough rows")
-		}
-		return nil
-	})
+	s.rows, _ = t.Sample(data.Span(0, len(t.Header)), mostBytes)
 	return s
 }
 

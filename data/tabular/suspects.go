@@ -10,6 +10,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/maths/random"
+	"github.com/curbench-go/curbench/internal/reader/usertable"
 )
 
 // sample returns enough rows to judge a column by.
@@ -41,11 +42,11 @@ func (s *Set) suspects(labels []int) (warnings []string) {
 	}
 	if ids != nil {
 		warnings = append(warnings, fmt.Sprintf("the numbers in %s look like ids; "+
-			"if they are, give --ignore-column", listed(quoted(ids))))
+			"if they are, give --ignore-column", usertable.Listed(usertable.Quoted(ids))))
 	}
 	if leaks != nil {
 		warnings = append(warnings, fmt.Sprintf("the label can be told from a single column: %s; "+
-			"if that would not be known of a new example, give --ignore-column", listed(quoted(leaks))))
+			"if that would not be known of a new example, give --ignore-column", usertable.Listed(usertable.Quoted(leaks))))
 	}
 	return warnings
 }

@@ -1,9 +1,8 @@
 package text
 
 import (
-	"errors"
-	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
@@ -14,8 +13,7 @@ import (
 
 // choice is which columns to read, by their folded names. Empty ones are yet to be found.
 type choice struct {
-	texts []string
-	label string
+	usertable.Columns
 	// trained is the text columns of the net that is to predict. Labels are then not needed, unless it
 	// is scored. trainedLabel is the column that was named for its training, if any.
 	trained      []string
@@ -25,7 +23,16 @@ type choice struct {
 	numbered bool
 }
 
-func (c choice) lacksLabel() bool { return c.label == "" && (c.trained == nil || c.scored) }
+func choiceOf(given data.Options) choice {
+	c := choice{numbered: given.NoHeader}
+	for _, name := range given.TextColumns {
+		c.Inputs = append(c.Inputs, table.Fold(name))
+	}
+	c.Label = table.Fold(given.LabelColumn)
+	return c
+}
+
+func (c choice) lacksLabel() bool { return c.Label == "" && (c.trained == nil || c.scored) }
 
 func (c choice) test(guess bool) table.HeaderTest {
 	return func(names []string) bool {
@@ -37,39 +44,28 @@ func (c choice) test(guess bool) table.HeaderTest {
 // find completes the choice from a header. With guess, the only column that is left over is the text.
 func (c choice) find(header []string, guess bool) (_ choice, err error) {
 	if c.lacksLabel() && c.trainedLabel != "" && slices.Contains(header, c.trainedLabel) {
-		c.label = c.trainedLabel
+		c.Label = c.trainedLabel
 	}
 	if c.lacksLabel() {
-		taken := slices.Concat(c.texts, c.trained)
-		if c.label, err = usertable.Usual(header, usertable.LabelNames, taken, c.numbered); err != nil {
-			return c, fmt.Errorf("%w the label; name it with --label-column", err)
+		taken := slices.Concat(c.Inputs, c.trained)
+		if c.Label, err = usertable.Usual("label", header, usertable.LabelNames, taken, c.numbered); err != nil {
+			return c, err
 		}
 	}
-	if c.texts == nil {
-		if c.texts, err = c.findTexts(header, guess); err != nil {
-			return c, fmt.Errorf("%w the text; name it with --text-column", err)
+	if c.Inputs == nil {
+		if c.Inputs, err = c.findTexts(header, guess); err != nil {
+			return c, err
 		}
 	}
-	names := c.columns().Names()
-	for i, name := range names {
-		at := slices.Index(header, name)
-		switch {
-		case at < 0:
-			return c, usage.Unknown("column", name, header)
-		case slices.Contains(header[at+1:], name):
-			return c, fmt.Errorf("two columns are called %q", name)
-		case slices.Contains(names[:i], name):
-			return c, usage.Errorf("the column %q is named twice", name)
-		case len(c.trained) > 0 && usertable.IsPosition(name) && slices.ContainsFunc(header, usertable.IsOdd):
-			// A row that has the label 1 must not pass for a header with the column 1.
-			return c, usage.Errorf("no header has the column %q; name the text's with --text-column", name)
-		}
+	if err := c.Check(header); err != nil {
+		return c, err
+	}
+	// A row that has the label 1 must not pass for a header with the column 1.
+	at := slices.IndexFunc(c.Names(), usertable.IsPosition)
+	if at >= 0 && len(c.trained) > 0 && slices.ContainsFunc(header, usertable.IsOdd) {
+		return c, usage.Errorf("no header has the column %q; name the text's with --text-column", c.Names()[at])
 	}
 	return c, nil
-}
-
-func (c choice) columns() usertable.Columns {
-	return usertable.Columns{Inputs: c.texts, Label: c.label}
 }
 
 func (c choice) findTexts(header []string, guess bool) ([]string, error) {
@@ -86,11 +82,8 @@ func (c choice) findTexts(header []string, guess bool) ([]string, error) {
 	if c.numbered && len(header) == len(c.trained) {
 		return header, nil
 	}
-	name, err := usertable.Usual(header, usertable.TextNames, []string{c.label}, c.numbered)
-	others := slices.DeleteFunc(slices.Clone(header), func(name string) bool {
-		return name == c.label || usertable.IsAside(name)
-	})
-	if err != nil && guess && c.label != "" && len(others) == 1 {
+	name, err := usertable.Usual("text", header, usertable.TextNames, []string{c.Label}, c.numbered)
+	if others := c.Others(header); err != nil && guess && c.Label != "" && len(others) == 1 {
 		return others, nil
 	}
 	return []string{name}, err
@@ -102,54 +95,40 @@ func (c choice) byContent(path string, options table.Options) (choice, error) {
 	if !c.lacksLabel() || usertable.IsPosition(c.trainedLabel) {
 		return c, nil
 	}
-	if c.texts == nil && slices.ContainsFunc(c.trained, usertable.IsPosition) {
-		c.texts = c.trained
+	if c.Inputs == nil && slices.ContainsFunc(c.trained, usertable.IsPosition) {
+		c.Inputs = c.trained
 	}
 	values, err := sampleColumns(path, options)
-	for _, name := range c.texts {
+	for _, name := range c.Inputs {
 		delete(values, name)
 	}
 	left := slices.SortedFunc(maps.Keys(values), func(a, b string) int { return len(values[a]) - len(values[b]) })
 	switch {
-	case c.texts != nil && len(left) == 1:
-		c.label = left[0]
-	case c.texts == nil && len(left) == 2 && 2*len(values[left[0]]) <= len(values[left[1]]):
-		c.label = left[0]
-		c.texts = left[1:]
+	case c.Inputs != nil && len(left) == 1:
+		c.Label = left[0]
+	case c.Inputs == nil && len(left) == 2 && 2*len(values[left[0]]) <= len(values[left[1]]):
+		c.Label = left[0]
+		c.Inputs = left[1:]
 	}
 	return c, err
 }
 
 // sampleColumns returns the distinct values in the first rows, for each column that has some.
 func sampleColumns(path string, options table.Options) (map[string]map[string]bool, error) {
-	const sample = 1000
 	t, err := table.Open(path, options)
 	if err != nil {
 		return nil, err
 	}
 	defer t.Close()
+	rows, err := t.Sample(data.Span(0, len(t.Header)), math.MaxInt)
 	values := map[string]map[string]bool{}
-	enough := errors.New("enough rows")
-	rows := 0
-	err = t.Each(data.Span(0, len(t.Header)), func(fields []string, _ int) error {
-		for column, field := range fields {
-			name := t.Header[column]
-			if field == "" {
-				continue
-			}
-			if values[name] == nil {
-				values[name] = map[string]bool{}
-			}
-			values[name][field] = true
+	for column, name := range t.Header {
+		values[name] = map[string]bool{}
+		for _, row := range rows {
+			values[name][row[column]] = true
 		}
-		rows++
-		if rows == sample {
-			return enough
-		}
-		return nil
-	})
-	if errors.Is(err, enough) {
-		err = nil
+		delete(values[name], "")
 	}
+	maps.DeleteFunc(values, func(_ string, cells map[string]bool) bool { return len(cells) == 0 })
 	return values, err
 }

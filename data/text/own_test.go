@@ -125,3 +125,31 @@ func FuzzTextRoundTrip(f *testing.F) {
 		}
 	})
 }
+
+func TestTablesOfTextsAreToldFromThoseOfColumns(t *testing.T) {
+	for _, c := range []struct {
+		name, content string
+		options       data.Options
+		texts         bool
+	}{
+		{"a.csv", "age,review,label\n3,fine,a\n", data.Options{}, true},
+		{"a.csv", "remark,label\nfine,a\n7,b\n", data.Options{}, true},
+		{"a.csv", "age,label\n3,a\n,b\n4,b\n", data.Options{}, false},
+		{"a.csv", "age,town,label\n3,Ulm,a\n", data.Options{}, false},
+		{"a.csv", "age,town,label\n3,Ulm,a\n", data.Options{TextColumns: []string{"town"}}, true},
+		{"a.csv", "age,review,label\n3,fine,a\n", data.Options{IgnoreColumns: []string{"review"}}, false},
+		{"a.csv", "3,Ulm,a\n4,Rom,b\n", data.Options{NoHeader: true}, false},
+		{"a.csv", "text,category,outcome\nx,\"['a', 'b']\",1\ny,['a'],0\n", data.Options{}, false},
+		{"a.jsonl", `{"x": [1, 2], "label": 0}`, data.Options{}, false},
+		{"a.jsonl", `{"x": "[1, 2]", "label": 0}`, data.Options{}, true},
+		// A fault is reported as one in a table of texts.
+		{"a.csv", "text,age,label\n\"open,3,a\n", data.Options{}, true},
+		{"a.csv", "r\xe9cit,age,label\nx,3,a\n", data.Options{}, true},
+	} {
+		name, err := data.ParseName(testenv.Folder(t, map[string]string{c.name: c.content}))
+		testenv.Must(t, err)
+		if got := name.Source.Suits(c.options); got != c.texts {
+			t.Errorf("%q with %v holds texts: %v", c.content, c.options, got)
+		}
+	}
+}

@@ -112,7 +112,7 @@ func TestEncodings(t *testing.T) {
 	wide, err := unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder().String(reviews)
 	testenv.Must(t, err)
 	for name, content := range map[string]string{
-		"latin-1": latin, "Latin_1": latin, "ISO-8859-1": latin, "cp1252": latin, "iso8859_15": latin, "utf-16-be": wide,
+		"latin-1": latin, "Latin-1": latin, "ISO-8859-1": latin, "cp1252": latin, "iso8859-15": latin, "utf-16be": wide,
 		"cp850":     strings.Replace(reviews, "süß", "s\x81\xe1", 1),
 		"macintosh": strings.Replace(reviews, "süß", "s\x9f\xa7", 1),
 	} {

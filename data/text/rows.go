@@ -121,11 +121,7 @@ func (b *builder) add(files *archive.Files, name, prefix string, wanted func(fie
 			}
 			return nil
 		}
-		// A copy lets go of the rest of the line, which in MNLI is most of it.
-		b.set.First = append(b.set.First, strings.Clone(texts[0]))
-		if len(texts) > 1 {
-			b.set.Second = append(b.set.Second, strings.Clone(texts[1]))
-		}
+		b.set.add(texts)
 		d.Labels = append(d.Labels, label)
 		b.prefixes = append(b.prefixes, prefix)
 		b.numbers = append(b.numbers, number)

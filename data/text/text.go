@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -28,6 +29,14 @@ type Set struct {
 	MaxTokens int
 
 	columns []string // that the texts came from
+}
+
+// add copies an example's texts, which lets go of the rest of their row.
+func (s *Set) add(texts []string) {
+	s.First = append(s.First, strings.Clone(texts[0]))
+	if len(texts) == 2 {
+		s.Second = append(s.Second, strings.Clone(texts[1]))
+	}
 }
 
 // Truncated returns the same texts with another MaxTokens.

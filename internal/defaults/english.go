@@ -12,16 +12,11 @@ import (
 	"github.com/curbench-go/curbench/internal/fetch/hub"
 )
 
-const (
-	englishModel      = "sentence-transformers/all-MiniLM-L6-v2"
-	multilingualModel = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-)
-
 // isEnglish reports whether the English model's vocabulary reads nearly all of the texts. It can spell
 // German and Russian too, in pieces, so what tells is how many words it has whole.
 func isEnglish(ctx context.Context, texts []string, store data.Store) (bool, error) {
 	const sample = 2000
-	source, err := hub.Open(ctx, englishModel, store)
+	source, err := hub.Open(ctx, hub.English, store)
 	if err != nil {
 		return false, err
 	}

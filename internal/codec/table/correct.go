@@ -1,41 +1,12 @@
 package table
 
 import (
-	"bufio"
 	"encoding/json"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/curbench-go/curbench/internal/codec/relabel"
 )
-
-// Remember returns the origin of a file's examples without reading it again. It serves Correct and
-// Cells.
-func Remember(f *File, rows []int) *Origin {
-	isHeader := func(names []string) bool { return slices.Equal(names, f.Header) }
-	return &Origin{Rows: rows, first: f, tests: []HeaderTest{isHeader}}
-}
-
-// Value is a cell with its column's name.
-type Value struct{ Column, Text string }
-
-// Cells returns the rows of the examples that are wanted.
-func (o *Origin) Cells(wanted func(example int) bool) (map[int][]Value, error) {
-	rows := map[int][]Value{}
-	err := o.each(func(row []field, example int) error {
-		if example >= 0 && wanted(example) {
-			for _, cell := range row {
-				rows[example] = append(rows[example], Value{cell.name, cell.text})
-			}
-		}
-		return nil
-	})
-	return rows, err
-}
-
-// ClassNames is that of the file.
-func (o *Origin) ClassNames(column string) []string { return o.first.ClassNames(column) }
 
 // Correct writes the table in its own format, with other cells in one column or without some rows. The
 // changes go by the number of an example.
@@ -57,37 +28,19 @@ func (o *Origin) Correct(w io.Writer, column string, changes relabel.Changes) er
 		return source.correct(w, at, byRow)
 	case *arrayRows:
 		return source.correct(w, at, byRow)
-	case *jsonRows:
-		return o.correctJSON(w, column, changes, source.stream != nil && source.stream.array)
 	}
-	panic("table: a format that cannot be corrected")
-}
-
-// correctJSON writes an object a line, with the keys in their order.
-func (o *Origin) correctJSON(w io.Writer, column string, changes relabel.Changes, array bool) error {
-	out := bufio.NewWriter(w)
-	before, between, after := jsonPunctuation(array)
-	err := o.each(func(row []field, example int) error {
+	return o.writeObjects(w, f.isArray(), func(row []Field, example int) (_ []Field, kept bool) {
 		label, changed := changes[example]
-		if changed && label == relabel.Drop {
-			return nil
+		if !changed || label == relabel.Drop {
+			return row, !changed
 		}
-		var members []string
-		for _, cell := range row {
-			if changed && Fold(cell.name) == column {
-				cell.json = jsonLike(cell.json, label)
+		for i, cell := range row {
+			if Fold(cell.Name) == column {
+				row[i].json = jsonLike(cell.json, label)
 			}
-			members = append(members, string(marshal(cell.name))+":"+string(cell.json))
 		}
-		_, err := out.WriteString(before + "{" + strings.Join(members, ",") + "}")
-		before = between
-		return written(err)
+		return row, true
 	})
-	if err != nil {
-		return err
-	}
-	_, _ = out.WriteString(after) // Flush reports a failed write
-	return out.Flush()
 }
 
 // jsonLike writes a label without quotes where the old one had none, if it can.

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +17,11 @@ import (
 // correct copies the file's text and touches only the cells and the rows that change, so that its
 // quotes, its line ends and a title above its header stay.
 func (s *separated) correct(w io.Writer, column int, changes relabel.Changes) error {
-	encoded := transform.NewWriter(w, s.file.encoder())
+	var encoder transform.Transformer = transform.Nop // which keeps the bytes that are not UTF-8 too
+	if original := cmp.Or(s.file.marked, s.file.encoding); original != unicode.UTF8 {
+		encoder = original.NewEncoder()
+	}
+	encoded := transform.NewWriter(w, encoder)
 	out := bufio.NewWriter(encoded)
 	raw := &rawLines{text: s.file.text()}
 	for number := 0; ; number++ {
@@ -93,21 +98,4 @@ func (s *separated) replace(row string, column int, label string) string {
 		label = `"` + strings.ReplaceAll(label, `"`, `""`) + `"`
 	}
 	return row[:end-len(old)] + label + row[end:]
-}
-
-// encoder is the reverse of what text decodes with, and puts a byte-order mark back.
-func (f *File) encoder() transform.Transformer {
-	start := make([]byte, 1)
-	_, _ = f.file.ReadAt(start, 0) // it has been read before
-	switch {
-	case f.marked && start[0] == 0xff:
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
-	case f.marked && start[0] == 0xfe:
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder()
-	case f.marked:
-		return unicode.UTF8BOM.NewEncoder()
-	case f.encoding == unicode.UTF8:
-		return transform.Nop
-	}
-	return f.encoding.NewEncoder()
 }

@@ -36,7 +36,7 @@ func (f *File) openSeparated(tests []HeaderTest) error {
 		return fmt.Errorf("%s: a quote opens a text of several lines, or else each of them is a row; "+
 			"save the file as CSV", f.Where(line))
 	}
-	f.marked = f.hasMark()
+	f.marked = f.mark()
 	s.skip(s.lines)
 	s.end = s.lines
 	f.source = s

@@ -45,7 +45,7 @@ func (f *File) openJSON(tests []HeaderTest) error {
 	if err != nil {
 		return err
 	}
-	object, line, err := j.object()
+	_, object, line, err := j.decode()
 	if errors.Is(err, io.EOF) {
 		return fmt.Errorf("%s is empty", f.path)
 	} else if err != nil {
@@ -59,7 +59,7 @@ func (f *File) openJSON(tests []HeaderTest) error {
 			for key := range object {
 				keys[Fold(key)] = true
 			}
-			object, _, err = j.object() // Each reports an error
+			_, object, _, err = j.decode() // Each reports an error
 		}
 		if all := slices.Sorted(maps.Keys(keys)); f.options.AllKeys || tests[0](all) {
 			f.Header = all
@@ -105,13 +105,8 @@ func (j *jsonRows) decode() (value []byte, object map[string]json.RawMessage, li
 	return value, object, line, err
 }
 
-func (j *jsonRows) object() (object map[string]json.RawMessage, line int, err error) {
-	_, object, line, err = j.decode()
-	return object, line, err
-}
-
 func (j *jsonRows) next(columns []int, fields []string) (line int, err error) {
-	object, line, err := j.object()
+	_, object, line, err := j.decode()
 	if err != nil {
 		return line, err
 	}
@@ -128,8 +123,11 @@ func (j *jsonRows) next(columns []int, fields []string) (line int, err error) {
 		case !wanted || value[0] == 'n':
 		case fields[i] != "":
 			return line, fmt.Errorf("two keys are spelled like %q", key)
-		case value[0] == '[' && i >= j.file.Lists:
-			return line, fmt.Errorf("%q holds %w", key, ErrList)
+		case value[0] == '[':
+			if err := j.file.takeList(i, columns[i]); err != nil {
+				return line, err
+			}
+			fields[i] = string(value)
 		case value[0] == '{':
 			return line, fmt.Errorf(`%q holds an object, not one value; save an object for each row, `+
 				`as pandas does with orient="records"`, key)
@@ -140,7 +138,7 @@ func (j *jsonRows) next(columns []int, fields []string) (line int, err error) {
 	return line, nil
 }
 
-func (j *jsonRows) whole() (row []field, line int, err error) {
+func (j *jsonRows) whole() (row []Field, line int, err error) {
 	value, object, line, err := j.decode()
 	if err != nil || object == nil {
 		return nil, line, err
@@ -159,8 +157,8 @@ func (j *jsonRows) whole() (row []field, line int, err error) {
 	return row, line, nil
 }
 
-func jsonField(name string, value json.RawMessage) field {
-	return field{name: name, text: plainText(value), json: value}
+func jsonField(name string, value json.RawMessage) Field {
+	return Field{Name: name, Text: plainText(value), json: value}
 }
 
 // plainText returns a valid value as a cell holds it.
@@ -170,4 +168,10 @@ func plainText(value json.RawMessage) (text string) {
 	}
 	_ = json.Unmarshal(value, &text)
 	return text
+}
+
+// isArray reports whether the file is one array of JSON.
+func (f *File) isArray() bool {
+	j, ok := f.source.(*jsonRows)
+	return ok && j.stream != nil && j.stream.array
 }

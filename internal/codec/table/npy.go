@@ -15,7 +15,6 @@ import (
 type array struct {
 	rows, width int
 	isMatrix    bool // it has two dimensions
-	isList      bool // and several columns
 	byColumn    bool // Fortran's order
 	order       binary.ByteOrder
 	kind        byte // NumPy's letter for the type
@@ -63,7 +62,6 @@ func parseArray(file []byte) (*array, error) {
 		a.width, _ = strconv.Atoi(shape[1])
 	}
 	a.isMatrix = len(shape) == 2
-	a.isList = a.width > 1
 	if a.width == 0 || float64(a.rows)*float64(a.width)*float64(a.size) != float64(len(items)) {
 		return nil, errNotArray
 	}
@@ -88,9 +86,11 @@ func splitArray(file []byte) (header string, items []byte, ok bool) {
 	return string(rest[:length]), rest[length:], true
 }
 
+func (a *array) isList() bool { return a.width > 1 }
+
 // cell returns a row's text.
 func (a *array) cell(row int) string {
-	if a.isList {
+	if a.isList() {
 		return listText(a.width, func(column int) string { return a.item(row, column) })
 	}
 	return a.item(row, 0)

@@ -89,8 +89,10 @@ func (r *arrayRows) next(columns []int, fields []string) (place int, err error) 
 		return r.row, io.EOF
 	}
 	for i, a := range r.arrays {
-		if a.isList && i >= r.of.Lists {
-			return 1, fmt.Errorf("the array %q holds %w", r.of.names[columns[i]], ErrList)
+		if a.isList() {
+			if err := r.of.takeList(i, columns[i]); err != nil {
+				return 1, err
+			}
 		}
 		fields[i] = a.cell(r.row)
 	}
@@ -98,7 +100,7 @@ func (r *arrayRows) next(columns []int, fields []string) (place int, err error) 
 	return r.row, nil
 }
 
-func (r *arrayRows) whole() (row []field, place int, err error) {
+func (r *arrayRows) whole() (row []Field, place int, err error) {
 	columns := make([]int, len(r.members))
 	for i := range columns {
 		columns[i] = i
@@ -113,7 +115,7 @@ func (r *arrayRows) whole() (row []field, place int, err error) {
 		if kind := r.arrays[i].kind; kind == 'U' || kind == 'S' || !json.Valid(value) {
 			value = marshal(cell)
 		}
-		row = append(row, field{name: r.of.names[i], text: cell, json: value})
+		row = append(row, Field{Name: r.of.names[i], Text: cell, json: value})
 	}
 	return row, place, nil
 }

@@ -15,34 +15,40 @@ type Origin struct {
 	// Rows has the number of each example's row, from 0.
 	Rows []int
 
-	first *File // closed
-	tests []HeaderTest
+	first *File    // closed
 	names []string // of all the columns
 }
 
-// field is one cell of a row.
-type field struct {
-	name, text string
+// Field is one cell of a row.
+type Field struct {
+	Name, Text string
 	json       json.RawMessage // nil in CSV and TSV, where all is text
 }
 
-// Record notes the rows of a file, and the tests that it was opened with. It reads all the columns once, so
-// that a fault in one of them shows before anything is written.
-func (o *Origin) Record(ctx context.Context, f *File, tests []HeaderTest, rows []int) error {
+// Remember returns the origin of a file's examples.
+func Remember(f *File, rows []int) *Origin { return &Origin{Rows: rows, first: f} }
+
+// ClassNames is that of the file.
+func (o *Origin) ClassNames(column string) []string { return o.first.ClassNames(column) }
+
+// Survey must come before the table is written with more columns. It reads all the columns once, so that a
+// fault in one of them shows before anything is written.
+func (o *Origin) Survey(ctx context.Context) error {
+	f := o.first
 	if err := f.CheckHeader(); err != nil {
 		return err
 	}
-	*o = Origin{Rows: rows, first: f, tests: tests, names: slices.Clone(f.names)}
+	o.names = slices.Clone(f.names)
 	seen := map[string]bool{}
-	return o.each(func(row []field, _ int) error {
+	return o.Each(func(row []Field, _ int) error {
 		for _, cell := range row {
-			if err := f.checkText(cell.text); err != nil {
+			if err := f.checkText(cell.Text); err != nil {
 				return err
 			}
 			// In JSON any row may bring a new key.
-			if f.names == nil && !seen[cell.name] {
-				seen[cell.name] = true
-				o.names = append(o.names, cell.name)
+			if f.names == nil && !seen[cell.Name] {
+				seen[cell.Name] = true
+				o.names = append(o.names, cell.Name)
 			}
 		}
 		return ctx.Err()
@@ -51,7 +57,8 @@ func (o *Origin) Record(ctx context.Context, f *File, tests []HeaderTest, rows [
 
 // reopen refuses a file that is no longer the one that was read.
 func (o *Origin) reopen() (*File, error) {
-	f, err := Open(o.first.path, o.first.options, o.tests...)
+	isHeader := func(names []string) bool { return slices.Equal(names, o.first.Header) }
+	f, err := Open(o.first.path, o.first.options, isHeader)
 	if err != nil {
 		return nil, err
 	}
@@ -62,8 +69,8 @@ func (o *Origin) reopen() (*File, error) {
 	return f, nil
 }
 
-// each gives every row, with the number of its example or −1.
-func (o *Origin) each(visit func(row []field, example int) error) error {
+// Each gives every row, with the number of its example or −1.
+func (o *Origin) Each(visit func(row []Field, example int) error) error {
 	f, err := o.reopen()
 	if err != nil {
 		return err
@@ -82,20 +89,8 @@ func (o *Origin) each(visit func(row []field, example int) error) error {
 		if err == nil {
 			err = visit(row, example)
 		}
-		if failure, ok := errors.AsType[writeError](err); ok {
-			return failure.error
-		} else if err != nil {
+		if err != nil {
 			return fmt.Errorf("%s: %w", f.Where(place), err)
 		}
 	}
-}
-
-// writeError is the output's fault, and has no place in the table.
-type writeError struct{ error }
-
-func written(err error) error {
-	if err == nil {
-		return nil
-	}
-	return writeError{err}
 }

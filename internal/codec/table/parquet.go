@@ -99,8 +99,13 @@ func (p *parquetRows) share() float64 { return float64(p.rows) / float64(p.NumRo
 
 func (p *parquetRows) next(columns []int, fields []string) (place int, err error) {
 	for i, column := range columns {
-		if depth := p.leaves[column].MaxRepetitionLevel; depth > 1 || depth > 0 && i >= p.of.Lists {
-			return 1, fmt.Errorf("the column %q holds %w", p.of.Header[column], ErrList)
+		switch depth := p.leaves[column].MaxRepetitionLevel; {
+		case depth > 1:
+			return 1, fmt.Errorf("the column %q holds lists of lists", p.of.Header[column])
+		case depth == 1:
+			if err := p.of.takeList(i, column); err != nil {
+				return 1, err
+			}
 		}
 	}
 	return p.row(columns, func(i int, values []parquet.Value) (size int) {
@@ -113,7 +118,7 @@ func (p *parquetRows) next(columns []int, fields []string) (place int, err error
 	})
 }
 
-func (p *parquetRows) whole() (row []field, place int, err error) {
+func (p *parquetRows) whole() (row []Field, place int, err error) {
 	columns := make([]int, len(p.leaves))
 	for i, leaf := range p.leaves {
 		if leaf.MaxRepetitionLevel > 1 {

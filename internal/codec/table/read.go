@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/text/encoding"
 
-	"github.com/curbench-go/curbench/internal/codec/charset"
 	"github.com/curbench-go/curbench/internal/message/usage"
 )
 
@@ -20,7 +19,7 @@ import (
 type Options struct {
 	// NoHeader calls the columns of CSV and TSV 1, 2 and so on.
 	NoHeader bool
-	// Encoding is a name that charset.Lookup takes.
+	// Encoding is a name that the function Encoding takes.
 	Encoding string
 	// EmptyRows keeps the rows of CSV and TSV whose cells are all empty. A blank line is such a row
 	// only within a table of one column.
@@ -45,16 +44,18 @@ type File struct {
 	// Lists is how many of the columns that Each is given, from the first, may hold lists. Such a cell
 	// has its items between brackets, with commas.
 	Lists int
+	// HasLists says that a list has been read.
+	HasLists bool
 	// Progress, if not nil, hears how much has been read.
 	Progress func(done, total int64)
 
 	options  Options
 	encoding encoding.Encoding
+	marked   encoding.Encoding // what a byte-order mark at the start names, or nil
 	path     string
 	file     *os.File
 	size     int64
 	modified time.Time
-	marked   bool     // it starts with a byte-order mark
 	names    []string // as they are written, and with the empty ones at the end; nil for JSON
 	unit     string   // what a row's place counts
 	source   source
@@ -66,7 +67,7 @@ type source interface {
 	// next sets the fields of some columns.
 	next(columns []int, fields []string) (place int, err error)
 	// whole returns all that the row holds.
-	whole() (row []field, place int, err error)
+	whole() (row []Field, place int, err error)
 	// share returns how much of the file has been read.
 	share() float64
 }
@@ -101,7 +102,7 @@ func Known(path string) bool {
 // the tests accepts, or else the next test, or else the first line. The caller checks it.
 func Open(path string, options Options, tests ...HeaderTest) (f *File, err error) {
 	f = &File{options: options, path: path, unit: "line"}
-	if f.encoding, err = charset.Lookup(options.Encoding); err != nil {
+	if f.encoding, err = Encoding(options.Encoding); err != nil {
 		return nil, err
 	}
 	if f.file, err = os.Open(path); err != nil {
@@ -156,6 +157,45 @@ func (f *File) CheckHeader() error {
 		return fmt.Errorf("%s, in the header: %w", f.path, err)
 	}
 	return nil
+}
+
+// takeList is for a list in the ith of the columns that Each is given.
+func (f *File) takeList(i, column int) error {
+	f.HasLists = true
+	if i >= f.Lists {
+		return fmt.Errorf("the column %q holds %s", f.Header[column], NotOneValue)
+	}
+	return nil
+}
+
+// Sample returns some columns of the first thousand rows, or of as many as make so many bytes. They may
+// hold lists. With an error it returns the rows before the fault.
+func (f *File) Sample(columns []int, bytes int) (rows [][]string, err error) {
+	const mostRows = 1000
+	enough := errors.New("enough rows")
+	f.Lists = len(columns)
+	err = f.Each(columns, func(fields []string, _ int) error {
+		rows = append(rows, slices.Clone(fields))
+		for _, field := range fields {
+			bytes -= 1 + len(field)
+		}
+		if len(rows) == mostRows || bytes < 0 {
+			return enough
+		}
+		return nil
+	})
+	if errors.Is(err, enough) {
+		return rows, nil
+	}
+	return rows, err
+}
+
+// Places returns the numbers of some columns, from 0.
+func (f *File) Places(names []string) (columns []int) {
+	for _, name := range names {
+		columns = append(columns, slices.Index(f.Header, name))
+	}
+	return columns
 }
 
 // Each calls row for every row, with the trimmed fields of some columns, in a slice that it reuses. It

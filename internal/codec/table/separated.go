@@ -36,13 +36,13 @@ func (s *separated) next(columns []int, fields []string) (line int, err error) {
 	return line, err
 }
 
-func (s *separated) whole() (row []field, line int, err error) {
+func (s *separated) whole() (row []Field, line int, err error) {
 	all, line, err := s.row()
-	row = make([]field, len(s.file.names))
+	row = make([]Field, len(s.file.names))
 	for column, name := range s.file.names {
-		row[column].name = name
+		row[column].Name = name
 		if column < len(all) {
-			row[column].text = all[column]
+			row[column].Text = all[column]
 		}
 	}
 	return row, line, err

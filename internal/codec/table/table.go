@@ -2,13 +2,12 @@
 package table
 
 import (
-	"errors"
 	"strconv"
 	"strings"
 )
 
-// ErrList is wrapped by the error for a cell that holds a list. It ends a sentence.
-var ErrList = errors.New("a list, not one value: several labels or texts for one example cannot be read")
+// NotOneValue ends a sentence about a cell that holds a list.
+const NotOneValue = "a list, not one value: several labels or texts for one example cannot be read"
 
 // Cell returns text for a CSV cell. Spreadsheets run a cell that starts like a formula, unless an
 // apostrophe comes first.

@@ -3,16 +3,21 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/curbench-go/curbench/internal/declare/limit"
+	"github.com/curbench-go/curbench/internal/message/usage"
 )
 
 // ErrEncoding is wrapped by the error for a file of text that is not UTF-8, and was not said to be
@@ -20,6 +25,21 @@ import (
 var ErrEncoding = errors.New("the text is not UTF-8; save the file as UTF-8")
 
 var errLongRow = fmt.Errorf("the row is longer than the limit of %d MiB", limit.RowBytes>>20)
+
+// Encoding takes the names of the WHATWG and of IANA, and latin-1. The first list comes first, so latin-1 is
+// windows-1252, which adds the euro sign and curly quotes. No name means UTF-8.
+func Encoding(name string) (encoding.Encoding, error) {
+	listed := strings.Replace(Fold(cmp.Or(name, "utf-8")), "latin-1", "latin1", 1)
+	found, err := htmlindex.Get(listed)
+	if err != nil {
+		found, _ = ianaindex.IANA.Encoding(listed)
+	}
+	if found == nil || found == encoding.Replacement { // both list some names that they cannot decode
+		return nil, usage.Errorf("unknown encoding %q; give a name such as utf-8, latin-1, windows-1251, "+
+			"macintosh, shift_jis, gbk, big5, euc-kr or utf-16le", name)
+	}
+	return found, nil
+}
 
 // checkText refuses what could not be decoded.
 func (f *File) checkText(decoded string) error {
@@ -72,20 +92,30 @@ func (f *File) text() *text {
 	return t
 }
 
-func (f *File) hasMark() bool {
+// mark returns the encoding that writes the file's byte-order mark again, or nil if it has none.
+func (f *File) mark() encoding.Encoding {
 	start := make([]byte, 3)
 	_, _ = f.file.ReadAt(start, 0) // a shorter file has none
-	return string(start) == "\ufeff" || string(start[:2]) == "\xff\xfe" || string(start[:2]) == "\xfe\xff"
+	switch {
+	case string(start) == "\ufeff":
+		return unicode.UTF8BOM
+	case string(start[:2]) == "\xff\xfe":
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case string(start[:2]) == "\xfe\xff":
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	}
+	return nil
 }
 
-// start returns the file's first bytes, and leaves them unread.
+// start returns the file's first bytes, and leaves them unread. No table starts with a line that has a
+// zero byte, though that is valid UTF-8.
 func (f *File) start(t *text) (string, error) {
 	start, err := t.Peek(lookAhead)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return "", fmt.Errorf("%s: %w", f.path, err)
 	}
 	line, _, _ := bytes.Cut(start, []byte("\n"))
-	if bytes.Contains(line, []byte{0}) { // as UTF-16 without its mark has
+	if bytes.Contains(line, []byte{0}) {
 		return "", fmt.Errorf("%s, line 1: %w", f.path, f.wrongEncoding())
 	}
 	return string(start), nil

@@ -30,13 +30,13 @@ func (o *Origin) Write(w io.Writer, added Added) error {
 	f := o.first
 	switch source := f.source.(type) {
 	case *jsonRows:
-		return o.writeJSON(w, added, source.stream != nil && source.stream.array)
+		return o.writeJSON(w, added, f.isArray())
 	case *separated:
-		// A single column has shown no separator.
-		if len(f.names) == 1 && !hasEnding(f.path, ".tsv", ".tab") {
-			return o.writeSeparated(w, added, dialect{separator: ',', marked: f.marked})
+		d := dialect{f.Separator, source.quoted == nil, f.marked != nil}
+		if len(f.names) == 1 && !hasEnding(f.path, ".tsv", ".tab") { // a single column has shown no separator
+			d = dialect{separator: ',', marked: d.marked}
 		}
-		return o.writeSeparated(w, added, dialect{f.Separator, source.quoted == nil, f.marked})
+		return o.writeSeparated(w, added, d)
 	}
 	return o.WriteCSV(w, added)
 }
@@ -62,9 +62,9 @@ func (o *Origin) writeSeparated(w io.Writer, added Added, d dialect) error {
 	}
 	quoted := csv.NewWriter(out) // it shares the buffer
 	quoted.Comma = d.separator
-	write := quoted.Write
+	write := func(cells []string) { _ = quoted.Write(cells) }
 	if d.plainQuotes {
-		write = func(cells []string) error { return writePlain(out, cells) }
+		write = func(cells []string) { writePlain(out, cells) }
 	}
 	// The cells of CSV and TSV go back as they came. The others are new to a spreadsheet.
 	wasSeparated := o.first.Separator != 0
@@ -80,19 +80,20 @@ func (o *Origin) writeSeparated(w io.Writer, added Added, d dialect) error {
 		line = append(line, protect(name))
 	}
 	line = append(line, o.free(added.Names, added.Prefix)...)
-	_ = write(line)
-	err := o.each(func(row []field, example int) error {
+	write(line)
+	err := o.Each(func(row []Field, example int) error {
 		clear(line)
 		for column, cell := range row {
 			if o.first.names == nil {
-				column = columns[cell.name]
+				column = columns[cell.Name]
 			}
-			line[column] = protect(cell.text)
+			line[column] = protect(cell.Text)
 		}
 		if example >= 0 {
 			copy(line[len(o.names):], added.Cells(example))
 		}
-		return written(write(line))
+		write(line)
+		return nil
 	})
 	if err != nil {
 		return err
@@ -103,56 +104,62 @@ func (o *Origin) writeSeparated(w io.Writer, added Added, d dialect) error {
 var breaksToSpaces = strings.NewReplacer("\t", " ", "\n", " ", "\r", " ")
 
 // writePlain writes a row of the kind of TSV that has no quoting.
-func writePlain(out *bufio.Writer, cells []string) error {
+func writePlain(out *bufio.Writer, cells []string) {
 	for i, cell := range cells {
 		if i > 0 {
 			_ = out.WriteByte('\t')
 		}
 		_, _ = breaksToSpaces.WriteString(out, cell) // a class's name may have them
 	}
-	return out.WriteByte('\n')
+	_ = out.WriteByte('\n')
 }
 
 func (o *Origin) writeJSON(w io.Writer, added Added, array bool) error {
-	out := bufio.NewWriter(w)
-	before, between, after := jsonPunctuation(array)
 	ownKeys := distinct(o.first.names)
 	addedKeys := o.free(added.Keys, added.Prefix)
-	err := o.each(func(row []field, example int) error {
-		var members []string
-		for column, cell := range row {
-			if ownKeys != nil {
-				cell.name = ownKeys[column]
-			}
-			if cell.json == nil {
-				cell.json = marshal(cell.text)
-			}
-			members = append(members, string(marshal(cell.name))+":"+string(cell.json))
+	return o.writeObjects(w, array, func(row []Field, example int) (_ []Field, kept bool) {
+		for column, key := range ownKeys {
+			row[column].Name = key
 		}
 		values := make([]any, len(addedKeys))
 		if example >= 0 {
 			values = added.Values(example)
 		}
 		for i, key := range addedKeys {
-			members = append(members, string(marshal(key))+":"+string(marshal(values[i])))
+			row = append(row, Field{Name: key, json: marshal(values[i])})
 		}
-		_, err := out.WriteString(before + "{" + strings.Join(members, ",") + "}")
+		return row, true
+	})
+}
+
+// writeObjects writes an object a line, with the keys in their order, for each row that edit keeps.
+func (o *Origin) writeObjects(w io.Writer, array bool, edit func([]Field, int) ([]Field, bool)) error {
+	out := bufio.NewWriter(w)
+	before, between, after := "", "\n", "\n"
+	if array {
+		before, between, after = "[\n", ",\n", "\n]\n"
+	}
+	err := o.Each(func(row []Field, example int) error {
+		row, kept := edit(row, example)
+		if !kept {
+			return nil
+		}
+		var members []string
+		for _, cell := range row {
+			if cell.json == nil {
+				cell.json = marshal(cell.Text)
+			}
+			members = append(members, string(marshal(cell.Name))+":"+string(cell.json))
+		}
+		_, _ = out.WriteString(before + "{" + strings.Join(members, ",") + "}") // Flush reports a failed write
 		before = between
-		return written(err)
+		return nil
 	})
 	if err != nil {
 		return err
 	}
-	_, _ = out.WriteString(after) // Flush reports a failed write
+	_, _ = out.WriteString(after)
 	return out.Flush()
-}
-
-// jsonPunctuation returns what stands around the objects of an array, or of JSON Lines.
-func jsonPunctuation(array bool) (before, between, after string) {
-	if array {
-		return "[\n", ",\n", "\n]\n"
-	}
-	return "", "\n", "\n"
 }
 
 // free puts a prefix before each name until the table has no column like it.

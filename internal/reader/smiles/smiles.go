@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/codec/table"
@@ -77,7 +76,11 @@ func read(ctx context.Context, request Request) (*data.Dataset, error) {
 		Known:   table.Known,
 		Content: "SMILES",
 		NewCollector: func(data.Request) (usertable.Collector, error) {
-			return &collector{choice: newChoice(request)}, nil
+			c := &collector{smiles: table.Fold(request.Column), noLabels: request.NoLabels}
+			if !c.noLabels {
+				c.label = table.Fold(request.Options.LabelColumn)
+			}
+			return c, nil
 		},
 	}
 	if !tables.Holds(request.Path) {
@@ -99,41 +102,3 @@ func (molecules) Domain() data.Domain { return data.Graph }
 func (m molecules) Len() int { return len(m) }
 
 func (m molecules) Digest(w io.Writer) { _, _ = fmt.Fprintf(w, "%q", []string(m)) }
-
-// collector gathers the SMILES of a user's tables.
-type collector struct {
-	choice
-	molecules molecules
-}
-
-func (c *collector) Open(path string, options table.Options) (*table.File, []table.HeaderTest, error) {
-	tests := []table.HeaderTest{c.fits, c.HasInputs}
-	t, err := table.Open(path, options, tests...)
-	return t, tests, err
-}
-
-func (c *collector) HasInputs(header []string) bool {
-	return choice{smiles: c.smiles, noLabels: true}.fits(header)
-}
-
-func (c *collector) Choose(t *table.File) (usertable.Columns, error) {
-	found, err := c.find(t.Header, t.Numbered())
-	if err == nil {
-		c.choice = found
-	}
-	return c.columns(), err
-}
-
-func (c *collector) Add(cells []string, _ int) error {
-	c.molecules = append(c.molecules, strings.Clone(cells[0]))
-	return nil
-}
-
-func (c *collector) Keep(n int) { c.molecules = c.molecules[:n] }
-
-func (c *collector) Finish() (*data.Dataset, error) {
-	return &data.Dataset{
-		Examples: c.molecules,
-		Notes:    []string{fmt.Sprintf("SMILES from %q", c.smiles)},
-	}, nil
-}

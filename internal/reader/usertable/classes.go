@@ -38,8 +38,8 @@ func (r *reader) classify(examples data.Examples) (*data.Dataset, error) {
 	if !options.ExactLabels {
 		if list != "" && !commas {
 			where := cmp.Or(r.meanings.where[list], r.request.Path)
-			return nil, fmt.Errorf("%s: %q holds %.40q, %w; if each such value is one class, give --exact-labels",
-				where, r.Label, list, table.ErrList)
+			return nil, fmt.Errorf("%s: %q holds %.40q, %s; if each such value is one class, give --exact-labels",
+				where, r.Label, list, table.NotOneValue)
 		}
 		if !tooMany {
 			r.warnOfDoubtful(names)

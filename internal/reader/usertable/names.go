@@ -1,6 +1,7 @@
 package usertable
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -40,20 +41,95 @@ func IsAside(name string) bool {
 // IsOdd reports whether a name is none that a header of numbered columns would have.
 func IsOdd(name string) bool { return !IsPosition(name) && !IsUsual(name) && !IsUnnamed(name) }
 
-// Usual returns the one column with a usual name. Its error is the start of a sentence.
-func Usual(header, names, taken []string, numbered bool) (string, error) {
+// Usual returns the one column with a usual name for what it holds, such as "text". A flag of that name
+// gives any other.
+func Usual(what string, header, names, taken []string, numbered bool) (string, error) {
 	found := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		return !slices.Contains(header, name) || slices.Contains(taken, name)
 	})
+	var doubt string
 	switch {
 	case numbered && len(header) == 1:
-		return "", usage.Errorf("the rows have one column, and none is left for")
+		doubt = "the rows have one column, and none is left for"
 	case numbered:
-		return "", usage.Errorf("any of the columns 1 to %d could be", len(header))
+		doubt = fmt.Sprintf("any of the columns 1 to %d could be", len(header))
 	case len(found) == 0:
-		return "", usage.Errorf("none of the columns %.40q has a usual name for", header[:min(len(header), 20)])
+		doubt = fmt.Sprintf("none of the columns %.40q has a usual name for", header[:min(len(header), 20)])
 	case len(found) > 1 && found[0] != names[0]:
-		return "", usage.Errorf("each of the columns %q could be", found)
+		doubt = fmt.Sprintf("each of the columns %q could be", found)
+	default:
+		return found[0], nil
 	}
-	return found[0], nil
+	return "", usage.Errorf("%s the %s; name it with --%s-column", doubt, what, strings.ToLower(what))
+}
+
+// Columns says what to read, by folded names.
+type Columns struct {
+	Inputs []string
+	// Label is empty for examples to predict on.
+	Label string
+	// Ignored are not taken for ids or splits.
+	Ignored []string
+}
+
+// Names lists the inputs, and then the label if there is one.
+func (c Columns) Names() []string {
+	if c.Label == "" {
+		return c.Inputs
+	}
+	return append(slices.Clone(c.Inputs), c.Label)
+}
+
+// Others returns the columns of a header that could be inputs beside the label.
+func (c Columns) Others(header []string) []string {
+	return slices.DeleteFunc(slices.Clone(header), func(name string) bool {
+		return name == c.Label || IsAside(name) || slices.Contains(c.Ignored, name)
+	})
+}
+
+// Check refuses a header that does not have each of the Names once.
+func (c Columns) Check(header []string) error {
+	counts := map[string]int{}
+	for _, name := range header {
+		counts[name]++
+	}
+	named := map[string]bool{}
+	for _, name := range c.Names() {
+		switch {
+		case counts[name] == 0:
+			return UnknownColumn(name, header)
+		case counts[name] > 1:
+			return fmt.Errorf("two columns are called %q", name)
+		case named[name]:
+			return usage.Errorf("the column %q is named twice", name)
+		}
+		named[name] = true
+	}
+	return nil
+}
+
+// UnknownColumn is usage.Unknown for a header, which may be too long to show.
+func UnknownColumn(name string, header []string) error {
+	hint := ""
+	if near := usage.Nearest(name, header); near != "" {
+		hint = fmt.Sprintf(" (did you mean %.40q?)", near)
+	}
+	return usage.Errorf("unknown column %q%s; the table has %s", name, hint, Listed(Quoted(header)))
+}
+
+// Quoted shortens and quotes names, for a message.
+func Quoted(names []string) (all []string) {
+	for _, name := range names {
+		all = append(all, fmt.Sprintf("%.40q", name))
+	}
+	return all
+}
+
+// Listed joins as many items as a line can bear.
+func Listed(items []string) string {
+	const shown = 30
+	if len(items) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], " "), len(items)-shown)
+	}
+	return strings.Join(items, " ")
 }

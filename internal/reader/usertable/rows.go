@@ -39,13 +39,9 @@ func (r *reader) readRows(ctx context.Context, t *table.File, file tableFile) ([
 	if r.Label != "" {
 		r.meanings.startFile(t.ClassNames(r.Label), f.first == 0)
 	}
-	var columns []int
-	for _, name := range f.fields {
-		columns = append(columns, slices.Index(t.Header, name))
-	}
 
 	noLabel := r.noLabel
-	err := t.Each(columns, func(fields []string, place int) error {
+	err := t.Each(t.Places(f.fields), func(fields []string, place int) error {
 		err := f.add(fields, place)
 		f.number++
 		return cmp.Or(err, ctx.Err())

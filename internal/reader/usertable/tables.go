@@ -84,22 +84,23 @@ func (t *Tables) cellsFor(file readFile, changes relabel.Changes) relabel.Change
 
 // Previews reads the files again, since they have the ignored columns too, which often tell most.
 func (t *Tables) Previews(rows []int, _ describe.Each) ([]describe.Preview, error) {
-	wanted := map[int]bool{}
-	for _, row := range rows {
-		wanted[row] = true
-	}
 	byRow := map[int]describe.Preview{}
+	for _, row := range rows {
+		byRow[row] = describe.Preview{}
+	}
 	for _, file := range t.files {
 		if file.origin == nil {
 			continue
 		}
-		some, err := file.origin.Cells(func(example int) bool { return wanted[file.first+example] })
+		isLabel := func(cell table.Field) bool { return table.Fold(cell.Name) == file.label }
+		err := file.origin.Each(func(cells []table.Field, example int) error {
+			if _, wanted := byRow[file.first+example]; wanted && example >= 0 {
+				byRow[file.first+example] = previewOf(slices.DeleteFunc(cells, isLabel))
+			}
+			return nil
+		})
 		if err != nil {
 			return nil, err
-		}
-		isLabel := func(v table.Value) bool { return table.Fold(v.Column) == file.label }
-		for example, values := range some {
-			byRow[file.first+example] = previewOf(slices.DeleteFunc(values, isLabel))
 		}
 	}
 	previews := make([]describe.Preview, len(rows))
@@ -109,10 +110,10 @@ func (t *Tables) Previews(rows []int, _ describe.Each) ([]describe.Preview, erro
 	return previews, nil
 }
 
-func previewOf(cells []table.Value) (p describe.Preview) {
+func previewOf(cells []table.Field) (p describe.Preview) {
 	const columns, characters = 40, 120
 	for _, cell := range cells[:min(len(cells), columns)] {
-		name, text := describe.Shorten(cell.Column, characters), describe.Shorten(cell.Text, characters)
+		name, text := describe.Shorten(cell.Name, characters), describe.Shorten(cell.Text, characters)
 		p.Cells = append(p.Cells, [2]string{name, text})
 	}
 	if len(cells) > columns {

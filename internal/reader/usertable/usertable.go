@@ -17,9 +17,6 @@ import (
 	"github.com/curbench-go/curbench/internal/reader/userfiles"
 )
 
-// ErrNoText is wrapped by the error for a table of several columns, none of which is named as text is.
-var ErrNoText = errors.New("for columns of numbers and categories, give --net mlp")
-
 // Kind is one domain's way to read tables.
 type Kind struct {
 	// Known reports whether a file's name is that of such a table.
@@ -31,8 +28,8 @@ type Kind struct {
 
 // Collector gathers the inputs of the examples. The files come one after another.
 type Collector interface {
-	// Open returns a file, and the tests that found its header.
-	Open(path string, options table.Options) (*table.File, []table.HeaderTest, error)
+	// Open finds a file's header.
+	Open(path string, options table.Options) (*table.File, error)
 	// Choose finds the columns in the file that was opened last.
 	Choose(t *table.File) (Columns, error)
 	// HasInputs reports whether a header has all that an example needs but the label.
@@ -43,23 +40,6 @@ type Collector interface {
 	Keep(n int)
 	// Finish returns the Examples, with Notes and Warnings. The first note says how the inputs were read.
 	Finish() (*data.Dataset, error)
-}
-
-// Columns says what to read, by folded names.
-type Columns struct {
-	Inputs []string
-	// Label is empty for examples to predict on.
-	Label string
-	// Ignored are not taken for ids or splits.
-	Ignored []string
-}
-
-// Names lists the inputs, and then the label if there is one.
-func (c Columns) Names() []string {
-	if c.Label == "" {
-		return c.Inputs
-	}
-	return append(slices.Clone(c.Inputs), c.Label)
 }
 
 // reader collects the rows of a user's tables.
@@ -111,6 +91,15 @@ func (k Kind) Read(ctx context.Context, request data.Request) (*data.Dataset, er
 		return nil, fmt.Errorf("%s: %w", request.Path, err)
 	}
 	return d, nil
+}
+
+// FirstFile returns the table that a dataset starts with, or "".
+func (k Kind) FirstFile(path string) string {
+	files, _, err := k.splitFiles(path)
+	if err != nil {
+		return ""
+	}
+	return files[0].path
 }
 
 // readRows takes the labels that stand for none, beside those that the user names.
@@ -183,7 +172,7 @@ func (r *reader) read(ctx context.Context, file tableFile) (err error) {
 			err = fmt.Errorf("%w, or name its encoding, as in --encoding latin-1", err)
 		}
 	}()
-	t, tests, err := r.collector.Open(file.path, r.options)
+	t, err := r.collector.Open(file.path, r.options)
 	if err != nil {
 		return err
 	}
@@ -209,7 +198,7 @@ func (r *reader) read(ctx context.Context, file tableFile) (err error) {
 	latest.label = r.Label
 	latest.origin = table.Remember(t, numbers)
 	if r.request.WriteBack && err == nil {
-		return latest.origin.Record(ctx, t, tests, numbers)
+		return latest.origin.Survey(ctx)
 	}
 	return err
 }
