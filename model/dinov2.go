@@ -2,7 +2,6 @@ package model
 
 import (
 	"context"
-	"math"
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/maths/imageops"
@@ -153,24 +152,12 @@ func scaled(t *tensor.Tape, l nn.Linear, scale *tensor.Tensor) nn.Linear {
 // positionsAt returns the matrix that keeps the class token's position, and resizes the square of the
 // others as PyTorch's bicubic interpolation does.
 func positionsAt(trained, across int) tensor.CSR {
-	type tap struct {
-		index  int
-		weight float64
-	}
-	taps := make([][4]tap, across)
-	for i := range taps {
-		at := (float64(i)+0.5)*float64(trained)/float64(across) - 0.5
-		for j := range taps[i] {
-			from := math.Floor(at) - 1 + float64(j)
-			taps[i][j] = tap{min(max(int(from), 0), trained-1), imageops.Cubic(at-from, -0.75)}
-		}
-	}
 	m := tensor.CSR{Cols: 1 + trained*trained, Start: []int32{0, 1}, Index: []int32{0}, Weight: []float32{1}}
 	for patch := range across * across {
-		for _, y := range taps[patch/across] {
-			for _, x := range taps[patch%across] {
-				m.Index = append(m.Index, int32(1+y.index*trained+x.index))
-				m.Weight = append(m.Weight, float32(y.weight*x.weight))
+		for y, down := range imageops.Bicubic(patch/across, trained, across) {
+			for x, along := range imageops.Bicubic(patch%across, trained, across) {
+				m.Index = append(m.Index, int32(1+y*trained+x))
+				m.Weight = append(m.Weight, float32(down*along))
 			}
 		}
 		m.Start = append(m.Start, int32(len(m.Index)))

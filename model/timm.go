@@ -3,7 +3,6 @@ package model
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -27,16 +26,8 @@ type timmConfig struct {
 	} `json:"pretrained_cfg"`
 }
 
-// timmResNet is the ResNet of He et al. (2016) for large images, as in timm and torchvision.
-type timmResNet struct {
-	stem   tensor.ConvNorm
-	stages [4][]residualBlock
-}
-
-type residualBlock struct {
-	branch   []tensor.ConvNorm
-	shortcut *tensor.ConvNorm // nil where the shape stays
-}
+// timmResNet is the ResNet for large images, as in timm and torchvision: a 7×7 stem, and max pooling.
+type timmResNet struct{ *resNet }
 
 // timmResNetPlanner takes the number of blocks in each stage.
 func timmResNetPlanner(bottlenecks bool, depths ...int) func(context.Context, Task) (*Plan, error) {
@@ -54,7 +45,7 @@ func timmResNetPlanner(bottlenecks bool, depths ...int) func(context.Context, Ta
 			head.Inputs *= 4
 		}
 		plan := source.plan(processor, "", head, func(s nn.Scope) Body {
-			return newTimmResNet(s.Blank(), bottlenecks, depths)
+			return timmResNet{newResNet(s.Blank(), 7, 2, bottlenecks, depths)}
 		})
 		plan.Recipe = fineTuning(3e-3)
 		return plan, nil
@@ -93,58 +84,9 @@ func (m imageModel) timmProcessor() (p vision.Processor, err error) {
 	return p, m.checkProcessor(file, p)
 }
 
-func newTimmResNet(root nn.Scope, bottlenecks bool, depths []int) Body {
-	n := &timmResNet{stem: newConvNorm(root.Sub("conv1"), root.Sub("bn1"), 3, 64, 7, 2)}
-	in := 64
-	for stage, depth := range depths {
-		for i := range depth {
-			stride := 1
-			if stage > 0 && i == 0 {
-				stride = 2
-			}
-			s := root.Sub(fmt.Sprint("layer", stage+1), i)
-			block, out := newResidualBlock(s, bottlenecks, in, 64<<stage, stride)
-			n.stages[stage] = append(n.stages[stage], block)
-			in = out
-		}
-	}
-	return n
-}
-
-func newResidualBlock(s nn.Scope, bottleneck bool, in, width, stride int) (b residualBlock, out int) {
-	out = in
-	add := func(channels, size, stride int) {
-		number := len(b.branch) + 1
-		conv, norm := s.Sub(fmt.Sprint("conv", number)), s.Sub(fmt.Sprint("bn", number))
-		b.branch = append(b.branch, newConvNorm(conv, norm, out, channels, size, stride))
-		out = channels
-	}
-	if bottleneck {
-		add(width, 1, 1)
-		add(width, 3, stride)
-		add(4*width, 1, 1)
-	} else {
-		add(width, 3, stride)
-		add(width, 3, 1)
-	}
-	if in != out {
-		b.shortcut = new(newConvNorm(s.Sub("downsample", 0), s.Sub("downsample", 1), in, out, 1, stride))
-	}
-	return b, out
-}
-
-func newConvNorm(convScope, normScope nn.Scope, in, out, size, stride int) tensor.ConvNorm {
-	conv := nn.NewConv(convScope, in, out, size, stride, size/2, false)
-	norm := nn.NewBatchNorm(normScope, out)
-	return tensor.ConvNorm{
-		Weight: conv.Weight, Stride: conv.Stride, Pad: conv.Pad,
-		Gamma: norm.Weight, Beta: norm.Bias, Mean: norm.Mean, Variance: norm.Variance,
-	}
-}
-
 // Features evaluates the early layers, whose maps are large, on few images at a time, and the later
 // ones, whose weights are large, on many.
-func (n *timmResNet) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
+func (n timmResNet) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
 	early := func(h *tensor.Tensor) *tensor.Tensor {
 		h = t.MaxPool3(t.ConvNorm(h, n.stem, nil, true))
 		return n.stage(t, 0, h)
@@ -158,7 +100,7 @@ func (n *timmResNet) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
 	})
 }
 
-func (n *timmResNet) stage(t *tensor.Tape, stage int, h *tensor.Tensor) *tensor.Tensor {
+func (n timmResNet) stage(t *tensor.Tape, stage int, h *tensor.Tensor) *tensor.Tensor {
 	for _, b := range n.stages[stage] {
 		h = t.InParts(h, h.Dim(0), func(x *tensor.Tensor) *tensor.Tensor { return b.forward(t, x) })
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/data/graph"
+	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -134,7 +135,7 @@ func (w *twins) hash(rows int) {
 	w.hashes = resized(w.hashes, len(w.order))
 	codes, hashes, row, edges := w.keys, w.hashes, w.row, &w.edges
 	for i := range codes {
-		codes[i] = scramble(uint64(i))
+		codes[i] = uint64(random.Seed(int64(i)))
 	}
 	for i, node := range w.order {
 		lo, hi, sum := edges.Start[node], edges.Start[node+1], uint64(0)
@@ -145,19 +146,11 @@ func (w *twins) hash(rows int) {
 		} else {
 			weights := edges.Weight[lo:hi]
 			for e, neighbour := range edges.Index[lo:hi] {
-				sum += scramble(uint64(row[neighbour]) | uint64(math.Float32bits(weights[e]))<<32)
+				sum += uint64(random.Seed(int64(row[neighbour]) | int64(math.Float32bits(weights[e]))<<32))
 			}
 		}
 		hashes[i] = sum
 	}
-}
-
-// scramble is a step of SplitMix64.
-func scramble(z uint64) uint64 {
-	z += 0x9e3779b97f4a7c15
-	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
-	z = (z ^ z>>27) * 0x94d049bb133111eb
-	return z ^ z>>31
 }
 
 // regroup gives the nodes of one hash one row. It uses an open hash table, several times as fast

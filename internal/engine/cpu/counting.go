@@ -7,14 +7,12 @@ import (
 	"os"
 )
 
-// With this tag a device says on closing how many multiplications its dense products did. bench/speed.py
-// takes the share of the processor's peak from that.
-func init() {
-	closing = func(c *CPU) {
-		total := 0
-		for _, w := range c.pool.workers {
-			total += w.multiplications
-		}
-		fmt.Fprintln(os.Stderr, "multiplications:", total)
+// reportMultiplications says how many the dense products did. bench/speed.py takes the share of the
+// processor's peak from that.
+func (c *CPU) reportMultiplications() {
+	total := 0
+	for _, w := range c.pool.workers {
+		total += w.multiplications
 	}
+	fmt.Fprintln(os.Stderr, "multiplications:", total)
 }

@@ -50,11 +50,9 @@ func (c *CPU) Describe() string {
 
 // Close stops the workers.
 func (c *CPU) Close() {
-	closing(c)
+	c.reportMultiplications()
 	c.pool.close()
 }
-
-var closing = func(*CPU) {}
 
 func (c *CPU) threads() int { return len(c.pool.workers) }
 

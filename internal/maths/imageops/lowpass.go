@@ -3,6 +3,7 @@
 package imageops
 
 import (
+	"iter"
 	"math"
 	"sync"
 
@@ -76,9 +77,7 @@ func newFilter(side, band int) filter {
 	}, crop)
 	f := filter{blas32.General{Rows: side, Cols: side, Stride: side}, make([]float32, side), make([]float32, side)}
 	for i := range side {
-		at := (float64(i)+0.5)*b/n - 0.5
-		for tap := math.Floor(at) - 1; tap <= math.Floor(at)+2; tap++ {
-			j, weight := min(max(int(tap), 0), band-1), Cubic(at-tap, -0.75)
+		for j, weight := range Bicubic(i, band, side) {
 			enlarge.Set(i, j, enlarge.At(i, j)+weight)
 			f.u[i] += float32(weight * float64(1-2*(j%2)))
 		}
@@ -90,6 +89,19 @@ func newFilter(side, band int) filter {
 		f.real.Data = append(f.real.Data, float32(value))
 	}
 	return f
+}
+
+// Bicubic yields the pixels that make up pixel i of a line, and their weights, when PyTorch resizes it
+// from one length to another.
+func Bicubic(i, from, to int) iter.Seq2[int, float64] {
+	at := (float64(i)+0.5)*float64(from)/float64(to) - 0.5
+	return func(yield func(int, float64) bool) {
+		for tap := math.Floor(at) - 1; tap <= math.Floor(at)+2; tap++ {
+			if !yield(min(max(int(tap), 0), from-1), Cubic(at-tap, -0.75)) {
+				return
+			}
+		}
+	}
 }
 
 // Cubic is Keys's interpolation kernel, for a distance of at most 2. Pillow's a is −0.5, and PyTorch's −0.75.

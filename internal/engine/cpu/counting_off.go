@@ -1,0 +1,5 @@
+//go:build !counting
+
+package cpu
+
+func (*CPU) reportMultiplications() {}
