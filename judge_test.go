@@ -1,6 +1,7 @@
 package curbench_test
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -84,5 +85,31 @@ func TestAPretrainedNetLendsItsJudgeTheFeatures(t *testing.T) {
 	}
 	if judges, _ := os.ReadDir(filepath.Join(options.Out, "probes")); len(judges) != 1 {
 		t.Errorf("the runs have the judges %v", judges)
+	}
+}
+
+func TestCopiesDoNotVouchForEachOther(t *testing.T) {
+	letters := testenv.Unzip(t, testenv.Data(t), "own", "tables.zip")["tables/letters.csv"]
+	lines := slices.Collect(strings.Lines(letters))
+	stream := rand.New(rand.NewPCG(1, 2))
+	var rows string
+	for _, line := range lines[1:2001] {
+		cells := strings.Split(line, ",")
+		if stream.Float64() < 0.4 {
+			letter := int(strings.Trim(cells[0], `"`)[0] - 'A')
+			cells[0] = string(rune('A' + (letter+1+stream.IntN(25))%26))
+		}
+		rows += strings.Join(cells, ",")
+	}
+	for _, times := range []int{1, 3} {
+		folder := testenv.Folder(t, map[string]string{"a.csv": lines[0] + strings.Repeat(rows, times)})
+		config := curbench.Config{Data: filepath.Join(folder, "a.csv"), Net: "linear", Method: "crossfit", Epochs: 1}
+		config.DataOptions.LabelColumn = "lettr"
+		result, err := curbench.Run(t.Context(), config, curbench.Options{Out: t.TempDir()})
+		testenv.Must(t, err)
+		t.Log(times, result.Judge.Wrong)
+		if wrong := result.Judge.Wrong; wrong[0] < 0.38 || wrong[1] > 0.53 {
+			t.Errorf("with each row %d times, the judge finds %v wrong", times, wrong)
+		}
 	}
 }

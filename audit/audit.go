@@ -4,9 +4,8 @@
 //	subject.go    the examples of every split, with the labels that are audited
 //	result.go     what an audit returns; summary.go puts it into words
 //	copies.go     copies and near-copies; sketch.go gives the numbers that those are compared by
-//	judges.go     each example's scores, from judges that never saw its label
-//	doubts.go     from the scores to doubts, flags and the number of wrong labels
-//	page.go       the HTML page; exhibit.go gives what it shows of an example
+//	judges.go     the features that the judge reads
+//	page.go       the HTML page
 //	cleaned.go    the corrected copy; decisions.go reads the decisions that the page saves
 package audit
 
@@ -18,7 +17,6 @@ import (
 
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/internal/engine/device"
-	"github.com/curbench-go/curbench/tensor"
 )
 
 // Files says what an audit writes. Either path may be empty.
@@ -67,45 +65,37 @@ func Run(ctx context.Context, config curbench.Config, files Files, options curbe
 }
 
 func (s *subject) examine(ctx context.Context) (*Result, error) {
-	cpu, err := tensor.Open("cpu", s.options.Threads) // a GPU may round more than a judge can bear
+	twins, err := s.findCopies(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer cpu.Close()
-	twins, err := s.findCopies(ctx, cpu)
-	if err != nil {
-		return nil, err
-	}
-	panel, err := s.judge(ctx, cpu, twins)
-	if err != nil {
-		return nil, err
-	}
-	found := weigh(panel.scores, s.labels)
-
 	result := &Result{
-		Data:       s.Name.String(),
-		Net:        s.Net,
-		Features:   panel.features,
-		Agreement:  found.agreement.Share,
-		Chance:     found.agreement.Chance,
-		Weak:       found.weakness != "",
-		Wrong:      found.wrong,
-		WrongRange: found.wrongRange,
-		Confusions: s.confusions(found.verdicts),
-		Copies:     s.groups(twins),
-		Warnings:   slices.Concat([]string{}, s.dataset.Warnings, panel.warnings),
+		Data:     s.Data.String(),
+		Net:      s.Net.Name,
+		Copies:   s.groups(twins),
+		Warnings: slices.Concat([]string{}, s.dataset.Warnings),
 	}
+	found, err := s.judge(ctx, twins, result)
+	if err != nil {
+		return nil, err
+	}
+	result.Agreement = found.Agreement.Share
+	result.Chance = found.Agreement.Chance
+	result.Weak = found.Weakness != ""
+	result.Wrong = found.Wrong
+	result.WrongRange = found.WrongRange
+	result.Confusions = s.confusions(found.Labels)
 	if result.Weak {
-		result.Warnings = append(result.Warnings, found.weakness+"; "+s.remedy())
+		result.Warnings = append(result.Warnings, found.Weakness+"; "+s.remedy())
 	}
-	if spared := found.spared; spared != nil {
+	if spared := found.Spared; spared != nil {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("the judge recognises hardly any example of %d of "+
 			"the classes, first %.40q, so none of those is flagged; such a class is too rare or too hard for it, "+
 			"or is another under a second name", len(spared), s.dataset.Classes[spared[0]]))
 	}
-	for i, v := range found.verdicts {
+	for i, v := range found.Labels {
 		result.Examples = append(result.Examples, s.example(i, v, twins.original[i]))
-		if v.flagged {
+		if v.Flagged {
 			result.Flagged++
 		}
 	}

@@ -74,12 +74,12 @@ func (r *Result) heldOutWarning() []string {
 
 // checkCleaned refuses, before any long work, a copy that cannot be written or would change the user's data.
 func (s *subject) checkCleaned(path string) error {
-	source := s.Name.Source.Path()
+	source := s.Data.Source.Path()
 	switch {
 	case s.dataset.Origin == nil:
 		return usage.Errorf("--cleaned copies your own tables, folders of images and TUDatasets, and %s is "+
-			"none of these", s.Name.Source)
-	case s.Name.Setting != data.Setting{}:
+			"none of these", s.Data.Source)
+	case s.Data.Setting != data.Setting{}:
 		return usage.Errorf("--cleaned corrects the labels in your files, so it takes no noise or imbalance")
 	case s.dataset.Origin.Ending() != "" && !strings.EqualFold(filepath.Ext(path), s.dataset.Origin.Ending()):
 		return usage.Errorf("--cleaned keeps the format of %s, so its name must end in %s", source, s.dataset.Origin.Ending())

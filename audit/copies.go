@@ -10,23 +10,22 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/maths/copies"
-	"github.com/curbench-go/curbench/tensor"
 )
 
 // twins gives each example the first with the same content, and the first that is the same or near. Either
 // may be the example itself.
 type twins struct{ same, original []int }
 
-func (s *subject) findCopies(ctx context.Context, cpu *tensor.Device) (twins, error) {
+func (s *subject) findCopies(ctx context.Context) (twins, error) {
 	surface := describe.Surface{Untold: "no copies are looked for among such examples"}
 	if examples, ok := s.dataset.Examples.(describe.Comparable); ok {
 		surface = examples.Surface(s.rows)
 	}
 	if surface.Digest == nil {
-		s.logf("%s", surface.Untold)
+		s.env.Logf("%s", surface.Untold)
 		return twins{data.Span(0, len(s.rows)), data.Span(0, len(s.rows))}, nil
 	}
-	s.logf("looking for copies")
+	s.env.Logf("looking for copies")
 	same := copies.Exact(len(s.rows), func(w io.Writer, i int) { surface.Digest(w, s.rows[i]) })
 	var distinct, rows []int
 	for i, first := range same {
@@ -36,7 +35,7 @@ func (s *subject) findCopies(ctx context.Context, cpu *tensor.Device) (twins, er
 		}
 	}
 
-	sketches, err := s.sketch(ctx, cpu, surface, rows)
+	sketches, err := s.sketch(ctx, surface, rows)
 	if err != nil {
 		return twins{}, err
 	}

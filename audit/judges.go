@@ -4,78 +4,45 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/run/task"
 
 	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/judge"
 	"github.com/curbench-go/curbench/model"
-	"github.com/curbench-go/curbench/tensor"
 )
 
-// panel is what the judges found together.
-type panel struct {
-	// scores has one for each example and class. None has seen its example's label.
-	scores   [][]float32
-	features []string
-	warnings []string
-}
-
-// judge blends a kernel judge for each kind of features with the nearest means of the first kind.
-func (s *subject) judge(ctx context.Context, cpu *tensor.Device, t twins) (*panel, error) {
-	p := &panel{}
-	all, err := s.features(ctx)
-	if err != nil {
+// judge has a blend of judges score every label. Near-copies count as copies.
+func (s *subject) judge(ctx context.Context, t twins, result *Result) (*judge.Doubts, error) {
+	fit := judge.NewTask(s.dataset, s.rows, s.labels, s.key.For("judge"))
+	fit.Blend = true
+	fit.Threads = s.env.Threads
+	fit.Copies = data.Span(0, len(s.dataset.Labels))
+	for i, original := range t.original {
+		fit.Copies[s.rows[i]] = s.rows[original]
+	}
+	var err error
+	if fit.Features, err = s.features(ctx); err != nil {
 		return nil, err
 	}
-	task := judge.Task{Kind: judge.Kernel, Classes: len(s.dataset.Classes), Key: s.key.For("judge")}
-	places := s.seat(&task, t)
-
-	var judges [][][]float32
-	for _, features := range all {
-		s.logf("fitting a judge on %s", features.Name)
-		task.Features = features
-		findings, err := task.Fit(ctx, cpu)
-		if err != nil {
-			return nil, fmt.Errorf("the judge: %w", err)
-		}
-		p.features = append(p.features, features.Name)
-		p.warnings = append(p.warnings, features.Warnings...)
-		judges = append(judges, findings.Scores)
+	for _, features := range fit.Features {
+		result.Features = append(result.Features, features.Name)
+		result.Warnings = append(result.Warnings, features.Warnings...)
 	}
-	task.Features = all[0]
-	means, err := task.NearestMeans(ctx, cpu)
+	s.env.Logf("fitting a judge on %s", strings.Join(result.Features, ", and "))
+	findings, err := fit.Fit(ctx)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the judge: %w", err)
 	}
-	scores := judge.Blend(append(judges, means), task.Labels)
-	for _, place := range places {
-		p.scores = append(p.scores, scores[place])
-	}
-	return p, nil
-}
-
-// seat gives the task its rows and labels, and returns each example's place among them. Copies that all
-// have one label share a place, or each would vouch for the others. Those that differ are real witnesses.
-func (s *subject) seat(task *judge.Task, t twins) (places []int) {
-	disputed := make([]bool, len(s.rows))
-	for i, original := range t.original {
-		disputed[original] = disputed[original] || s.labels[i] != s.labels[original]
-	}
-	for i, original := range t.original {
-		if original != i && !disputed[original] {
-			places = append(places, places[original])
-			continue
-		}
-		places = append(places, len(task.Rows))
-		task.Rows = append(task.Rows, s.rows[i])
-		task.Labels = append(task.Labels, s.labels[i])
-	}
-	return places
+	return judge.Weigh(findings.Scores, s.labels), nil
 }
 
 // features has a pretrained net's, and those that need no net unless they would add nothing to them.
 func (s *subject) features(ctx context.Context) (all []describe.Features, err error) {
 	if s.IsPretrained() {
-		features, err := s.Features(ctx)
+		features, err := s.pretrainedFeatures(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -90,6 +57,20 @@ func (s *subject) features(ctx context.Context) (all []describe.Features, err er
 		return nil, fmt.Errorf("examples of the type %T cannot be audited", s.dataset.Examples)
 	}
 	return all, nil
+}
+
+// pretrainedFeatures are shared with frozen runs.
+func (s *subject) pretrainedFeatures(ctx context.Context) (describe.Features, error) {
+	dev, err := s.env.OpenDevice(s.Config.Precision)
+	if err != nil {
+		return describe.Features{}, err
+	}
+	defer dev.Close()
+	body, _, err := task.OpenBody(ctx, s.Net, s.Config.Pretrained, s.dataset, s.env)
+	if err != nil {
+		return describe.Features{}, err
+	}
+	return body.Describe(ctx, task.FeatureWork(s.env, dev, s.Config.Precision))
 }
 
 // remedy says what may help a weak judge.

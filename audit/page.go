@@ -91,7 +91,7 @@ func (s *subject) writePage(ctx context.Context, path string, r *Result) error {
 		"Shown":          shown,
 		"FlaggedLeftOut": r.Flagged - flagged,
 		"GroupsLeftOut":  len(r.Copies) - len(shown.Groups),
-		"CanClean":       s.dataset.Origin != nil && s.Name.Setting == data.Setting{},
+		"CanClean":       s.dataset.Origin != nil && s.Data.Setting == data.Setting{},
 		"Version":        curbench.Version,
 		"Style":          template.CSS(pageStyle),
 		"Script":         template.JS(drawingScript + pageScript),

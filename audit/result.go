@@ -1,12 +1,14 @@
 package audit
 
 import (
+	"cmp"
 	"encoding/csv"
 	"io"
 	"slices"
 	"strconv"
 
 	"github.com/curbench-go/curbench/internal/codec/table"
+	"github.com/curbench-go/curbench/internal/judge"
 )
 
 // Result is what an audit found. Shares are fractions of all its Examples.
@@ -100,4 +102,28 @@ func (r *Result) WriteCSV(w io.Writer) error {
 	}
 	out.Flush()
 	return out.Error()
+}
+
+// confusions counts the flags by label and suggestion.
+func (s *subject) confusions(verdicts []judge.Doubt) []Confusion {
+	counts, sizes := map[[2]int]int{}, make([]int, len(s.dataset.Classes))
+	for i, label := range s.labels {
+		sizes[label]++
+		if verdicts[i].Flagged {
+			counts[[2]int{label, verdicts[i].Suggested}]++
+		}
+	}
+	confusions := []Confusion{}
+	for pair, count := range counts {
+		confusions = append(confusions, Confusion{
+			Label:     s.dataset.Classes[pair[0]],
+			Suggested: s.dataset.Classes[pair[1]],
+			Count:     count,
+			Share:     float64(count) / float64(sizes[pair[0]]),
+		})
+	}
+	slices.SortFunc(confusions, func(a, b Confusion) int {
+		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Label, b.Label), cmp.Compare(a.Suggested, b.Suggested))
+	})
+	return confusions
 }

@@ -12,10 +12,13 @@ import (
 )
 
 // sketch projects the rows' surfaces on random directions, which keeps their distances.
-func (s *subject) sketch(
-	ctx context.Context, cpu *tensor.Device, surface describe.Surface, rows []int,
-) ([]copies.Sketch, error) {
+func (s *subject) sketch(ctx context.Context, surface describe.Surface, rows []int) ([]copies.Sketch, error) {
 	const chunk = 256
+	cpu, err := tensor.Open("cpu", s.env.Threads)
+	if err != nil {
+		return nil, err
+	}
+	defer cpu.Close()
 	width := surface.Width
 	stream := s.key.For("directions").Rand()
 	values := make([]float32, copies.Width*width)
@@ -38,7 +41,7 @@ func (s *subject) sketch(
 			sketches = append(sketches, copies.Sketch(sketch))
 		}
 		tape.Release()
-		if progress := s.options.Store.Progress; progress != nil {
+		if progress := s.env.Store.Progress; progress != nil {
 			progress("comparing examples", int64(len(sketches)), int64(len(rows)))
 		}
 	}

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/curbench-go/curbench/internal/judge"
+	"github.com/curbench-go/curbench/internal/run/task"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/curbench-go/curbench"
@@ -15,16 +18,15 @@ import (
 	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/internal/reader/userfiles"
-	"github.com/curbench-go/curbench/internal/run"
 	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/tensor"
 )
 
 // subject is the data that is audited. Its examples are those of all splits, in the dataset's order.
 type subject struct {
-	*run.Labelled
+	setup.Choice
 	dataset *data.Dataset
-	options *setup.Env
+	env     *setup.Env
 	key     random.Key
 
 	// Each example has an element in each. The labels have the setting's noise.
@@ -33,14 +35,20 @@ type subject struct {
 }
 
 func read(ctx context.Context, config curbench.Config, options curbench.Options) (s *subject, err error) {
-	s = &subject{
-		options: setup.NewEnv(options),
-		key:     random.Seed(config.Seed).For("audit"),
-	}
-	if s.Labelled, err = run.ReadLabelled(ctx, config, s.options); err != nil {
+	s = &subject{env: setup.NewEnv(options), key: random.Seed(config.Seed).For("audit")}
+	if s.Choice, err = setup.ResolveWithNet(ctx, config, s.env); err != nil { // the net decides how files are read
 		return nil, err
 	}
-	s.dataset = s.Split.Dataset
+	loaded, err := task.LoadData(ctx, s.Data.Source, s.Config.DataOptions, s.env)
+	if err != nil {
+		return nil, err
+	}
+	s.env.Logf("%s: %s", s.Data.Source, loaded.Dataset.Summary())
+	split, err := loaded.Divide(ctx, s.Data.Setting, config.Seed, s.env)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Data, err)
+	}
+	s.dataset = split.Dataset
 
 	splits, labels := make([]string, len(s.dataset.Labels)), slices.Clone(s.dataset.Labels)
 	place := func(split string, rows, given []int) {
@@ -52,9 +60,9 @@ func read(ctx context.Context, config curbench.Config, options curbench.Options)
 	for _, name := range slices.Sorted(maps.Keys(s.dataset.More)) {
 		place(name, s.dataset.More[name], s.dataset.LabelsOf(s.dataset.More[name]))
 	}
-	place(userfiles.Test, s.Split.Test, s.dataset.LabelsOf(s.Split.Test))
-	place(userfiles.Valid, s.Split.Valid, s.Split.ValidLabels())
-	place(userfiles.Train, s.Split.Train, s.Split.TrainLabels)
+	place(userfiles.Test, split.Test, s.dataset.LabelsOf(split.Test))
+	place(userfiles.Valid, split.Valid, split.ValidLabels())
+	place(userfiles.Train, split.Train, split.TrainLabels)
 	for row, split := range splits {
 		if split != "" { // imbalance leaves some out
 			s.rows = append(s.rows, row)
@@ -68,16 +76,16 @@ func read(ctx context.Context, config curbench.Config, options curbench.Options)
 func (s *subject) id(i int) string { return s.dataset.RowID(s.rows[i]) }
 
 // example puts the verdict on the example i into words. It is its own original unless it is a copy.
-func (s *subject) example(i int, v verdict, original int) Example {
+func (s *subject) example(i int, v judge.Doubt, original int) Example {
 	const start = 100 // characters
 	classes, row := s.dataset.Classes, s.rows[i]
 	e := Example{
 		ID:        s.id(i),
 		Split:     s.splits[i],
 		Label:     classes[s.labels[i]],
-		Suggested: classes[v.suggested],
-		Doubt:     v.doubt,
-		Flagged:   v.flagged,
+		Suggested: classes[v.Suggested],
+		Doubt:     v.Doubt,
+		Flagged:   v.Flagged,
 		row:       row,
 	}
 	if original != i {
@@ -86,23 +94,17 @@ func (s *subject) example(i int, v verdict, original int) Example {
 	if texts, ok := s.dataset.Examples.(interface{ Text(row int) string }); ok {
 		e.Text = describe.Shorten(strings.Join(strings.Fields(texts.Text(row)), " "), start)
 	}
-	if s.Name.Setting.Noisy() {
+	if s.Data.Setting.Noisy() {
 		e.OriginalLabel = classes[s.dataset.Labels[row]]
 	}
 	return e
-}
-
-func (s *subject) logf(format string, args ...any) {
-	if s.options.Log != nil {
-		s.options.Log(fmt.Sprintf(format, args...))
-	}
 }
 
 // each works on the threads that the user allows, until the context ends.
 func (s *subject) each(ctx context.Context) describe.Each {
 	return func(count int, do func(i int) error) error {
 		group, stopped := errgroup.WithContext(ctx)
-		group.SetLimit(cmp.Or(s.options.Threads, tensor.Cores()))
+		group.SetLimit(cmp.Or(s.env.Threads, tensor.Cores()))
 		for i := 0; i < count && stopped.Err() == nil; i++ {
 			group.Go(func() error { return do(i) })
 		}

@@ -6,45 +6,51 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/internal/maths/copies"
+	"github.com/curbench-go/curbench/internal/maths/groups"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 )
 
-// findCopies keeps copies together where a seed cuts the splits, and warns of those that lie across
+// findGroups joins the groups that were given with the copies, and warns of the copies that lie across
 // the splits that were given.
-func (d *Dataset) findCopies() {
-	d.originals = nil
-	examples, ok := d.Examples.(copies.Digester)
-	if !ok || copies.ByChance(examples) {
+func (d *Dataset) findGroups() {
+	d.grouped = d.Groups != nil
+	d.Copies = nil
+	if d.Status == Own {
+		d.Copies = copies.Among(d.Examples)
+	}
+	if d.Copies == nil {
 		return
 	}
-	originals := copies.Exact(len(d.Labels), examples.DigestRow)
-	d.warnOfOverlap(originals)
-	if d.Valid != nil {
-		return
-	}
+	d.warnOfOverlap(d.Copies)
 
-	var repeats []int
-	seen := make([]bool, len(originals))
-	for _, row := range d.Train {
-		if seen[originals[row]] {
-			repeats = append(repeats, row)
-		}
-		seen[originals[row]] = true
-	}
-	if len(repeats) == 0 {
-		return
-	}
-	// Each class needs an example to train on, and each held-out set one more.
-	distinct := len(d.Train) - len(repeats)
-	if distinct < len(d.Classes)+2 {
+	members := groups.Members(d.Copies, d.Train)
+	distinct, repeats := len(members), len(d.Train)-len(members)
+	switch {
+	case repeats == 0 && !d.grouped:
+		d.Copies = nil
+	case repeats == 0 || d.Valid != nil:
+	case distinct < len(d.Classes)+2: // each class needs an example to train on, and each held-out set one
 		d.Warnings = append(d.Warnings, fmt.Sprintf("the %d examples are copies of just %d, too few to keep "+
 			"copies in one split, so the scores are on examples that were trained on", len(d.Train), distinct))
-		return
+		d.Copies = nil
+	default:
+		d.grouped = true
+		first := d.firstRepeat(members)
+		d.Notes = append(d.Notes, fmt.Sprintf("%s of earlier examples (first: %s), so copies are kept in one split",
+			quantity.Count(repeats, "repeat"), d.describeCopy(first, d.Copies[first])))
 	}
-	d.originals = originals
-	d.Notes = append(d.Notes, fmt.Sprintf(
-		"%s of earlier examples (first: %s), so copies are kept in one split",
-		quantity.Count(len(repeats), "repeat"), d.describeCopy(repeats[0], originals[repeats[0]])))
+	d.Groups = groups.Join(d.Groups, d.Copies)
+}
+
+// firstRepeat takes the places in Train of each set of copies, and returns a row.
+func (d *Dataset) firstRepeat(members [][]int) int {
+	place := len(d.Train)
+	for _, same := range members {
+		if len(same) > 1 {
+			place = min(place, same[1])
+		}
+	}
+	return d.Train[place]
 }
 
 func (d *Dataset) warnOfOverlap(originals []int) {

@@ -114,10 +114,16 @@ type Dataset struct {
 
 	// Train, Valid and Test list rows. Where Valid is nil it is cut from Train, at 9:1, or together with
 	// a Test that is nil too, at 8:1:1, and for Own data class by class. With Valid and no Test, the
-	// reported score is that on Valid. In Own data but graphs, no cut parts an example from its copies.
+	// reported score is that on Valid.
 	Train, Valid, Test []int
 	// More lists further sets that are scored, by name.
 	More map[string][]int
+	// Groups, unless nil, has a number for each row. No split, fold or judge parts the rows that share one.
+	// Load joins them with the Copies.
+	Groups []int
+	// Copies, unless nil, gives each row the first with the same content. Load finds them in Own data,
+	// but for graphs.
+	Copies []int
 
 	Metric metric.Metric
 	Status Status
@@ -126,9 +132,8 @@ type Dataset struct {
 	// Origin is nil unless the user's files can be copied with other labels.
 	Origin Origin
 
-	// originals gives each row the first one with the same content. It is nil unless there are copies
-	// among the rows that a seed cuts.
-	originals []int
+	// grouped says that the Groups were given, or change how a seed cuts the splits.
+	grouped bool
 	// source is nil unless the dataset was loaded from one. asRead is then its examples before any
 	// option changed their form.
 	source *Source
@@ -166,8 +171,8 @@ func (d *Dataset) Hash() string {
 			_, _ = fmt.Fprintln(h, d.RowID(row))
 		}
 	}
-	if d.originals != nil { // the same files are then cut in another way
-		_, _ = fmt.Fprintln(h, "copies", d.originals)
+	if d.grouped {
+		_, _ = fmt.Fprintln(h, "copies", d.Groups)
 	}
 	return hex.EncodeToString(h.Sum(nil))
 }
@@ -179,6 +184,8 @@ func (d *Dataset) check() error {
 		return errors.New("it has no examples")
 	case d.Examples.Len() != len(d.Labels):
 		return fmt.Errorf("it has %d examples and %d labels", d.Examples.Len(), len(d.Labels))
+	case d.Groups != nil && len(d.Groups) != len(d.Labels):
+		return fmt.Errorf("it has %d examples, and groups for %d", len(d.Labels), len(d.Groups))
 	case len(d.Classes) < 2:
 		return fmt.Errorf("it needs at least 2 classes, and has %d", len(d.Classes))
 	case slices.ContainsFunc(d.Labels, outside(len(d.Classes))):

@@ -3,10 +3,11 @@ package data
 import (
 	"slices"
 
+	"github.com/curbench-go/curbench/internal/maths/groups"
 	"github.com/curbench-go/curbench/internal/maths/random"
 )
 
-// regroup cuts the split anew, from whole groups of copies. The cut that ignored them says how many
+// regroup cuts the split anew, from whole groups. The cut that ignored them says how many
 // rows of each class a held-out set should have.
 func (s *Split) regroup(key random.Key) {
 	d := s.Dataset
@@ -21,8 +22,7 @@ func (s *Split) regroup(key random.Key) {
 	s.Train = slices.Concat(p.groups...)
 }
 
-// pool holds the groups of copies that are left to train on, in a seeded order. An example without
-// a copy is a group of one.
+// pool holds the groups that are left to train on, in a seeded order.
 type pool struct {
 	labels  []int
 	groups  [][]int
@@ -31,16 +31,12 @@ type pool struct {
 
 func newPool(d *Dataset, key random.Key) *pool {
 	p := &pool{labels: d.Labels, inClass: make([]int, len(d.Classes))}
-	places := map[int]int{}
-	for _, row := range d.Train {
-		place, seen := places[d.originals[row]]
-		if !seen {
-			place = len(p.groups)
-			places[d.originals[row]] = place
-			p.groups = append(p.groups, nil)
+	p.groups = groups.Members(d.Groups, d.Train)
+	for _, group := range p.groups {
+		for i, place := range group {
+			group[i] = d.Train[place]
+			p.inClass[d.Labels[group[i]]]++
 		}
-		p.groups[place] = append(p.groups[place], row)
-		p.inClass[d.Labels[row]]++
 	}
 	key.Rand().Shuffle(len(p.groups), func(i, j int) {
 		p.groups[i], p.groups[j] = p.groups[j], p.groups[i]

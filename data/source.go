@@ -154,9 +154,7 @@ func (s *Source) Load(ctx context.Context, store Store, options Options) (d *Dat
 	if d.Status == "" {
 		d.Status = s.Status
 	}
-	if d.Status == Own {
-		d.findCopies()
-	}
+	d.findGroups()
 	if d.Status == Official && (d.Sizes() != s.Sizes || len(d.Classes) != s.Classes) {
 		d.Status = Partial
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/curbench-go/curbench/internal/maths/groups"
 	"github.com/curbench-go/curbench/internal/maths/random"
 )
 
@@ -22,7 +23,7 @@ type Split struct {
 	noisyValid map[int]int // labels by row
 }
 
-// Sizes returns the sizes of the splits in the standard setting. Where copies are kept together, a
+// Sizes returns the sizes of the splits in the standard setting. Where groups are kept together, a
 // seed's splits may miss them by a few examples.
 func (d *Dataset) Sizes() Sizes {
 	n := len(d.Train)
@@ -46,6 +47,10 @@ func (d *Dataset) Split(setting Setting, seed int64) (*Split, error) {
 	if sizes.Train == 0 || sizes.Valid == 0 {
 		return nil, fmt.Errorf("too few examples: %d to train on and %d to validate on", sizes.Train, sizes.Valid)
 	}
+	const parts = 3
+	if d.Valid == nil && d.Groups != nil && len(groups.Members(d.Groups, d.Train)) < parts {
+		return nil, fmt.Errorf("too few groups: it takes %d to train, validate and test on different ones", parts)
+	}
 	s := &Split{Dataset: d, Train: slices.Clone(d.Train), Valid: slices.Clone(d.Valid), Test: slices.Clone(d.Test)}
 	if d.Valid == nil {
 		rows := shuffled(d.Train, key.For("split"))
@@ -56,7 +61,7 @@ func (d *Dataset) Split(setting Setting, seed int64) (*Split, error) {
 		if d.Test == nil {
 			s.Test = rows[sizes.Train+sizes.Valid:]
 		}
-		if d.originals != nil {
+		if groups.Among(d.Groups, d.Train) {
 			s.regroup(key.For("copies"))
 		}
 	}

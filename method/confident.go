@@ -15,6 +15,7 @@ func init() {
 		Summary:  "confident learning: drops as many doubtful examples as labels seem to be wrong",
 		Baseline: true,
 		Needs:    []Need{NeedsProbes},
+		Cuts:     true,
 		Revision: 1,
 		New: func() any {
 			return &confident{folds: defaultFolds, Drop: 1, RankBy: "self_confidence"}

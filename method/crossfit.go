@@ -13,6 +13,7 @@ func init() {
 		Name:     "crossfit",
 		Summary:  "labels corrected by a judge that never saw them, the surest examples first",
 		Needs:    []Need{NeedsJudge, NeedsProbes},
+		Cuts:     true,
 		Revision: judge.Revision,
 		New: func() any {
 			return &crossfit{

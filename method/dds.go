@@ -11,6 +11,7 @@ func init() {
 		Summary: "differentiable data selection: a second net " +
 			"is rewarded for examples that help held-out ones",
 		Needs:    []Need{NeedsNet},
+		Cuts:     true,
 		Revision: 1,
 		New:      func() any { return &dds{Eps: 0.001, meta: defaultMeta} },
 	})

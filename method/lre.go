@@ -10,6 +10,7 @@ func init() {
 		Name:     "lre",
 		Summary:  "learning to reweight: weight by how much an example helps held-out ones",
 		Needs:    []Need{NeedsNet},
+		Cuts:     true,
 		Revision: 1,
 		New:      func() any { return &lre{defaultMeta} },
 	})

@@ -57,6 +57,9 @@ type Spec struct {
 	MinClasses int
 	// Needs lists all that it may ask of the loop, beyond the labels and each step's logits.
 	Needs []Need
+	// Cuts says that it may cut the training set, by Run.HoldOut or Run.Folds. The dataset's groups are
+	// then part of a run's identity.
+	Cuts bool
 	// Revision counts from 1, and is raised when a change alters the results or the saved state, so
 	// that stored runs are not taken for new ones. If it is 0 the executable's hash stands in for it,
 	// and every rebuild trains the method's runs anew.

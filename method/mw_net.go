@@ -12,6 +12,7 @@ func init() {
 		Name:     "mw_net",
 		Summary:  "Meta-Weight-Net: a small net from loss to weight, learned on held-out examples",
 		Needs:    []Need{NeedsNet},
+		Cuts:     true,
 		Revision: 1,
 		New: func() any {
 			return &mwNet{

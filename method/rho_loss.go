@@ -13,6 +13,7 @@ func init() {
 		Name:     "rho_loss",
 		Summary:  "RHO loss: the examples whose loss lies furthest above that of a net that never saw them",
 		Needs:    []Need{NeedsLogits, NeedsProbes},
+		Cuts:     true,
 		Revision: 1,
 		New:      func() any { return &rhoLoss{Share: 0.1, ProbeEpochs: 100} },
 	})

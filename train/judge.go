@@ -14,7 +14,7 @@ type Judge interface {
 	Scores(ctx context.Context, kind string, rows, labels []int) (*Findings, error)
 }
 
-// JudgeScores returns, by id, an estimate of each example's one-hot label from all other examples, by
+// JudgeScores returns, by id, an estimate of each example's one-hot label from the examples outside its group, by
 // ridge regression on fixed features. Its kind is "kernel" or "linear". The scores are stored and
 // shared as a probe's findings are, and their time counts as a teacher's.
 func (r *Run) JudgeScores(kind string) [][]float32 {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/maths/groups"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -88,8 +90,8 @@ func (r *Run) charge(key string, findings *Findings) {
 }
 
 // Folds cuts a probe's examples into k parts, each with its share of every class, and trains the
-// probe k times, each without one part. An example's logits come from a probe that never saw it.
-// The findings have no Margins.
+// probe k times, each without one part. An example's logits come from a probe that never saw it,
+// nor another of its group. The findings have no Margins.
 func (r *Run) Folds(k int, p Probe) *Findings {
 	p = r.withDefaults(p)
 	ids := slices.Compact(slices.Clone(p.IDs))
@@ -99,8 +101,20 @@ func (r *Run) Folds(k int, p Probe) *Findings {
 	ids = pick(ids, r.key.For("folds").At(p.Number).Rand().Perm(len(ids)))
 	slices.SortStableFunc(ids, func(a, b int) int { return cmp.Compare(p.Labels[a], p.Labels[b]) })
 	foldOf := make([]int, r.Size()) // an example that no probe trains on goes with the first
-	for place, id := range ids {
-		foldOf[id] = place % k
+	members := r.grouped(ids)
+	k = min(k, len(members))
+	for fold, part := range groups.Deal(members, k) {
+		for _, id := range part {
+			foldOf[id] = fold
+		}
+	}
+	if len(ids) < r.Size() { // or with its group
+		for _, group := range r.grouped(data.Span(0, r.Size())) {
+			fold := slices.Max(pick(foldOf, group))
+			for _, id := range group {
+				foldOf[id] = fold
+			}
+		}
 	}
 
 	joined := &Findings{Last: make([][]float32, r.Size()), Best: make([][]float32, r.Size())}

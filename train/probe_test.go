@@ -121,3 +121,28 @@ func TestWrongProbes(t *testing.T) {
 		testenv.WantError(t, err, want)
 	}
 }
+
+func TestNoCutPartsAGroup(t *testing.T) {
+	const size, groups = 24, 8
+	table := &testnet.Table{Rows: slices.Repeat([][]float32{{1, 0, 0}}, size)}
+	var held []int
+	job := table.Job(t, starter(func(run *train.Run) {
+		run.Folds(3, train.Probe{})
+		held, _ = run.HoldOut(0.2)
+	}), 1, nil)
+	job.Split.Dataset.Groups = nil
+	for row := range job.Split.Dataset.Labels {
+		job.Split.Dataset.Groups = append(job.Split.Dataset.Groups, row%groups)
+	}
+	testnet.Fit(t, job)
+	if len(table.Trained) != 4 || len(held) != 6 {
+		t.Fatalf("it held %v out, and trained on %v", held, table.Trained)
+	}
+	for _, ids := range append(table.Trained, held) {
+		for _, id := range ids {
+			if len(ids) == size || !slices.Contains(ids, (id+groups)%size) {
+				t.Fatalf("%v is all, or parts a group", ids)
+			}
+		}
+	}
+}

@@ -5,21 +5,41 @@ import (
 	"math"
 	"slices"
 
+	"github.com/curbench-go/curbench/internal/maths/groups"
 	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/tensor"
 )
 
 // HoldOut sets a seeded share of the examples aside, at least one and not all, and returns their ids.
-// All no longer lists them. Call it in Start.
+// All no longer lists them. It takes the dataset's groups whole. Call it in Start.
 func (r *Run) HoldOut(share float64) ([]int, error) {
 	n := len(r.trainable)
 	if n < 2 {
 		return nil, errors.New("one training example is too few to hold some out")
 	}
 	ids := pick(r.trainable, r.key.For("hold out").Rand().Perm(n))
-	held := min(max(int(math.Round(share*float64(n))), 1), n-1)
-	r.trainable = slices.Sorted(slices.Values(ids[held:]))
-	return slices.Sorted(slices.Values(ids[:held])), nil
+	wanted := max(int(math.Round(share*float64(n))), 1)
+	var held []int
+	left := r.grouped(ids)
+	for len(held) < wanted && len(left) > 1 {
+		held = append(held, left[0]...)
+		left = left[1:]
+	}
+	r.trainable = slices.Sorted(slices.Values(slices.Concat(left...)))
+	return slices.Sorted(slices.Values(held)), nil
+}
+
+// grouped lists some ids by the dataset's groups, in the order of each group's first. If all are in one
+// group, which no cut could respect, each is alone.
+func (r *Run) grouped(ids []int) [][]int {
+	members := groups.Members(r.job.Split.Dataset.Groups, r.rows(ids))
+	if len(members) == 1 {
+		members = groups.Members(nil, ids)
+	}
+	for i, places := range members {
+		members[i] = pick(ids, places)
+	}
+	return members
 }
 
 // TrueLabels returns each example's label without the setting's noise, and flags the run as privileged.

@@ -32,19 +32,19 @@ type basis struct {
 	inverse           *tensor.Tensor
 }
 
-// basis draws at most so many landmarks from the task's rows, without a look at their labels.
-func (t Task) basis(dev *tensor.Device, most int) (*basis, error) {
-	order := t.Key.Rand().Perm(len(t.Rows))
+// basis draws at most so many landmarks from the seats, without a look at their labels.
+func (s *seating) basis(dev *tensor.Device, features describe.Features, most int) (*basis, error) {
+	order := s.key.Rand().Perm(len(s.rows))
 	rows := order[:min(most, len(order))]
 	for i, id := range rows {
-		rows[i] = t.Rows[id]
+		rows[i] = s.rows[id]
 	}
-	width := t.Features.Width
+	width := features.Width
 	headroom.Require(4*2*int64(len(rows)+chunk)*int64(width), 0)
-	b := &basis{dev: dev, tape: dev.NewTape(tensor.Mode{}), kind: t.Kind, features: t.Features}
-	values := t.Features.Load(rows)
+	b := &basis{dev: dev, tape: dev.NewTape(tensor.Mode{}), kind: s.kind, features: features}
+	values := features.Load(rows)
 	b.measure(values)
-	if t.Kind == Linear && width <= len(rows) {
+	if s.kind == Linear && width <= len(rows) {
 		b.width = width + 1
 		return b, nil
 	}

@@ -8,12 +8,12 @@ import (
 	"gonum.org/v1/gonum/optimize"
 )
 
-// Blend returns the weighted sum of several judges' scores that explains the labels best, if the true
+// blendOf returns the weighted sum of several judges' scores that explains the labels best, if the true
 // class is drawn from its softmax and some share of the labels at random.
 //
 // No weight is negative. A score that leaves an example out leans a little away from its label, and
 // turned round it would give the label away.
-func Blend(judges [][][]float32, labels []int) [][]float32 {
+func blendOf(judges [][][]float32, labels []int) [][]float32 {
 	b := blend{judges: judges, labels: labels}
 	for _, scores := range judges {
 		b.scales = append(b.scales, 1/spreadOf(scores))

@@ -26,10 +26,10 @@ func TestBlend(t *testing.T) {
 	useless, contrary := noisyJudge(stream, labels, 0, 1), noisyJudge(stream, labels, -2, 1)
 
 	// Two independent judges with the signal 1 are worth one with √2, which is right 74.6% of the time.
-	if got := accuracy(labels, Blend([][][]float32{a, useless, b}, labels)); got < 0.73 || got > 0.77 {
+	if got := accuracy(labels, blendOf([][][]float32{a, useless, b}, labels)); got < 0.73 || got > 0.77 {
 		t.Errorf("the blend is right on %v, and one judge on %v", got, accuracy(labels, a))
 	}
-	if got := accuracy(labels, Blend([][][]float32{useless, contrary}, labels)); got > 0.36 {
+	if got := accuracy(labels, blendOf([][][]float32{useless, contrary}, labels)); got > 0.36 {
 		t.Errorf("a judge that leans away from the labels gives %v of them away", got)
 	}
 
@@ -44,9 +44,9 @@ func TestBlend(t *testing.T) {
 
 func TestNearestMeansEqualsRefits(t *testing.T) {
 	task := rings(chunk + 20)
-	scores, err := task.NearestMeans(t.Context(), testenv.Device(t, 1))
+	scores, err := seat(task).nearestMeans(t.Context(), testenv.Device(t, 1), task.Features[0])
 	testenv.Must(t, err)
-	points := slices.Collect(slices.Chunk(task.Features.Load(task.Rows), 2))
+	points := slices.Collect(slices.Chunk(task.Features[0].Load(task.Rows), 2))
 	for _, left := range []int{0, 7, chunk + 3} {
 		var sums [3][3]float32 // by class: x, y and the count
 		for i, label := range task.Labels {
@@ -65,7 +65,7 @@ func TestNearestMeansEqualsRefits(t *testing.T) {
 	}
 
 	lone := taskOf(Kernel, [][]float32{{0}, {1}, {9}}, []int{0, 0, 1})
-	scores, err = lone.NearestMeans(t.Context(), testenv.Device(t, 1))
+	scores, err = seat(lone).nearestMeans(t.Context(), testenv.Device(t, 1), lone.Features[0])
 	testenv.Must(t, err)
 	if scores[2][1] > scores[2][0] {
 		t.Errorf("a class's only example vouches for itself: %v", scores[2])

@@ -133,21 +133,42 @@ func (c Calibration) Prior(scores []float32) []float64 {
 	return p
 }
 
-// Posterior returns, for each example, the probability of each true class once its label is known.
-//
-// A class that would keep hardly any of its examples keeps them all: it is too rare, or too hard, for
-// the judge to tell.
-func (c Calibration) Posterior(scores [][]float32, labels []int) [][]float32 {
+// joint is Bayes' rule but for its divisor: the probability of each true class together with the label.
+func (c Calibration) joint(scores []float32, label int) []float64 {
+	joint := c.Prior(scores)
+	for class := range joint {
+		joint[class] *= c.Transition[class][label]
+	}
+	return joint
+}
+
+// lostClasses finds those that would keep hardly any of their examples. Such a class is too rare, or too
+// hard, for the judge to tell.
+func lostClasses(labels []int, keeps []bool, classes int) []bool {
 	const leastKept = 0.05
+	sizes, kept := make([]float64, classes), make([]float64, classes)
+	for i, label := range labels {
+		sizes[label]++
+		if keeps[i] {
+			kept[label]++
+		}
+	}
+	lost := make([]bool, classes)
+	for class, size := range sizes {
+		lost[class] = kept[class] < leastKept*size
+	}
+	return lost
+}
+
+// Posterior returns, for each example, the probability of each true class once its label is known.
+// A class that would be lost keeps all its examples.
+func (c Calibration) Posterior(scores [][]float32, labels []int) [][]float32 {
 	classes := len(c.Transition)
 	headroom.Require(4*int64(len(scores))*int64(classes), 0)
 	posterior := make([][]float32, len(scores))
-	sizes, kept := make([]float64, classes), make([]float64, classes)
+	keeps := make([]bool, len(labels))
 	for i, label := range labels {
-		joint := c.Prior(scores[i])
-		for class := range joint {
-			joint[class] *= c.Transition[class][label]
-		}
+		joint := c.joint(scores[i], label)
 		sum := floats.Sum(joint)
 		posterior[i] = make([]float32, classes)
 		for class, value := range joint {
@@ -155,13 +176,11 @@ func (c Calibration) Posterior(scores [][]float32, labels []int) [][]float32 {
 				posterior[i][class] = float32(value / sum)
 			}
 		}
-		sizes[label]++
-		if floats.MaxIdx(joint) == label {
-			kept[label]++
-		}
+		keeps[i] = floats.MaxIdx(joint) == label
 	}
+	lost := lostClasses(labels, keeps, classes)
 	for i, label := range labels {
-		if kept[label] < leastKept*sizes[label] {
+		if lost[label] {
 			clear(posterior[i])
 			posterior[i][label] = 1
 		}

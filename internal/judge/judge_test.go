@@ -19,7 +19,7 @@ import (
 func taskOf(kind Kind, features [][]float32, labels []int) Task {
 	return Task{
 		Kind:     kind,
-		Features: describe.Vectors("test", features),
+		Features: []describe.Features{describe.Vectors("test", features)},
 		Rows:     data.Span(0, len(labels)),
 		Labels:   labels,
 		Classes:  3,
@@ -41,7 +41,8 @@ func rings(n int) Task {
 
 func fit(t *testing.T, task Task, threads int) *Findings {
 	t.Helper()
-	findings, err := task.Fit(t.Context(), testenv.Device(t, threads))
+	task.Threads = threads
+	findings, err := task.Fit(t.Context())
 	testenv.Must(t, err)
 	return findings
 }
@@ -62,7 +63,7 @@ func TestAgainstRefitsInNumPy(t *testing.T) {
 		task := taskOf(c.Kind, c.Features, c.Labels)
 		found := fit(t, task, 1)
 		rows := data.Span(len(c.Labels), len(c.Features))
-		predicted, err := task.Predict(t.Context(), testenv.Device(t, 1), found.Weights, rows)
+		predicted, err := task.Predict(t.Context(), found.Weights, rows)
 		testenv.Must(t, err)
 		if found.Penalty != c.Penalty {
 			t.Errorf("%s: the penalty is %v, not %v", name, found.Penalty, c.Penalty)
@@ -80,10 +81,10 @@ func TestAgainstRefitsInNumPy(t *testing.T) {
 func TestAnExamplesLabelMovesOnlyTheOthersScores(t *testing.T) {
 	task := rings(chunk + 100)
 	scores := func() (all [][]float32) {
-		r, err := task.regress(t.Context(), testenv.Device(t, 1), 100)
+		r, err := seat(task).sum(t.Context(), testenv.Device(t, 1), task.Features[0], 100)
 		testenv.Must(t, err)
 		defer r.release()
-		s, _ := r.solve(penalties[0])
+		s := r.solve(r.tape, r.all, penalties[0])
 		testenv.Must(t, r.each(t.Context(), task.Rows, func(tape *tensor.Tape, phi *tensor.Tensor, first int) {
 			all = append(all, s.leftOut(tape, phi, task.Labels[first:])...)
 		}))
@@ -139,7 +140,7 @@ func TestOddData(t *testing.T) {
 			}
 			task := taskOf(kind, features, labels)
 			found := fit(t, task, 1)
-			_, err := task.Predict(t.Context(), testenv.Device(t, 1), found.Weights, []int{0})
+			_, err := task.Predict(t.Context(), found.Weights, []int{0})
 			testenv.Must(t, err)
 			bold, _ := Calibrate(found.Scores, labels)
 			for _, p := range bold.Posterior(found.Scores, labels) {
@@ -154,12 +155,12 @@ func TestOddData(t *testing.T) {
 func TestFitStops(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := rings(20).Fit(ctx, testenv.Device(t, 1)); !errors.Is(err, context.Canceled) {
+	if _, err := rings(20).Fit(ctx); !errors.Is(err, context.Canceled) {
 		t.Errorf("after an interruption: %v", err)
 	}
 	nan := float32(math.NaN())
 	for _, kind := range []Kind{Kernel, Linear} {
-		_, err := taskOf(kind, [][]float32{{1}, {nan}, {2}}, []int{0, 1, 2}).Fit(t.Context(), testenv.Device(t, 1))
+		_, err := taskOf(kind, [][]float32{{1}, {nan}, {2}}, []int{0, 1, 2}).Fit(t.Context())
 		testenv.WantError(t, err, "not finite")
 	}
 }
@@ -170,7 +171,7 @@ func TestMemoryDoesNotGrowWithTheExamples(t *testing.T) {
 	for _, n := range []int{4 * chunk, 40 * chunk} {
 		dev := testenv.Device(t, 1)
 		task := rings(n)
-		found, err := task.Fit(t.Context(), dev)
+		found, err := task.fitOn(t.Context(), dev)
 		testenv.Must(t, err)
 		_, peak := dev.Memory()
 		peaks = append(peaks, peak)

@@ -9,34 +9,85 @@ import (
 	"github.com/curbench-go/curbench/tensor"
 )
 
-// NearestMeans scores each example x by −‖x − μ‖²/2, for each class's mean μ without that example. It
-// is a poor classifier. But wrong labels hardly move a mean, so it knows better than a regression which
-// classes are out of the question.
-func (t Task) NearestMeans(ctx context.Context, dev *tensor.Device) ([][]float32, error) {
-	width := t.Features.Width
-	headroom.Require(4*int64(t.Classes)*int64(len(t.Rows)+4*width), 0)
-	means, sizes := t.means()
-	constants := dev.NewTape(tensor.Mode{})
-	defer constants.Release()
+// nearestMeans scores each seat x by −‖x − μ‖²/2, for each class's mean μ without its group. It is a poor
+// classifier. But wrong labels hardly move a mean, so it knows better than a regression which classes are
+// out of the question.
+func (s *seating) nearestMeans(ctx context.Context, dev *tensor.Device, features describe.Features) ([][]float32, error) {
+	headroom.Require(4*int64(s.classes)*int64(len(s.rows)+4*features.Width), 0)
+	all := totals{sums: make([]float64, s.classes*features.Width), sizes: make([]int, s.classes)}
+	s.total(all, features, part{0, len(s.rows)}, 1)
+
+	var scores [][]float32
+	for i, p := range s.parts {
+		rest := all
+		if i > 0 {
+			rest = totals{sums: slices.Clone(all.sums), sizes: slices.Clone(all.sizes)}
+			s.total(rest, features, p, -1)
+		}
+		some, err := rest.score(ctx, dev, features, s.rows[p.from:p.to])
+		if err != nil {
+			return nil, err
+		}
+		for j, row := range some {
+			counted := -1 // the class whose mean has the seat
+			if i == 0 {
+				counted = s.labels[j]
+			}
+			rest.leaveOut(row, counted)
+		}
+		scores = append(scores, some...)
+	}
+	return scores, nil
+}
+
+// totals has one class's sum of features after another, and how many seats each has.
+type totals struct {
+	sums  []float64
+	sizes []int
+}
+
+// total takes a part into some totals or, with the sign −1, out of them.
+func (s *seating) total(to totals, features describe.Features, p part, sign int) {
+	width := features.Width
+	for first := p.from; first < p.to; first += chunk {
+		values := features.Load(s.rows[first:min(first+chunk, p.to)])
+		for i := range len(values) / width {
+			label := s.labels[first+i]
+			to.sizes[label] += sign
+			for j, value := range values[i*width:][:width] {
+				to.sums[label*width+j] += float64(sign) * float64(value)
+			}
+		}
+	}
+}
+
+func (t totals) score(
+	ctx context.Context, dev *tensor.Device, features describe.Features, rows []int,
+) (scores [][]float32, _ error) {
+	width, classes := features.Width, len(t.sizes)
+	means := make([]float32, len(t.sums))
+	for i, sum := range t.sums {
+		means[i] = float32(sum / float64(max(t.sizes[i/width], 1)))
+	}
 	var halves []float32
 	for mean := range slices.Chunk(means, width) {
 		halves = append(halves, float32(-describe.SquaredLength(mean)/2))
 	}
-	weights, biases := constants.Constant(means, t.Classes, width), constants.Constant(halves, t.Classes)
+	constants := dev.NewTape(tensor.Mode{})
+	defer constants.Release()
+	weights, biases := constants.Constant(means, classes, width), constants.Constant(halves, classes)
 
-	var scores [][]float32
-	for rows := range slices.Chunk(t.Rows, chunk) {
+	for some := range slices.Chunk(rows, chunk) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		values := t.Features.Load(rows)
+		values := features.Load(some)
 		tape := dev.NewTape(tensor.Mode{})
-		for i, row := range rowsOf(tape.Linear(tape.Constant(values, len(rows), width), weights, biases)) {
+		for i, row := range rowsOf(tape.Linear(tape.Constant(values, len(some), width), weights, biases)) {
 			half := float32(describe.SquaredLength(values[i*width:][:width]) / 2)
 			for class := range row {
 				row[class] -= half
 			}
-			leaveOut(row, t.Labels[len(scores)], sizes)
 			scores = append(scores, row)
 		}
 		tape.Release()
@@ -44,35 +95,16 @@ func (t Task) NearestMeans(ctx context.Context, dev *tensor.Device) ([][]float32
 	return scores, nil
 }
 
-// means returns one class's after another, and how many examples each has.
-func (t Task) means() (means []float32, sizes []int) {
-	width := t.Features.Width
-	sums, sizes := make([]float64, t.Classes*width), make([]int, t.Classes)
-	for first := 0; first < len(t.Rows); first += chunk {
-		values := t.Features.Load(t.Rows[first:min(first+chunk, len(t.Rows))])
-		for i := range len(values) / width {
-			label := t.Labels[first+i]
-			sizes[label]++
-			for j, value := range values[i*width:][:width] {
-				sums[label*width+j] += float64(value)
-			}
-		}
-	}
-	for i := range sums {
-		sums[i] /= float64(max(sizes[i/width], 1))
-	}
-	return convert[float32](sums), sizes
-}
-
-// leaveOut takes an example out of its class's mean, which moves that away by the factor n/(n − 1). A
-// class without other examples gets the lowest score.
-func leaveOut(scores []float32, label int, sizes []int) {
-	if n := float64(sizes[label]); n > 1 {
-		scores[label] *= float32(n * n / ((n - 1) * (n - 1)))
+// leaveOut takes an example out of the mean of the class that counts it, if any, which moves that away by
+// the factor n/(n − 1). A class without other examples gets the lowest score.
+func (t totals) leaveOut(scores []float32, counted int) {
+	if counted >= 0 && t.sizes[counted] > 1 {
+		n := float64(t.sizes[counted])
+		scores[counted] *= float32(n * n / ((n - 1) * (n - 1)))
 	}
 	lowest := slices.Min(scores)
-	for class, size := range sizes {
-		if size == 0 || size == 1 && class == label {
+	for class, size := range t.sizes {
+		if size == 0 || size == 1 && class == counted {
 			scores[class] = lowest
 		}
 	}

@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"github.com/curbench-go/curbench/internal/maths/groups"
 	"github.com/curbench-go/curbench/internal/run/task"
+	"github.com/curbench-go/curbench/method"
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/param"
@@ -50,10 +53,20 @@ func (e *experiment) identifyMethod(r store.Record) (_ store.Record, err error) 
 	if e.TeacherName() == judge.Teacher {
 		r.Hashes["teacher"] = fmt.Sprint("judge ", judge.Revision)
 	}
+	if e.Method.Cuts || slices.Contains(allNeeds(e.Method, e.Hooks).Needs, method.NeedsJudge) {
+		e.identifyGroups(r)
+	}
 	if e.Method.Revision == 0 {
 		r.Hashes[store.Executable], err = task.HashExecutable()
 	}
 	return r, err
+}
+
+// identifyGroups is for what cuts the training set. The data's hash covers the groups themselves.
+func (e *experiment) identifyGroups(r store.Record) {
+	if groups.Among(e.Dataset.Groups, e.Dataset.Train) {
+		r.Hashes["groups"] = "kept whole"
+	}
 }
 
 // identifyTask returns the part of the record that the run shares with its probes.

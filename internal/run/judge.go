@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/run/task"
 
 	"github.com/curbench-go/curbench/internal/describe"
@@ -19,13 +20,15 @@ import (
 	"github.com/curbench-go/curbench/train"
 )
 
-const pretrainedFeatures = "the pretrained net's features"
-
 // runJudge is the judge of a run. Its findings have a folder under OUT/probes, which all methods share,
 // and all nets that give it the same features.
 type runJudge struct {
 	run *experiment
 	dev *tensor.Device // the run's
+
+	// These are for an outside run.
+	given [][]float32 // features
+	found map[judge.Kind]*train.Findings
 
 	// These are set once a method has asked for scores.
 	task     judge.Task
@@ -37,12 +40,12 @@ type runJudge struct {
 
 // Scores implements train.Judge.
 func (j *runJudge) Scores(ctx context.Context, kind string, rows, labels []int) (*train.Findings, error) {
-	j.task = judge.Task{
-		Kind:    judge.Kind(kind),
-		Rows:    rows,
-		Labels:  labels,
-		Classes: len(j.run.Dataset.Classes),
-		Key:     random.Seed(j.run.Config.Seed).For("judge"),
+	e := j.run
+	j.task = judge.NewTask(e.split.Dataset, rows, labels, random.Seed(e.Config.Seed).For("judge"))
+	j.task.Kind = judge.Kind(kind)
+	j.task.Threads = e.env.Threads
+	if e.record.Outside {
+		return j.inMemory(ctx)
 	}
 	if err := j.findBody(ctx); err != nil {
 		return nil, err
@@ -51,16 +54,34 @@ func (j *runJudge) Scores(ctx context.Context, kind string, rows, labels []int) 
 	if err != nil {
 		return nil, err
 	}
-	findings, err := store.FindOnce(ctx, j.run.env, record, j.read, func(folder store.Folder) error {
-		return j.fit(ctx, folder)
+	findings, err := store.FindOnce(ctx, e.env, record, j.read, func(folder store.Folder) error {
+		return j.fitInto(ctx, folder)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("the judge: %w", err)
 	}
-	if j.body != nil && !j.run.Config.Freeze { // a frozen run needs the same features without a judge
+	if j.body != nil && !e.Config.Freeze { // a frozen run needs the same features without a judge
 		findings.Cost.Forward = int64(len(rows))
 	}
 	return findings, nil
+}
+
+// inMemory fits once for each kind, since an outside run has no folder before it ends.
+func (j *runJudge) inMemory(ctx context.Context) (*train.Findings, error) {
+	if j.given == nil {
+		return nil, usage.Errorf("the method asks for a judge; give its fixed features as features=…")
+	}
+	if found := j.found[j.task.Kind]; found != nil {
+		return found, nil
+	}
+	start := time.Now()
+	j.task.Features = []describe.Features{describe.Vectors("the given features", j.given)}
+	findings, err := j.task.Fit(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("the judge: %w", err)
+	}
+	j.found[j.task.Kind] = &train.Findings{Last: findings.Scores, Seconds: time.Since(start).Seconds()}
+	return j.found[j.task.Kind], nil
 }
 
 // findBody takes the run's pretrained net as it was before any training, if it has one.
@@ -75,19 +96,19 @@ func (j *runJudge) findBody(ctx context.Context) (err error) {
 
 func (j *runJudge) loadFeatures(ctx context.Context) (err error) {
 	e := j.run
+	var features describe.Features
 	switch {
-	case j.task.Features.Load != nil:
+	case j.task.Features != nil:
 		return nil
 	case j.body == nil:
-		j.task.Features, err = describe.Fixed(e.Dataset.Examples, j.task.Rows)
-		return err
+		features, err = describe.Fixed(e.Dataset.Examples, j.task.Rows)
+	default:
+		features, err = j.body.Describe(ctx, task.FeatureWork(e.env, j.dev, e.Config.Precision))
 	}
-	features, err := j.body.Features(ctx, task.FeatureWork(e.env, j.dev, e.Config.Precision))
-	if err != nil {
-		return err
+	if err == nil {
+		j.task.Features = []describe.Features{features}
 	}
-	j.task.Features = describe.Vectors(pretrainedFeatures, features)
-	return nil
+	return err
 }
 
 // identify leaves out all that only concerns the net's training.
@@ -99,6 +120,7 @@ func (j *runJudge) identify() (store.Record, error) {
 	r.Method = "judge"
 	r.MethodRevision = judge.Revision
 	r.Params["kind"] = j.task.Kind
+	j.run.identifyGroups(r)
 	r.BatchSize = 0
 	r.LearningRate = 0
 	r.Schedule = ""
@@ -115,28 +137,18 @@ func (j *runJudge) identify() (store.Record, error) {
 	return r, nil
 }
 
-// openCPU returns a device of the judge's own, since a GPU may be set to round more than it can bear.
-func (j *runJudge) openCPU() (*tensor.Device, error) {
-	return tensor.Open("cpu", j.run.env.Threads)
-}
-
-func (j *runJudge) fit(ctx context.Context, folder store.Folder) error {
+func (j *runJudge) fitInto(ctx context.Context, folder store.Folder) error {
 	start := time.Now()
 	if err := j.loadFeatures(ctx); err != nil {
 		return err
 	}
-	j.run.env.Logf("fitting a judge on %s, in %s", j.task.Features.Name, folder)
-	cpu, err := j.openCPU()
-	if err != nil {
-		return err
-	}
-	defer cpu.Close()
-	findings, err := j.task.Fit(ctx, cpu)
+	j.run.env.Logf("fitting a judge on %s, in %s", j.task.Features[0].Name, folder)
+	findings, err := j.task.Fit(ctx)
 	if err != nil {
 		return err
 	}
 	bold, cautious := judge.Calibrate(findings.Scores, j.task.Labels)
-	file := weights.File{
+	return folder.SealFindings(&weights.File{
 		Arrays: map[string]weights.Array{
 			"scores":  store.Matrix(findings.Scores),
 			"weights": store.Matrix(findings.Weights),
@@ -146,8 +158,7 @@ func (j *runJudge) fit(ctx context.Context, folder store.Folder) error {
 			"wrong":   fmt.Sprint(min(cautious.Wrong, bold.Wrong), max(cautious.Wrong, bold.Wrong)),
 			"penalty": fmt.Sprint(findings.Penalty),
 		},
-	}
-	return folder.SealFindings(&file)
+	})
 }
 
 func (j *runJudge) read(folder store.Folder) (*train.Findings, error) {
@@ -176,13 +187,8 @@ func (j *runJudge) report(ctx context.Context, result *store.Result) error {
 	if err := j.loadFeatures(ctx); err != nil {
 		return fmt.Errorf("the judge: %w", err)
 	}
-	cpu, err := j.openCPU()
-	if err != nil {
-		return err
-	}
-	defer cpu.Close()
 	_, rows := trained.Reported(j.run.split)
-	scores, err := j.task.Predict(ctx, cpu, j.weights, rows)
+	scores, err := j.task.Predict(ctx, j.weights, rows)
 	if err != nil {
 		return fmt.Errorf("the judge: %w", err)
 	}
@@ -190,7 +196,7 @@ func (j *runJudge) report(ctx context.Context, result *store.Result) error {
 	score, _ := dataset.Metric.Score(dataset.LabelsOf(rows), scores) // the net's score has warned
 	result.Judge = &store.Judge{
 		Kind:       string(j.task.Kind),
-		Features:   j.task.Features.Name,
+		Features:   j.task.Features[0].Name,
 		Pretrained: j.body != nil,
 		Score:      metric.Value(score),
 		Wrong:      j.wrong,

@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -11,9 +12,12 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/data/tabular"
 	"github.com/curbench-go/curbench/internal/declare/limit"
 	"github.com/curbench-go/curbench/internal/declare/param"
 	"github.com/curbench-go/curbench/internal/declare/protocol"
+	"github.com/curbench-go/curbench/internal/judge"
+	"github.com/curbench-go/curbench/internal/maths/copies"
 	"github.com/curbench-go/curbench/internal/maths/floating"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/message/usage"
@@ -52,7 +56,6 @@ type OutsideConfig struct {
 type Outside struct {
 	experiment
 	given OutsideConfig
-	fixed fixedJudge
 }
 
 // PrepareOutside checks a config, and that its folder of runs can be written.
@@ -60,7 +63,9 @@ func PrepareOutside(c OutsideConfig) (o *Outside, err error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
-	o = &Outside{given: c, fixed: fixedJudge{features: c.Features, classes: c.Classes, seed: c.Seed}}
+	o = &Outside{given: c}
+	o.Config.Seed = c.Seed
+	o.judge = &runJudge{run: &o.experiment, given: c.Features, found: map[judge.Kind]*train.Findings{}}
 	o.env = setup.NewEnv(setup.Options{Out: c.Out, Wait: true})
 	o.Net, o.Plan = &model.Spec{}, &model.Plan{}
 	o.recipe = model.Recipe{Epochs: c.Epochs, Rate: cmp.Or(c.LearningRate, 1e-3)}
@@ -68,7 +73,12 @@ func PrepareOutside(c OutsideConfig) (o *Outside, err error) {
 	for class := range c.Classes {
 		o.Dataset.Classes = append(o.Dataset.Classes, strconv.Itoa(class))
 	}
-	o.split = &data.Split{Dataset: o.Dataset, Train: data.Span(0, len(c.Labels)), TrainLabels: c.Labels}
+	if len(c.Features) > 0 && len(c.Features[0]) > 0 {
+		o.Dataset.Copies = copies.Among(tabular.NewSet(slices.Concat(c.Features...), len(c.Features[0])))
+		o.Dataset.Groups = o.Dataset.Copies
+	}
+	o.Dataset.Train = data.Span(0, len(c.Labels))
+	o.split = &data.Split{Dataset: o.Dataset, Train: o.Dataset.Train, TrainLabels: c.Labels}
 	if err := o.configure(); err != nil {
 		return nil, err
 	}
@@ -193,8 +203,22 @@ func (o *Outside) Job(dev *tensor.Device) (train.Job, error) {
 		Recipe:    o.recipe,
 		Method:    hooks,
 		Teacher:   givenLogits(o.given.Teacher),
-		Judge:     &o.fixed,
+		Judge:     o.judge,
 		Seed:      o.given.Seed,
 		BatchSize: cmp.Or(o.given.BatchSize, protocol.BatchSize),
 	}, err
+}
+
+// givenLogits is a teacher that has scored the examples already.
+type givenLogits [][]float32
+
+// Logits implements train.Teacher.
+func (g givenLogits) Logits(_ context.Context, rows []int) (logits [][]float32, err error) {
+	if g == nil {
+		return nil, usage.Errorf("the method asks for a teacher's logits; give them as teacher=…")
+	}
+	for _, row := range rows {
+		logits = append(logits, slices.Clone(g[row]))
+	}
+	return logits, nil
 }

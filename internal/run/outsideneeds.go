@@ -13,7 +13,7 @@ import (
 
 // WorksOutside says why a configured method cannot steer a net that lives elsewhere, if so.
 func WorksOutside(spec *method.Spec, hooks any) error {
-	return outsideNeeds(spec, hooks).WorksWith(
+	return allNeeds(spec, hooks).WorksWith(
 		method.NeedsLogits, method.NeedsFeatures, method.NeedsTeacher, method.NeedsJudge)
 }
 
@@ -30,8 +30,8 @@ func SettingForOutside(spec *method.Spec) string {
 	return ""
 }
 
-// outsideNeeds adds the needs that show in the hooks, since a user's Spec may leave them out.
-func outsideNeeds(spec *method.Spec, hooks any) *method.Spec {
+// allNeeds adds the needs that show in the hooks, since a user's Spec may leave them out.
+func allNeeds(spec *method.Spec, hooks any) *method.Spec {
 	narrow := spec.Narrow(hooks)
 	needs := slices.Clone(narrow.Needs)
 	if _, ok := hooks.(train.Transformer); ok {
@@ -53,7 +53,7 @@ func outsideNeeds(spec *method.Spec, hooks any) *method.Spec {
 
 // Needs reports whether the method has a need, with its parameters.
 func (o *Outside) Needs(need method.Need) bool {
-	return slices.Contains(outsideNeeds(o.Method, o.Hooks).Needs, need)
+	return slices.Contains(allNeeds(o.Method, o.Hooks).Needs, need)
 }
 
 // checkNeeds speaks in the words of the Python package.

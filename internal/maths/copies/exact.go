@@ -6,17 +6,17 @@ import (
 	"io"
 )
 
-// Digester is examples among which copies can be told: texts, images and rows of tables.
-type Digester interface {
-	// DigestRow writes the same bytes for two rows if, and only if, they are copies.
-	DigestRow(w io.Writer, row int)
-}
-
-// ByChance reports whether some examples are often equal without being copies, as the rows of a table
-// with few values are.
-func ByChance(examples any) bool {
-	few, ok := examples.(interface{ RepeatsByChance() bool })
-	return ok && few.RepeatsByChance()
+// Among is Exact for examples. It returns nil unless they have a method DigestRow, which writes the same
+// bytes for a row and its copies, and for those that are often equal by chance.
+func Among(examples interface{ Len() int }) []int {
+	rows, ok := examples.(interface{ DigestRow(w io.Writer, row int) })
+	if !ok {
+		return nil
+	}
+	if few, ok := examples.(interface{ RepeatsByChance() bool }); ok && few.RepeatsByChance() {
+		return nil
+	}
+	return Exact(examples.Len(), rows.DigestRow)
 }
 
 // Exact returns, for each row, the first row with the same digest.

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -58,6 +59,17 @@ func (b *Body) Features(ctx context.Context, work Work) ([][]float32, error) {
 	}
 	b.key = x.shelf.key
 	b.features = features
+	return features, nil
+}
+
+// Describe returns the Features for a judge, with the warnings about how the net reads the data.
+func (b *Body) Describe(ctx context.Context, work Work) (describe.Features, error) {
+	vectors, err := b.Features(ctx, work)
+	if err != nil {
+		return describe.Features{}, err
+	}
+	features := describe.Vectors("the pretrained net's features", vectors)
+	features.Warnings = b.Plan.Warnings
 	return features, nil
 }
 

@@ -22,7 +22,7 @@ func Job(t testing.TB, name string, method any, epochs int, setting data.Setting
 	job := train.Job{
 		Device: testenv.Device(t, 2), Split: split, Plan: plan, Recipe: plan.Recipe, Method: method, Teacher: Teacher(), Seed: 1, BatchSize: 5,
 		CheckpointEvery: time.Hour,
-		Judge:           plainJudge{d, testenv.Device(t, 1)},
+		Judge:           plainJudge{d},
 	}
 	job.Recipe.Epochs = epochs
 	return job

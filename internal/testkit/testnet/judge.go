@@ -6,14 +6,12 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/judge"
-	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
 
 // plainJudge is fitted each time, and stores nothing.
 type plainJudge struct {
 	dataset *data.Dataset
-	dev     *tensor.Device
 }
 
 // Scores implements train.Judge.
@@ -22,14 +20,10 @@ func (j plainJudge) Scores(ctx context.Context, kind string, rows, labels []int)
 	if err != nil {
 		return nil, err
 	}
-	task := judge.Task{
-		Kind:     judge.Kind(kind),
-		Features: features,
-		Rows:     rows,
-		Labels:   labels,
-		Classes:  len(j.dataset.Classes),
-	}
-	findings, err := task.Fit(ctx, j.dev)
+	task := judge.NewTask(j.dataset, rows, labels, 0)
+	task.Kind = judge.Kind(kind)
+	task.Features = []describe.Features{features}
+	findings, err := task.Fit(ctx)
 	if err != nil {
 		return nil, err
 	}
