@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench"
+	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/metric"
 )
@@ -16,9 +17,10 @@ type Verdict string
 
 // The verdicts.
 const (
-	// Better says that the gain's interval lies above 0, and not wholly within the margin.
-	Better Verdict = "better"
-	// Same says that the method gains nothing that matters: the interval lies within the margin, or below 0.
+	// Better and Worse say that the gain's interval lies above 0, or below it, as they do in a report.
+	Better Verdict = compare.Better
+	Worse  Verdict = compare.Worse
+	// Same says that the interval holds 0 and lies within the margin: a report's "no real difference".
 	Same Verdict = "same"
 	// Undecided says that the budget ended first.
 	Undecided Verdict = "undecided"
@@ -64,8 +66,7 @@ type Answer struct {
 	Limits   []string `json:"limits"`
 	Warnings []string `json:"warnings"`
 
-	// scores holds the challenger's and base's for each of the Seeds.
-	scores [][2]float64
+	scores compare.Pair // of the Seeds
 }
 
 // Candidate is one way to train, and how it did in the race.
@@ -89,16 +90,15 @@ type Candidate struct {
 
 // emptyAnswer is the answer before any run. No score leaves the range from -1 to 1.
 func emptyAnswer(margin float64) *Answer {
-	undefined := metric.Value(math.NaN())
 	return &Answer{
 		Verdict:     Undecided,
 		Params:      map[string]any{},
-		Score:       undefined,
-		BaseScore:   undefined,
-		Gain:        undefined,
+		Score:       compare.Undefined,
+		BaseScore:   compare.Undefined,
+		Gain:        compare.Undefined,
 		Interval:    [2]float64{-1, 1},
 		Seeds:       []int64{},
-		MoreSeconds: undefined,
+		MoreSeconds: compare.Undefined,
 		Margin:      margin,
 		Race:        []Candidate{},
 		Limits:      []string{},
@@ -117,14 +117,14 @@ func unread(q Question, seconds float64) *Answer {
 
 func newAnswer(c *contest, final *comparison, field *lineup, options curbench.Options) *Answer {
 	a := emptyAnswer(c.margin)
-	a.Verdict = final.verdict
+	a.Verdict = final.verdict()
 	a.Data = field.outline.Data
 	a.Metric = field.outline.Metric
 	a.Challenger = c.describe(final.challenger)
 	a.Base = c.describe(final.base)
 	a.addScores(final)
 	a.addRace(c)
-	if more := c.moreSeconds(final); final.verdict == Undecided && more > 0 {
+	if more := c.moreSeconds(final); a.Verdict == Undecided && more > 0 {
 		a.MoreSeconds = metric.Value(more)
 	}
 
@@ -153,21 +153,17 @@ func (a *Answer) addScores(final *comparison) {
 	if a.Metric == metric.Matthews || a.Metric == metric.Spearman { // these can be negative
 		widest = 2
 	}
-	low, high := final.interval()
-	a.Interval = [2]float64{max(low, -widest), min(high, widest)}
-	if len(final.seeds) == 0 {
-		return
+	a.Interval = [2]float64{-widest, widest}
+	if final.Low.Defined() {
+		a.Interval = [2]float64{max(float64(final.Low), -widest), min(float64(final.High), widest)}
 	}
-	a.Seeds = final.seeds
-	a.Score, a.BaseScore = 0, 0
-	for _, seed := range final.seeds {
-		score := final.challenger.runs[seed].Score
-		baseScore := final.base.runs[seed].Score
-		a.scores = append(a.scores, [2]float64{float64(score), float64(baseScore)})
-		a.Score += score / metric.Value(len(final.seeds))
-		a.BaseScore += baseScore / metric.Value(len(final.seeds))
+	a.scores = final.scores
+	for _, score := range a.scores.Method {
+		a.Seeds = append(a.Seeds, score.Seed)
 	}
-	a.Gain = metric.Value(final.gains.Mean)
+	a.Score = metric.Value(a.scores.Method.Sample().Mean)
+	a.BaseScore = metric.Value(a.scores.Rival.Sample().Mean)
+	a.Gain = final.Gain
 }
 
 func (a *Answer) addRace(c *contest) {
@@ -209,17 +205,17 @@ func (c *contest) describe(each *candidate) *Candidate {
 func (final *comparison) toUse(margin float64) *candidate {
 	const clearlyFaster = 0.9 // times of one candidate stray by about as much
 	base, challenger := final.base, final.challenger
-	_, high := final.interval()
+	verdict, gain := final.verdict(), float64(final.Gain)
 	switch {
 	case base == nil || challenger == nil:
 		return cmp.Or(base, challenger)
-	case final.verdict == Better:
+	case verdict == Better && float64(final.High) < margin && base.seconds() < clearlyFaster*challenger.seconds():
+		return base // the gain is sure, and too small to pay for
+	case verdict == Better || verdict == Undecided && gain >= margin:
 		return challenger
-	case len(final.seeds) == 0 || final.gains.Mean <= -margin:
+	case verdict == Worse || final.Seeds == 0 || gain <= -margin:
 		return base
-	case final.verdict == Undecided && final.gains.Mean >= margin:
-		return challenger
-	case high >= 0 && challenger.seconds() < clearlyFaster*base.seconds():
+	case challenger.seconds() < clearlyFaster*base.seconds():
 		return challenger
 	}
 	return base

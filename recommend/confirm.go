@@ -1,10 +1,10 @@
 package recommend
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 
-	"github.com/curbench-go/curbench/internal/maths/stats"
+	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 )
 
@@ -16,63 +16,70 @@ const (
 	mostPairs = 200
 )
 
-// comparison is the two winners' test scores on the same seeds.
+// comparison is the two winners' test scores on the same seeds, and what they show.
 type comparison struct {
 	pair
-	seeds []int64
-	// differences holds the challenger's score less base's for each seed, and gains sums them up.
-	differences []float64
-	gains       stats.Sample
-	verdict     Verdict
+	scores compare.Pair
+	compare.Decision
+}
+
+func (c *contest) rule(p *pair) compare.Rule {
+	return compare.Rule{Looks: compare.Budgeted, Ends: p.ends, Margin: c.margin}
+}
+
+func (c *contest) judge(final *comparison) {
+	final.Decision = c.rule(&final.pair).Decide(compare.Comparison{final.scores})[0]
+}
+
+// verdict has the answer's words for the two kinds of an unclear gain.
+func (final *comparison) verdict() Verdict {
+	switch {
+	case compare.IsOpen(final.Finding):
+		return Undecided
+	case final.Finding == compare.NoDifference:
+		return Same
+	}
+	return Verdict(final.Verdict)
 }
 
 // confirm adds seeds until the verdict is clear, or the budget is spent.
 func (c *contest) confirm() *comparison {
-	final := &comparison{verdict: Undecided}
-	if c.chosen != nil {
-		final.pair = *c.chosen
-	}
+	final := &comparison{pair: *cmp.Or(c.chosen, &pair{})}
+	c.judge(final)
 	if final.base == nil || final.challenger == nil {
 		return final
 	}
-	first := c.firstSeed + freshSeeds
-	final.extend(first, c.margin)
+	c.extend(final)
 	c.log(fmt.Sprintf("confirming %v, against %v", final.challenger, final.base))
 	enough := func() bool {
-		grew := final.extend(first, c.margin)
-		if n := len(final.seeds); grew && (n < 10 || n%10 == 0) {
-			c.log(fmt.Sprintf("%s: %+.1f points", quantity.Count(n, "seed"), 100*final.gains.Mean))
+		if grew := c.extend(final); grew && (final.Seeds < 10 || final.Seeds%10 == 0) {
+			c.log(fmt.Sprintf("%s: %+.1f points", quantity.Count(final.Seeds, "seed"), 100*final.Gain))
 		}
-		return final.verdict != Undecided || final.base.failure != nil || final.challenger.failure != nil
+		return final.verdict() != Undecided || final.base.failure != nil || final.challenger.failure != nil
 	}
-	c.do(trials([]*candidate{final.challenger, final.base}, first, mostPairs), c.budget, enough)
-
-	pairs := len(final.seeds)
-	if enough() || c.interrupted() || pairs < fewestPairs || slices.Contains(final.ends, pairs) {
+	c.do(trials([]*candidate{final.challenger, final.base}, c.firstSeed+freshSeeds, mostPairs), c.budget, enough)
+	if enough() || c.interrupted() {
 		return final
 	}
-	final.ends = append(final.ends, pairs)
-	final.verdict = verdictOf(final.gains, final.ends, c.margin)
+	final.ends = c.rule(&final.pair).EndingAt(final.Seeds).Ends
+	c.judge(final)
 	c.chosen.ends = final.ends
 	c.store()
 	return final
 }
 
-func (final *comparison) interval() (low, high float64) { return intervalOf(final.gains, final.ends) }
-
 // extend takes the seeds in their order, up to the first that decides or is missing, and reports whether
 // it took any. Which runs happened to end first does not matter, nor how many more are stored.
-func (final *comparison) extend(first int64, margin float64) (grew bool) {
-	for final.verdict == Undecided {
-		seed := first + int64(len(final.seeds))
+func (c *contest) extend(final *comparison) (grew bool) {
+	for final.verdict() == Undecided {
+		seed := c.firstSeed + freshSeeds + int64(final.Seeds)
 		base, challenger := final.base.runs[seed], final.challenger.runs[seed]
 		if base == nil || challenger == nil {
 			break
 		}
-		final.seeds = append(final.seeds, seed)
-		final.differences = append(final.differences, float64(challenger.Score-base.Score))
-		final.gains = stats.Describe(final.differences)
-		final.verdict = verdictOf(final.gains, final.ends, margin)
+		final.scores.Method = append(final.scores.Method, compare.Score{Seed: seed, Value: challenger.Score})
+		final.scores.Rival = append(final.scores.Rival, compare.Score{Seed: seed, Value: base.Score})
+		c.judge(final)
 		grew = true
 	}
 	return grew
@@ -88,12 +95,15 @@ func (c *contest) moreSeconds(final *comparison) float64 {
 	if c.estimate(challenger) == 0 { // only base has shown its pace
 		pairSeconds *= 2
 	}
-	pairs := pairsToDecide(final.gains, final.ends, c.margin)
-	if pairs == 0 {
+	pairs := final.Needed()
+	if final.Seeds < 3 { // too few to show a spread
+		pairs = usualPairs
+	}
+	if !pairs.Defined() || pairs > mostPairs {
 		return 0
 	}
 	// The seed that was cut short is lost, and the last one ends with some jobs idle.
-	needed := float64(pairs-len(final.seeds)+1) * pairSeconds
+	needed := float64(int(pairs)-final.Seeds+1) * pairSeconds
 	if final.hurried { // a much larger budget takes up the race again, with as much as half of it
 		return max(needed, 2*needed-c.budget)
 	}

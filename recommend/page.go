@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/plot"
 
 	"github.com/curbench-go/curbench"
+	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/metric"
 )
@@ -29,16 +30,12 @@ func (a *Answer) WriteHTML(w io.Writer) error {
 		Pairs   []pairRow
 		Figure  *figure
 	}{Answer: a, Version: curbench.Version}
-	for i, scores := range a.scores {
-		view.Pairs = append(view.Pairs, pairRow{
-			Seed:      a.Seeds[i],
-			Score:     metric.Value(scores[0]),
-			BaseScore: metric.Value(scores[1]),
-			Gain:      fmt.Sprintf("%+.1f", 100*(scores[0]-scores[1])),
-		})
+	for i, score := range a.scores.Method {
+		base := a.scores.Rival[i].Value
+		view.Pairs = append(view.Pairs, pairRow{score, base, 100 * float64(score.Value-base)})
 	}
-	if len(a.scores) > 0 {
-		view.Figure = a.figure()
+	if view.Pairs != nil {
+		view.Figure = a.figure(view.Pairs)
 	}
 	return page.Execute(w, view)
 }
@@ -51,9 +48,9 @@ func percent(score metric.Value) string {
 }
 
 type pairRow struct {
-	Seed             int64
-	Score, BaseScore metric.Value
-	Gain             string
+	compare.Score
+	BaseScore metric.Value
+	Points    float64
 }
 
 // figure has the gains on one axis. Its places are percentages of the width, so that the text keeps
@@ -69,13 +66,13 @@ type figure struct {
 
 type tick struct{ Place, Label string }
 
-func (a *Answer) figure() *figure {
+func (a *Answer) figure(pairs []pairRow) *figure {
 	least, most := -a.Margin, a.Margin
 	if a.hasInterval() {
 		least, most = min(least, a.Interval[0]), max(most, a.Interval[1])
 	}
-	for _, scores := range a.scores {
-		least, most = min(least, scores[0]-scores[1]), max(most, scores[0]-scores[1])
+	for _, pair := range pairs {
+		least, most = min(least, pair.Points/100), max(most, pair.Points/100)
 	}
 	const inset = 6 // at each side, for the labels
 	scale := (100 - 2*inset) / (most - least)
@@ -91,8 +88,8 @@ func (a *Answer) figure() *figure {
 		f.Low = place(a.Interval[0])
 		f.High = place(a.Interval[1])
 	}
-	for _, scores := range a.scores {
-		f.Seeds = append(f.Seeds, place(scores[0]-scores[1]))
+	for _, pair := range pairs {
+		f.Seeds = append(f.Seeds, place(pair.Points/100))
 	}
 	for _, t := range (plot.DefaultTicks{}).Ticks(100*least, 100*most) {
 		if !t.IsMinor() {

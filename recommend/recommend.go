@@ -6,7 +6,7 @@
 //	lineup.go    which candidates suit the data, with methods.go for the methods' parameters
 //	contest.go   the runs that are known, and how more are made in the time that is left
 //	race.go      choose one candidate with a method, and one without
-//	confirm.go   add seeds until the gain is clear, by the interval of interval.go
+//	confirm.go   add seeds until the gain is clear, by the rule of internal/compare
 //	workers.go   train the runs, side by side
 //	journal.go   what a later call needs to go on
 //	answer.go    the result, with words.go, command.go and page.go to present it
@@ -16,10 +16,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"time"
 
 	"github.com/curbench-go/curbench"
+	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/message/usage"
 )
 
@@ -97,15 +97,14 @@ func Run(ctx context.Context, question Question, options curbench.Options) (*Ans
 // checked fills in the defaults.
 func (q Question) checked() (Question, error) {
 	q.Budget = cmp.Or(q.Budget, 10*time.Minute)
-	q.Margin = cmp.Or(q.Margin, 0.01)
 	c := q.Config
 	switch {
 	case q.Budget < 0:
 		return q, usage.Errorf("the budget must be above 0, not %v", q.Budget)
-	case q.Margin < 0 || q.Margin >= 1 || math.IsNaN(q.Margin):
-		return q, usage.Errorf("the margin must be above 0 and below 1, such as 0.01 for one point, not %v", q.Margin)
 	case c.Net != "" || c.Method != "" || len(c.Params) > 0 || c.Control:
 		return q, usage.Errorf("a question's config takes no Net, Method, Params or Control; use Nets and Methods")
 	}
-	return q, nil
+	var err error
+	q.Margin, err = compare.CheckMargin(q.Margin)
+	return q, err
 }

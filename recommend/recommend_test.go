@@ -35,7 +35,13 @@ type stuck struct{}
 
 func (*stuck) Loss(*train.Step) *tensor.Tensor { select {} }
 
+// idle trains as base does.
+type idle struct{}
+
+func (*idle) Adjust(*train.Run) {}
+
 func init() {
+	method.Register(method.Spec{Name: "idle", Revision: 1, New: func() any { return &idle{} }})
 	method.Register(method.Spec{Name: "peeking", Revision: 1, New: func() any { return &peeking{} }})
 	method.Register(method.Spec{Name: "stuck", Revision: 1, New: func() any { return &stuck{} }})
 }
@@ -177,7 +183,7 @@ func TestARunThatDoesNotStopIsLeftBehind(t *testing.T) {
 func TestWrongQuestions(t *testing.T) {
 	for want, change := range map[string]func(*recommend.Question){
 		"budget must be above 0":   func(q *recommend.Question) { q.Budget = -1 },
-		"margin must be above 0":   func(q *recommend.Question) { q.Margin = 1 },
+		"fraction between 0 and 1": func(q *recommend.Question) { q.Margin = 1 },
 		"use Nets and Methods":     func(q *recommend.Question) { q.Config.Method = "spl" },
 		"base always takes part":   func(q *recommend.Question) { q.Methods = []string{"base"} },
 		"no method is left to try": func(q *recommend.Question) { q.Methods = []string{"lgl"} },

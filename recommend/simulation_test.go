@@ -1,6 +1,7 @@
 package recommend
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -121,11 +122,10 @@ func TestErrorRatesOfSimulatedRaces(t *testing.T) {
 			if s.clock > 1.1*c.budget {
 				t.Fatalf("a race took %.1f of a budget of %v", s.clock, c.budget)
 			}
-			if final.verdict == Better {
+			if final.verdict() == Better {
 				better++
 			}
-			low, high := final.interval()
-			if truth := effect(final.challenger); low <= truth && truth <= high {
+			if truth := metric.Value(effect(final.challenger)); !final.Low.Defined() || final.Low <= truth && truth <= final.High {
 				covered++
 			}
 			runs += float64(len(s.started))
@@ -149,7 +149,7 @@ func TestAskingAgainKeepsTheErrorRate(t *testing.T) {
 		for ; c.budget < 60; c.budget += 5 {
 			final, err := c.decide()
 			testenv.Must(t, err)
-			if low, high := final.interval(); low > 0 || high < 0 {
+			if final.Low > 0 || final.High < 0 {
 				missed++
 				break
 			}
@@ -170,12 +170,12 @@ func TestTestScoresTakeNoPartInTheChoice(t *testing.T) {
 	}
 	final, err := c.decide()
 	testenv.Must(t, err)
-	if final.challenger.config.Method != "m3" || final.verdict != Better {
-		t.Errorf("the winner is %v, and is %s", final.challenger, final.verdict)
+	if final.challenger.config.Method != "m3" || final.verdict() != Better {
+		t.Errorf("the winner is %v, and is %s", final.challenger, final.verdict())
 	}
 	for _, started := range s.started {
 		confirms := started.candidate == final.base || started.candidate == final.challenger
-		if !confirms && slices.Contains(final.seeds, started.seed) {
+		if !confirms && final.scores.Method.At(started.seed).Defined() {
 			t.Errorf("%v raced on the seed %d, which also confirms", started.candidate, started.seed)
 		}
 	}
@@ -209,8 +209,8 @@ func TestABetterRateForBaseLeavesNoGain(t *testing.T) {
 	})
 	final, err := c.decide()
 	testenv.Must(t, err)
-	if final.base.rate != 0.03 || final.verdict == Better {
-		t.Errorf("%v is %s against %v", final.challenger, final.verdict, final.base)
+	if final.base.rate != 0.03 || final.verdict() == Better {
+		t.Errorf("%v is %s against %v", final.challenger, final.verdict(), final.base)
 	}
 }
 
@@ -233,8 +233,8 @@ func TestCandidatesThatFailOrArePrivilegedAreDropped(t *testing.T) {
 		}
 		final, err := c.decide()
 		testenv.Must(t, err)
-		if final.challenger.config.Method != "m1" || final.verdict != Better {
-			t.Errorf("%s: the winner is %v, and is %s", name, final.challenger, final.verdict)
+		if final.challenger.config.Method != "m1" || final.verdict() != Better {
+			t.Errorf("%s: the winner is %v, and is %s", name, final.challenger, final.verdict())
 		}
 	}
 
@@ -253,28 +253,29 @@ func TestASlowCandidateTakesNoTimeFromTheConfirmation(t *testing.T) {
 	}
 	final, err := c.decide()
 	testenv.Must(t, err)
-	if final.verdict != Better || s.clock > 100 {
-		t.Errorf("the verdict is %s after %.0f s", final.verdict, s.clock)
+	if final.verdict() != Better || s.clock > 100 {
+		t.Errorf("the verdict is %s after %.0f s", final.verdict(), s.clock)
 	}
 }
 
 func TestWhatToUse(t *testing.T) {
 	for name, c := range map[string]struct {
-		gain, seconds float64
-		verdict       Verdict
-		method        string
+		gain, noise, seconds float64
+		verdict              Verdict
+		method               string
 	}{
 		"a clear gain, however dear":     {gain: 0.05, seconds: 3, verdict: Better, method: "m0"},
-		"a sure gain within the margin":  {gain: 0.005, seconds: 3, verdict: Same, method: "base"},
+		"a sure gain within the margin":  {gain: 0.005, noise: 1e-5, seconds: 3, verdict: Better, method: "base"},
+		"the same, at no cost":           {gain: 0.005, noise: 1e-5, seconds: 1, verdict: Better, method: "m0"},
 		"as good, and faster":            {gain: -0.0001, seconds: 0.5, verdict: Same, method: "m0"},
 		"as good, and as fast by chance": {gain: 0, seconds: 0.97, verdict: Same, method: "base"},
-		"faster, and clearly worse":      {gain: -0.05, seconds: 0.5, verdict: Same, method: "base"},
+		"faster, and clearly worse":      {gain: -0.05, seconds: 0.5, verdict: Worse, method: "base"},
 	} {
 		contest, s := simulate(6, 100, noEffect)
 		contest.candidates = contest.candidates[:2]
 		s.alter = func(run *simulated) {
 			run.seconds = 1
-			run.result.Score = metric.Value(0.7 + 0.001*s.random.NormFloat64())
+			run.result.Score = metric.Value(0.7 + cmp.Or(c.noise, 0.001)*s.random.NormFloat64())
 			if hasMethod(run.candidate) {
 				run.seconds = c.seconds
 				run.result.Score += metric.Value(c.gain)
@@ -282,8 +283,8 @@ func TestWhatToUse(t *testing.T) {
 		}
 		final, err := contest.decide()
 		testenv.Must(t, err)
-		if use := final.toUse(0.01); final.verdict != c.verdict || use.config.Method != c.method {
-			t.Errorf("%s: %s, with %v", name, final.verdict, use)
+		if use := final.toUse(0.01); final.verdict() != c.verdict || use.config.Method != c.method {
+			t.Errorf("%s: %s, with %v", name, final.verdict(), use)
 		}
 	}
 }
@@ -296,7 +297,7 @@ func TestTheTimeThatIsAskedForUsuallyDecides(t *testing.T) {
 		final, err := c.decide()
 		testenv.Must(t, err)
 		more := c.moreSeconds(final)
-		if final.verdict != Undecided || more == 0 {
+		if final.verdict() != Undecided || more == 0 {
 			continue
 		}
 		before := slices.Clone(s.started)
@@ -310,7 +311,7 @@ func TestTheTimeThatIsAskedForUsuallyDecides(t *testing.T) {
 			t.Fatal("a finished run was made again")
 		}
 		asked++
-		if final.verdict != Undecided {
+		if final.verdict() != Undecided {
 			decided++
 		}
 	}

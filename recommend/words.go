@@ -36,6 +36,8 @@ func (a *Answer) summary(c *contest, use *candidate) []string {
 func (a *Answer) headline() string {
 	name := a.Challenger.Method
 	switch {
+	case a.Verdict == Better && a.Interval[1] < a.Margin:
+		return fmt.Sprintf("Better: %s beats plain training, but by less than %s.", name, points(a.Margin))
 	case a.Verdict == Better:
 		return fmt.Sprintf("Better: %s beats plain training.", name)
 	case a.Verdict == Undecided && a.Interval[1] < a.Margin:
@@ -43,17 +45,17 @@ func (a *Answer) headline() string {
 			name, points(a.Margin))
 	case a.Verdict == Undecided:
 		return fmt.Sprintf("Undecided: it is not clear yet whether %s beats plain training.", name)
-	case a.Interval[0] > -a.Margin:
+	case a.Verdict == Same:
 		return fmt.Sprintf("Same: %s, the best method tried, is within %s of plain training.", name, points(a.Margin))
 	}
-	return fmt.Sprintf("No gain: %s, the best method tried, scores below plain training.", name)
+	return fmt.Sprintf("Worse: %s, the best method tried, scores below plain training.", name)
 }
 
 func (a *Answer) advice(use *candidate) string {
 	switch {
 	case a.Verdict == Undecided:
 		return fmt.Sprintf("For now, use %v.", use)
-	case a.Verdict == Same && hasMethod(use):
+	case hasMethod(use) != (a.Verdict == Better):
 		return fmt.Sprintf("Use %v, which is the cheaper.", use)
 	}
 	return fmt.Sprintf("Use %v.", use)

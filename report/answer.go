@@ -7,20 +7,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 )
 
-func (r *row) isTested() bool { return r.Verdict != "" }
+func (r *Row) isTested() bool { return r.Verdict != "" }
 
 // comparing returns the tables in which some method is tested. A teacher's is not among them.
-func comparing(tables []*comparison) []*comparison { return filter(tables, anyRow((*row).isTested)) }
+func comparing(tables []*Table) []*Table { return filter(tables, anyRow((*Row).isTested)) }
 
 // answer says in three sentences at most what helps, what became of the rest, and what is still open.
 func (r *Report) answer() string {
 	tables := comparing(r.final)
-	var tested []*row
+	var tested []*Row
 	for _, t := range tables {
-		tested = append(tested, filter(t.Rows, (*row).isTested)...)
+		tested = append(tested, filter(t.Rows, (*Row).isTested)...)
 	}
 	var sentences []string
 	switch len(tables) {
@@ -28,7 +29,7 @@ func (r *Report) answer() string {
 		return fmt.Sprintf("Nothing is compared: no table has both %s and another method.", r.options.Against)
 	case 1:
 		first, winner := tables[0].answer(tested)
-		others := filter(tested, func(r *row) bool { return r != winner })
+		others := filter(tested, func(r *Row) bool { return r != winner })
 		sentences = []string{first, namedOutcomes(others)}
 	default:
 		sentences = []string{answerAcross(tables, r.options.Against), countedOutcomes(tested)}
@@ -39,11 +40,11 @@ func (r *Report) answer() string {
 
 const fairMethod = "method without a privilege (†)"
 
-func (r *row) winsFairly() bool { return r.Verdict == better && !r.Privileged }
+func (r *Row) winsFairly() bool { return r.Verdict == compare.Better && !r.Privileged }
 
 // winner returns, of the rows that win fairly, the best on the validation set.
-func (t *comparison) winner() *row {
-	winners := filter(t.Rows, (*row).winsFairly)
+func (t *Table) winner() *Row {
+	winners := filter(t.Rows, (*Row).winsFairly)
 	if winners == nil {
 		return nil
 	}
@@ -51,7 +52,7 @@ func (t *comparison) winner() *row {
 }
 
 // answer returns the row that it speaks of too, if any.
-func (t *comparison) answer(tested []*row) (sentence string, subject *row) {
+func (t *Table) answer(tested []*Row) (sentence string, subject *Row) {
 	where := fmt.Sprintf("On %s with %s", t.Data, t.Net)
 	if t.Variant != "" {
 		where += fmt.Sprintf(" (%s)", t.Variant)
@@ -59,7 +60,7 @@ func (t *comparison) answer(tested []*row) (sentence string, subject *row) {
 	winner := t.winner()
 	if winner == nil {
 		kind := "method"
-		if slices.ContainsFunc(tested, func(r *row) bool { return r.Verdict == better }) {
+		if slices.ContainsFunc(tested, func(r *Row) bool { return r.Verdict == compare.Better }) {
 			kind = fairMethod
 		}
 		return fmt.Sprintf("%s, no %s is shown to be better than %s.", where, kind, tested[0].rival.name()), nil
@@ -68,22 +69,22 @@ func (t *comparison) answer(tested []*row) (sentence string, subject *row) {
 		where, winner.Label, winner.rival.name(), 100*winner.Gain, t.Metric,
 		winner.interval(), quantity.Count(winner.Pairs, "seed"))
 	switch winner.ControlVerdict {
-	case better:
+	case compare.Better:
 		sentence += ", and better than plain training at equal cost"
-	case worse:
+	case compare.Worse:
 		sentence += ", but worse than plain training at equal cost"
-	case unclear:
+	case compare.Unclear:
 		sentence += ", but not shown to be better than plain training at equal cost"
 	}
 	return sentence + ".", winner
 }
 
-func answerAcross(tables []*comparison, rival string) string {
+func answerAcross(tables []*Table, rival string) string {
 	kind := "method"
-	if slices.ContainsFunc(tables, anyRow(func(r *row) bool { return r.Privileged })) {
+	if slices.ContainsFunc(tables, anyRow(func(r *Row) bool { return r.Privileged })) {
 		kind = fairMethod
 	}
-	won := filter(tables, anyRow((*row).winsFairly))
+	won := filter(tables, anyRow((*Row).winsFairly))
 	if won == nil {
 		return fmt.Sprintf("No %s is shown to be better than %s in any of the %d tables.",
 			kind, rival, len(tables))
@@ -91,7 +92,7 @@ func answerAcross(tables []*comparison, rival string) string {
 	wins := map[string]int{}
 	most := 0
 	for _, t := range won {
-		for _, r := range filter(t.Rows, (*row).winsFairly) {
+		for _, r := range filter(t.Rows, (*Row).winsFairly) {
 			wins[r.Label]++
 			most = max(most, wins[r.Label])
 		}
@@ -107,19 +108,19 @@ func answerAcross(tables []*comparison, rival string) string {
 
 // outcomes are all that a tested row can come to, with what is said of one row and of several.
 var outcomes = []struct{ outcome, one, several string }{
-	{better, "is better", "are better"},
-	{likelyBetter, "is likely better", "are likely better"},
-	{worse, "is worse", "are worse"},
-	{likelyWorse, "is likely worse", "are likely worse"},
-	{noDifference, "makes no real difference", "make no real difference"},
-	{noGain, "brings no gain", "bring no gain"},
-	{tooFewSeeds, "has too few seeds to tell", "have too few seeds to tell"},
+	{compare.Better, "is better", "are better"},
+	{compare.LikelyBetter, "is likely better", "are likely better"},
+	{compare.Worse, "is worse", "are worse"},
+	{compare.LikelyWorse, "is likely worse", "are likely worse"},
+	{compare.NoDifference, "makes no real difference", "make no real difference"},
+	{compare.NoGain, "brings no gain", "bring no gain"},
+	{compare.TooFewSeeds, "has too few seeds to tell", "have too few seeds to tell"},
 }
 
 // clauses has one for each outcome that some rows came to.
-func clauses(rows []*row, subject func([]*row) string) (all []string) {
+func clauses(rows []*Row, subject func([]*Row) string) (all []string) {
 	for _, o := range outcomes {
-		alike := filter(rows, func(r *row) bool { return cmp.Or(r.Finding, r.Verdict) == o.outcome })
+		alike := filter(rows, func(r *Row) bool { return cmp.Or(r.Finding, r.Verdict) == o.outcome })
 		if len(alike) == 1 {
 			all = append(all, subject(alike)+" "+o.one)
 		} else if len(alike) > 1 {
@@ -129,11 +130,11 @@ func clauses(rows []*row, subject func([]*row) string) (all []string) {
 	return all
 }
 
-func namedOutcomes(rows []*row) string {
+func namedOutcomes(rows []*Row) string {
 	if len(rows) == 0 {
 		return ""
 	}
-	names := func(rows []*row) string {
+	names := func(rows []*Row) string {
 		var all []string
 		for _, r := range rows {
 			all = append(all, r.name())
@@ -143,13 +144,13 @@ func namedOutcomes(rows []*row) string {
 	return fmt.Sprintf("Against %s, %s.", rows[0].rival.name(), strings.Join(clauses(rows, names), "; "))
 }
 
-func countedOutcomes(rows []*row) string {
-	count := func(rows []*row) string { return fmt.Sprint(len(rows)) }
+func countedOutcomes(rows []*Row) string {
+	count := func(rows []*Row) string { return fmt.Sprint(len(rows)) }
 	return fmt.Sprintf("Of the %d rows that are tested, %s.", len(rows), strings.Join(clauses(rows, count), "; "))
 }
 
-func stillOpen(tested []*row) string {
-	open := filter(tested, func(r *row) bool { return isOpen(r.Finding) })
+func stillOpen(tested []*Row) string {
+	open := filter(tested, func(r *Row) bool { return compare.IsOpen(r.Finding) })
 	if open == nil {
 		return ""
 	}
@@ -160,27 +161,14 @@ func stillOpen(tested []*row) string {
 	case open[0].isSequential():
 		advice = `"sweep --until-decided" goes on with a higher --max-seeds`
 	}
-	estimated := filter(open, func(r *row) bool { return r.SeedsNeeded.Defined() })
+	estimated := filter(open, func(r *Row) bool { return r.SeedsNeeded.Defined() })
 	if estimated == nil {
 		return "The command " + advice + "."
 	}
-	nearest := slices.MinFunc(estimated, func(a, b *row) int { return cmp.Compare(a.SeedsNeeded, b.SeedsNeeded) })
+	nearest := slices.MinFunc(estimated, func(a, b *Row) int { return cmp.Compare(a.SeedsNeeded, b.SeedsNeeded) })
 	which := "the nearest open verdict"
 	if len(open) == 1 {
 		which = "the open verdict"
 	}
 	return fmt.Sprintf("About %.0f seeds would decide %s; %s.", float64(nearest.SeedsNeeded), which, advice)
-}
-
-// and lists the first few names as a sentence does.
-func and(names []string) string {
-	const most = 3
-	last := len(names) - 1
-	switch {
-	case last == 0:
-		return names[0]
-	case last > most:
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names[:last], ", ") + " and " + names[last]
 }

@@ -14,27 +14,27 @@ func warnOf(warnings, cases []string, text string) []string {
 	return append(warnings, fmt.Sprintf("%s: %s.", text, some(cases)))
 }
 
-func anyRow(test func(r *row) bool) func(*comparison) bool {
-	return func(t *comparison) bool { return slices.ContainsFunc(t.Rows, test) }
+func anyRow(test func(r *Row) bool) func(*Table) bool {
+	return func(t *Table) bool { return slices.ContainsFunc(t.Rows, test) }
 }
 
 // differ reports whether the runs of a comparison disagree in something.
-func differ[T comparable](of func(r *run) T) func(*comparison) bool {
-	return func(t *comparison) bool {
-		return anyRow(func(r *row) bool {
+func differ[T comparable](of func(r *run) T) func(*Table) bool {
+	return func(t *Table) bool {
+		return anyRow(func(r *Row) bool {
 			return slices.ContainsFunc(r.runs, func(r *run) bool { return of(r) != of(t.Rows[0].runs[0]) })
 		})(t)
 	}
 }
 
-func (r *row) hasFewSeeds() bool {
+func (r *Row) hasFewSeeds() bool {
 	fewPairs := r.Verdict != "" && r.Pairs < enoughSeeds
 	fewControls := r.ControlVerdict != "" && r.ControlPairs < enoughSeeds
 	return r.Seeds < enoughSeeds || fewPairs || fewControls
 }
 
 // rowsWhere names the rows that have a run of some kind.
-func rowsWhere(tables []*comparison, test func(*run) bool) (cases []string) {
+func rowsWhere(tables []*Table, test func(*run) bool) (cases []string) {
 	for _, t := range tables {
 		for _, r := range t.Rows {
 			if slices.ContainsFunc(r.runs, test) {
@@ -47,47 +47,47 @@ func rowsWhere(tables []*comparison, test func(*run) bool) (cases []string) {
 
 func (r *Report) caveats() (warnings []string) {
 	tables := r.tables
-	byTitle, byDataset := (*comparison).title, func(t *comparison) string { return t.Dataset }
+	byTitle, byDataset := (*Table).title, func(t *Table) string { return t.Dataset }
 	for _, caveat := range []struct {
 		text    string
-		applies func(*comparison) bool
-		name    func(*comparison) string
+		applies func(*Table) bool
+		name    func(*Table) string
 	}{
 		{
 			"Methods marked † saw labels, examples or a noise rate that base did not, so their gain is not the curriculum's alone, and they are ranked apart",
-			anyRow(func(r *row) bool { return r.Privileged }), byTitle,
+			anyRow(func(r *Row) bool { return r.Privileged }), byTitle,
 		},
 		{
 			fmt.Sprintf("With fewer than %d seeds, only a very large gain can be told from chance", enoughSeeds),
-			anyRow((*row).hasFewSeeds), byTitle,
+			anyRow((*Row).hasFewSeeds), byTitle,
 		},
 		{
 			"A control's learning rate decays and its method's follows another schedule, which is part of the difference (--schedule cosine gives both the same)",
-			anyRow((*row).decaysOtherwise), byTitle,
+			anyRow((*Row).decaysOtherwise), byTitle,
 		},
 		{
 			fmt.Sprintf("Some methods have no %s run with the same config, and are not tested", r.options.Against),
-			anyRow(func(r *row) bool { return r.rival == nil && r.Method != "base" }), byTitle,
+			anyRow(func(r *Row) bool { return r.rival == nil && r.Method != "base" }), byTitle,
 		},
 		{
 			"Runs whose score is undefined are left out of the means",
-			anyRow(func(r *row) bool { return r.Seeds < len(r.runs) }), byTitle,
+			anyRow(func(r *Row) bool { return r.Seeds < len(r.runs) }), byTitle,
 		},
 		{
 			"Without test labels, as in GLUE, the epoch and the best method are picked on the set that is reported, so these scores are optimistic",
-			anyRow(func(r *row) bool { return !r.runs[0].Test.Defined() && r.runs[0].Score.Defined() }), byDataset,
+			anyRow(func(r *Row) bool { return !r.runs[0].Test.Defined() && r.runs[0].Score.Defined() }), byDataset,
 		},
 		{
 			"Generated data shows how the methods work, not how they do on real data",
-			func(t *comparison) bool { return t.DataStatus == data.Generated }, byDataset,
+			func(t *Table) bool { return t.DataStatus == data.Generated }, byDataset,
 		},
 		{
 			"With your own data the test labels may be as wrong as the rest, so a method that ignores wrong labels may gain more than its score shows",
-			func(t *comparison) bool { return t.DataStatus == data.Own }, byDataset,
+			func(t *Table) bool { return t.DataStatus == data.Own }, byDataset,
 		},
 		{
 			"Partial copies of a dataset are not comparable with the paper",
-			func(t *comparison) bool { return t.DataStatus == data.Partial }, byDataset,
+			func(t *Table) bool { return t.DataStatus == data.Partial }, byDataset,
 		},
 		{
 			"Times from different machines, devices or thread counts are not comparable",
@@ -111,7 +111,7 @@ func (r *Report) caveats() (warnings []string) {
 	warnings = warnOf(warnings, rowsWhere(tables, func(r *run) bool { return len(r.Starved) > 0 }),
 		"Some methods starved a class, which their result.json names")
 	var uneven []string
-	for _, t := range filter(r.tuned(), (*comparison).unevenlyTuned) {
+	for _, t := range filter(r.tuned(), (*Table).unevenlyTuned) {
 		uneven = append(uneven, t.title())
 	}
 	warnings = warnOf(warnings, uneven,

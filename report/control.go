@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/curbench-go/curbench/internal/maths/stats"
+	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/metric"
@@ -37,36 +37,27 @@ func attachControls(all []*run) (runs []*run, orphans []string) {
 
 func controlScore(r *run) metric.Value {
 	if r.control == nil {
-		return undefined
+		return compare.Undefined
 	}
 	return r.control.Score
 }
 
 func (r *run) hasControl() bool { return r.control != nil }
-func (r *row) hasControl() bool { return slices.ContainsFunc(r.runs, (*run).hasControl) }
+func (r *Row) hasControl() bool { return slices.ContainsFunc(r.runs, (*run).hasControl) }
 
-func (r *row) controlGain() stats.Sample {
-	return r.sample(func(r *run) metric.Value { return r.Score - controlScore(r) })
-}
-
-func (r *row) setControlDecision(d decision) {
-	r.ControlPairs = d.gain.N
-	r.ControlGain = metric.Value(d.gain.Mean)
-	r.ControlLow = d.low
-	r.ControlHigh = d.high
-	r.ControlP = d.p
-	r.ControlHolmP = d.holmP
-	r.ControlVerdict = d.verdict
-	r.ControlFinding = d.finding
-	r.ControlSeedsNeeded = d.needed
+func (r *Row) setControlDecision(d compare.Decision) {
+	r.ControlPairs, r.ControlGain = d.Seeds, d.Gain
+	r.ControlLow, r.ControlHigh = d.Low, d.High
+	r.ControlP, r.ControlHolmP = d.P, d.HolmP
+	r.ControlVerdict, r.ControlFinding, r.ControlSeedsNeeded = d.Verdict, d.Finding, d.Needed()
 }
 
 // countPasses takes the means over the runs that counted theirs.
-func (r *row) countPasses() {
+func (r *Row) countPasses() {
 	mean := func(of func(train.Cost) int64) metric.Value {
 		return metric.Value(r.sample(func(r *run) metric.Value {
 			if r.ForwardPasses == 0 {
-				return undefined
+				return compare.Undefined
 			}
 			return metric.Value(of(train.Cost{Forward: r.ForwardPasses, Backward: r.BackwardPasses}))
 		}).Mean)
@@ -77,7 +68,7 @@ func (r *row) countPasses() {
 }
 
 // passes shows the cost, and beside it how many times base's it is.
-func (r *row) passes() string {
+func (r *Row) passes() string {
 	if !r.Passes.Defined() {
 		return ""
 	}
@@ -89,29 +80,29 @@ func (r *row) passes() string {
 }
 
 // controlSection has no columns for a table without controls.
-func (t *comparison) controlSection() section {
+func (t *Table) controlSection() section {
 	s := section{
 		Title: "At equal cost: " + t.title(),
 		Lead: "Each method against its control: plain training with as many passes, " +
 			"and a learning rate that decays fully in them.",
 	}
-	rows := slices.DeleteFunc(slices.Clone(t.Rows), func(r *row) bool { return !r.hasControl() })
-	with := func(c column, cell func(*row) string) { add(&s, rows, c, cell) }
-	with(column{Name: "method", Words: true}, (*row).name)
-	with(column{Name: "seeds"}, func(r *row) string { return strconv.Itoa(r.ControlPairs) })
-	with(column{Name: "passes"}, (*row).passes)
-	with(column{Name: "control"}, func(r *row) string { return spread(r.ControlMean, r.ControlStd) })
-	with(column{Name: "gain"}, func(r *row) string { return show("%+.2f", 100*r.ControlGain) })
-	with(column{Name: "95% interval"}, func(r *row) string { return interval(r.ControlLow, r.ControlHigh) })
-	with(column{Name: "p"}, func(r *row) string { return showP(r.ControlHolmP) })
-	with(column{Name: "verdict", Words: true}, func(r *row) string { return r.ControlVerdict })
-	with(column{Name: "finding", Words: true}, func(r *row) string { return r.ControlFinding })
-	with(column{Name: "needs"}, func(r *row) string { return show("%.0f", r.ControlSeedsNeeded) })
+	rows := slices.DeleteFunc(slices.Clone(t.Rows), func(r *Row) bool { return !r.hasControl() })
+	with := func(c column, cell func(*Row) string) { add(&s, rows, c, cell) }
+	with(column{Name: "method", Words: true}, (*Row).name)
+	with(column{Name: "seeds"}, func(r *Row) string { return strconv.Itoa(r.ControlPairs) })
+	with(column{Name: "passes"}, (*Row).passes)
+	with(column{Name: "control"}, func(r *Row) string { return spread(r.ControlMean, r.ControlStd) })
+	with(column{Name: "gain"}, func(r *Row) string { return show("%+.2f", 100*r.ControlGain) })
+	with(column{Name: "95% interval"}, func(r *Row) string { return interval(r.ControlLow, r.ControlHigh) })
+	with(column{Name: "p"}, func(r *Row) string { return showP(r.ControlHolmP) })
+	with(column{Name: "verdict", Words: true}, func(r *Row) string { return r.ControlVerdict })
+	with(column{Name: "finding", Words: true}, func(r *Row) string { return r.ControlFinding })
+	with(column{Name: "needs"}, func(r *Row) string { return show("%.0f", r.ControlSeedsNeeded) })
 	return s
 }
 
 // decaysOtherwise reports whether a method's schedule is not that of its control.
-func (r *row) decaysOtherwise() bool {
+func (r *Row) decaysOtherwise() bool {
 	return slices.ContainsFunc(r.runs, func(r *run) bool {
 		return r.control != nil && r.control.record.Schedule != r.record.Schedule
 	})

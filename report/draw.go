@@ -5,7 +5,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
@@ -20,72 +19,15 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgpdf"
 	"gonum.org/v1/plot/vg/vgsvg"
+
+	"github.com/curbench-go/curbench/internal/message/chart"
 )
 
 const panelWidth, panelHeight = 165, 125
 
-var (
-	ink        = color.RGBA{0x0b, 0x5c, 0xad, 0xff}
-	methodLine = draw.LineStyle{Color: ink, Width: 1.2}
-	baseLine   = draw.LineStyle{Color: color.Gray{0x60}, Width: 0.9, Dashes: []vg.Length{3, 2}}
-)
-
-func sans(size vg.Length) font.Font {
-	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
-}
-
 // short cuts a name that would crowd out its plot.
-func short(r *row) string {
+func short(r *Row) string {
 	return strings.Replace(r.name(), r.Label, runewidth.Truncate(printable(r.Label), 32, "…"), 1)
-}
-
-func newPlot(title, x, y string) *plot.Plot {
-	p := plot.New()
-	p.Title.Text = title
-	p.X.Label.Text = x
-	p.Y.Label.Text = y
-	p.Title.TextStyle.Font = sans(10)
-	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
-		axis.Label.TextStyle.Font = sans(9)
-		axis.Tick.Label.Font = sans(9)
-		axis.Tick.Length = 3
-		axis.Tick.Marker = plot.TickerFunc(roundTicks)
-	}
-	return p
-}
-
-// roundTicks marks the multiples of 1, 2 or 5 times a power of ten.
-func roundTicks(low, high float64) (ticks []plot.Tick) {
-	step := math.Pow(10, math.Floor(math.Log10((high-low)/5)))
-	for _, factor := range []float64{2, 2.5, 2} {
-		if (high-low)/step > 5 {
-			step *= factor
-		}
-	}
-	for i := math.Ceil(low/step - 1e-9); i*step <= high+1e-9*step && len(ticks) < 10; i++ {
-		ticks = append(ticks, plot.Tick{Value: max(low, min(i*step, high)), Label: strconv.FormatFloat(i*step+0, 'g', 6, 64)})
-	}
-	return ticks
-}
-
-func defined(points plotter.XYs) plotter.XYs {
-	return slices.DeleteFunc(slices.Clone(points), func(p plotter.XY) bool { return math.IsNaN(p.X + p.Y) })
-}
-
-func addLine(p *plot.Plot, points plotter.XYs, style draw.LineStyle) {
-	points = defined(points)
-	if len(points) == 1 && style.Dashes == nil {
-		addDots(p, points, true)
-	} else if len(points) > 1 {
-		p.Add(&plotter.Line{XYs: points, LineStyle: style})
-	}
-}
-
-func addDots(p *plot.Plot, points plotter.XYs, filled bool) {
-	p.Add(&plotter.Scatter{XYs: defined(points), GlyphStyle: draw.GlyphStyle{Color: ink, Radius: 2.8, Shape: draw.CircleGlyph{}}})
-	if !filled {
-		p.Add(&plotter.Scatter{XYs: defined(points), GlyphStyle: draw.GlyphStyle{Color: color.White, Radius: 1.8, Shape: draw.CircleGlyph{}}})
-	}
 }
 
 func shareAxes(panels []*plot.Plot) []*plot.Plot {
@@ -115,7 +57,7 @@ type namedPoints struct {
 func (n namedPoints) Plot(c draw.Canvas, p *plot.Plot) {
 	style := text.Style{
 		Color:   color.Black,
-		Font:    sans(8.5),
+		Font:    chart.Sans(8.5),
 		XAlign:  text.XCenter,
 		YAlign:  text.YCenter,
 		Handler: p.TextHandler,
@@ -151,22 +93,6 @@ func (n namedPoints) Plot(c draw.Canvas, p *plot.Plot) {
 // padded keeps the last tick's label inside the picture.
 func padded(c vg.CanvasSizer) draw.Canvas { return draw.Crop(draw.New(c), 2, -4, 2, -4) }
 
-// writeSVG names fonts of the same widths for viewers that lack ours.
-func writeSVG(w io.Writer, canvas *vgsvg.Canvas) error {
-	var svg strings.Builder
-	_, _ = canvas.WriteTo(&svg)
-	_, err := io.WriteString(w, strings.ReplaceAll(svg.String(), "font-family:Liberation Sans", "font-family:Liberation Sans,Arial,Helvetica,sans-serif"))
-	return err
-}
-
-// inlineSVG returns an svg element, in which the canvas has escaped all text.
-func inlineSVG(p *plot.Plot, width, height vg.Length) (string, error) {
-	canvas, svg := vgsvg.New(width, height), &strings.Builder{}
-	p.Draw(padded(canvas))
-	err := writeSVG(svg, canvas)
-	return svg.String()[strings.Index(svg.String(), "<svg"):], err
-}
-
 // pdfCanvas encodes text for the fonts of package vgpdf, which are in Windows-1252.
 type pdfCanvas struct{ *vgpdf.Canvas }
 
@@ -193,7 +119,8 @@ func (f figure) write(w io.Writer, format string) error {
 		p.Draw(tiles.At(whole, i%tiles.Cols, i/tiles.Cols))
 	}
 	if svg, ok := canvas.(*vgsvg.Canvas); ok {
-		return writeSVG(w, svg)
+		_, err := io.WriteString(w, chart.SVG(svg))
+		return err
 	}
 	_, err := canvas.WriteTo(w)
 	return err

@@ -11,19 +11,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/disk/atomicfile"
-	"github.com/curbench-go/curbench/internal/message/usage"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/compare"
+	"github.com/curbench-go/curbench/internal/disk/atomicfile"
+	"github.com/curbench-go/curbench/internal/message/chart"
+	"github.com/curbench-go/curbench/internal/message/usage"
 )
 
 // figure is one plot, or a panel for each method. Nothing in it depends on colour.
 type figure struct {
 	name           string // of its file
 	title, caption string
-	table          *comparison // nil if it spans several
+	table          *Table // nil if it spans several
 	ofGains        bool
 	panels         int
 	width, height  vg.Length // of a panel
@@ -31,7 +34,7 @@ type figure struct {
 }
 
 func (r *Report) figures() (all []figure) {
-	for _, tables := range groups(r.tables, func(t *comparison) [3]string { return [3]string{t.Dataset, t.Net, t.Variant} }) {
+	for _, tables := range groups(r.tables, func(t *Table) [3]string { return [3]string{t.Dataset, t.Net, t.Variant} }) {
 		all = append(all, againstNoise(tables)...)
 		all = append(all, against(tables, "imbalance", func(s data.Setting) (float64, bool) { return max(s.Imbalance, 1), !s.Noisy() }))
 	}
@@ -75,9 +78,9 @@ func (r *Report) SaveFigures(dir, format string) error {
 var notInFileName = regexp.MustCompile(`[^\pL\pN.-]+`)
 
 // gains is a forest plot.
-func (t *comparison) gains() figure {
-	rows := slices.DeleteFunc(slices.Clone(t.Rows), func(r *row) bool { return !r.Gain.Defined() })
-	slices.SortStableFunc(rows, func(a, b *row) int { return cmp.Compare(a.Gain, b.Gain) })
+func (t *Table) gains() figure {
+	rows := slices.DeleteFunc(slices.Clone(t.Rows), func(r *Row) bool { return !r.Gain.Defined() })
+	slices.SortStableFunc(rows, func(a, b *Row) int { return cmp.Compare(a.Gain, b.Gain) })
 	over := "over base"
 	if len(rows) > 0 && rows[0].rival.Method != "base" {
 		over = "over " + short(rows[0].rival)
@@ -92,22 +95,20 @@ func (t *comparison) gains() figure {
 		title:   "Gain " + over + ": " + t.title(),
 		caption: "With 95% intervals. A dot is filled where the verdict is clear.",
 		draw: func() []*plot.Plot {
-			p, names := newPlot("", "gain "+over+" (points)", ""), []string{}
-			addLine(p, plotter.XYs{{Y: -0.6}, {Y: float64(len(rows)) - 0.4}}, baseLine)
-			for i, r := range rows {
-				y := float64(i)
-				addLine(p, plotter.XYs{{X: 100 * float64(r.Low), Y: y}, {X: 100 * float64(r.High), Y: y}}, methodLine)
-				addDots(p, plotter.XYs{{X: 100 * float64(r.Gain), Y: y}}, r.Verdict != unclear)
-				names = append(names, short(r))
+			var gains []chart.Gain
+			for _, r := range rows {
+				gains = append(gains, chart.Gain{
+					Name: short(r), Low: float64(r.Low), Mean: float64(r.Gain), High: float64(r.High),
+					Clear: r.Verdict != compare.Unclear,
+				})
 			}
-			p.NominalY(names...)
-			return []*plot.Plot{p}
+			return []*plot.Plot{chart.Forest("", "gain "+over+" (points)", gains, math.Inf(1))}
 		},
 	}
 }
 
 // costs is the paper's Figure 6.
-func (t *comparison) costs() figure {
+func (t *Table) costs() figure {
 	return figure{
 		name:    t.title() + " cost",
 		table:   t,
@@ -117,13 +118,13 @@ func (t *comparison) costs() figure {
 		title:   "Time against memory",
 		caption: "The time includes that of a teacher.",
 		draw: func() []*plot.Plot {
-			p, points := newPlot("", "peak memory (MB)", "time (s)"), namedPoints{}
+			p, points := chart.New("", "peak memory (MB)", "time (s)"), namedPoints{}
 			for _, r := range t.Rows {
 				points.XYs = append(points.XYs, plotter.XY{X: float64(r.Memory) / 1e6, Y: float64(r.Seconds + r.TeacherSeconds)})
 				points.names = append(points.names, short(r))
 			}
 			p.Add(points)
-			addDots(p, points.XYs, true)
+			chart.Dots(p, points.XYs)
 			p.X.Min, p.Y.Min, p.X.Max, p.Y.Max = 0, 0, 1.2*p.X.Max, 1.15*p.Y.Max
 			return []*plot.Plot{p}
 		},
@@ -132,22 +133,22 @@ func (t *comparison) costs() figure {
 
 const byExamples = "examples (1000s)"
 
-func (t *comparison) curves(name, title, x, y string, value func(*run, epoch) float64) figure {
+func (t *Table) curves(name, title, x, y string, value func(*run, epoch) float64) figure {
 	rows := t.Rows
 	if len(rows) > 1 && rows[1].base == rows[0] {
 		rows = rows[1:]
 	}
-	rows = filter(rows, (*row).hasEpochs)
+	rows = filter(rows, (*Row).hasEpochs)
 	return figure{
 		name: t.title() + " " + name, table: t, panels: len(rows), width: panelWidth, height: panelHeight,
 		title: title, caption: "The mean over the seeds. The dashed line is base.",
 		draw: func() (panels []*plot.Plot) {
 			for _, r := range rows {
-				p := newPlot(short(r), x, y)
+				p := chart.New(short(r), x, y)
 				if r.base != nil {
-					addLine(p, r.base.curve(x == byExamples, value), baseLine)
+					chart.Line(p, r.base.curve(x == byExamples, value), chart.Dashed)
 				}
-				addLine(p, r.curve(x == byExamples, value), methodLine)
+				chart.Line(p, r.curve(x == byExamples, value), chart.Solid)
 				panels = append(panels, p)
 			}
 			return shareAxes(panels)
@@ -156,7 +157,7 @@ func (t *comparison) curves(name, title, x, y string, value func(*run, epoch) fl
 }
 
 // curve averages a value over the seeds, and over enough epochs to leave at most 50 points.
-func (r *row) curve(byExamples bool, value func(*run, epoch) float64) plotter.XYs {
+func (r *Row) curve(byExamples bool, value func(*run, epoch) float64) plotter.XYs {
 	epochs := r.runs[0].Epochs
 	span := (epochs + 49) / 50
 	points := make(plotter.XYs, (epochs+span-1)/span)
@@ -181,9 +182,9 @@ func (r *row) curve(byExamples bool, value func(*run, epoch) float64) plotter.XY
 }
 
 // againstNoise has a figure for each kind of noise with a rate. The standard setting is in all.
-func againstNoise(tables []*comparison) (all []figure) {
-	rated := slices.DeleteFunc(slices.Clone(tables), func(t *comparison) bool { return t.setting.Noise == 0 })
-	for _, alike := range groups(rated, func(t *comparison) string { return noiseSeries(t.setting) }) {
+func againstNoise(tables []*Table) (all []figure) {
+	rated := slices.DeleteFunc(slices.Clone(tables), func(t *Table) bool { return t.setting.Noise == 0 })
+	for _, alike := range groups(rated, func(t *Table) string { return noiseSeries(t.setting) }) {
 		series := noiseSeries(alike[0].setting)
 		all = append(all, against(tables, series, func(s data.Setting) (float64, bool) {
 			return s.Noise, s == data.Setting{} || s.Noise > 0 && noiseSeries(s) == series
@@ -193,9 +194,9 @@ func againstNoise(tables []*comparison) (all []figure) {
 }
 
 // against is the paper's Figure 4 or 5.
-func against(tables []*comparison, name string, level func(data.Setting) (float64, bool)) figure {
+func against(tables []*Table, name string, level func(data.Setting) (float64, bool)) figure {
 	var labels []string
-	points, bars, rows := map[string]plotter.XYs{}, map[string][]plotter.XYs{}, map[string]*row{}
+	points, bars, rows := map[string]plotter.XYs{}, map[string][]plotter.XYs{}, map[string]*Row{}
 	for _, t := range tables {
 		x, on := level(t.setting)
 		for _, r := range t.Rows {
@@ -212,19 +213,19 @@ func against(tables []*comparison, name string, level func(data.Setting) (float6
 	if len(labels) > 1 && labels[0] == "base" {
 		labels = labels[1:]
 	}
-	subject := (&comparison{Data: tables[0].Dataset, Net: tables[0].Net, Variant: tables[0].Variant}).title()
+	subject := (&Table{Data: tables[0].Dataset, Net: tables[0].Net, Variant: tables[0].Variant}).title()
 	return figure{
 		name: subject + " " + name, panels: len(labels), width: panelWidth, height: panelHeight,
 		title: fmt.Sprintf("Score against %s: %s", name, subject), caption: "The mean ± standard deviation. The dashed line is base.",
 		draw: func() (panels []*plot.Plot) {
 			for _, label := range labels {
-				p := newPlot(short(rows[label]), name, "score (%)")
-				addLine(p, points["base"], baseLine)
-				addLine(p, points[label], methodLine)
+				p := chart.New(short(rows[label]), name, "score (%)")
+				chart.Line(p, points["base"], chart.Dashed)
+				chart.Line(p, points[label], chart.Solid)
 				for _, bar := range bars[label] {
-					addLine(p, bar, methodLine)
+					chart.Line(p, bar, chart.Solid)
 				}
-				addDots(p, points[label], true)
+				chart.Dots(p, points[label])
 				panels = append(panels, p)
 			}
 			return shareAxes(panels)

@@ -6,8 +6,12 @@ import (
 	"html/template"
 	"io"
 	"slices"
+	"strings"
+
+	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/curbench-go/curbench"
+	"github.com/curbench-go/curbench/internal/message/chart"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 )
 
@@ -47,21 +51,17 @@ func (r *Report) writeHTML(w io.Writer) error {
 	slices.SortStableFunc(all, func(a, b figure) int { return cmp.Compare(urgency(a), urgency(b)) })
 
 	var gains []pageFigure
-	byTable := map[*comparison][]pageFigure{}
+	byTable := map[*Table][]pageFigure{}
 	panels := 0
 	for _, f := range all {
 		panels += f.panels
 		if panels > maxPanels {
 			break
 		}
-		drawn, err := f.inline()
-		if err != nil {
-			return err
-		}
 		if leads(f) {
-			gains = append(gains, drawn)
+			gains = append(gains, f.inline())
 		} else {
-			byTable[f.table] = append(byTable[f.table], drawn)
+			byTable[f.table] = append(byTable[f.table], f.inline())
 		}
 	}
 
@@ -79,7 +79,7 @@ func (r *Report) writeHTML(w io.Writer) error {
 
 // arrange gives each section its table's figures, and moves the answer and the brief ones to the top.
 // The figures that span several tables come before the last, which says how to read them all.
-func arrange(sections []section, figures map[*comparison][]pageFigure) (parts []pagePart) {
+func arrange(sections []section, figures map[*Table][]pageFigure) (parts []pagePart) {
 	slices.SortStableFunc(sections, func(a, b section) int { return cmp.Compare(b.kind, a.kind) })
 	for _, s := range sections {
 		part := pagePart{section: s}
@@ -95,14 +95,14 @@ func arrange(sections []section, figures map[*comparison][]pageFigure) (parts []
 	return parts
 }
 
-func (f figure) inline() (pageFigure, error) {
+// inline gives each panel as an svg element, in which the canvas has escaped all text.
+func (f figure) inline() pageFigure {
 	drawn := pageFigure{Title: f.title, Caption: f.caption}
 	for _, p := range f.draw() {
-		svg, err := inlineSVG(p, f.width, f.height)
-		if err != nil {
-			return drawn, err
-		}
-		drawn.Panels = append(drawn.Panels, template.HTML(svg))
+		canvas := vgsvg.New(f.width, f.height)
+		p.Draw(padded(canvas))
+		svg := chart.SVG(canvas)
+		drawn.Panels = append(drawn.Panels, template.HTML(svg[strings.Index(svg, "<svg"):]))
 	}
-	return drawn, nil
+	return drawn
 }

@@ -13,8 +13,8 @@ import (
 )
 
 // label names each row by its parameters that are not the default, and sorts the rows.
-func (t *comparison) label() {
-	for _, rows := range groups(t.Rows, func(r *row) string { return r.Method }) {
+func (t *Table) label() {
+	for _, rows := range groups(t.Rows, func(r *Row) string { return r.Method }) {
 		spec, err := method.Lookup(rows[0].Method)
 		if err != nil {
 			labelByDifferences(rows)
@@ -22,7 +22,7 @@ func (t *comparison) label() {
 			labelByDefaults(rows, spec, t.shared.Epochs)
 		}
 	}
-	for _, alike := range groups(t.Rows, func(r *row) string { return r.Label }) {
+	for _, alike := range groups(t.Rows, func(r *Row) string { return r.Label }) {
 		if len(alike) == 1 {
 			continue
 		}
@@ -30,11 +30,11 @@ func (t *comparison) label() {
 			r.Label += fmt.Sprintf(" #%.6s", config(r.runs[0]))
 		}
 	}
-	place := func(r *row) string { return fmt.Sprint(r.Method != "base", r.Privileged, " ", r.Label) }
-	slices.SortFunc(t.Rows, func(a, b *row) int { return cmp.Compare(place(a), place(b)) })
+	place := func(r *Row) string { return fmt.Sprint(r.Method != "base", r.Privileged, " ", r.Label) }
+	slices.SortFunc(t.Rows, func(a, b *Row) int { return cmp.Compare(place(a), place(b)) })
 }
 
-func labelByDefaults(rows []*row, spec *method.Spec, epochs int) {
+func labelByDefaults(rows []*Row, spec *method.Spec, epochs int) {
 	hooks := spec.New()
 	_ = param.Apply(hooks, spec.Name, nil, epochs) // it only scales
 	fields := param.Fields(hooks)
@@ -54,17 +54,17 @@ func labelByDefaults(rows []*row, spec *method.Spec, epochs int) {
 }
 
 // labelByDifferences is for another program's method, whose defaults are not known here.
-func labelByDifferences(rows []*row) {
+func labelByDifferences(rows []*Row) {
 	for _, r := range rows {
 		values := r.paramTexts()
 		maps.DeleteFunc(values, func(key, _ string) bool {
-			return len(groups(rows, func(r *row) string { return param.Format(r.Params[key]) })) == 1
+			return len(groups(rows, func(r *Row) string { return param.Format(r.Params[key]) })) == 1
 		})
 		r.labelWith(values)
 	}
 }
 
-func (r *row) paramTexts() map[string]string {
+func (r *Row) paramTexts() map[string]string {
 	texts := map[string]string{}
 	for key, value := range r.Params {
 		texts[key] = param.Format(value)
@@ -72,7 +72,7 @@ func (r *row) paramTexts() map[string]string {
 	return texts
 }
 
-func (r *row) labelWith(params map[string]string) {
+func (r *Row) labelWith(params map[string]string) {
 	r.Label = r.Method
 	for _, key := range slices.Sorted(maps.Keys(params)) {
 		r.Label += fmt.Sprintf(" %s=%s", key, params[key])
@@ -80,8 +80,8 @@ func (r *row) labelWith(params map[string]string) {
 }
 
 // codeTwins names the rows that differ only by the method's revision or by the program's build.
-func (t *comparison) codeTwins() (cases []string) {
-	withoutCode := func(r *row) string {
+func (t *Table) codeTwins() (cases []string) {
+	withoutCode := func(r *Row) string {
 		record := withoutSeed(r.runs[0].record)
 		record.MethodRevision = 0
 		delete(record.Hashes, store.Executable)

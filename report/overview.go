@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/curbench-go/curbench/internal/compare"
 )
 
 // overviewWidth is how many tables stand side by side, so that they can be read on an upright page.
@@ -14,9 +16,9 @@ const overviewWidth = 6
 // dataset and setting. If there are too many for one, each net has its own.
 func (r *Report) overviews() (all []section) {
 	tables := r.overviewed()
-	parts := [][]*comparison{tables}
+	parts := [][]*Table{tables}
 	if len(tables) > overviewWidth {
-		parts = groups(tables, func(t *comparison) string { return t.Net })
+		parts = groups(tables, func(t *Table) string { return t.Net })
 	}
 	for _, part := range parts {
 		for columns := range slices.Chunk(part, overviewWidth) {
@@ -32,25 +34,25 @@ func (r *Report) overviews() (all []section) {
 }
 
 // overviewed leaves out the tables that hold a teacher alone, unless there are no others.
-func (r *Report) overviewed() []*comparison {
-	hasMethod := anyRow(func(r *row) bool { return r.Method != "base" })
+func (r *Report) overviewed() []*Table {
+	hasMethod := anyRow(func(r *Row) bool { return r.Method != "base" })
 	if tables := filter(r.final, hasMethod); tables != nil {
 		return tables
 	}
 	return r.final
 }
 
-func overview(tables []*comparison, rival string) section {
+func overview(tables []*Table, rival string) section {
 	s := section{Title: "Methods by dataset"}
 	headers := make([][]string, len(tables))
 	for i, t := range tables {
 		headers[i] = []string{t.Dataset, t.Setting}
 	}
 	// What all columns share is said once.
-	for _, trait := range []func(*comparison) string{
-		func(t *comparison) string { return t.Net },
-		func(t *comparison) string { return t.Variant },
-		func(t *comparison) string { return string(t.Metric) },
+	for _, trait := range []func(*Table) string{
+		func(t *Table) string { return t.Net },
+		func(t *Table) string { return t.Variant },
+		func(t *Table) string { return string(t.Metric) },
 	} {
 		differs := len(groups(tables, trait)) > 1
 		for i, t := range tables {
@@ -72,27 +74,27 @@ func overview(tables []*comparison, rival string) section {
 	return s
 }
 
-func overviewLead(tables []*comparison, rival string) string {
+func overviewLead(tables []*Table, rival string) string {
 	lead := "The mean ± standard deviation over the seeds, in percent. " +
 		"▲ is better than " + rival + " and ▼ worse, at 5% with Holm's correction in each column."
-	if slices.ContainsFunc(tables, anyRow(func(r *row) bool { return r.Privileged })) {
+	if slices.ContainsFunc(tables, anyRow(func(r *Row) bool { return r.Privileged })) {
 		lead += " † marks a privileged method."
 	}
-	if slices.ContainsFunc(tables, (*comparison).isTuned) {
+	if slices.ContainsFunc(tables, (*Table).isTuned) {
 		lead += " Best lr is each method's learning rate that is best on the validation set."
 	}
-	if slices.ContainsFunc(tables, (*comparison).seedsDiffer) {
+	if slices.ContainsFunc(tables, (*Table).seedsDiffer) {
 		lead += " The methods' numbers of seeds differ, and each test is on the seeds that both have."
 	}
 	return lead
 }
 
-func (t *comparison) seedsDiffer() bool {
-	return slices.ContainsFunc(t.Rows, func(r *row) bool { return r.Seeds != t.Rows[0].Seeds })
+func (t *Table) seedsDiffer() bool {
+	return slices.ContainsFunc(t.Rows, func(r *Row) bool { return r.Seeds != t.Rows[0].Seeds })
 }
 
 // methodLabels puts base first.
-func methodLabels(tables []*comparison) (labels []string) {
+func methodLabels(tables []*Table) (labels []string) {
 	for _, t := range tables {
 		for _, r := range t.Rows {
 			labels = append(labels, r.Label)
@@ -103,11 +105,11 @@ func methodLabels(tables []*comparison) (labels []string) {
 	return slices.Compact(labels)
 }
 
-var verdictMarks = map[string]string{better: "▲", worse: "▼"}
+var verdictMarks = map[string]string{compare.Better: "▲", compare.Worse: "▼"}
 
-func (t *comparison) overviewColumn(name string, labels []string) column {
+func (t *Table) overviewColumn(name string, labels []string) column {
 	c := column{Name: name}
-	rows := map[string]*row{}
+	rows := map[string]*Row{}
 	for _, r := range t.Rows {
 		rows[r.Label] = r
 	}

@@ -3,13 +3,15 @@ package report
 import (
 	_ "embed"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/declare/protocol"
-	"github.com/curbench-go/curbench/internal/maths/stats"
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/metric"
 )
 
@@ -33,17 +35,14 @@ var paper = sync.OnceValue(func() map[[4]string][2]float64 {
 })
 
 // followsPaper reports whether the data and the recipe are those of the paper.
-func (t *comparison) followsPaper() bool {
-	r := t.shared
+func (t *Table) followsPaper() bool {
 	training, inPaper := protocol.Of(t.Net, t.Dataset)
-	sameData := t.DataStatus == data.Official && r.DataOptions.String() == ""
-	sameNet := inPaper && r.Pretrained == "" && !r.Freeze && r.Precision == ""
-	sameRecipe := r.Epochs == training.Epochs && r.LearningRate == training.Rate &&
-		r.BatchSize == protocol.BatchSize && r.Schedule == ""
-	return sameData && sameNet && sameRecipe
+	theirs := setup.Config{Epochs: training.Epochs, BatchSize: protocol.BatchSize, LearningRate: training.Rate}
+	sameData := t.DataStatus == data.Official && t.shared.DataOptions.String() == ""
+	return inPaper && sameData && slices.Equal(recipeWords(t.shared.Config), recipeWords(theirs))
 }
 
-func (t *comparison) addPaper() {
+func (t *Table) addPaper() {
 	if !t.followsPaper() {
 		return
 	}
@@ -54,11 +53,11 @@ func (t *comparison) addPaper() {
 		}
 		const seeds = 5
 		mean, std := figures[0], figures[1]
-		theirs := stats.Sample{N: seeds, Mean: mean, SD: std * math.Sqrt(seeds/(seeds-1.0))}
+		theirs := compare.Sample{N: seeds, Mean: mean, SD: std * math.Sqrt(seeds/(seeds-1.0))}
 		r.PaperMean = metric.Value(mean)
 		r.PaperStd = metric.Value(std)
-		if t.test == stats.Fixed {
-			r.PaperP = metric.Value(stats.Welch(r.sample(score), theirs))
+		if t.test == compare.Fixed {
+			r.PaperP = metric.Value(compare.Welch(r.sample(score), theirs))
 		}
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/curbench-go/curbench/internal/maths/stats"
+	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/model"
 )
 
@@ -32,10 +32,10 @@ type place struct {
 	Worse  int `json:"worse"`
 }
 
-func rank(tables []*comparison) []ranking {
+func rank(tables []*Table) []ranking {
 	tables, all := slices.Clone(tables), []ranking{}
-	slices.SortStableFunc(tables, func(a, b *comparison) int { return compareSettings(a.setting, b.setting) })
-	add := func(tables []*comparison, domain string) {
+	slices.SortStableFunc(tables, func(a, b *Table) int { return compareSettings(a.setting, b.setting) })
+	add := func(tables []*Table, domain string) {
 		for _, privileged := range []bool{false, true} {
 			r := ranking{Setting: tables[0].Setting, Domain: domain, Privileged: privileged, LeftOut: []string{}}
 			if r.fill(tables); len(r.Places) > 1 {
@@ -43,8 +43,8 @@ func rank(tables []*comparison) []ranking {
 			}
 		}
 	}
-	for _, tables := range groups(tables, func(t *comparison) string { return t.Setting }) {
-		domains := groups(tables, (*comparison).domain)
+	for _, tables := range groups(tables, func(t *Table) string { return t.Setting }) {
+		domains := groups(tables, (*Table).domain)
 		for _, tables := range domains {
 			add(tables, tables[0].domain())
 		}
@@ -55,7 +55,7 @@ func rank(tables []*comparison) []ranking {
 	return all
 }
 
-func (t *comparison) domain() string {
+func (t *Table) domain() string {
 	if spec, err := model.Find(t.Net); err == nil && spec.Domain != "" {
 		return string(spec.Domain)
 	}
@@ -63,9 +63,9 @@ func (t *comparison) domain() string {
 }
 
 // entrants returns the rival, and each other method's parameters that did best on the validation set.
-func (t *comparison) entrants(privileged bool) map[string]*row {
-	entrants := map[string]*row{}
-	for _, rows := range groups(t.Rows, func(r *row) string { return r.Method }) {
+func (t *Table) entrants(privileged bool) map[string]*Row {
+	entrants := map[string]*Row{}
+	for _, rows := range groups(t.Rows, func(r *Row) string { return r.Method }) {
 		if best := pick(rows, privileged); best != nil && best.Method != best.rival.Method {
 			entrants[best.Method] = best
 			entrants[best.rival.Method] = best.rival
@@ -75,8 +75,8 @@ func (t *comparison) entrants(privileged bool) map[string]*row {
 }
 
 // fill leaves the ranking empty unless there are two comparisons.
-func (r *ranking) fill(tables []*comparison) {
-	entrants, count := map[*comparison]map[string]*row{}, map[string]int{}
+func (r *ranking) fill(tables []*Table) {
+	entrants, count := map[*Table]map[string]*Row{}, map[string]int{}
 	contested := 0
 	for _, t := range tables {
 		entrants[t] = t.entrants(r.Privileged)
@@ -93,9 +93,9 @@ func (r *ranking) fill(tables []*comparison) {
 			r.LeftOut = append(r.LeftOut, name)
 		}
 	}
-	var datasets [][]stats.Scores
-	for _, tables := range groups(tables, func(t *comparison) string { return t.Dataset }) {
-		var dataset []stats.Scores
+	var datasets [][]compare.Field
+	for _, tables := range groups(tables, func(t *Table) string { return t.Dataset }) {
+		var dataset []compare.Field
 		for _, t := range tables {
 			if scores := tally(places, entrants[t]); scores != nil {
 				dataset = append(dataset, scores)
@@ -110,7 +110,7 @@ func (r *ranking) fill(tables []*comparison) {
 	if r.Comparisons < 2 {
 		return
 	}
-	for i, rank := range stats.MeanRanks(datasets) {
+	for i, rank := range compare.MeanRanks(datasets) {
 		places[i].Rank, places[i].Low, places[i].High = rank.Mean, rank.Low, rank.High
 	}
 	slices.SortStableFunc(places, func(a, b place) int { return cmp.Compare(a.Rank, b.Rank) })
@@ -118,26 +118,22 @@ func (r *ranking) fill(tables []*comparison) {
 }
 
 // tally counts the verdicts of one comparison, and returns its scores on the seeds that all methods have, if any.
-func tally(places []place, entrants map[string]*row) stats.Scores {
+func tally(places []place, entrants map[string]*Row) compare.Field {
 	if len(entrants) == 0 {
 		return nil
 	}
-	scores := make(stats.Scores, len(places))
-	for _, run := range entrants[places[0].Method].runs {
-		if !slices.ContainsFunc(places, func(p place) bool { return !entrants[p.Method].at(run.Seed, score).Defined() }) {
-			for i, p := range places {
-				scores[i] = append(scores[i], float64(entrants[p.Method].at(run.Seed, score)))
-			}
-		}
+	var scores []compare.Series
+	for _, p := range places {
+		scores = append(scores, entrants[p.Method].Scores())
 	}
-	if scores[0] == nil {
+	if scores = compare.OnCommonSeeds(scores); len(scores[0]) == 0 {
 		return nil
 	}
 	for i, p := range places {
 		switch entrants[p.Method].Verdict {
-		case better:
+		case compare.Better:
 			places[i].Better++
-		case worse:
+		case compare.Worse:
 			places[i].Worse++
 		}
 	}

@@ -10,8 +10,8 @@ import (
 
 // tune returns one table for each data, net and recipe, whatever its learning rate. Where there were
 // several, it is a new one, in which each row has the rate that is best on the validation set.
-func tune(tables []*comparison, options Options) (final []*comparison) {
-	for _, alike := range groups(tables, func(t *comparison) string { return withoutRate(t.shared) }) {
+func tune(tables []*Table, options Options) (final []*Table) {
+	for _, alike := range groups(tables, func(t *Table) string { return withoutRate(t.shared) }) {
 		if len(alike) == 1 {
 			final = append(final, alike[0])
 		} else {
@@ -26,21 +26,17 @@ func withoutRate(record store.Record) string {
 	return record.Hash()
 }
 
-func rateVariant(record store.Record) string { return fmt.Sprint("lr ", record.LearningRate) }
-
-func pickRates(tables []*comparison, options Options) *comparison {
+func pickRates(tables []*Table, options Options) *Table {
 	tuned := *tables[0]
-	tuned.Variant = strings.Replace(tuned.Variant, rateVariant(tuned.shared), "best lr", 1)
+	tuned.Variant = strings.Replace(tuned.Variant, fmt.Sprint("lr ", tuned.shared.LearningRate), "best lr", 1)
 	tuned.Rows = nil
-	tuned.Best = ""
-	tuned.BestPrivileged = ""
 
-	var rows []*row
+	var rows []*Row
 	for _, t := range tables {
 		tuned.rates = append(tuned.rates, t.shared.LearningRate)
 		rows = append(rows, t.Rows...)
 	}
-	method := func(r *row) string { return withoutRate(withoutSeed(r.runs[0].record)) }
+	method := func(r *Row) string { return withoutRate(withoutSeed(r.runs[0].record)) }
 	for _, candidates := range groups(rows, method) {
 		best := newRow(bestOnValidation(candidates).runs)
 		best.ratesTried = len(candidates)
@@ -51,12 +47,12 @@ func pickRates(tables []*comparison, options Options) *comparison {
 	return &tuned
 }
 
-func (t *comparison) isTuned() bool { return t.rates != nil }
+func (t *Table) isTuned() bool { return t.rates != nil }
 
 // tuned returns the tables that pick among learning rates.
-func (r *Report) tuned() []*comparison { return filter(r.final, (*comparison).isTuned) }
+func (r *Report) tuned() []*Table { return filter(r.final, (*Table).isTuned) }
 
 // unevenlyTuned reports whether some rows had more rates to choose from than others.
-func (t *comparison) unevenlyTuned() bool {
-	return slices.ContainsFunc(t.Rows, func(r *row) bool { return r.ratesTried != t.Rows[0].ratesTried })
+func (t *Table) unevenlyTuned() bool {
+	return slices.ContainsFunc(t.Rows, func(r *Row) bool { return r.ratesTried != t.Rows[0].ratesTried })
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/metric"
 )
@@ -26,7 +27,7 @@ func sweptRates(name string) []*run {
 	return slices.Concat(
 		atRate(seeds(name, "base", 0.5, 0.5, 0.5), 0.1, 0.5, 0.5, 0.5),
 		atRate(seeds(name, "base", 0.8, 0.81, 0.79), 0.01, 0.8, 0.8, 0.8),
-		atRate(seeds(name, "base", math.NaN()), 10, undefined),
+		atRate(seeds(name, "base", math.NaN()), 10, compare.Undefined),
 		atRate(seeds(name, "m", 0.7, 0.7, 0.7), 0.1, 0.7, 0.7, 0.7),
 		// It is best on the test set, and on the validation set only by a seed that the other rate lacks.
 		atRate(seeds(name, "m", 0.9, 0.9, 0.9, 0.9), 0.01, 0.69, 0.69, 0.69, 1),

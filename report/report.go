@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/method"
 )
@@ -18,9 +19,9 @@ import (
 type Report struct {
 	options Options
 	runs    int
-	tables  []*comparison
+	tables  []*Table
 	// final has one table in place of those that differ by their learning rate alone.
-	final    []*comparison
+	final    []*Table
 	rankings []ranking
 	warnings []string
 }
@@ -43,11 +44,9 @@ func (o Options) Check() (Options, error) {
 	if spec, err := method.Lookup(o.Against); err == nil {
 		o.Against = spec.Name
 	}
-	o.Margin = cmp.Or(o.Margin, 0.01)
-	if !(o.Margin > 0 && o.Margin < 1) {
-		return o, usage.Errorf("the margin is a fraction between 0 and 1, as 0.01 for one point, not %v", o.Margin)
-	}
-	return o, nil
+	var err error
+	o.Margin, err = compare.CheckMargin(o.Margin)
+	return o, err
 }
 
 // Read finds the runs in and below some folders, and in files of scores. One that is damaged or
@@ -71,7 +70,7 @@ func ReadWith(options Options, paths ...string) (*Report, error) {
 	if len(r.tables) == 0 {
 		return nil, fmt.Errorf("%s holds only controls; give the runs of their methods too", some(paths))
 	}
-	hasRival := anyRow(func(r *row) bool { return r.rival != nil })
+	hasRival := anyRow(func(r *Row) bool { return r.rival != nil })
 	if options.Against != "base" && !slices.ContainsFunc(r.tables, hasRival) {
 		return nil, usage.Unknown("method to test against", options.Against, methodLabels(r.tables))
 	}
@@ -82,12 +81,15 @@ func ReadWith(options Options, paths ...string) (*Report, error) {
 func newReport(runs []*run, warnings []string, options Options) *Report {
 	compared, orphans := attachControls(runs)
 	warnings = warnOf(warnings, orphans, "Controls are left out where their method's run is missing")
-	r := &Report{options: options, runs: len(runs) - len(orphans), tables: compare(compared, options)}
+	r := &Report{options: options, runs: len(runs) - len(orphans), tables: tabulate(compared, options)}
 	r.final = tune(r.tables, options)
 	r.rankings = rank(r.final)
 	r.warnings = append(warnings, r.caveats()...)
 	return r
 }
+
+// Tables returns what the format "json" has as its tables.
+func (r *Report) Tables() []*Table { return slices.Clone(r.tables) }
 
 // Warnings lists what a reader must know before trusting the figures.
 func (r *Report) Warnings() []string { return slices.Clone(r.warnings) }
@@ -125,13 +127,22 @@ func (r *Report) Write(w io.Writer, format string) (err error) {
 	return cmp.Or(err, out.Flush())
 }
 
-// some lists the first few names.
-func some(names []string) string {
+// some lists the first few names, which may hold commas.
+func some(names []string) string { return list(names, "; ", "; ") }
+
+// and lists the first few names as a sentence does.
+func and(names []string) string { return list(names, ", ", " and ") }
+
+func list(names []string, between, beforeLast string) string {
 	const most = 3
-	if len(names) > most+1 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], "; "), len(names)-most)
+	last := len(names) - 1
+	switch {
+	case last < 1:
+		return strings.Join(names, "")
+	case last > most:
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], between), len(names)-most)
 	}
-	return strings.Join(names, "; ")
+	return strings.Join(names[:last], between) + beforeLast + names[last]
 }
 
 // filter returns the items that pass a test, or nil.

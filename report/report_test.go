@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/metric"
@@ -44,7 +45,7 @@ func TestNoEffectIsSeldomFound(t *testing.T) {
 		const tables = 600
 		stream, found := rand.New(rand.NewPCG(1, 2)), 0
 		for range tables {
-			if anyRow(func(r *row) bool { return r.Verdict == "better" || r.Verdict == "worse" })(compare(noEffect(stream, "d", c[0], float64(c[1])), defaults)[0]) {
+			if anyRow(func(r *Row) bool { return r.Verdict == "better" || r.Verdict == "worse" })(tabulate(noEffect(stream, "d", c[0], float64(c[1])), defaults)[0]) {
 				found++
 			}
 		}
@@ -89,7 +90,7 @@ func TestDifferentConfigsStayApart(t *testing.T) {
 	builds := each(seeds("d", "m", 0.1, 0.2, 0.3), func(r *run) {
 		r.record.Hashes["executable"], r.record.Hashes["teacher"] = fmt.Sprint(r.Seed/2), fmt.Sprint(r.Seed)
 	})
-	if rows := compare(builds, defaults)[0].Rows; len(rows) != 2 || rows[0].Label == rows[1].Label {
+	if rows := tabulate(builds, defaults)[0].Rows; len(rows) != 2 || rows[0].Label == rows[1].Label {
 		t.Errorf("two builds of a method have the rows %+v", rows)
 	}
 }
@@ -101,7 +102,7 @@ func TestPaperStandsBesideItsProtocolOnly(t *testing.T) {
 		"partial": func(r *run) { r.DataStatus = data.Partial },
 		"param":   func(r *run) { r.record.Params["teacher"] = "same" },
 	} {
-		row := compare(each(seeds("nci1-noise-0.4", "ttcl", 0.6, 0.7), func(r *run) {
+		row := tabulate(each(seeds("nci1-noise-0.4", "ttcl", 0.6, 0.7), func(r *run) {
 			r.record.Epochs, r.DataStatus, r.record.Params = 200, data.Official, map[string]any{"teacher": "clean", "grow_epochs": 100.0}
 			change(r)
 		}), defaults)[0].Rows[0]
@@ -115,7 +116,7 @@ func TestFolders(t *testing.T) {
 	out := t.TempDir()
 	var folders []store.Folder
 	for _, r := range seeds("d-noise-0.4", "base", 0.5, 0.6, 0.7, 0.8, 0.9) {
-		r.Machine, r.Test = fmt.Sprint(r.Seed), undefined
+		r.Machine, r.Test = fmt.Sprint(r.Seed), compare.Undefined
 		folders = append(folders, save(t, filepath.Join(out, "a"), r))
 	}
 	save(t, filepath.Join(out, "b"), fake("d-noise-0.4", "gcn", "base", 0, 0.55))

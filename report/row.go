@@ -1,16 +1,14 @@
 package report
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
-	"github.com/curbench-go/curbench/internal/maths/stats"
+	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/metric"
 )
 
-// row is the runs that differ by their seed alone. Its tags name the JSON's keys and the CSV's columns.
-type row struct {
+// Row is the runs that differ by their seed alone. Its tags name the JSON's keys and the CSV's columns.
+type Row struct {
 	Label      string         `json:"label"`
 	Method     string         `json:"method"`
 	Params     map[string]any `json:"params"`
@@ -67,27 +65,25 @@ type row struct {
 
 	// Against is the rival's label. Finding says what is known where the verdict is unclear, and
 	// SeedsNeeded how many seeds would decide.
-	Against            string       `json:"against"`
-	Test               stats.Test   `json:"test"`
-	Margin             metric.Value `json:"margin"`
-	Finding            string       `json:"finding"`
-	SeedsNeeded        metric.Value `json:"seeds_needed"`
-	ControlFinding     string       `json:"control_finding"`
-	ControlSeedsNeeded metric.Value `json:"control_seeds_needed"`
-	LearningRate       metric.Value `json:"learning_rate"`
+	Against            string        `json:"against"`
+	Test               compare.Looks `json:"test"`
+	Margin             metric.Value  `json:"margin"`
+	Finding            string        `json:"finding"`
+	SeedsNeeded        metric.Value  `json:"seeds_needed"`
+	ControlFinding     string        `json:"control_finding"`
+	ControlSeedsNeeded metric.Value  `json:"control_seeds_needed"`
+	LearningRate       metric.Value  `json:"learning_rate"`
 
 	runs []*run // by seed
 	// Its cost is set against base's, and its score against its rival's. Either may be nil.
-	base, rival *row
+	base, rival *Row
 	ratesTried  int
 }
 
 const enoughSeeds = 5
 
-var undefined = metric.Value(math.NaN())
-
-func newRow(runs []*run) *row {
-	r := &row{
+func newRow(runs []*run) *Row {
+	r := &Row{
 		Method:       runs[0].Method,
 		Params:       runs[0].record.Params,
 		Privileged:   slices.ContainsFunc(runs, func(r *run) bool { return r.Privileged }),
@@ -99,7 +95,7 @@ func newRow(runs []*run) *row {
 		&r.ControlGain, &r.ControlLow, &r.ControlHigh, &r.ControlP, &r.ControlHolmP, &r.ControlSeedsNeeded,
 		&r.PaperMean, &r.PaperStd, &r.PaperP,
 	} {
-		*v = undefined
+		*v = compare.Undefined
 	}
 	r.Seeds = r.sample(score).N
 	r.Mean, r.Std = moments(r.sample(score))
@@ -122,73 +118,77 @@ func mismatched(r *run) metric.Value {
 	if value, ok := r.Scores["mismatched"]; ok {
 		return value
 	}
-	return undefined
+	return compare.Undefined
 }
 
-func moments(s stats.Sample) (mean, sd metric.Value) { return metric.Value(s.Mean), metric.Value(s.SD) }
+func moments(s compare.Sample) (mean, sd metric.Value) {
+	return metric.Value(s.Mean), metric.Value(s.SD)
+}
 
-// sample sums up the values that are defined.
-func (r *row) sample(of func(*run) metric.Value) stats.Sample {
-	values := make([]float64, 0, len(r.runs))
-	for _, run := range r.runs {
-		if value := of(run); value.Defined() {
-			values = append(values, float64(value))
-		}
+func (r *Row) sample(of func(*run) metric.Value) compare.Sample { return r.series(of).Sample() }
+
+func (r *Row) series(of func(*run) metric.Value) compare.Series {
+	series := make(compare.Series, len(r.runs))
+	for i, run := range r.runs {
+		series[i] = compare.Score{Seed: run.Seed, Value: of(run)}
 	}
-	return stats.Describe(values)
+	return series
 }
 
-// at returns a value of the run with a seed, if there is one.
-func (r *row) at(seed int64, of func(*run) metric.Value) metric.Value {
-	if i, ok := slices.BinarySearchFunc(r.runs, seed, func(r *run, seed int64) int { return cmp.Compare(r.Seed, seed) }); ok {
-		return of(r.runs[i])
+func seriesOf(rows []*Row, of func(*run) metric.Value) (all []compare.Series) {
+	for _, r := range rows {
+		all = append(all, r.series(of))
 	}
-	return undefined
+	return all
 }
 
-// gainIn sums up the differences from the rival, seed by seed.
-func (r *row) gainIn(of func(*run) metric.Value) stats.Sample {
-	return r.sample(func(run *run) metric.Value { return of(run) - r.rival.at(run.Seed, of) })
+// Base returns the row of plain training in its table, or nil.
+func (r *Row) Base() *Row { return r.base }
+
+// Scores returns each run's seed and score.
+func (r *Row) Scores() compare.Series { return r.series(score) }
+
+// ControlScores returns those of the runs' controls. A run without one has an undefined score.
+func (r *Row) ControlScores() compare.Series { return r.series(controlScore) }
+
+func (r *Row) overRival(of func(*run) metric.Value) compare.Comparison {
+	return compare.Comparison{{Method: r.series(of), Rival: r.rival.series(of)}}
 }
 
-func (r *row) setDecision(d decision) {
+func (r *Row) setDecision(d compare.Decision) {
 	r.Against = r.rival.Label
-	r.Pairs = d.gain.N
-	r.Gain = metric.Value(d.gain.Mean)
-	r.Low = d.low
-	r.High = d.high
-	r.P = d.p
-	r.HolmP = d.holmP
-	r.Verdict = d.verdict
-	r.Finding = d.finding
-	r.SeedsNeeded = d.needed
-	r.ValidGain, _ = moments(r.gainIn(valid))
+	r.Pairs, r.Gain = d.Seeds, d.Gain
+	r.Low, r.High = d.Low, d.High
+	r.P, r.HolmP = d.P, d.HolmP
+	r.Verdict, r.Finding, r.SeedsNeeded = d.Verdict, d.Finding, d.Needed()
+	r.ValidGain = r.overRival(valid).Gain()
 }
 
-func (r *row) isSequential() bool {
+func (r *Row) isSequential() bool {
 	return slices.ContainsFunc(r.runs, func(r *run) bool { return r.sequential })
 }
 
-func (r *row) hasEpochs() bool {
+func (r *Row) hasEpochs() bool {
 	return slices.ContainsFunc(r.runs, func(r *run) bool { return r.epochs != nil })
 }
 
-func (r *row) timeToBase() {
+func (r *Row) timeToBase() {
+	goals := r.base.series(valid)
 	times := r.sample(func(run *run) metric.Value {
-		goal, seconds := float64(r.base.at(run.Seed, valid)), 0.0
+		goal, seconds := float64(goals.At(run.Seed)), 0.0
 		for _, e := range run.epochs {
 			seconds += e.seconds
 			if e.valid >= goal {
 				return metric.Value(seconds)
 			}
 		}
-		return undefined
+		return compare.Undefined
 	})
 	r.ToBase, r.Reached = metric.Value(times.Mean), times.N
 }
 
 // name is the label, with a mark if the row is privileged.
-func (r *row) name() string {
+func (r *Row) name() string {
 	if r.Privileged {
 		return r.Label + " †"
 	}

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
@@ -29,7 +30,7 @@ func fake(name, net, method string, seed int64, score float64) *run {
 			Hashes: map[string]string{"data": "d"},
 		},
 		Result: &store.Result{
-			Format: 1, Data: name, Net: net, Method: method, Seed: seed, Epochs: 2, Last: value - 0.01, NoiseAUC: undefined,
+			Format: 1, Data: name, Net: net, Method: method, Seed: seed, Epochs: 2, Last: value - 0.01, NoiseAUC: compare.Undefined,
 			Evaluation:   store.Evaluation{Metric: "accuracy", Valid: value, Test: value, Score: value},
 			TrainSeconds: 3, PeakMemoryBytes: 2e6, TrainSize: 100, DataStatus: data.Own, Jobs: 1,
 		},

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/internal/codec/table"
+	"github.com/curbench-go/curbench/internal/compare"
+	"github.com/curbench-go/curbench/internal/declare/option"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/store"
@@ -29,76 +31,76 @@ type scoreColumn struct {
 	field any
 }
 
-// scoreLine is a run, and what a line has of it that is no plain field.
+// scoreLine is what a line has of a run.
 type scoreLine struct {
-	run
+	record                   store.Record
+	result                   store.Result
 	mismatched, controlScore metric.Value
-	withoutTest              bool
+	withoutTest, sequential  bool
 }
 
 // requiredColumns is how many of the columns, from the first, every file has.
 const requiredColumns = 5
 
 func (l *scoreLine) columns() []scoreColumn {
-	return []scoreColumn{
+	columns := []scoreColumn{
 		{"data", &l.record.Data},
 		{"net", &l.record.Net},
 		{"method", &l.record.Method},
 		{"seed", &l.record.Seed},
-		{"score", &l.Score},
+		{"score", &l.result.Score},
 
-		{"valid", &l.Valid},
-		{"last", &l.Last},
+		{"valid", &l.result.Valid},
+		{"last", &l.result.Last},
 		{"mismatched", &l.mismatched},
 		{"control_score", &l.controlScore},
-		{"noise_auc", &l.NoiseAUC},
-		{"metric", &l.Metric},
-		{"privileged", &l.Privileged},
-		{"as_base", &l.AsBase},
-		{"starved", &l.Starved},
+		{"noise_auc", &l.result.NoiseAUC},
+		{"metric", &l.result.Metric},
+		{"privileged", &l.result.Privileged},
+		{"as_base", &l.result.AsBase},
+		{"starved", &l.result.Starved},
 		{"without_test", &l.withoutTest},
 		{"sequential", &l.sequential},
 
-		{"forward_passes", &l.ForwardPasses},
-		{"backward_passes", &l.BackwardPasses},
-		{"train_seconds", &l.TrainSeconds},
-		{"teacher_seconds", &l.TeacherSeconds},
-		{"peak_memory_bytes", &l.PeakMemoryBytes},
-		{"machine", &l.Machine},
-		{"jobs", &l.Jobs},
+		{"forward_passes", &l.result.ForwardPasses},
+		{"backward_passes", &l.result.BackwardPasses},
+		{"train_seconds", &l.result.TrainSeconds},
+		{"teacher_seconds", &l.result.TeacherSeconds},
+		{"peak_memory_bytes", &l.result.PeakMemoryBytes},
+		{"machine", &l.result.Machine},
+		{"jobs", &l.result.Jobs},
 
 		{"params", &l.record.Params},
-		{"epochs", &l.record.Epochs},
-		{"batch_size", &l.record.BatchSize},
-		{"learning_rate", &l.record.LearningRate},
-		{"schedule", &l.record.Schedule},
-		{"precision", &l.record.Precision},
-		{"pretrained", &l.record.Pretrained},
-		{"freeze", &l.record.Freeze},
+	}
+	for _, f := range recipe(&l.record.Config) {
+		columns = append(columns, scoreColumn{f.Key, f.Target()})
+	}
+	return append(columns, []scoreColumn{
 		{"outside", &l.record.Outside},
 		{"data_options", &l.record.DataOptions},
-		{"data_status", &l.DataStatus},
+		{"data_status", &l.result.DataStatus},
 		{"net_revision", &l.record.NetRevision},
 		{"method_revision", &l.record.MethodRevision},
 		{"hashes", &l.record.Hashes},
 		{"format", &l.record.Format},
-	}
+	}...)
 }
 
-func lineOf(r *run) *scoreLine {
-	l := &scoreLine{
-		run:          *r,
+func lineOf(r *run) scoreLine {
+	l := scoreLine{
+		record:       r.record,
+		result:       *r.Result,
 		mismatched:   mismatched(r),
 		controlScore: controlScore(r),
 		withoutTest:  !r.Test.Defined(),
+		sequential:   r.sequential,
 	}
-	l.Result = new(*r.Result)
 	l.record.Hashes = withoutSeed(r.record).Hashes
 
 	// Scores keep every digit, since tests and ranks look for ties.
-	l.NoiseAUC = metric.Value(rounded(float64(l.NoiseAUC)))
-	l.TrainSeconds = rounded(l.TrainSeconds)
-	l.TeacherSeconds = rounded(l.TeacherSeconds)
+	l.result.NoiseAUC = metric.Value(rounded(float64(r.NoiseAUC)))
+	l.result.TrainSeconds = rounded(r.TrainSeconds)
+	l.result.TeacherSeconds = rounded(r.TeacherSeconds)
 	return l
 }
 
@@ -107,8 +109,7 @@ func rounded(x float64) float64 {
 	return x
 }
 
-// finish returns the run, once its columns are set.
-func (l *scoreLine) finish() *run {
+func (l scoreLine) run() *run {
 	if spec, err := method.Lookup(l.record.Method); err == nil {
 		l.record.Method = spec.Name
 	}
@@ -117,22 +118,23 @@ func (l *scoreLine) finish() *run {
 			l.record.Net = spec.Name
 		}
 	}
-	l.listed = true
-	l.Data = l.record.Data
-	l.Net = l.record.Net
-	l.Method = l.record.Method
-	l.Seed = l.record.Seed
-	l.Epochs = l.record.Epochs
-	l.Scores = map[string]metric.Value{"mismatched": l.mismatched}
-	l.Test = l.Score
+	r := &run{Result: new(l.result), record: l.record, listed: true, sequential: l.sequential}
+	r.Data = l.record.Data
+	r.Net = l.record.Net
+	r.Method = l.record.Method
+	r.Seed = l.record.Seed
+	r.Epochs = l.record.Epochs
+	r.Scores = map[string]metric.Value{"mismatched": l.mismatched}
+	r.Test = r.Score
 	if l.withoutTest {
-		l.Test = undefined
+		r.Test = compare.Undefined
 	}
 	if l.controlScore.Defined() {
-		l.control = &run{Result: &store.Result{}, record: store.Record{Config: setup.Config{Schedule: setup.Cosine}}}
-		l.control.Score = l.controlScore
+		r.control = &run{Result: &store.Result{}}
+		r.control.record.Schedule = setup.Cosine
+		r.control.Score = l.controlScore
 	}
-	return &l.run
+	return r
 }
 
 // placeIn takes a name with spaces for the same with underscores.
@@ -174,34 +176,41 @@ func (c scoreColumn) set(cell string, separator rune) error {
 	return nil
 }
 
-// writeScores leaves out the columns that are empty in every line.
+// writeScores leaves out the columns that are empty in every line, and the settings that no run has. So a
+// new setting changes no file of runs without it.
 func (r *Report) writeScores(w io.Writer) error {
-	var lines [][]scoreColumn
+	var line scoreLine
+	columns, settings := line.columns(), recipe(&line.record.Config)
+	unset := map[string]bool{}
+	for _, f := range settings {
+		unset[f.Key] = true
+	}
+	cells := make([][]string, len(columns))
 	for _, t := range r.tables {
 		for _, row := range t.Rows {
 			for _, run := range row.runs {
-				lines = append(lines, lineOf(run).columns())
+				line = lineOf(run)
+				for j, c := range columns {
+					cells[j] = append(cells[j], c.cell())
+				}
+				for _, f := range filter(settings, option.Field.IsSet) {
+					delete(unset, f.Key)
+				}
 			}
 		}
 	}
-	cells := make([][]string, 1+len(lines))
-	for j, c := range lines[0] {
-		isFilled := func(line []scoreColumn) bool { return line[j].cell() != "" }
-		if j >= requiredColumns && !slices.ContainsFunc(lines, isFilled) {
-			continue
-		}
-		cells[0] = append(cells[0], c.name)
-		for i, line := range lines {
-			cells[1+i] = append(cells[1+i], line[j].cell())
+	var file section
+	for j, c := range columns {
+		if j < requiredColumns || !unset[c.name] && slices.Max(cells[j]) != "" {
+			file.Columns = append(file.Columns, column{Cells: slices.Insert(cells[j], 0, c.name)})
 		}
 	}
-	return csv.NewWriter(w).WriteAll(cells)
+	return csv.NewWriter(w).WriteAll(file.Lines())
 }
 
-func newScoreLine() *scoreLine { return &scoreLine{run: run{Result: &store.Result{}}} }
-
 func readScores(path string) (runs []*run, err error) {
-	columns := newScoreLine().columns()
+	var line scoreLine
+	columns := line.columns()
 	hasRequired := func(header []string) bool {
 		isMissing := func(c scoreColumn) bool { return c.placeIn(header) < 0 }
 		return !slices.ContainsFunc(columns[:requiredColumns], isMissing)
@@ -217,37 +226,31 @@ func readScores(path string) (runs []*run, err error) {
 	}
 
 	var places []int
-	for place := range file.Header {
-		places = append(places, place)
-	}
-	err = file.Each(places, func(cells []string, place int) error {
-		l, err := parseScoreLine(file, cells)
-		if err != nil {
-			return err
+	var present []scoreColumn
+	for _, c := range columns {
+		if at := c.placeIn(file.Header); at >= 0 {
+			places, present = append(places, at), append(present, c)
+		} else {
+			_ = c.set("", file.Separator) // a score becomes undefined
 		}
-		l.Dir = file.Where(place)
-		runs = append(runs, l.finish())
+	}
+	blank := line
+	err = file.Each(places, func(cells []string, place int) error {
+		line = blank
+		for j, c := range present {
+			if cells[j] == "" && j < requiredColumns && c.name != "score" {
+				return fmt.Errorf("its %s is empty", c.name)
+			}
+			if err := c.set(cells[j], file.Separator); err != nil {
+				return err
+			}
+		}
+		if score := float64(line.result.Score); math.Abs(score) > 1 {
+			return fmt.Errorf("its score is %g, and must be a fraction, as 0.71 for 71%%", score)
+		}
+		line.result.Dir = file.Where(place)
+		runs = append(runs, line.run())
 		return nil
 	})
 	return runs, err
-}
-
-func parseScoreLine(file *table.File, cells []string) (*scoreLine, error) {
-	l := newScoreLine()
-	for j, c := range l.columns() {
-		cell := ""
-		if at := c.placeIn(file.Header); at >= 0 {
-			cell = cells[at]
-		}
-		if cell == "" && j < requiredColumns && c.name != "score" {
-			return nil, fmt.Errorf("its %s is empty", c.name)
-		}
-		if err := c.set(cell, file.Separator); err != nil {
-			return nil, err
-		}
-	}
-	if math.Abs(float64(l.Score)) > 1 {
-		return nil, fmt.Errorf("its score is %g, and must be a fraction, as 0.71 for 71%%", float64(l.Score))
-	}
-	return l, nil
 }

@@ -1,11 +1,17 @@
 package report
 
 import (
+	"fmt"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/compare"
+	"github.com/curbench-go/curbench/internal/declare/option"
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/metric"
 )
@@ -22,7 +28,7 @@ func varied() []*run {
 		r.Starved = []string{"a"}
 	})
 	glue := each(seeds(hostile, hostile, 0.3, 0.4), func(r *run) {
-		r.Test = undefined
+		r.Test = compare.Undefined
 		r.record.Freeze = true
 		r.record.DataOptions.MaxTokens = 64
 	})
@@ -100,5 +106,73 @@ func TestAWrongFileOfScoresIsRefused(t *testing.T) {
 		if _, err := Read(scoresFile(t, content)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q should be refused with %q, not %v", content, want, err)
 		}
+	}
+}
+
+// change gives a setting a value that it did not have.
+func change(t *testing.T, f option.Field) {
+	switch v := reflect.ValueOf(f.Target()).Elem(); {
+	case v.CanInt():
+		v.SetInt(v.Int() + 7)
+	case v.CanFloat():
+		v.SetFloat(v.Float() + 0.5)
+	case v.Kind() == reflect.Bool:
+		v.SetBool(true)
+	case v.Kind() == reflect.String:
+		v.SetString("other")
+	case v.Kind() == reflect.Slice:
+		v.Set(reflect.ValueOf([]string{"a", "b"}))
+	default:
+		t.Fatalf("the test cannot change %s", f.Name)
+	}
+}
+
+// It walks the fields of Config, so it holds for a later one too.
+func TestEverySettingIsKeptAndTellsRunsApart(t *testing.T) {
+	// A record has these in the name of its data or method.
+	inNames := []string{"noise", "noise_kind", "valid_labels", "imbalance", "control"}
+	for i, f := range option.Fields(&setup.Config{}) {
+		if slices.Contains(inNames, f.Key) {
+			continue
+		}
+		runs := each(slices.Concat(seeds("nci1", "base", 0.5), seeds("nci1", "base", 0.6)), func(r *run) {
+			r.record.Epochs = 200
+			r.DataStatus = data.Official
+		})
+		changed := &runs[1].record
+		change(t, option.Fields(&changed.Config)[i])
+		if options := changed.DataOptions.String(); options != "" {
+			changed.Hashes["data"] = "other"
+		}
+		if changed.Pretrained != "" {
+			changed.Hashes["pretrained"] = "other"
+		}
+
+		r := mustRead(t, scoresFile(t, written(t, reportOf(runs), "scores")))
+		var names []string
+		for _, table := range r.tables {
+			for _, row := range table.Rows {
+				for _, run := range row.runs {
+					names = append(names, fmt.Sprint(table.title(), row.Label, run.Seed))
+					if run.Score == 0.6 && !reflect.DeepEqual(run.record, *changed) {
+						t.Errorf("%s: %+v is read back as %+v", f.Name, *changed, run.record)
+					}
+					if f.Key != "seed" && row.PaperMean.Defined() != (run.Score == 0.5) {
+						t.Errorf("%s: the paper's figure for %s is %v", f.Name, table.title(), row.PaperMean)
+					}
+				}
+			}
+		}
+		if len(names) != 2 || names[0] == names[1] {
+			t.Errorf("runs that differ by %s are called %q", f.Name, names)
+		}
+	}
+}
+
+func TestThePublishedScoresAreWrittenAgainAsTheyAre(t *testing.T) {
+	results := filepath.Join("..", "results")
+	r := mustRead(t, filepath.Join(results, "scores.csv"))
+	if written(t, r, "scores") != testenv.Read(t, results, "scores.csv") {
+		t.Error("the file has changed")
 	}
 }

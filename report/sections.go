@@ -7,7 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/curbench-go/curbench/internal/maths/stats"
+	"github.com/curbench-go/curbench/internal/compare"
+	"github.com/curbench-go/curbench/internal/declare/option"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/metric"
 )
@@ -20,7 +21,7 @@ type section struct {
 	Columns []column
 	Notes   []string
 
-	table *comparison // that it shows, if any
+	table *Table // that it shows, if any
 	kind  kind
 }
 
@@ -67,7 +68,7 @@ func add[T any](s *section, items []T, c column, cell func(T) string) {
 func (r *Report) sections() []section {
 	all := []section{{Title: "Answer", Lead: r.answer(), kind: answerKind}}
 	tables := slices.Concat(r.tuned(), r.tables)
-	idle := filter(tables, func(t *comparison) bool { return !anyRow((*row).isTested)(t) })
+	idle := filter(tables, func(t *Table) bool { return !anyRow((*Row).isTested)(t) })
 	for _, t := range slices.Concat(comparing(tables), idle) {
 		all = append(all, t.section())
 		if s := t.controlSection(); len(s.Columns) > 0 {
@@ -96,37 +97,37 @@ func (r *Report) howToRead() string {
 		"95% interval. The verdict is from a paired t-test at 5%, and p has Holm's correction for all methods " +
 		"of a table."
 	for _, note := range []struct {
-		applies func(*row) bool
+		applies func(*Row) bool
 		text    string
 	}{
 		{
-			func(r *row) bool { return r.Finding != "" || r.ControlFinding != "" },
+			func(r *Row) bool { return r.Finding != "" || r.ControlFinding != "" },
 			fmt.Sprintf(`Where it is unclear, the finding is "no real difference" if the interval lies within `+
 				`−%[1]g to +%[1]g, "likely" if it passes a milder correction, under which 5%% of such findings `+
 				`may be false, and "no gain" if the interval lies below +%[1]g. "Needs" is the number of seeds `+
 				"that would decide, if the gain and its spread stayed as they are.", float32(100*r.options.Margin)),
 		},
 		{
-			func(r *row) bool { return r.Test == stats.Sequential },
+			func(r *Row) bool { return r.Test == compare.Sequential },
 			"Where seeds were added until they decided, the test and the interval are sequential ones, " +
 				"which allow for that.",
 		},
 		{
-			func(r *row) bool { return r.base != nil && r.hasEpochs() },
+			func(r *Row) bool { return r.base != nil && r.hasEpochs() },
 			`"To base's best" is the time until the validation score first equals that of base, ` +
 				"with the number of seeds that got there.",
 		},
 		{
-			func(r *row) bool { return r.PaperMean.Defined() },
+			func(r *Row) bool { return r.PaperMean.Defined() },
 			"The paper's figures are from Zhou et al., CurBench, ICML 2024, whose deviation divides by n; " +
 				"ours divides by n − 1.",
 		},
 		{
-			func(r *row) bool { return r.Passes.Defined() },
+			func(r *Row) bool { return r.Passes.Defined() },
 			"Passes are those of an example through any net that the method needed; a backward one counts twice.",
 		},
 		{
-			(*row).hasControl,
+			(*Row).hasControl,
 			"The tests against controls share one correction with those against " + r.options.Against + ".",
 		},
 	} {
@@ -151,7 +152,7 @@ func interval(low, high metric.Value) string {
 	return show("%+.2f", 100*low) + show(" to %+.2f", 100*high)
 }
 
-func (r *row) interval() string { return interval(r.Low, r.High) }
+func (r *Row) interval() string { return interval(r.Low, r.High) }
 
 func showP(p metric.Value) string {
 	if p < 0.001 {
@@ -160,7 +161,7 @@ func showP(p metric.Value) string {
 	return show("%.3f", p)
 }
 
-func (t *comparison) lead() string {
+func (t *Table) lead() string {
 	lead := fmt.Sprintf("Score: %s. %s of %s data", t.Metric, quantity.Count(t.shared.Epochs, "epoch"), t.DataStatus)
 	// A run from a user's own loop may tell neither its batch size nor its rate.
 	if t.shared.BatchSize > 0 {
@@ -172,83 +173,85 @@ func (t *comparison) lead() string {
 		lead += fmt.Sprintf(" at a learning rate of %.4g", t.shared.LearningRate)
 	}
 	lead += "."
-	if t.shared.Schedule != "" {
-		lead += fmt.Sprintf(" The schedule is %s.", t.shared.Schedule)
+	others := t.shared.Config
+	others.Epochs, others.BatchSize, others.LearningRate, others.Freeze = 0, 0, 0, false // said above
+	for _, f := range filter(recipe(&others), option.Field.IsSet) {
+		lead += fmt.Sprintf(" The %s is %v.", f.Name, f.Value())
 	}
 	if rival := t.Rows[0].rival; rival != nil && rival.Method != "base" {
 		lead += fmt.Sprintf(" Gains are over %s.", rival.name())
 	}
-	if t.test == stats.Sequential {
+	if t.test == compare.Sequential {
 		lead += " Seeds were added until they decided, so the test is sequential."
 	}
 	return lead
 }
 
-func (t *comparison) section() section {
+func (t *Table) section() section {
 	s := section{Title: t.title(), Lead: t.lead(), table: t}
-	with := func(c column, cell func(*row) string) { add(&s, t.Rows, c, cell) }
+	with := func(c column, cell func(*Row) string) { add(&s, t.Rows, c, cell) }
 	seconds := func(v metric.Value) string {
 		if v > 0 {
 			return quantity.Seconds(float64(v))
 		}
 		return ""
 	}
-	with(column{Name: "method", Words: true}, (*row).name)
+	with(column{Name: "method", Words: true}, (*Row).name)
 	if t.isTuned() {
-		with(column{Name: "lr"}, func(r *row) string { return show("%.4g", r.LearningRate) })
+		with(column{Name: "lr"}, func(r *Row) string { return show("%.4g", r.LearningRate) })
 	}
-	with(column{Name: "seeds"}, func(r *row) string {
+	with(column{Name: "seeds"}, func(r *Row) string {
 		if r.Verdict != "" && r.Pairs != r.Seeds {
 			return fmt.Sprintf("%d (%d paired)", r.Seeds, r.Pairs)
 		}
 		return strconv.Itoa(r.Seeds)
 	})
-	with(column{Name: "score"}, func(r *row) string { return spread(r.Mean, r.Std) })
-	with(column{Name: "mismatched"}, func(r *row) string { return spread(r.MismatchedMean, r.MismatchedStd) })
-	with(column{Name: "gain"}, func(r *row) string { return show("%+.2f", 100*r.Gain) })
-	with(column{Name: "95% interval"}, (*row).interval)
-	with(column{Name: "p"}, func(r *row) string { return showP(r.HolmP) })
-	with(column{Name: "verdict", Words: true}, func(r *row) string { return r.Verdict })
-	with(column{Name: "finding", Words: true}, func(r *row) string { return r.Finding })
-	with(column{Name: "needs"}, func(r *row) string { return show("%.0f", r.SeedsNeeded) })
-	with(column{Name: "paper"}, func(r *row) string { return spread(r.PaperMean, r.PaperStd) })
-	with(column{Name: "last epoch", Cost: true}, func(r *row) string { return spread(r.LastMean, r.LastStd) })
-	with(column{Name: "passes", Cost: true}, (*row).passes)
-	with(column{Name: "time", Cost: true}, func(r *row) string { return seconds(r.Seconds) })
-	with(column{Name: "teacher", Cost: true}, func(r *row) string { return seconds(r.TeacherSeconds) })
-	with(column{Name: "total", Cost: true}, func(r *row) string {
+	with(column{Name: "score"}, func(r *Row) string { return spread(r.Mean, r.Std) })
+	with(column{Name: "mismatched"}, func(r *Row) string { return spread(r.MismatchedMean, r.MismatchedStd) })
+	with(column{Name: "gain"}, func(r *Row) string { return show("%+.2f", 100*r.Gain) })
+	with(column{Name: "95% interval"}, (*Row).interval)
+	with(column{Name: "p"}, func(r *Row) string { return showP(r.HolmP) })
+	with(column{Name: "verdict", Words: true}, func(r *Row) string { return r.Verdict })
+	with(column{Name: "finding", Words: true}, func(r *Row) string { return r.Finding })
+	with(column{Name: "needs"}, func(r *Row) string { return show("%.0f", r.SeedsNeeded) })
+	with(column{Name: "paper"}, func(r *Row) string { return spread(r.PaperMean, r.PaperStd) })
+	with(column{Name: "last epoch", Cost: true}, func(r *Row) string { return spread(r.LastMean, r.LastStd) })
+	with(column{Name: "passes", Cost: true}, (*Row).passes)
+	with(column{Name: "time", Cost: true}, func(r *Row) string { return seconds(r.Seconds) })
+	with(column{Name: "teacher", Cost: true}, func(r *Row) string { return seconds(r.TeacherSeconds) })
+	with(column{Name: "total", Cost: true}, func(r *Row) string {
 		if r.TeacherSeconds == 0 {
 			return ""
 		}
 		return seconds(r.Seconds + r.TeacherSeconds)
 	})
-	with(column{Name: "memory", Cost: true}, func(r *row) string {
+	with(column{Name: "memory", Cost: true}, func(r *Row) string {
 		if r.Memory == 0 {
 			return ""
 		}
 		return quantity.Bytes(float64(r.Memory))
 	})
-	with(column{Name: "to base's best", Cost: true}, func(r *row) string {
+	with(column{Name: "to base's best", Cost: true}, func(r *Row) string {
 		if r.base == nil || !r.hasEpochs() {
 			return ""
 		}
 		return fmt.Sprintf("%s (%d)", cmp.Or(seconds(r.ToBase), "never"), r.Reached)
 	})
-	with(column{Name: "noise AUC", Cost: true}, func(r *row) string { return show("%.2f", r.NoiseAUC) })
+	with(column{Name: "noise AUC", Cost: true}, func(r *Row) string { return show("%.2f", r.NoiseAUC) })
 	return s
 }
 
 // summary is the paper's Table 3, but for how the best method is picked.
 func (r *Report) summary() section {
 	type line struct {
-		table *comparison
-		*row
+		table *Table
+		*Row
 	}
 	var lines []line
 	for _, t := range r.final {
 		for _, label := range []string{t.Best, t.BestPrivileged} {
 			if label != "" {
-				lines = append(lines, line{t, t.row(label)})
+				lines = append(lines, line{t, t.Row(label)})
 			}
 		}
 	}

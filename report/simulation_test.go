@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/curbench-go/curbench/internal/compare"
 )
 
 // simulated is a sweep that starts with five seeds, and has at most 30. Its scores have a deviation of
@@ -19,17 +21,17 @@ type simulated struct {
 }
 
 // run labels each row by its true gain.
-func (s simulated) run(stream *rand.Rand) []*row {
+func (s simulated) run(stream *rand.Rand) []*Row {
 	const first, most = 5, 30
-	table := &comparison{Rows: []*row{{Method: "base"}}}
+	table := &Table{Rows: []*Row{{Method: "base"}}}
 	for _, gain := range s.gains {
-		table.Rows = append(table.Rows, &row{Method: "m", Label: fmt.Sprint(gain)})
+		table.Rows = append(table.Rows, &Row{Method: "m", Label: fmt.Sprint(gain)})
 	}
 	gains := append([]float64{0}, s.gains...)
 	for seed := range int64(most) {
 		level := 70 + 5*stream.NormFloat64()
 		for i, r := range table.Rows {
-			if i == 0 || seed < first || isOpen(r.Finding) {
+			if i == 0 || seed < first || compare.IsOpen(r.Finding) {
 				added := fake("d", "gcn", r.Method, seed, (level+gains[i]+2*stream.NormFloat64())/100)
 				added.sequential = !s.unmarked
 				r.runs = append(r.runs, added)
@@ -39,7 +41,7 @@ func (s simulated) run(stream *rand.Rand) []*row {
 			continue
 		}
 		table.judge(Options{Against: "base", Margin: s.margin / 100})
-		if !anyRow(func(r *row) bool { return isOpen(r.Finding) })(table) {
+		if !anyRow(func(r *Row) bool { return compare.IsOpen(r.Finding) })(table) {
 			break
 		}
 	}
@@ -48,15 +50,15 @@ func (s simulated) run(stream *rand.Rand) []*row {
 
 func TestAddingSeedsKeepsTheErrorRate(t *testing.T) {
 	const sweeps = 1000
-	falseVerdict := func(r *row) bool { return r.Label == "0" && r.Verdict != unclear }
-	leaning := func(r *row) bool { return r.Verdict != unclear || strings.HasPrefix(r.Finding, "likely") }
-	isBetter := func(r *row) bool { return r.Verdict == better }
-	isSame := func(r *row) bool { return r.Finding == noDifference }
-	dismissed := func(r *row) bool { return r.Finding == noDifference || r.Finding == noGain }
+	falseVerdict := func(r *Row) bool { return r.Label == "0" && r.Verdict != compare.Unclear }
+	leaning := func(r *Row) bool { return r.Verdict != compare.Unclear || strings.HasPrefix(r.Finding, "likely") }
+	isBetter := func(r *Row) bool { return r.Verdict == compare.Better }
+	isSame := func(r *Row) bool { return r.Finding == compare.NoDifference }
+	dismissed := func(r *Row) bool { return r.Finding == compare.NoDifference || r.Finding == compare.NoGain }
 	for _, c := range []struct {
 		name        string
 		sweep       simulated
-		event       func(*row) bool
+		event       func(*Row) bool
 		least, most float64
 	}{
 		{"no effect gets a verdict", simulated{[]float64{0}, 1, false}, falseVerdict, 0, 5},
@@ -92,7 +94,7 @@ func TestPickingRatesKeepsTheErrorRate(t *testing.T) {
 				return r.Method == "base" || r.Method == "method_1"
 			}), rate)...)
 		}
-		if tune(compare(runs, defaults), defaults)[0].Rows[1].Verdict != unclear {
+		if tune(tabulate(runs, defaults), defaults)[0].Rows[1].Verdict != compare.Unclear {
 			found++
 		}
 	}

@@ -13,19 +13,19 @@ import (
 
 func (r *Report) writeJSON(w io.Writer) error {
 	return store.EncodeJSON(w, struct {
-		Format   int           `json:"format"`
-		Answer   string        `json:"answer"`
-		Runs     int           `json:"runs"`
-		Tables   []*comparison `json:"tables"`
-		Tuned    []*comparison `json:"tuned"`
-		Rankings []ranking     `json:"rankings"`
-		Warnings []string      `json:"warnings"`
+		Format   int       `json:"format"`
+		Answer   string    `json:"answer"`
+		Runs     int       `json:"runs"`
+		Tables   []*Table  `json:"tables"`
+		Tuned    []*Table  `json:"tuned"`
+		Rankings []ranking `json:"rankings"`
+		Warnings []string  `json:"warnings"`
 	}{
 		Format:   1,
 		Answer:   r.answer(),
 		Runs:     r.runs,
 		Tables:   r.tables,
-		Tuned:    append([]*comparison{}, r.tuned()...),
+		Tuned:    append([]*Table{}, r.tuned()...),
 		Rankings: r.rankings,
 		Warnings: append([]string{}, r.warnings...),
 	})

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/metric"
 )
@@ -123,19 +124,19 @@ func TestMarkedRunsGetTheSequentialTest(t *testing.T) {
 	for _, r := range runs {
 		save(t, filepath.Join(out, "a"), r)
 	}
-	read := func() (base, m *row) {
+	read := func() (base, m *Row) {
 		r, err := Read(out)
 		testenv.Must(t, err)
 		return r.tables[0].Rows[0], r.tables[0].Rows[1]
 	}
-	if base, m := read(); m.Verdict != better || m.Test != "fixed" || !base.PaperP.Defined() {
+	if base, m := read(); m.Verdict != compare.Better || m.Test != "fixed" || !base.PaperP.Defined() {
 		t.Errorf("with a fixed number of seeds the row is %+v", m)
 	}
 
 	// A marked copy of one run is enough. The evidence is √(0.25/5.25)·(1 − 15²/(5.25·61))^−2.5 = 4.52.
 	testenv.Must(t, save(t, filepath.Join(out, "b"), runs[7]).MarkSequential())
 	base, m := read()
-	if m.Verdict != unclear || math.Abs(float64(m.P)-1/4.52) > 1e-3 || m.Low > 0 || base.PaperP.Defined() {
+	if m.Verdict != compare.Unclear || math.Abs(float64(m.P)-1/4.52) > 1e-3 || m.Low > 0 || base.PaperP.Defined() {
 		t.Errorf("with added seeds the row is %+v", m)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+
+	"github.com/curbench-go/curbench/metric"
 )
 
 // problem is what a user may have, and the tasks that stand for it.
@@ -12,7 +14,7 @@ type problem struct {
 	tasks   []task
 	setting setting
 	// mostPasses limits the cost, as a multiple of base's, unless it is 0.
-	mostPasses float64
+	mostPasses metric.Value
 }
 
 var (
@@ -46,7 +48,7 @@ func (s scores) bestFor(count int, problems ...problem) string {
 				name,
 				e.name(),
 				e.markedGain(),
-				interval(e.gain),
+				interval(e.Low, e.High),
 				show("%.1f×", e.cost(passes)),
 				show("%.1f×", e.cost(seconds)),
 				strconv.Itoa(tasks),

@@ -2,10 +2,11 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
-	"github.com/curbench-go/curbench/internal/maths/stats"
+	"github.com/curbench-go/curbench/internal/compare"
+	"github.com/curbench-go/curbench/metric"
+	"github.com/curbench-go/curbench/report"
 )
 
 const absent = "–"
@@ -23,15 +24,15 @@ func newGrid(ofWords int, header ...string) *grid {
 
 func (g *grid) add(cells ...string) { g.WriteString("| " + strings.Join(cells, " | ") + " |\n") }
 
-func show(format string, x float64) string {
-	if math.IsNaN(x) {
+func show(format string, x metric.Value) string {
+	if !x.Defined() {
 		return absent
 	}
-	return fmt.Sprintf(format, x)
+	return fmt.Sprintf(format, float64(x))
 }
 
 // points shows a difference of two fractions.
-func points(x float64) string {
+func points(x metric.Value) string {
 	text := show("%+.1f", 100*x)
 	if text == "+0.0" || text == "-0.0" {
 		return "0.0"
@@ -39,18 +40,13 @@ func points(x float64) string {
 	return strings.Replace(text, "-", "−", 1)
 }
 
-var marks = map[string]string{stats.Better: "▲ ", stats.Worse: "▼ "}
+var marks = map[string]string{compare.Better: "▲ ", compare.Worse: "▼ "}
 
-func marked(gain float64, verdict string) string { return marks[verdict] + points(gain) }
+func marked(gain metric.Value, verdict string) string { return marks[verdict] + points(gain) }
 
-func interval(gain stats.Sample) string {
-	low, high := gain.Interval()
-	return points(low) + " to " + points(high)
-}
+func interval(low, high metric.Value) string { return points(low) + " to " + points(high) }
 
-func spread(r *row) string {
-	return show("%.1f", 100*float64(r.Mean)) + show(" ± %.1f", 100*float64(r.Std))
-}
+func spread(r *report.Row) string { return show("%.1f", 100*r.Mean) + show(" ± %.1f", 100*r.Std) }
 
 func dagger(privileged bool) string {
 	if privileged {
@@ -61,5 +57,5 @@ func dagger(privileged bool) string {
 
 func code(label string) string { return "`" + label + "`" }
 
-func (e *entry) name() string { return code(e.label) + dagger(e.isPrivileged()) }
-func (r *row) name() string   { return code(r.Label) + dagger(r.Privileged) }
+func (e *entry) name() string     { return code(e.label) + dagger(e.isPrivileged()) }
+func nameOf(r *report.Row) string { return code(r.Label) + dagger(r.Privileged) }

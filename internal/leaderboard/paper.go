@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/curbench-go/curbench/internal/maths/stats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/curbench-go/curbench/metric"
+	"github.com/curbench-go/curbench/report"
 )
 
 // The lines and columns of the TUDataset part of the paper's Table 11.
@@ -20,7 +23,7 @@ var (
 
 type paperColumn struct {
 	title string
-	table *table
+	table *report.Table
 }
 
 // paperColumns leaves out those that have not run.
@@ -32,7 +35,7 @@ func (s scores) paperColumns(dataset string) (columns []paperColumn) {
 			paperColumn{strings.ToUpper(net) + ", noise", s.find(on, noise.name)},
 		)
 	}
-	return slices.DeleteFunc(columns, func(c paperColumn) bool { return c.table == nil })
+	return slices.DeleteFunc(columns, func(c paperColumn) bool { return c.table.Rows == nil })
 }
 
 func (s scores) besidePaper(dataset string) string {
@@ -46,14 +49,14 @@ func (s scores) besidePaper(dataset string) string {
 		var cells []string
 		privileged := false
 		for _, c := range columns {
-			r := c.table.row(method)
+			r := c.table.Row(method)
 			if r == nil {
 				cells = append(cells, absent)
 				continue
 			}
 			privileged = privileged || r.Privileged
-			cell := fmt.Sprintf("%s (%s)", spread(r), show("%.1f", 100*float64(r.PaperMean)))
-			if r.differsFromPaper() {
+			cell := fmt.Sprintf("%s (%s)", spread(r), show("%.1f", 100*r.PaperMean))
+			if differsFromPaper(r) {
 				cell = "**" + cell + "**"
 			}
 			cells = append(cells, cell)
@@ -63,7 +66,7 @@ func (s scores) besidePaper(dataset string) string {
 	return g.String()
 }
 
-func (r *row) differsFromPaper() bool { return r.PaperP < 0.01 }
+func differsFromPaper(r *report.Row) bool { return r.PaperP < 0.01 }
 
 // agreement sums up how far our cells are from the paper's.
 func (s scores) agreement() string {
@@ -78,7 +81,7 @@ func (s scores) agreement() string {
 				gap := float64(r.Mean - r.PaperMean)
 				gaps = append(gaps, gap)
 				distances = append(distances, math.Abs(gap))
-				if r.differsFromPaper() {
+				if differsFromPaper(r) {
 					differ++
 				}
 			}
@@ -87,7 +90,7 @@ func (s scores) agreement() string {
 	cells := 2 * len(paperDatasets) * len(paperNets) * len(paperMethods)
 	return fmt.Sprintf("We have run %d of the %d cells, and %d of them differ from the paper at the 1%% level by Welch's test.\n"+
 		"On average our score is %.1f points away from the paper's, and our score less the paper's is %s.\n",
-		len(gaps), cells, differ, 100*stats.Describe(distances).Mean, points(stats.Describe(gaps).Mean))
+		len(gaps), cells, differ, 100*stat.Mean(distances, nil), points(metric.Value(stat.Mean(gaps, nil))))
 }
 
 // paperCosts is the paper's Table 8(c): minutes and megabytes, for GCN on NCI1.
@@ -109,9 +112,9 @@ func (s scores) costs() string {
 	t := s.find(task{dataset: "nci1", net: "gcn"}, given.name)
 	g := newGrid(1, "Method", "Time", "MB", "Paper, minutes", "Paper, MB")
 	for _, method := range paperMethods {
-		if r := t.row(method); r != nil {
-			time := show("%.2f×", float64(r.Seconds/r.base.Seconds))
-			g.add(code(method), time, show("%.1f", float64(r.Memory)/1e6), paperCosts[method][0], paperCosts[method][1])
+		if r := t.Row(method); r != nil {
+			time := show("%.2f×", r.Seconds/r.Base().Seconds)
+			g.add(code(method), time, show("%.1f", r.Memory/1e6), paperCosts[method][0], paperCosts[method][1])
 		}
 	}
 	return g.String()

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/curbench-go/curbench/internal/maths/stats"
+	"github.com/curbench-go/curbench/report"
 )
 
 // overall has a line for each method, in the order of its gain under noise.
@@ -36,7 +36,7 @@ func (e *entry) markedGain() string {
 	if e == nil {
 		return absent
 	}
-	return marked(e.gain.Mean, e.verdict)
+	return marked(e.Gain, e.Verdict)
 }
 
 // strict follows each gain under noise to noisy validation labels, and then to a control of equal cost.
@@ -44,19 +44,15 @@ func (s scores) strict() string {
 	tasks := s.ran(s.ran(allTasks, noise.name), noisyValid.name)
 	lenient := s.board(tasks, noise.name)
 	entries := s.board(tasks, noisyValid.name)
-	var overControls []stats.Sample
-	for _, e := range entries {
-		overControls = append(overControls, e.pooled(overControl))
-	}
 	g := newGrid(1, "Method", "Clean validation", "Noisy validation", "And at equal cost", "95% interval", "Tasks")
-	for i, verdict := range verdicts(overControls) {
+	for i, d := range decide(entries, (*report.Row).ControlScores) {
 		e := entries[i]
 		g.add(
 			e.name(),
 			entryOf(lenient, e.label).markedGain(),
 			e.markedGain(),
-			marked(overControls[i].Mean, verdict),
-			interval(overControls[i]),
+			marked(d.Gain, d.Verdict),
+			interval(d.Low, d.High),
 			strconv.Itoa(len(e.rows)),
 		)
 	}
@@ -76,11 +72,11 @@ func (s scores) coverage() string {
 		for _, in := range shown {
 			cell := "not run"
 			if entries := s.board([]task{on}, in.name); entries != nil {
-				cell = fmt.Sprintf("%d × %d", len(entries), entries[0].gain.N)
+				cell = fmt.Sprintf("%d × %d", len(entries), entries[0].Seeds)
 			}
 			cells = append(cells, cell)
 		}
 		g.add(cells...)
 	}
-	return g.String() + fmt.Sprintf("\nWith the paper's table, the file has %d runs, not counting their controls.\n", s.Runs)
+	return g.String() + fmt.Sprintf("\nWith the paper's table, the file has %d runs, not counting their controls.\n", s.runs())
 }

@@ -1,6 +1,11 @@
 package main
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/curbench-go/curbench/internal/compare"
+	"github.com/curbench-go/curbench/report"
+)
 
 // gains has a line for each method, and a column for each task.
 func (s scores) gains(setting string) string {
@@ -9,7 +14,7 @@ func (s scores) gains(setting string) string {
 	baseScores := []string{"the score of `base`"}
 	for _, on := range tasks {
 		header = append(header, on.name)
-		baseScores = append(baseScores, spread(s.find(on, setting).row("base")))
+		baseScores = append(baseScores, spread(s.find(on, setting).Row("base")))
 	}
 	g := newGrid(1, header...)
 	g.add(baseScores...)
@@ -17,18 +22,18 @@ func (s scores) gains(setting string) string {
 	for _, e := range s.board(allTasks, setting) {
 		cells := []string{e.name()}
 		for _, on := range tasks {
-			cells = append(cells, s.find(on, setting).row(e.label).markedGain())
+			cells = append(cells, markedGain(s.find(on, setting).Row(e.label)))
 		}
 		g.add(cells...)
 	}
 	return g.String()
 }
 
-func (r *row) markedGain() string {
+func markedGain(r *report.Row) string {
 	if r == nil {
 		return absent
 	}
-	return marked(float64(r.Gain), r.Verdict)
+	return marked(r.Gain, r.Verdict)
 }
 
 // rivals sets a method against the other that is best on the validation set, without privilege.
@@ -44,8 +49,8 @@ func (s scores) rivals(label string) string {
 				continue
 			}
 			rival := slices.MinFunc(others, byValidation).rows[0]
-			lead := own.pooled(func(r *row, seed string) float64 { return r.at(seed).score - rival.at(seed).score })
-			g.add(title, on.name, rival.name(), own.rows[0].markedGain(), points(lead.Mean), interval(lead))
+			lead := rule.Decide(compare.Comparison{{Method: own.rows[0].Scores(), Rival: rival.Scores()}})[0]
+			g.add(title, on.name, nameOf(rival), markedGain(own.rows[0]), points(lead.Gain), interval(lead.Low, lead.High))
 			title = ""
 		}
 	}
@@ -56,13 +61,13 @@ func (s scores) rivals(label string) string {
 func (s scores) variants(on task, setting, method string) string {
 	g := newGrid(1, "Method", "Score", "Gain", "95% interval")
 	t := s.find(on, setting)
-	if t == nil {
+	if t.Rows == nil {
 		return g.String()
 	}
-	g.add(code("base"), spread(t.row("base")), "", "")
+	g.add(code("base"), spread(t.Row("base")), "", "")
 	for _, r := range t.Rows {
 		if r.Method == method {
-			g.add(r.name(), spread(r), r.markedGain(), points(float64(r.Low))+" to "+points(float64(r.High)))
+			g.add(nameOf(r), spread(r), markedGain(r), interval(r.Low, r.High))
 		}
 	}
 	return g.String()

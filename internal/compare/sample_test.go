@@ -1,4 +1,4 @@
-package stats
+package compare
 
 import (
 	"maps"
@@ -6,9 +6,10 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/metric"
-	"gonum.org/v1/gonum/floats"
 )
 
 func TestAgainstSciPy(t *testing.T) {
@@ -26,24 +27,25 @@ func TestAgainstSciPy(t *testing.T) {
 	for _, name := range names {
 		c := cases[name]
 		gain := Describe(floats.SubTo(make([]float64, len(c.A)), c.A, c.B))
-		low, high := gain.Interval()
-		ps = append(ps, gain.P())
+		fixed := Rule{Looks: Fixed}
+		low, high := fixed.interval(gain)
+		ps = append(ps, fixed.p(gain))
 		check(name, "the deviation", Describe(c.A).SD, c.SD)
-		check(name, "p", gain.P(), c.P)
+		check(name, "p", fixed.p(gain), c.P)
 		check(name, "the lower bound", low, c.Low)
 		check(name, "the upper bound", high, c.High)
 		check(name, "Welch's p", Welch(Describe(c.A), Describe(c.B)), c.Welch)
 	}
-	for i, p := range Holm(ps) {
+	for i, p := range holm(ps) {
 		check(names[i], "Holm's p", p, cases[names[i]].Holm)
 	}
 }
 
 func TestMeanRanks(t *testing.T) {
 	// The first method always wins. The others tie on one dataset, and the second beats the third on the other.
-	ranks := MeanRanks([][]Scores{
-		{{{9, 9}, {1, 3}, {3, 1}}},
-		{{{9}, {2}, {1}}, {{9}, {2}, {1}}},
+	ranks := MeanRanks([][]Field{
+		{{{{1, 9}, {2, 9}}, {{1, 1}, {2, 3}}, {{1, 3}, {2, 1}}}},
+		{{{{1, 9}}, {{1, 2}}, {{1, 1}}}, {{{1, 9}}, {{1, 2}}, {{1, 1}}}},
 	})
 	// The second's rank is 3 in 1/64 of the draws, and 2.75 in 1/16.
 	if want := []Rank{{1, 1, 1}, {2.25, 2, 2.75}, {2.75, 2.25, 3}}; !slices.Equal(ranks, want) {

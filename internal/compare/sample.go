@@ -1,5 +1,4 @@
-// Package stats holds the tests that reports rest on. What a sample is too small for is NaN.
-package stats
+package compare
 
 import (
 	"cmp"
@@ -33,20 +32,23 @@ func Describe(values []float64) Sample {
 	return s
 }
 
-// Interval returns the 95% confidence interval of the mean, by Student's t.
-func (s Sample) Interval() (low, high float64) { return s.IntervalAt(0.05) }
+// enoughEqual is how many values that are all equal count as evidence. Fewer are often equal by chance,
+// when they are differences of scores on a small test set.
+const enoughEqual = 5
 
-// IntervalAt is Interval with another chance of missing.
-func (s Sample) IntervalAt(miss float64) (low, high float64) {
+// telling reports whether a sample can be tested: its values differ, or enough of them are equal.
+func (s Sample) telling() bool { return s.SD > 0 || s.N >= enoughEqual }
+
+// studentHalfWidth is that of the interval of the mean, by Student's t, with a chance of missing.
+func (s Sample) studentHalfWidth(miss float64) float64 {
 	if s.N < 2 {
-		return math.NaN(), math.NaN()
+		return math.NaN()
 	}
-	half := student(float64(s.N-1)).Quantile(1-miss/2) * s.SD / math.Sqrt(float64(s.N))
-	return s.Mean - half, s.Mean + half
+	return student(float64(s.N-1)).Quantile(1-miss/2) * s.SD / math.Sqrt(float64(s.N))
 }
 
-// P returns the two-sided p-value of a mean of 0. For a sample of differences that is the paired t-test.
-func (s Sample) P() float64 {
+// studentP is the two-sided p-value of a mean of 0. For differences that is the paired t-test.
+func (s Sample) studentP() float64 {
 	return twoSided(s.Mean, s.SD/math.Sqrt(float64(s.N)), float64(s.N-1))
 }
 
@@ -68,8 +70,8 @@ func twoSided(difference, standardError, freedom float64) float64 {
 	return 2 * student(freedom).Survival(math.Abs(difference)/standardError)
 }
 
-// Holm adjusts p-values for being tested together. A NaN counts as a test that found nothing, and stays NaN.
-func Holm(ps []float64) []float64 {
+// holm adjusts p-values for being tested together. A NaN counts as a test that found nothing, and stays NaN.
+func holm(ps []float64) []float64 {
 	adjusted, most := slices.Clone(ps), 0.0
 	for rank, i := range rising(ps) {
 		most = max(most, float64(len(ps)-rank)*ps[i])
@@ -78,9 +80,9 @@ func Holm(ps []float64) []float64 {
 	return adjusted
 }
 
-// BenjaminiHochberg adjusts p-values so that, of those below a level, that share is false at most on
-// average. It treats a NaN as Holm does.
-func BenjaminiHochberg(ps []float64) []float64 {
+// benjaminiHochberg adjusts p-values so that, of those below a level, that share is false at most on
+// average. It treats a NaN as holm does.
+func benjaminiHochberg(ps []float64) []float64 {
 	adjusted, least := slices.Clone(ps), 1.0
 	for rank, i := range slices.Backward(rising(ps)) {
 		least = min(least, float64(len(ps))/float64(rank+1)*ps[i])

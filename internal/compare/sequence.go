@@ -1,4 +1,4 @@
-package stats
+package compare
 
 import "math"
 
@@ -15,12 +15,8 @@ import "math"
 // the size that a few seeds can show. Any c is valid.
 const mixture = 0.25
 
-// EnoughEqual is how many values that are all equal count as evidence. Fewer are often equal by chance,
-// when they are differences of scores on a small test set.
-const EnoughEqual = 5
-
-// SequentialP returns a two-sided p-value of a mean of 0 that stays valid when it decides whether to go on.
-func (s Sample) SequentialP() float64 {
+// sequentialP returns a two-sided p-value of a mean of 0 that stays valid when it decides whether to go on.
+func (s Sample) sequentialP() float64 {
 	n := float64(s.N)
 	sum := n * s.Mean
 	squares := (n-1)*s.SD*s.SD + n*s.Mean*s.Mean
@@ -32,19 +28,15 @@ func (s Sample) SequentialP() float64 {
 	return min(1/evidence, 1)
 }
 
-// SequentialInterval returns the means that SequentialP does not reject at the level alpha. It is the
-// whole line while the sample is too small: at 5%, below four values.
-func (s Sample) SequentialInterval(alpha float64) (low, high float64) {
-	if s.N < 2 || s.SD == 0 && s.N < EnoughEqual {
-		return math.Inf(-1), math.Inf(1)
-	}
+// sequentialHalfWidth is that of the means that sequentialP does not reject at a level. It is infinite
+// while the sample is too small: at 5%, below four values.
+func (s Sample) sequentialHalfWidth(level float64) float64 {
 	n := float64(s.N)
-	root := math.Pow(alpha*alpha*mixture/(n+mixture), 1/n)
+	root := math.Pow(level*level*mixture/(n+mixture), 1/n)
 	room := root*(n+mixture) - mixture
-	if room <= 0 {
-		return math.Inf(-1), math.Inf(1)
+	if !s.telling() || room <= 0 {
+		return math.Inf(1)
 	}
 	variance := s.SD * s.SD * (n - 1) / n
-	half := math.Sqrt(variance * (n + mixture) * (1 - root) / room)
-	return s.Mean - half, s.Mean + half
+	return math.Sqrt(variance * (n + mixture) * (1 - root) / room)
 }

@@ -7,14 +7,13 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/maths/stats"
-	"github.com/curbench-go/curbench/internal/message/quantity"
+	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/metric"
 )
 
-// comparison is the methods that ran on the same data, with the same net and recipe.
-type comparison struct {
+// Table is the methods that ran on the same data, with the same net and recipe.
+type Table struct {
 	Data    string `json:"data"`
 	Dataset string `json:"dataset"`
 	Setting string `json:"setting"`
@@ -23,27 +22,28 @@ type comparison struct {
 	Variant    string        `json:"variant"`
 	Metric     metric.Metric `json:"metric"`
 	DataStatus data.Status   `json:"data_status"`
-	Rows       []*row        `json:"rows"`
+	Rows       []*Row        `json:"rows"`
 	// Best and BestPrivileged name the rows that gain most on the validation set.
 	Best           string `json:"best"`
 	BestPrivileged string `json:"best_privileged"`
 
 	shared  store.Record // what its runs have in common
 	setting data.Setting
-	test    stats.Test
+	test    compare.Looks
 	// rates is nil unless each row has the best of these learning rates.
 	rates []float64
 }
 
-func (t *comparison) title() string {
+func (t *Table) title() string {
 	if t.Variant != "" {
 		return fmt.Sprintf("%s, %s (%s)", t.Data, t.Net, t.Variant)
 	}
 	return t.Data + ", " + t.Net
 }
 
-func (t *comparison) row(label string) *row {
-	if i := slices.IndexFunc(t.Rows, func(r *row) bool { return r.Label == label }); i >= 0 {
+// Row returns the row with a label, or nil.
+func (t *Table) Row(label string) *Row {
+	if i := slices.IndexFunc(t.Rows, func(r *Row) bool { return r.Label == label }); i >= 0 {
 		return t.Rows[i]
 	}
 	return nil
@@ -77,11 +77,11 @@ func withoutSeed(record store.Record) store.Record {
 	return record
 }
 
-func compare(runs []*run, options Options) (tables []*comparison) {
+func tabulate(runs []*run, options Options) (tables []*Table) {
 	slices.SortStableFunc(runs, func(a, b *run) int { return cmp.Compare(a.Seed, b.Seed) })
 	for _, runs := range groups(runs, func(r *run) string { return shared(r.record).Hash() }) {
 		first := runs[0]
-		t := &comparison{
+		t := &Table{
 			Data:       first.Data,
 			Net:        first.Net,
 			Metric:     first.Metric,
@@ -101,17 +101,17 @@ func compare(runs []*run, options Options) (tables []*comparison) {
 		t.addPaper()
 		tables = append(tables, t)
 	}
-	slices.SortFunc(tables, func(a, b *comparison) int {
+	slices.SortFunc(tables, func(a, b *Table) int {
 		return cmp.Or(cmp.Compare(a.Dataset, b.Dataset), cmp.Compare(a.Net, b.Net), compareSettings(a.setting, b.setting),
 			cmp.Compare(a.shared.Epochs, b.shared.Epochs), cmp.Compare(a.shared.LearningRate, b.shared.LearningRate), cmp.Compare(a.shared.Hash(), b.shared.Hash()))
 	})
-	for _, alike := range groups(tables, func(t *comparison) [2]string { return [2]string{t.Dataset, t.Net} }) {
+	for _, alike := range groups(tables, func(t *Table) [2]string { return [2]string{t.Dataset, t.Net} }) {
 		nameVariants(alike)
 	}
-	for _, twins := range groups(tables, (*comparison).title) {
+	for _, twins := range groups(tables, (*Table).title) {
 		for _, t := range twins {
 			if labels := t.shared.Hashes[store.Labels]; labels != "" && len(twins) > 1 {
-				t.Variant = strings.TrimPrefix(fmt.Sprintf("%s, labels %.6s", t.Variant, labels), ", ")
+				t.addVariant(fmt.Sprintf("labels %.6s", labels))
 			}
 		}
 	}
@@ -136,33 +136,41 @@ func noiseSeries(s data.Setting) string {
 }
 
 // nameVariants names each table by what is not the same in all.
-func nameVariants(tables []*comparison) {
-	for _, trait := range []func(r store.Record) string{
-		func(r store.Record) string { return quantity.Count(r.Epochs, "epoch") },
-		func(r store.Record) string { return fmt.Sprint("batch ", r.BatchSize) },
-		rateVariant,
-		func(r store.Record) string { return cmp.Or(r.Schedule, "the recipe's") + " schedule" },
-		func(r store.Record) string { return cmp.Or(r.Precision, "fp32") },
-		func(r store.Record) string { return fmt.Sprint("net revision ", r.NetRevision) },
-		func(r store.Record) string {
-			return strings.TrimSpace(fmt.Sprintf("data %.6s %s", r.Hashes["data"], r.DataOptions))
-		},
-		func(r store.Record) string {
-			return fmt.Sprintf("%s %.6s", cmp.Or(r.Pretrained, "pretrained"), r.Hashes["pretrained"])
-		},
-	} {
-		if len(groups(tables, func(t *comparison) string { return trait(t.shared) })) > 1 {
-			for _, t := range tables {
-				t.Variant = strings.TrimPrefix(t.Variant+", "+trait(t.shared), ", ")
+func nameVariants(tables []*Table) {
+	if len(tables) == 1 {
+		return
+	}
+	traits := make([][]string, len(tables))
+	for i, t := range tables {
+		traits[i] = traitsOf(t.shared)
+	}
+	for j := range traits[0] {
+		if slices.ContainsFunc(traits, func(other []string) bool { return other[j] != traits[0][j] }) {
+			for i, t := range tables {
+				t.addVariant(traits[i][j])
 			}
 		}
 	}
 }
 
+func (t *Table) addVariant(words string) { t.Variant = strings.TrimPrefix(t.Variant+", "+words, ", ") }
+
+// traitsOf gives in words all that can differ between tables on one dataset with one net.
+func traitsOf(r store.Record) []string {
+	files := []string{
+		fmt.Sprint("net revision ", r.NetRevision),
+		strings.TrimSpace(fmt.Sprintf("data %.6s %s", r.Hashes["data"], r.DataOptions)),
+		fmt.Sprintf("%s %.6s", cmp.Or(r.Pretrained, "pretrained"), r.Hashes["pretrained"]),
+	}
+	r.Pretrained = "" // it is named with its hash
+	r.Freeze = false  // every title says so
+	return append(recipeWords(r.Config), files...)
+}
+
 // baseOf returns the row to pair with, or nil. Where the net has no revision, both must come from
 // the same program.
-func (t *comparison) baseOf(r *row) (base *row) {
-	program := func(r *row) string { return shortHash(r.runs[0].record.Hashes[store.Executable]) }
+func (t *Table) baseOf(r *Row) (base *Row) {
+	program := func(r *Row) string { return shortHash(r.runs[0].record.Hashes[store.Executable]) }
 	for _, b := range t.Rows {
 		record := b.runs[0].record
 		sameProgram := program(b) == "" || program(b) == program(r)

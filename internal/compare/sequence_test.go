@@ -1,4 +1,4 @@
-package stats
+package compare
 
 import (
 	"math"
@@ -29,23 +29,23 @@ func TestSequentialPIsTheMixtureByNumericalIntegration(t *testing.T) {
 		mixed += prior * step * likelihood(values, effect)
 	}
 	want := likelihood(values, 0) / mixed
-	if got := Describe(values).SequentialP(); math.Abs(got-want) > 1e-6 {
+	if got := Describe(values).sequentialP(); math.Abs(got-want) > 1e-6 {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
 func TestTheSequentialIntervalEndsWhereTheTestRejects(t *testing.T) {
 	sample := Describe([]float64{1.2, 0.4, 2.1, 0.9, 1.7, -0.2})
-	low, high := sample.SequentialInterval(0.05)
+	low, high := Rule{Looks: Sequential}.interval(sample)
 	for _, end := range []float64{low, high} {
 		shifted := Sample{N: sample.N, Mean: sample.Mean - end, SD: sample.SD}
-		if p := shifted.SequentialP(); math.Abs(p-0.05) > 1e-9 {
+		if p := shifted.sequentialP(); math.Abs(p-0.05) > 1e-9 {
 			t.Errorf("p is %v at %v", p, end)
 		}
 	}
 	for _, few := range [][]float64{nil, {1}, {1, 1.1, 0.9}, {1, 1, 1, 1}} {
-		if low, high := Describe(few).SequentialInterval(0.05); !math.IsInf(low, -1) || !math.IsInf(high, 1) {
-			t.Errorf("%v give %v to %v", few, low, high)
+		if half := Describe(few).sequentialHalfWidth(0.05); !math.IsInf(half, 1) {
+			t.Errorf("%v give ± %v", few, half)
 		}
 	}
 }
@@ -60,8 +60,8 @@ func TestLookingAfterEachValueKeepsTheLevel(t *testing.T) {
 		for range looks {
 			values = append(values, draws.NormFloat64())
 			if sample := Describe(values); sample.N > 1 {
-				leastSequential = min(leastSequential, sample.SequentialP())
-				leastPlain = min(leastPlain, sample.P())
+				leastSequential = min(leastSequential, sample.sequentialP())
+				leastPlain = min(leastPlain, sample.studentP())
 			}
 		}
 		if leastSequential < 0.05 {

@@ -1,4 +1,4 @@
-package stats
+package compare
 
 import (
 	"math/rand/v2"
@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// Scores is one comparison of some methods: Scores[method][seed], with the same seeds for each.
-type Scores [][]float64
+// Field is the methods' series on one task, with the same seeds in each.
+type Field []Series
 
 // Rank is a method's mean rank, where 1 is the best, with a 95% interval.
 type Rank struct{ Mean, Low, High float64 }
@@ -18,7 +18,7 @@ const resamples = 1000
 // MeanRanks ranks the methods in each comparison by their mean score, and averages the ranks within each
 // dataset and then over the datasets. The interval is a percentile bootstrap that draws the datasets, and
 // then each one's seeds.
-func MeanRanks(datasets [][]Scores) []Rank {
+func MeanRanks(datasets [][]Field) []Rank {
 	methods := len(datasets[0][0])
 	means := make([]float64, methods)
 	average := func(draw func(i, n int) int) []float64 {
@@ -30,7 +30,7 @@ func MeanRanks(datasets [][]Scores) []Rank {
 				for s := range scores[0] {
 					seed := draw(s, len(scores[0]))
 					for m := range means {
-						means[m] += scores[m][seed]
+						means[m] += float64(scores[m][seed].Value)
 					}
 				}
 				for m := range ranks {
