@@ -7,14 +7,13 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/declare/option"
 	"github.com/curbench-go/curbench/internal/declare/param"
-	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/method"
-	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/report"
-	"github.com/curbench-go/curbench/tensor"
 )
 
 // addCompletions tells the shell what the flags of a command, and of those below it, can take.
@@ -47,6 +46,11 @@ func completeValues(flag *pflag.Flag) cobra.CompletionFunc {
 }
 
 func knownValues(command, flag string) []string {
+	for _, f := range option.Fields(&curbench.Config{}) {
+		if f.Name == flag && len(f.Choices) > 0 {
+			return f.Choices
+		}
+	}
 	methods := namesOf(method.Specs(), func(s *method.Spec) string { return s.Name })
 	if values, ok := map[string][]string{
 		"sweep method":   slices.Concat(methods, []string{"paper", "new", "every"}),
@@ -60,12 +64,6 @@ func knownValues(command, flag string) []string {
 		"net":           namesOf(slices.Concat(model.Specs(), model.Models()), func(s *model.Spec) string { return s.Name }),
 		"method":        methods,
 		"against":       methods,
-		"metric":        namesOf(metric.All(), func(m metric.Metric) string { return string(m) }),
-		"augment":       data.Augmentations(),
-		"noise-kind":    data.NoiseKinds(),
-		"valid-labels":  setup.ValidLabels(),
-		"schedule":      setup.Schedules(),
-		"precision":     tensor.Precisions(),
 		"device":        {"auto", "cpu", "cuda"},
 		"keep-weights":  {"all", "teachers"},
 		"figure-format": {"svg", "pdf", "png"},

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/curbench-go/curbench/internal/reader/smiles"
 	"github.com/curbench-go/curbench/internal/store"
@@ -27,10 +26,6 @@ func (a *app) moleculesCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&request.Column, "smiles-column", "", "the column of SMILES (default the usual names)")
 	flags.BoolVar(&request.NoLabels, "no-labels", false, "the molecules are to predict on")
-	all := pflag.NewFlagSet("", pflag.PanicOnError)
-	dataFlags(all, &request.Options)
-	for _, name := range []string{"label-column", "no-header", "encoding", "unlabelled", "exact-labels"} {
-		flags.AddFlag(all.Lookup(name))
-	}
+	namedFlags(flags, &request.Options, "label-column", "no-header", "encoding", "unlabelled", "exact-labels")
 	return command
 }

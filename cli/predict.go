@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -54,11 +56,7 @@ func (a *app) predictCommand() *cobra.Command {
 
 // newDataFlags adds those of run's flags that say how data for a finished run is read.
 func newDataFlags(flags *pflag.FlagSet, how *data.Options, allowed map[string][]data.Domain) {
-	all := pflag.NewFlagSet("", pflag.PanicOnError)
-	dataFlags(all, how)
-	for name := range allowed {
-		flags.AddFlag(all.Lookup(name))
-	}
+	namedFlags(flags, how, slices.Collect(maps.Keys(allowed))...)
 	flags.Lookup("text-column").Usage = "a table's column of text, or two for pairs (default the run's)"
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/curbench-go/curbench/internal/declare/protocol"
+	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/message/terminal"
 	"github.com/curbench-go/curbench/internal/message/usage"
@@ -19,7 +19,7 @@ import (
 )
 
 func (a *app) recommendCommand() *cobra.Command {
-	var question recommend.Question
+	question := recommend.Question{Config: curbench.Config{Seed: 1}}
 	var output string
 	command := &cobra.Command{
 		Use:     "recommend --data NAME|PATH [--budget 10m]",
@@ -45,7 +45,6 @@ func (a *app) recommendCommand() *cobra.Command {
 			return cmp.Or(printed, saveAnswer(answer, output))
 		},
 	}
-	config := &question.Config
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.DurationVar(&question.Budget, "budget", 10*time.Minute, "time to spend, with that of earlier calls on the same question")
@@ -53,14 +52,9 @@ func (a *app) recommendCommand() *cobra.Command {
 	flags.StringVar(&output, "output", "", "also write the answer as a page, to this `FILE.html`")
 	listFlag(flags, &question.Nets, "net", "backbones, or pretrained models' folders or names (default by the data)")
 	listFlag(flags, &question.Methods, "method", "methods to set against base, or a group as for sweep (default by the data)")
-	settingFlags(flags, config)
-	flags.StringVar(&config.Pretrained, "pretrained", "", "as for run")
-	flags.BoolVar(&config.Freeze, "freeze", false, "as for run")
-	flags.Int64Var(&config.Seed, "seed", 1, "the race's first seed; the confirmation's is 100 more")
-	flags.IntVar(&config.Epochs, "epochs", 0, "of every run (default the net's recipe)")
-	flags.IntVar(&config.BatchSize, "batch-size", protocol.BatchSize, "examples in a batch")
-	flags.Float64Var(&config.LearningRate, "lr", 0, "the one learning rate to use (default a few around the net's recipe)")
-	flags.StringVar(&config.Schedule, "schedule", "", "as for run")
+	settingFlags(flags, &question.Config)
+	flags.Lookup("seed").Usage = "the race's first seed; the confirmation's is 100 more"
+	flags.Lookup("lr").Usage = "the one learning rate to use (default a few around the net's recipe)"
 	flags.IntVar(&a.options.Jobs, "jobs", 0, "runs side by side (default as the cores and memory allow)")
 	a.resumeFlags(flags)
 	return command

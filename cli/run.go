@@ -3,15 +3,10 @@ package cli
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/curbench-go/curbench"
-	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/declare/option"
-	"github.com/curbench-go/curbench/internal/declare/protocol"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/setup"
@@ -46,74 +41,10 @@ func (a *app) runCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.SortFlags = false
 	settingFlags(flags, &config)
-	flags.StringVar(&config.Net, "net", "", "a backbone, or a pretrained model's folder or name on Hugging Face (default by the data)")
-	flags.StringVar(&config.Pretrained, "pretrained", "", "a text net's checkpoint, as `DIR|NAME` (default the paper's)")
-	flags.BoolVar(&config.Freeze, "freeze", false, "keep a pretrained net as it is, and train only a head on its features")
-	flags.StringVar(&config.Method, "method", "base", "curriculum method")
+	flags.Lookup("pretrained").Usage = "a text net's checkpoint, as `DIR|NAME` (default the paper's)"
 	flags.StringArrayVar(&settings, "set", nil, "a parameter of the method, as `KEY=VALUE`; may be repeated")
-	flags.BoolVar(&config.Control, "control", false, "train the method's control: plain training at the same cost, fully decayed")
-	flags.Int64Var(&config.Seed, "seed", 42, "fixes the split, the noise, the initial weights and all draws")
-	flags.IntVar(&config.Epochs, "epochs", 0, "number of epochs (default the net's recipe)")
-	flags.IntVar(&config.BatchSize, "batch-size", protocol.BatchSize, "examples in a batch")
-	flags.Float64Var(&config.LearningRate, "lr", 0, "learning rate (default the net's recipe)")
-	flags.StringVar(&config.Schedule, "schedule", "", "of the learning rate: constant or cosine (default the net's recipe)")
 	a.resumeFlags(flags)
 	return command
-}
-
-// settingFlags declares which data is read, how, and in which setting. checkRunFlags checks them.
-func settingFlags(flags *pflag.FlagSet, config *curbench.Config) {
-	flags.StringVar(&config.Data, "data", "", "a dataset's name or path, perhaps followed by -noise-P or -imbalance-R")
-	flags.Float64Var(&config.Noise, "noise", 0, "probability that a training label is corrupted")
-	flags.StringVar(&config.NoiseKind, "noise-kind", "", "symmetric, the default, pair, asymmetric, instance, or CIFAR's human labels")
-	flags.StringVar(&config.ValidLabels, "valid-labels", "", "clean, the default, or noisy like the training labels")
-	flags.Float64Var(&config.Imbalance, "imbalance", 0, "ratio of the largest training class to the smallest")
-	flags.StringVar(&config.Precision, "precision", "fp32",
-		"of the products: fp32, tf32 (on a GPU) or bf16 (also with AVX512-BF16)")
-	dataFlags(flags, &config.DataOptions)
-}
-
-func dataFlags(flags *pflag.FlagSet, options *data.Options) {
-	for _, f := range option.Fields(options) {
-		switch target := f.Target().(type) {
-		case *[]string:
-			listFlag(flags, target, f.Name, f.Help)
-		case *string:
-			flags.StringVar(target, f.Name, "", f.Help)
-		case *int:
-			flags.IntVar(target, f.Name, 0, f.Help)
-		case *bool:
-			flags.BoolVar(target, f.Name, false, f.Help)
-		}
-	}
-}
-
-func (a *app) resumeFlags(flags *pflag.FlagSet) {
-	flags.DurationVar(&a.options.CheckpointEvery, "checkpoint-every", time.Minute, "time between checkpoints")
-	flags.BoolVar(&a.options.Rerun, "rerun", false, "replace a stored or unfinished run")
-}
-
-// checkRunFlags refuses what the library would take for "use the default".
-func checkRunFlags(command *cobra.Command, config curbench.Config) error {
-	flags := command.Flags()
-	if flags.Lookup("data").Value.String() == "" {
-		return usage.Errorf(`--data is missing; "curbench list data" shows what there is`)
-	}
-	positive := []string{"epochs", "batch-size", "lr", "imbalance", "checkpoint-every"}
-	for _, f := range option.Fields(&data.Options{}) {
-		if _, number := f.Target().(*int); number {
-			positive = append(positive, f.Name)
-		}
-	}
-	for _, name := range positive {
-		if flags.Changed(name) && strings.Trim(flags.Lookup(name).Value.String(), "-0s") == "" {
-			return usage.Errorf("--%s must be above 0", name)
-		}
-	}
-	if setup.DescribesNoise(config) && !setup.HasNoise(config) && !flags.Changed("noise") {
-		return setup.ErrNoNoise
-	}
-	return nil
 }
 
 func parseSettings(settings []string) (map[string]any, error) {
@@ -133,10 +64,7 @@ func parseSettings(settings []string) (map[string]any, error) {
 }
 
 func printResult(t *textTable, r *curbench.Result) {
-	net := r.Net
-	if r.Freeze {
-		net += " (frozen)"
-	}
+	net := setup.NetName(r.Net, r.Freeze)
 	title := fmt.Sprintf("%s, %s, %s, seed %d", r.Data, net, r.Method, r.Seed)
 	if r.DataStatus != "official" {
 		title += fmt.Sprintf(" (%s data)", r.DataStatus)

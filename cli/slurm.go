@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) submit(ctx context.Context, plan *sweep.Plan, options sweep.Options, sbatch []string) error {
-	s, err := plan.Enqueue(ctx, options, sbatch)
+	s, err := plan.Submit(ctx, options, sbatch)
 	ids := strings.Join(s.Jobs, " ")
 	switch {
 	case err != nil && ids != "":

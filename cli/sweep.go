@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/curbench-go/curbench"
-	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/option"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/message/usage"
@@ -32,15 +31,11 @@ type sweepFlags struct {
 }
 
 var axisHelp = map[string]string{
-	"data":          "datasets by name or path, each perhaps with its setting",
-	"text-column":   "as for run",
-	"ignore-column": "as for run",
-	"net":           "backbones, or pretrained models' folders or names (default by the data)",
-	"control":       "also run each method's control: plain training at the same cost, fully decayed",
-	"method":        `methods; "paper" or "all" is base and the paper's fifteen, "new" the others, "every" both`,
-	"seeds":         "seeds (default 42,666,777,888,999)",
-	"noise":         "noise settings",
-	"imbalance":     "imbalance settings",
+	"data":    "datasets by name or path, each perhaps with its setting",
+	"net":     "backbones, or pretrained models' folders or names (default by the data)",
+	"control": "also run each method's control: plain training at the same cost, fully decayed",
+	"method":  `methods; "paper" or "all" is base and the paper's fifteen, "new" the others, "every" both`,
+	"seeds":   "seeds (default 42,666,777,888,999)",
 }
 
 func (a *app) sweepCommand() *cobra.Command {
@@ -101,15 +96,15 @@ func (a *app) sweepCommand() *cobra.Command {
 
 func (f *sweepFlags) declareAxes(flags *pflag.FlagSet) {
 	f.axes = map[string]*[]string{}
-	for _, key := range sweep.Keys() {
+	for _, field := range option.Fields(&curbench.Config{}) {
+		key := field.Axis
 		f.axes[key] = new([]string)
-		listFlag(flags, f.axes[key], key, cmp.Or(axisHelp[key], "values of run's --"+key))
-	}
-	flags.Lookup("freeze").NoOptDefVal = "true"
-	flags.Lookup("control").NoOptDefVal = "true"
-	for _, field := range option.Fields(&data.Options{}) {
-		if _, isSwitch := field.Target().(*bool); isSwitch {
-			flags.Lookup(field.Name).NoOptDefVal = "true"
+		flag := listFlag(flags, f.axes[key], key, cmp.Or(axisHelp[key], "values of run's --"+key))
+		switch field.Target().(type) {
+		case *bool:
+			flag.NoOptDefVal = "true"
+		case *[]string:
+			flag.Usage = "as for run"
 		}
 	}
 }
@@ -156,7 +151,7 @@ func (f *sweepFlags) plan(command *cobra.Command, files []string, options curben
 	if err != nil {
 		return nil, err
 	}
-	if plan, err = sweep.NewPlanWithNets(command.Context(), options, grids...); err != nil || f.shard == "" {
+	if plan, err = sweep.NewPlan(command.Context(), options, grids...); err != nil || f.shard == "" {
 		return plan, err
 	}
 	var i, n int

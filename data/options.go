@@ -24,11 +24,11 @@ type Options struct {
 	IgnoreColumns []string `json:"ignore_columns,omitempty" flag:"ignore-column" help:"a table's column that mlp and linear leave out; may be repeated"`
 	// ImageSize is the side that images at a path are brought to: 32, the default, or 64. A pretrained
 	// net has a default of its own, and takes any side from 32 to 1024, for any images.
-	ImageSize int `json:"image_size,omitempty" flag:"image-size" help:"side that own images are brought to: 32, the default, or 64; for a pretrained net, 32 to 1024 (default its own)"`
+	ImageSize int `json:"image_size,omitempty" flag:"image-size" range:"[32,1024]" help:"side that own images are brought to: 32, the default, or 64; for a pretrained net, 32 to 1024 (default its own)"`
 	// Augment is one of Augmentations. The default is "crop-flip", and "none" for IDX files.
-	Augment string `json:"augment,omitempty" flag:"augment" help:"of images: none, crop or crop-flip (default crop-flip; none for IDX files)"`
+	Augment string `json:"augment,omitempty" flag:"augment" choices:"none crop crop-flip" help:"of images: none, crop or crop-flip (default crop-flip; none for IDX files)"`
 	// Metric is how the predictions are scored.
-	Metric metric.Metric `json:"metric,omitempty" flag:"metric" help:"accuracy, f1, matthews, spearman or roc_auc (default the dataset's)"`
+	Metric metric.Metric `json:"metric,omitempty" flag:"metric" choices:"accuracy f1 matthews spearman roc_auc" help:"accuracy, f1, matthews, spearman or roc_auc (default the dataset's)"`
 	// Positive names the class that F1 and ROC-AUC are about. The default is the later of the two.
 	Positive string `json:"positive,omitempty" flag:"positive" help:"the class that f1 and roc_auc take as positive (default the later one)"`
 
@@ -41,7 +41,7 @@ type Options struct {
 	// ExactLabels makes each spelling a class of its own, and rounds no number.
 	ExactLabels bool `json:"exact_labels,omitempty" flag:"exact-labels" help:"take labels as they are written: merge no spellings, and round no numbers"`
 	// MaxTokens is where texts are cut. The default is 128.
-	MaxTokens int `json:"max_tokens,omitempty" flag:"max-tokens" help:"tokens at which an example is cut (default 128)"`
+	MaxTokens int `json:"max_tokens,omitempty" flag:"max-tokens" range:"(0,)" help:"tokens at which an example is cut (default 128)"`
 	// SkipUnreadable leaves out the images that cannot be decoded.
 	SkipUnreadable bool `json:"skip_unreadable,omitempty" flag:"skip-unreadable" help:"leave out the images that cannot be decoded"`
 	// NodeAttributes adds the numbers in a TUDataset's NAME_node_attributes.txt to the nodes' inputs.

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/curbench-go/curbench"
-	"github.com/curbench-go/curbench/internal/declare/param"
+	"github.com/curbench-go/curbench/internal/declare/option"
+	"github.com/curbench-go/curbench/internal/setup"
 )
 
 // candidate is one way to train.
@@ -66,27 +68,16 @@ func (c *candidate) valid(first int64, seeds int) float64 {
 	return sum / float64(seeds)
 }
 
-// String is for people, and tells the candidates of a lineup apart.
+// String is for people, and tells the candidates of a lineup apart. Journals know them by it.
 func (c *candidate) String() string {
-	name := c.config.Net
-	if c.config.Freeze {
-		name += " (frozen)"
+	config := c.config
+	config.LearningRate = c.rate
+	parts := []string{setup.NetName(config.Net, config.Freeze) + " with " + config.Method}
+	parts = append(parts, setup.Assignments(config)...)
+	for _, f := range option.Fields(&config) {
+		if f.Tuned != "" && f.IsSet() {
+			parts = append(parts, fmt.Sprintf(f.Tuned, f.Value()))
+		}
 	}
-	name += " with " + c.config.Method
-	for _, setting := range settings(c.config.Params) {
-		name += ", " + setting
-	}
-	name += fmt.Sprintf(", learning rate %.3g", c.rate)
-	if c.config.Schedule != "" {
-		name += ", " + c.config.Schedule + " schedule"
-	}
-	return name
-}
-
-// settings gives parameters as --set takes them.
-func settings(params map[string]any) (all []string) {
-	for _, key := range slices.Sorted(maps.Keys(params)) {
-		all = append(all, key+"="+param.Format(params[key]))
-	}
-	return all
+	return strings.Join(parts, ", ")
 }

@@ -56,9 +56,9 @@ func otherSetting(config *curbench.Config, n net) bool {
 	case config.Schedule != "":
 		return rateTimes(0.1)(config, n)
 	case recipe.Decay || recipe.FinalRate > 0:
-		config.Schedule = "constant"
+		config.Schedule = setup.Constant
 	default:
-		config.Schedule = "cosine"
+		config.Schedule = setup.Cosine
 	}
 	return true
 }
@@ -115,7 +115,7 @@ func (l *lineup) addWave(n net, tune tuning, methods []string) error {
 		case err != nil:
 			return err
 		default:
-			l.candidates = append(l.candidates, newCandidate(curbench.Config(checked), n.outline.Recipe.Rate))
+			l.candidates = append(l.candidates, newCandidate(checked, n.outline.Recipe.Rate))
 		}
 	}
 	return nil

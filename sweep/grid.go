@@ -49,12 +49,12 @@ func (g *Grid) Set(key string, values ...string) error {
 	if i < 0 {
 		return usage.Unknown("key", key, append(Keys(), "set"))
 	}
-	if axes[i].list {
+	if axes[i].isList() {
 		texts = []string{strings.Join(texts, listSeparator)}
 	}
 	for _, text := range texts {
-		if err := axes[i].set(&curbench.Config{}, text); err != nil {
-			return fmt.Errorf("%s: %w", key, err)
+		if err := axes[i].check(text); err != nil {
+			return err
 		}
 	}
 	g.values[key] = texts
@@ -148,14 +148,22 @@ func (g *Grid) cross(without ...string) ([]curbench.Config, error) {
 		configs = next
 	}
 	for _, a := range axes {
-		if slices.Contains(without, a.name) {
+		if slices.Contains(without, a.Axis) {
 			continue
 		}
-		values, given := g.values[a.name]
+		values, given := g.values[a.Axis]
 		if !given {
-			values = a.defaults
+			values = defaults[a.Axis]
 		}
-		vary(func(curbench.Config) []string { return values }, a.set)
+		if values != nil {
+			vary(func(curbench.Config) []string { return values }, a.set)
+		}
+	}
+	for i := range configs {
+		c := &configs[i]
+		spec, _ := method.Lookup(c.Method) // Set has checked the name
+		c.Method = spec.Name
+		c.Control = c.Control && c.Method != "base" // which has none
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.params)) {
 		if !slices.ContainsFunc(g.values["method"], func(m string) bool { return strings.EqualFold(m, name) }) {

@@ -4,13 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/declare/protocol"
+	"github.com/curbench-go/curbench/internal/declare/option"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/setup"
 )
@@ -22,19 +21,9 @@ type Plan struct {
 	Skipped []string
 }
 
-// NewPlan checks the grids' runs without reading any data, and adds the base runs that they are compared
-// with or learn from, and the run of each control's method.
-func NewPlan(grids ...*Grid) (*Plan, error) {
-	for _, g := range grids {
-		if g.values["data"] != nil && g.values["net"] == nil {
-			return nil, g.missing("net")
-		}
-	}
-	return NewPlanWithNets(context.Background(), curbench.Options{}, grids...)
-}
-
-// NewPlanWithNets is NewPlan that also takes grids without a net. Their data is read, to choose its default.
-func NewPlanWithNets(ctx context.Context, options curbench.Options, grids ...*Grid) (*Plan, error) {
+// NewPlan checks the grids' runs, and adds the base runs that they are compared with or learn from, and
+// the run of each control's method. It reads data only to choose the net of a grid that has none.
+func NewPlan(ctx context.Context, options curbench.Options, grids ...*Grid) (*Plan, error) {
 	p, seen, stages := &Plan{}, map[string]bool{}, map[string]int{}
 	add := func(c curbench.Config) {
 		if _, known := stages[stage(c)]; !known {
@@ -98,18 +87,18 @@ func withoutControl(c curbench.Config) curbench.Config {
 
 // giveNets looks at each dataset once, whatever its settings.
 func giveNets(ctx context.Context, configs []curbench.Config, options curbench.Options) (err error) {
-	defaults := map[string]curbench.Config{}
+	nets := map[string]curbench.Config{}
 	for i, c := range configs {
 		if c.Net != "" {
 			continue
 		}
 		c.Data, _ = data.CutSetting(c.Data)
-		chosen, known := defaults[stage(c)]
+		chosen, known := nets[stage(c)]
 		if !known {
 			if chosen, err = configs[i].WithNet(ctx, options); err != nil {
 				return err
 			}
-			defaults[stage(c)] = chosen
+			nets[stage(c)] = chosen
 		}
 		configs[i].Net = chosen.Net
 		configs[i].Freeze = chosen.Freeze
@@ -117,7 +106,7 @@ func giveNets(ctx context.Context, configs []curbench.Config, options curbench.O
 	return nil
 }
 
-func key(c curbench.Config) string { return fmt.Sprintf("%#v", c) }
+func key(c curbench.Config) string { return setup.Key(c) }
 
 // stage is the same for the runs that share their loaded data, and their precision, which holds for a whole process.
 func stage(c curbench.Config) string {
@@ -168,33 +157,17 @@ func Describe(c curbench.Config) string {
 	if setting := setup.SettingOf(c); setting != (data.Setting{}) {
 		c.Data += "-" + setting.String()
 	}
-	if c.Freeze {
-		c.Net += " (frozen)"
-	}
-	parts := []string{c.Data, c.Net, c.Method}
-	for _, key := range slices.Sorted(maps.Keys(c.Params)) {
-		parts = append(parts, fmt.Sprintf("%s=%v", key, c.Params[key]))
-	}
+	parts := []string{c.Data, setup.NetName(c.Net, c.Freeze), c.Method}
+	parts = append(parts, setup.Assignments(c)...)
 	if c.Control {
 		parts = append(parts, "control")
 	}
-	if options := c.DataOptions.String(); options != "" {
-		parts = append(parts, options)
-	}
-	for _, option := range []struct {
-		name            string
-		value, ordinary any
-	}{
-		{"pretrained", c.Pretrained, ""},
-		{"precision", c.Precision, ""},
-		{"epochs", c.Epochs, 0},
-		{"batch-size", c.BatchSize, protocol.BatchSize},
-		{"lr", c.LearningRate, 0.0},
-		{"schedule", c.Schedule, ""},
-	} {
-		if option.value != option.ordinary {
-			parts = append(parts, fmt.Sprint(option.name, " ", option.value))
-		}
+	others := setup.In(c, data.Setting{})
+	others.Data, others.Net, others.Method = "", "", ""
+	others.Freeze, others.Control = false, false
+	others.Seed = 0
+	if words := option.Describe(&others); words != "" {
+		parts = append(parts, words)
 	}
 	return fmt.Sprint(strings.Join(parts, " "), " seed ", c.Seed)
 }

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/curbench-go/curbench"
-	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/slurm"
 	"github.com/curbench-go/curbench/internal/store"
@@ -30,21 +29,12 @@ type Submission struct {
 	Left      int `json:"left"`
 }
 
-// Submit is Enqueue for a caller that wants the arrays' ids alone. Runs that are left are an error.
-func (p *Plan) Submit(ctx context.Context, options Options, sbatchOptions []string) (ids []string, err error) {
-	s, err := p.Enqueue(ctx, options, sbatchOptions)
-	if err == nil && s.Left > 0 {
-		err = fmt.Errorf("%w, which leaves %s", slurm.ErrFull, quantity.Count(s.Left, "run"))
-	}
-	return s.Jobs, err
-}
-
-// Enqueue hands Slurm the runs that are neither finished nor queued, as job arrays in which students
-// wait for the teachers, and controls for all other runs. It reads the data, so that downloads happen here. Each task calls this program
-// as "PROGRAM sweep-task FILE INDEX", which must lead to RunTask.
+// Submit hands Slurm the runs that are neither finished nor queued, as job arrays in which students
+// wait for the teachers, and controls for all other runs. It reads the data, so that downloads happen
+// here. Each task calls this program as "PROGRAM sweep-task FILE INDEX", which must lead to RunTask.
 //
 // With an error it still returns what was submitted. A damaged run is an error that holds up no other.
-func (p *Plan) Enqueue(ctx context.Context, options Options, sbatchOptions []string) (Submission, error) {
+func (p *Plan) Submit(ctx context.Context, options Options, sbatchOptions []string) (Submission, error) {
 	s, err := newSubmitter(options, sbatchOptions)
 	if err != nil {
 		return Submission{}, err
@@ -89,7 +79,7 @@ func (p *Plan) Enqueue(ctx context.Context, options Options, sbatchOptions []str
 	return s.Submission, cmp.Or(err, damaged)
 }
 
-// Preview returns the tasks' script, and the calls of sbatch with which Enqueue would submit all runs.
+// Preview returns the tasks' script, and the calls of sbatch with which Submit would submit all runs.
 // It reads no data, writes nothing, and needs no Slurm.
 func (p *Plan) Preview(
 	ctx context.Context,

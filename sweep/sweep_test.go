@@ -25,7 +25,7 @@ func planOf(t testing.TB, content string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return NewPlan(grids...)
+	return NewPlan(t.Context(), curbench.Options{}, grids...)
 }
 
 func TestPlan(t *testing.T) {
@@ -57,7 +57,7 @@ func TestSettingsAndControlsInAPlan(t *testing.T) {
 	} {
 		testenv.Must(t, grid.Set(key, strings.Fields(values)...))
 	}
-	plan, err := NewPlan(grid)
+	plan, err := NewPlan(t.Context(), curbench.Options{}, grid)
 	testenv.Must(t, err)
 	var got []string
 	for _, c := range plan.Runs {
@@ -80,10 +80,10 @@ func TestSettingsAndControlsInAPlan(t *testing.T) {
 
 func TestMistakesNameTheirLine(t *testing.T) {
 	for rest, want := range map[string]string{
-		"method:\n  - spl\n  - sql": `line 5: method: unknown method "sql"`,
+		"method:\n  - spl\n  - sql": `line 5: unknown method "sql"`,
 		"seed: 1":                   `line 3: unknown key "seed" (did you mean "seeds"?)`,
 		"net: gin":                  "line 3: net is given twice",
-		"noise: [0.1, 1.5]":         `line 3: noise: "1.5" is not a number from 0 to 1`,
+		"noise: [0.1, 1.5]":         `line 3: noise must be a number ≥ 0 and ≤ 1, not "1.5"`,
 		"epochs:":                   "line 3: epochs has no value",
 		"epochs: [[1]]":             "line 3: epochs takes a flat list",
 		"method: spl\nseeds: 1: 2":  "line 4",
@@ -114,7 +114,7 @@ func paperPlan(t testing.TB, pattern string) *Plan {
 		testenv.Must(t, err)
 		grids = append(grids, more...)
 	}
-	plan, err := NewPlan(grids...)
+	plan, err := NewPlan(t.Context(), curbench.Options{}, grids...)
 	testenv.Must(t, err)
 	return plan
 }
@@ -190,7 +190,7 @@ func FuzzFile(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content string) {
 		grids, err := ReadFile(filepath.Join(testenv.Folder(t, map[string]string{"a.yaml": content}), "a.yaml"))
 		if err == nil {
-			_, err = NewPlan(grids...)
+			_, err = NewPlan(t.Context(), curbench.Options{}, grids...)
 		}
 		if err != nil && !errors.Is(err, curbench.ErrConfig) && !errors.Is(err, curbench.ErrNotApplicable) {
 			t.Errorf("the error does not blame the file: %v", err)

@@ -3,6 +3,7 @@ package setup
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
@@ -13,43 +14,43 @@ import (
 
 // Config is all that decides a run's result. A zero value takes the default, but for Seed.
 //
-// A field's tags make it a flag, an axis of sweeps, a key of run.json and a column of scores. The JSON
-// is hashed to find stored runs, so the fields keep their keys and their order, and a new one needs
-// omitempty.
+// A field's tags, which package option explains, make it a flag, an axis of sweeps, a key of run.json
+// and a column of scores. The JSON is hashed to find stored runs, so the fields keep their keys and
+// their order, and a new one needs omitempty.
 type Config struct {
 	// Data is a name or a path, perhaps with a setting, as in nci1-noise-0.4 or nci1-imbalance-50.
 	Data string `json:"data" flag:"data" help:"a dataset's name or path, perhaps followed by -noise-P or -imbalance-R"`
 	// Noise and Imbalance are another way to give the setting.
-	Noise float64 `json:"noise,omitempty" flag:"noise" help:"probability that a training label is corrupted"`
+	Noise float64 `json:"noise,omitempty" flag:"noise" range:"[0,1]" vary:"3" help:"probability that a training label is corrupted"`
 	// NoiseKind is one of data.NoiseKinds.
-	NoiseKind   string       `json:"noise_kind,omitempty" flag:"noise-kind" help:"symmetric, the default, pair, asymmetric, instance, or CIFAR's human labels"`
-	ValidLabels string       `json:"valid_labels,omitempty" flag:"valid-labels" help:"clean, the default, or noisy like the training labels"`
-	Imbalance   float64      `json:"imbalance,omitempty" flag:"imbalance" help:"ratio of the largest training class to the smallest"`
+	NoiseKind   string       `json:"noise_kind,omitempty" flag:"noise-kind" choices:"symmetric pair asymmetric instance human human-aggregate human-random1 human-random2 human-random3 human-worst" vary:"3" help:"symmetric, the default, pair, asymmetric, instance, or CIFAR's human labels"`
+	ValidLabels string       `json:"valid_labels,omitempty" flag:"valid-labels" choices:"clean noisy" vary:"3" help:"clean, the default, or noisy like the training labels"`
+	Imbalance   float64      `json:"imbalance,omitempty" flag:"imbalance" range:"[1,)" vary:"3" help:"ratio of the largest training class to the smallest"`
 	DataOptions data.Options `json:"data_options,omitzero"`
 
 	// Net is a registered name, or a pretrained model's folder or name on Hugging Face. Run takes
 	// the default for the data if it is empty; see WithNet.
-	Net string `json:"net" flag:"net" help:"a backbone, or a pretrained model's folder or name on Hugging Face (default by the data)"`
+	Net string `json:"net" flag:"net" except:"recommend audit" help:"a backbone, or a pretrained model's folder or name on Hugging Face (default by the data)"`
 	// Method defaults to "base". Params sets its parameters, as values or as the text of values.
-	Method string         `json:"method" flag:"method" help:"curriculum method"`
+	Method string         `json:"method" flag:"method" default:"base" except:"recommend audit" vary:"5" help:"curriculum method"`
 	Params map[string]any `json:"params" flag:"-"`
 	// Control asks for the method's control in its place: plain training with as many passes, and a
 	// cosine schedule. The method's own run is trained first, if it is missing.
-	Control bool `json:"control,omitempty" flag:"control" help:"train the method's control: plain training at the same cost, fully decayed"`
+	Control bool `json:"control,omitempty" flag:"control" except:"recommend audit" vary:"5" help:"train the method's control: plain training at the same cost, fully decayed"`
 	// Seed is 42, 666, 777, 888 or 999 in the paper.
-	Seed int64 `json:"seed" flag:"seed" help:"fixes the split, the noise, the initial weights and all draws"`
+	Seed int64 `json:"seed" flag:"seed" default:"42" except:"audit" axis:"seeds" vary:"4" help:"fixes the split, the noise, the initial weights and all draws"`
 
 	// Epochs and LearningRate default to the net's recipe, and BatchSize to 50.
-	Epochs       int     `json:"epochs" flag:"epochs" help:"number of epochs (default the net's recipe)"`
-	BatchSize    int     `json:"batch_size" flag:"batch-size" help:"examples in a batch"`
-	LearningRate float64 `json:"learning_rate" flag:"lr" help:"learning rate (default the net's recipe)"`
+	Epochs       int     `json:"epochs" flag:"epochs" range:"(0,1000000]" except:"audit" vary:"1" help:"number of epochs (default the net's recipe)"`
+	BatchSize    int     `json:"batch_size" flag:"batch-size" range:"(0,)" default:"50" except:"audit" vary:"1" help:"examples in a batch"`
+	LearningRate float64 `json:"learning_rate" flag:"lr" range:"(0,)" except:"audit" vary:"1" tuned:"learning rate %.3g" help:"learning rate (default the net's recipe)"`
 	// Pretrained replaces a text net's checkpoint with a folder, or another name on Hugging Face.
-	Pretrained string `json:"pretrained,omitempty" flag:"pretrained" help:"a text net's checkpoint, as a folder or a name (default the paper's)"`
+	Pretrained string `json:"pretrained,omitempty" flag:"pretrained" except:"audit" help:"a text net's checkpoint, as a folder or a name (default the paper's)"`
 	// Precision defaults to "fp32".
-	Precision string `json:"precision,omitempty" flag:"precision" help:"of the products: fp32, tf32 (on a GPU) or bf16 (also with AVX512-BF16)"`
+	Precision string `json:"precision,omitempty" flag:"precision" choices:"fp32 tf32 bf16" default:"fp32" vary:"2" help:"of the products: fp32, tf32 (on a GPU) or bf16 (also with AVX512-BF16)"`
 	// Schedule replaces the recipe's: "constant", or "cosine", which falls step by step to 0.
-	Schedule string `json:"schedule,omitempty" flag:"schedule" help:"of the learning rate: constant or cosine (default the net's recipe)"`
-	Freeze   bool   `json:"freeze,omitempty" flag:"freeze" help:"keep a pretrained net as it is, and train only a head on its features"`
+	Schedule string `json:"schedule,omitempty" flag:"schedule" choices:"constant cosine" except:"audit" vary:"1" tuned:"%v schedule" help:"of the learning rate: constant or cosine (default the net's recipe)"`
+	Freeze   bool   `json:"freeze,omitempty" flag:"freeze" except:"audit" help:"keep a pretrained net as it is, and train only a head on its features"`
 }
 
 // Check finds the mistakes that show without reading the data, and returns the config in its one
@@ -75,6 +76,9 @@ func (c Config) Teacher() (teacher Config, ok bool) {
 	}
 	return base.spelled(), true
 }
+
+// Key is the same for equal configs.
+func Key(c Config) string { return fmt.Sprintf("%#v", c) }
 
 // augments reports whether the user asked for augmentation.
 func (c Config) augments() bool {

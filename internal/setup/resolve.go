@@ -3,17 +3,15 @@ package setup
 import (
 	"cmp"
 	"context"
-	"math"
-	"slices"
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/declare/option"
 	"github.com/curbench-go/curbench/internal/declare/param"
 	"github.com/curbench-go/curbench/internal/declare/protocol"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/method"
 	"github.com/curbench-go/curbench/model"
-	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -95,28 +93,14 @@ func (c Choice) MethodApplies(classes int) error {
 	return c.Method.Applies(c.Hooks, c.Net.Domain, classes)
 }
 
-// CheckRecipe returns the config with its batch size, and with "" for the precision fp32.
-func CheckRecipe(c Config) (Config, error) {
-	precision := strings.ToLower(cmp.Or(c.Precision, "fp32"))
-	c.Schedule = strings.ToLower(c.Schedule)
-	switch {
-	case c.Epochs < 0 || c.Epochs > MaxEpochs:
-		return c, usage.Errorf("the number of epochs must be from 1 to %d, not %d", MaxEpochs, c.Epochs)
-	case c.BatchSize < 0 || c.BatchSize > math.MaxInt32:
-		return c, usage.Errorf("the batch size must be from 1 to %d, not %d", math.MaxInt32, c.BatchSize)
-	case c.LearningRate < 0 || math.IsNaN(c.LearningRate) || math.IsInf(c.LearningRate, 0):
-		return c, usage.Errorf("the learning rate must be a number above 0, not %v", c.LearningRate)
-	case c.Schedule != "" && !slices.Contains(Schedules(), c.Schedule):
-		return c, usage.Unknown("schedule", c.Schedule, Schedules())
-	case !slices.Contains(tensor.Precisions(), precision):
-		return c, usage.Unknown("precision", precision, tensor.Precisions())
+// CheckRecipe checks each setting on its own, and returns the config with its batch size.
+func CheckRecipe(c Config) (_ Config, err error) {
+	if c.DataOptions, err = c.DataOptions.Check(); err != nil {
+		return c, err
 	}
 	c.BatchSize = cmp.Or(c.BatchSize, protocol.BatchSize)
-	c.Precision = precision
-	if precision == "fp32" {
-		c.Precision = ""
-	}
-	return c, nil
+	err = option.Check(&c)
+	return c, err
 }
 
 func netFor(name string, source *data.Source) (*model.Spec, error) {

@@ -8,9 +8,6 @@ const (
 	Cosine   = "cosine"
 )
 
-// Schedules lists the values of Config.Schedule.
-func Schedules() []string { return []string{Constant, Cosine} }
-
 // Reschedule gives the recipe the schedule that the user chose, if any.
 func Reschedule(recipe model.Recipe, schedule string) model.Recipe {
 	if schedule != "" {

@@ -3,7 +3,6 @@ package setup
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
@@ -12,9 +11,6 @@ import (
 )
 
 const noisy = "noisy"
-
-// ValidLabels lists the values of Config.ValidLabels.
-func ValidLabels() []string { return []string{"clean", noisy} }
 
 // dataName takes the setting from the data's name and the config's own fields.
 func dataName(c Config) (data.Name, error) {
@@ -46,8 +42,6 @@ func withLevel(named data.Setting, c Config) (data.Setting, error) {
 func withDetails(s data.Setting, c Config) (data.Setting, error) {
 	kind, valid := strings.ToLower(c.NoiseKind), strings.ToLower(c.ValidLabels)
 	switch {
-	case valid != "" && !slices.Contains(ValidLabels(), valid):
-		return s, usage.Unknown("kind of validation labels", valid, ValidLabels())
 	case s.NoiseKind != "" && kind != "" && kind != s.NoiseKind:
 		return s, usage.Errorf("the data's name asks for %s noise, and --noise-kind for %s", s.NoiseKind, kind)
 	case s.NoisyValid && valid != "" && valid != noisy:

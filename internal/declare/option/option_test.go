@@ -12,7 +12,7 @@ type word string
 type settings struct {
 	Columns []string `flag:"column"`
 	Word    word     `flag:"word"`
-	Size    int      `flag:"size"`
+	Size    int      `flag:"size" range:"(0,)"`
 	Exact   bool     `flag:"exact"`
 }
 
@@ -29,7 +29,7 @@ func TestEachKindIsSetAndDescribed(t *testing.T) {
 		t.Errorf("%+v reads %q", s, text)
 	}
 	for _, text := range []string{"0", "1.5", "NaN", "1e30", "big"} {
-		testenv.WantError(t, fields[2].Set(text), "not a whole number")
+		testenv.WantError(t, fields[2].Set(text), "size must be a whole number > 0")
 	}
-	testenv.WantError(t, fields[3].Set("maybe"), "neither true nor false")
+	testenv.WantError(t, fields[3].Set("maybe"), "exact must be true or false")
 }

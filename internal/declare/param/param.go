@@ -5,13 +5,11 @@ package param
 import (
 	"fmt"
 	"maps"
-	"math"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/curbench-go/curbench/internal/maths/floating"
 	"github.com/curbench-go/curbench/internal/message/usage"
 )
 
@@ -20,11 +18,9 @@ const referenceEpochs = 200
 
 // Field is one parameter of one struct.
 type Field struct {
-	Name    string
+	Rule
 	Aliases []string
 	Help    string
-	Range   string // such as "[0,1)"
-	Choices []string
 	Scaled  bool // its default grows with the number of epochs
 	File    bool // it names a file whose content changes the result
 	// Was, unless nil, says that the parameter was added later, and which value behaves as the method
@@ -44,11 +40,9 @@ func Fields(method any) (fields []Field) {
 		}
 		list := strings.Split(names, ",")
 		field := Field{
-			Name:    list[0],
+			Rule:    RuleOf(list[0], f.Tag),
 			Aliases: list[1:],
 			Help:    f.Tag.Get("help"),
-			Range:   f.Tag.Get("range"),
-			Choices: strings.Fields(f.Tag.Get("choices")),
 			Scaled:  f.Tag.Get("scale") == "epochs",
 			File:    f.Tag.Get("file") == "true",
 			value:   owner.FieldByIndex(f.Index),
@@ -142,100 +136,4 @@ func scale(value reflect.Value, epochs int) {
 	value.SetInt(max(1, (value.Int()*int64(epochs)+referenceEpochs-1)/referenceEpochs))
 }
 
-func (f Field) set(text string) (err error) {
-	switch target := f.value.Addr().Interface().(type) {
-	case *string:
-		*target, err = f.choice(text)
-	case *bool:
-		*target, err = strconv.ParseBool(strings.ToLower(text))
-		if err != nil {
-			err = usage.Errorf("%s must be true or false, not %q", f.Name, text)
-		}
-	case *float64:
-		*target, err = f.number(text, false)
-	case *int:
-		var number float64
-		number, err = f.number(text, true)
-		*target = int(number)
-	case *[]int:
-		*target = nil
-		for part := range strings.SplitSeq(text, ":") {
-			number, err := f.number(part, true)
-			if err != nil {
-				return err
-			}
-			*target = append(*target, int(number))
-		}
-	default:
-		panic(fmt.Sprintf("the parameter %s must be a string, bool, float64, int or []int", f.Name))
-	}
-	return err
-}
-
-// choice accepts a listed word. In one such as "root-P", the capital stands for a number.
-func (f Field) choice(text string) (string, error) {
-	if len(f.Choices) == 0 {
-		return text, nil
-	}
-	text = strings.ToLower(text)
-	for _, choice := range f.Choices {
-		word, _, _ := strings.Cut(choice, "-")
-		if choice == text {
-			return text, nil
-		}
-		if rest, ok := strings.CutPrefix(text, word+"-"); ok && choice != strings.ToLower(choice) {
-			if number, err := strconv.ParseFloat(rest, 64); err == nil && floating.IsFinite(number) {
-				return word + "-" + Format(number), nil
-			}
-		}
-	}
-	return "", usage.Unknown(f.Name, text, f.Choices)
-}
-
-func (f Field) number(text string, whole bool) (float64, error) {
-	number, err := strconv.ParseFloat(text, 64)
-	inside, bounds := f.bounds(number)
-	kind := "a number"
-	if whole {
-		kind = "a whole number"
-		inside = inside && number == math.Trunc(number) && math.Abs(number) <= math.MaxInt32
-	}
-	if err != nil || !floating.IsFinite(number) || !inside {
-		return 0, usage.Errorf("%s must be %s, not %q", f.Name, strings.TrimSpace(kind+" "+bounds), text)
-	}
-	return number, nil
-}
-
-// Valid describes the values that the parameter may take, or is empty if any of its type will do.
-func (f Field) Valid() string {
-	_, bounds := f.bounds(0)
-	return bounds + strings.Join(f.Choices, ", ")
-}
-
-// bounds reports whether x is in the range, and puts the range into words.
-func (f Field) bounds(x float64) (inside bool, words string) {
-	if f.Range == "" {
-		return true, ""
-	}
-	low, high, _ := strings.Cut(f.Range[1:len(f.Range)-1], ",")
-	inside = true
-	var parts []string
-	limit := func(text string, closed bool, sign float64, symbols ...string) {
-		text = strings.TrimSpace(text)
-		if text == "" {
-			return
-		}
-		bound, err := strconv.ParseFloat(text, 64)
-		if err != nil {
-			panic(fmt.Sprintf("the range of the parameter %s must read like [0,1) or (0,)", f.Name))
-		}
-		inside = inside && (sign*x > sign*bound || closed && x == bound)
-		if closed {
-			symbols = symbols[1:]
-		}
-		parts = append(parts, symbols[0]+" "+text)
-	}
-	limit(low, f.Range[0] == '[', 1, ">", "≥")
-	limit(high, strings.HasSuffix(f.Range, "]"), -1, "<", "≤")
-	return inside, strings.Join(parts, " and ")
-}
+func (f Field) set(text string) error { return f.Parse(text, f.value.Addr().Interface()) }

@@ -1,0 +1,43 @@
+package setup
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/curbench-go/curbench/internal/declare/option"
+	"github.com/curbench-go/curbench/internal/declare/param"
+)
+
+// Arguments returns the flags with which "curbench run" makes a checked config's run.
+func Arguments(c Config) (words []string) {
+	for _, f := range option.Fields(&c) {
+		switch {
+		case f.Name == "method":
+			words = append(words, f.Arguments()...)
+			for _, assignment := range Assignments(c) {
+				words = append(words, "--set", assignment)
+			}
+		case f.Name != "seed" && f.Differs():
+			words = append(words, f.Arguments()...)
+		}
+	}
+	return append(words, "--seed", strconv.FormatInt(c.Seed, 10)) // even 0 is one
+}
+
+// Assignments gives the method's parameters as --set takes them.
+func Assignments(c Config) (all []string) {
+	for _, key := range slices.Sorted(maps.Keys(c.Params)) {
+		all = append(all, fmt.Sprint(key, "=", param.Format(c.Params[key])))
+	}
+	return all
+}
+
+// NetName is the net's name for people.
+func NetName(net string, frozen bool) string {
+	if frozen {
+		return net + " (frozen)"
+	}
+	return net
+}
