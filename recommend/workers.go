@@ -4,67 +4,49 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/internal/message/quantity"
-	"github.com/curbench-go/curbench/internal/run"
-	"github.com/curbench-go/curbench/internal/setup"
+	"github.com/curbench-go/curbench/internal/pool"
 	"github.com/curbench-go/curbench/internal/store"
-	"github.com/curbench-go/curbench/tensor"
 )
 
 // workers is the track on which runs are really trained.
 type workers struct {
 	ctx     context.Context
 	options curbench.Options
-	devices []string
+	pool    *pool.Pool
 	budget  float64
 	began   time.Time
 	// earlier is the time that earlier calls spent.
 	earlier float64
+	ended   chan finish
 
-	free  chan string // a device for each idle job
-	ended chan finish
-
-	mutex  sync.Mutex // of the callbacks, and of the fields below
-	caches map[string]*curbench.Cache
-	said   []string
-	closed bool
+	// These are changed only within the pool's Tell.
+	said []string
 	// lateToWarn is set by the warning of long runs, and by the end of the first run.
 	lateToWarn bool
 }
 
 func newWorkers(ctx context.Context, options curbench.Options, began time.Time, budget float64) (*workers, error) {
-	devices, err := tensor.Devices(options.Device, options.Threads)
+	options.Cache = nil // the nets take turns, so each needs its own
+	p, err := pool.New(options)
 	if err != nil {
 		return nil, err
 	}
-	return &workers{
-		ctx:     ctx,
-		options: options,
-		devices: devices,
-		budget:  budget,
-		began:   began,
-		caches:  map[string]*curbench.Cache{},
-	}, nil
+	return &workers{ctx: ctx, options: options, pool: p, budget: budget, began: began}, nil
 }
 
 // hire divides the machine, and returns the number of jobs.
 func (w *workers) hire(candidates []*candidate) int {
-	var configs []setup.Config
+	var configs []curbench.Config
 	for _, c := range candidates {
 		configs = append(configs, c.config)
 	}
-	o := &w.options
-	o.Jobs, o.Threads = run.Share(configs, w.devices, o.Jobs, o.Threads)
-	w.free = make(chan string, o.Jobs)
-	w.ended = make(chan finish, o.Jobs)
-	for job := range o.Jobs {
-		w.free <- w.devices[job%len(w.devices)]
-	}
-	return o.Jobs
+	w.options.Jobs = w.pool.Hire(configs)
+	w.ended = make(chan finish, w.options.Jobs)
+	return w.options.Jobs
 }
 
 // loading returns the options under which a net's data is first read. Each net says the same of the
@@ -72,7 +54,7 @@ func (w *workers) hire(candidates []*candidate) int {
 func (w *workers) loading(net string) curbench.Options {
 	options := w.silent(net)
 	options.Log = func(message string) {
-		w.tell(func() {
+		w.pool.Tell(func() {
 			if w.options.Log != nil && !slices.Contains(w.said, message) {
 				w.said = append(w.said, message)
 				w.options.Log(message)
@@ -82,28 +64,7 @@ func (w *workers) loading(net string) curbench.Options {
 	return options
 }
 
-// silent returns the options of a net's runs, which tell only of long tasks and of waiting.
-func (w *workers) silent(net string) curbench.Options {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	if w.caches[net] == nil {
-		w.caches[net] = &curbench.Cache{}
-	}
-	options := w.options
-	options.Cache = w.caches[net]
-	options.Wait = true
-	options.Log = nil
-	options.OnEpoch = nil
-	options.Progress = w.progress
-	options.OnWait = func(dir string) {
-		if w.options.OnWait == nil {
-			w.log(setup.WaitingFor(dir))
-		} else {
-			w.tell(func() { w.options.OnWait(dir) })
-		}
-	}
-	return options
-}
+func (w *workers) silent(net string) curbench.Options { return w.pool.Options(net) }
 
 func (w *workers) now() float64 { return w.earlier + time.Since(w.began).Seconds() }
 
@@ -115,37 +76,33 @@ func (w *workers) start(t trial, stopAt float64) {
 	config := t.config
 	config.Seed = t.seed
 	var p pace
-	options := w.silent(config.Net)
-	options.Device = <-w.free
-	options.OnTraining = func(training curbench.Training) {
-		w.progress("budget", int64(1000*w.now()), int64(1000*w.budget))
+	onTraining := func(training curbench.Training) {
+		if w.options.Progress != nil {
+			w.options.Progress("budget", int64(1000*w.now()), int64(1000*w.budget))
+		}
 		if !training.Auxiliary {
-			w.tell(func() {
-				p.note(training.Done / float64(training.Epochs))
-				w.warnOfLongRuns(p)
-			})
+			p.note(training.Done / float64(training.Epochs))
+			w.warnOfLongRuns(p)
 		}
 	}
 	deadline := w.began.Add(duration(stopAt - w.earlier))
-	go func() {
+	w.pool.Go(func(worker pool.Worker) {
 		result, err := within(w.ctx, deadline, w.grace(), func(ctx context.Context) (*curbench.Result, error) {
-			return curbench.Run(ctx, config, options)
+			return worker.Train(ctx, config, onTraining)
 		})
 		if err == nil && hasMethod(t.candidate) { // its scores decide how many seeds it gets
 			err = store.Folder(result.Dir).MarkSequential()
 		}
 		ended := finish{trial: t, result: result, err: err}
-		w.tell(func() {
+		w.pool.Tell(func() {
 			ended.whole = p.whole()
 			w.lateToWarn = true
 		})
-		w.free <- options.Device
 		w.ended <- ended
-	}()
+	})
 }
 
-// warnOfLongRuns speaks once, so that the user need not wait for the budget to end. The caller holds
-// the mutex.
+// warnOfLongRuns speaks once, so that the user need not wait for the budget to end.
 func (w *workers) warnOfLongRuns(p pace) {
 	const settled = 5 * time.Second
 	const fewestRuns = 16 // that race a little, and confirm a large gain
@@ -160,26 +117,11 @@ func (w *workers) warnOfLongRuns(p pace) {
 
 func (w *workers) log(message string) {
 	if w.options.Log != nil {
-		w.tell(func() { w.options.Log(message) })
+		w.pool.Tell(func() { w.options.Log(message) })
 	}
 }
 
-func (w *workers) progress(task string, done, total int64) {
-	if w.options.Progress != nil {
-		w.tell(func() { w.options.Progress(task, done, total) })
-	}
-}
-
-// tell calls back, unless Run has returned. Work that was given up may still be ending then.
-func (w *workers) tell(callback func()) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	if !w.closed {
-		callback()
-	}
-}
-
-func (w *workers) close() { w.tell(func() { w.closed = true }) }
+func (w *workers) close() { w.pool.Close() }
 
 // grace is how long work that is out of time may take to save its checkpoint.
 func (w *workers) grace() time.Duration { return duration(overrun * w.budget) }

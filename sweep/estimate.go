@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/curbench-go/curbench"
-	"github.com/curbench-go/curbench/tensor"
+	"github.com/curbench-go/curbench/internal/pool"
 )
 
 // Estimate is a rough guess at the time that a sweep has left on this machine.
@@ -24,19 +24,15 @@ type Estimate struct {
 // Estimate writes and downloads nothing. Once the context has ended, it goes by stored runs alone.
 func (p *Plan) Estimate(ctx context.Context, options Options) Estimate {
 	e := Estimate{Unknown: len(p.Runs)}
-	devices, err := tensor.Devices(options.Device, options.Threads)
+	workers, err := pool.New(options.Options)
 	if err != nil {
 		return e
 	}
 	for _, runs := range stages((&crew{}).checked(p.Runs)) {
-		var configs []curbench.Config
-		for _, run := range runs {
-			configs = append(configs, run.checked)
-		}
-		each := options.Options
-		each.Device = devices[0]
-		each.Jobs, each.Threads = share(runs, devices, options.Jobs, options.Threads)
-		e.add(curbench.Estimate(ctx, configs, each), each.Jobs)
+		jobs := workers.Hire(runs)
+		each := workers.Options(runs[0].Net)
+		each.Device = workers.Devices[0]
+		e.add(curbench.Estimate(ctx, runs, each), jobs)
 	}
 	return e
 }

@@ -51,9 +51,7 @@ func NewPlan(ctx context.Context, options curbench.Options, grids ...*Grid) (*Pl
 			if teacher, ok := c.Teacher(); ok {
 				add(teacher)
 			}
-			base := withoutControl(c)
-			base.Method, base.Params = "base", nil
-			add(base)
+			add(c.Base())
 			add(withoutControl(c))
 			add(c)
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/declare/option"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/method"
@@ -75,6 +76,31 @@ func TestSettingsAndControlsInAPlan(t *testing.T) {
 	testenv.Must(t, err)
 	if len(calls) != 4 || !strings.Contains(calls[3], "JOB1:JOB2:JOB3") {
 		t.Errorf("the controls do not wait for the other runs: %q", calls)
+	}
+}
+
+func TestEverySettingIsAnAxisInItsOrder(t *testing.T) {
+	// The order decides that of the runs, and so which of them a shard has.
+	const order = "net pretrained freeze epochs batch-size lr schedule precision " +
+		"noise noise-kind valid-labels imbalance seeds method control"
+	known := slices.DeleteFunc(Keys(), func(key string) bool { return !slices.Contains(strings.Fields(order), key) })
+	if got := strings.Join(known, " "); got != order || Keys()[0] != "data" {
+		t.Errorf("the axes are %v", Keys())
+	}
+	for i, f := range option.Fields(&curbench.Config{}) {
+		g := &Grid{}
+		testenv.Must(t, g.Set("data", "nci1"))
+		texts := slices.Concat(f.Choices, []string{"1", "true", "64", "gin", "gce", "latin-1", "mutag"})
+		first := slices.IndexFunc(texts, func(text string) bool { return f.Set(text) == nil && g.Set(f.Axis, text) == nil })
+		if first < 0 {
+			t.Fatalf("%s takes none of %q", f.Axis, texts)
+		}
+		testenv.Must(t, g.Set("method", "gce"))
+		configs, err := g.cross()
+		testenv.Must(t, err)
+		if got := option.Fields(&configs[0])[i].String(); got != f.String() {
+			t.Errorf("%s: %s gives %q", f.Axis, texts[first], got)
+		}
 	}
 }
 

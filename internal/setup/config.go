@@ -77,6 +77,14 @@ func (c Config) Teacher() (teacher Config, ok bool) {
 	return base.spelled(), true
 }
 
+// Base returns the run of plain training that the config's is compared with.
+func (c Config) Base() Config {
+	c.Method = "base"
+	c.Params = nil
+	c.Control = false
+	return c
+}
+
 // Key is the same for equal configs.
 func Key(c Config) string { return fmt.Sprintf("%#v", c) }
 

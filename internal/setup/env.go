@@ -90,9 +90,6 @@ func (e *Env) Waiting(dir string) {
 	if e.OnWait != nil {
 		e.OnWait(dir)
 	} else {
-		e.Logf("%s", WaitingFor(dir))
+		e.Logf("waiting for another run that is working on %s", dir)
 	}
 }
-
-// WaitingFor is the message for a run that waits for a folder's lock.
-func WaitingFor(dir string) string { return "waiting for another run that is working on " + dir }

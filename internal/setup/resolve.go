@@ -167,10 +167,7 @@ func (c Choice) TeacherName() string {
 
 // BaseTeacher returns the base run that the method learns from, if there is one.
 func (c Choice) BaseTeacher() (base Choice, ok bool) {
-	config := c.Config
-	config.Method = "base"
-	config.Params = nil
-	config.Control = false
+	config := c.Config.Base()
 	switch c.TeacherName() {
 	case "clean":
 		config.Data = c.Data.Source.String()

@@ -1,4 +1,4 @@
-package run
+package pool
 
 import (
 	"strings"
@@ -9,8 +9,8 @@ import (
 	"github.com/curbench-go/curbench/tensor"
 )
 
-// Share divides the machine among checked configs. What the user has set is not 0, and stays.
-func Share(runs []setup.Config, devices []string, jobs, threads int) (int, int) {
+// share divides the machine among checked configs. What the user has set is not 0, and stays.
+func share(runs []setup.Config, devices []string, jobs, threads int) (int, int) {
 	cores := tensor.Cores()
 	switch {
 	case jobs > 0:
