@@ -74,7 +74,7 @@ func followMove(t *testing.T) {
 		testenv.Must(t, os.WriteFile(path, []byte(after), 0o666))
 		return before, after
 	}
-	checksum := func(content string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(content))) }
+	checksum := func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 
 	const there = "/tmp/fixtures"
 	replace("answers.json", there, here)
@@ -87,8 +87,6 @@ func followMove(t *testing.T) {
 		replace(list, checksum(before), checksum(after))
 	}
 }
-
-func release(t *testing.T) (commands []string) { return format1.unpack(t) }
 
 // each runs a subtest within each fixture.
 func each(t *testing.T, fixtures []fixture, test func(*testing.T, fixture, []string)) {
@@ -156,24 +154,37 @@ func TestFormatAnswersAreTheReleases(t *testing.T) {
 		testenv.Must(t, json.Unmarshal([]byte(testenv.Read(t, "answers.json")), &answers))
 		predicted := 0
 		for _, arguments := range slices.Sorted(maps.Keys(answers)) {
-			var messages strings.Builder
-			asked := exec.Command("curbench", strings.Fields(arguments)...)
-			asked.Stderr = &messages
-			output, err := asked.Output()
-			if err != nil {
-				t.Errorf("%s: %v: %s", arguments, err, &messages)
-				continue
+			words := strings.Fields(arguments)
+			splitOtherwise := f == format1 && strings.HasPrefix(words[1], "stored/reviews")
+			if words[0] == "evaluate" && splitOtherwise {
+				continue // TestFormat1RunsOnCopiesOfferAnotherWay has these
 			}
-			requireAnswer(t, arguments, parse(t, string(output)), parse(t, answers[arguments]))
-			if strings.HasPrefix(arguments, "predict") {
+			requireAnswer(t, arguments, parse(t, answer(t, arguments)), parse(t, answers[arguments]))
+			if words[0] == "predict" {
 				predicted++
-				command(t, "examples --all "+strings.Fields(arguments)[1])
+				command(t, fmt.Sprintf("examples %s --all=%t", words[1], !splitOtherwise))
 			}
 		}
 		if predicted != f.weights {
 			t.Errorf("%d runs predicted", predicted)
 		}
 	})
+}
+
+// Today's split of those texts keeps their copies together, so it has another test set.
+func TestFormat1RunsOnCopiesOfferAnotherWay(t *testing.T) {
+	format1.unpack(t)
+	for run, inputs := range map[string]string{
+		"stored/reviews.csv-noise-0.3_bert_spl_seed42_0bea00da8b": "reviews.csv",
+		"stored/reviews.jsonl_bert_base_seed1_1d46c149cc":         "reviews.jsonl",
+	} {
+		output, err := exec.Command("curbench", "evaluate", run).CombinedOutput()
+		if err == nil {
+			t.Errorf("%s was scored on another split", run)
+		}
+		wantOutput(t, string(output), "evaluate RUN PATH", "--rerun")
+		wantOutput(t, command(t, "evaluate "+run+" "+inputs), "scoring 60 examples")
+	}
 }
 
 func TestFormatProbesAndJudgesAreUsed(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,11 +14,24 @@ import (
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 )
 
+// answer returns a command's standard output.
+func answer(t *testing.T, arguments string) string {
+	t.Helper()
+	var messages strings.Builder
+	asked := exec.Command("curbench", strings.Fields(arguments)...)
+	asked.Stderr = &messages
+	output, err := asked.Output()
+	if err != nil {
+		t.Fatalf("%s: %v: %s", arguments, err, &messages)
+	}
+	return string(output)
+}
+
 // parse reads a JSON object, or CSV as a list of objects.
-func parse(t *testing.T, output string) (answer any) {
+func parse(t *testing.T, output string) (object any) {
 	if strings.HasPrefix(output, "{") {
-		testenv.Must(t, json.Unmarshal([]byte(output), &answer))
-		return answer
+		testenv.Must(t, json.Unmarshal([]byte(output), &object))
+		return object
 	}
 	lines, err := csv.NewReader(strings.NewReader(output)).ReadAll()
 	testenv.Must(t, err)
