@@ -77,10 +77,6 @@ func followMove(t *testing.T) {
 	checksum := func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 
 	const there = "/tmp/fixtures"
-	replace("answers.json", there, here)
-	if _, err := os.Stat("published.csv"); err == nil {
-		replace("published.csv", there, here)
-	}
 	lists, _ := filepath.Glob("stored/*/SHA256SUMS")
 	for _, list := range lists {
 		before, after := replace(filepath.Join(filepath.Dir(list), "run.json"), there, here)

@@ -49,8 +49,8 @@ func parse(t *testing.T, output string) (object any) {
 	return rows
 }
 
-// freeFields hold sentences, or the time of this call.
-var freeFields = []string{"summary", "limits", "warnings", "seconds"}
+// freeFields describe in words, or hold the time of this call.
+var freeFields = []string{"summary", "limits", "warnings", "variant", "seconds"}
 
 // requireAnswer allows for rounding, and for fields that came later.
 func requireAnswer(t *testing.T, where string, got, want any) {
