@@ -94,21 +94,6 @@ func appendList(numbers []float32, cell string) (_ []float32, ok bool) {
 	return numbers, true
 }
 
-// keep drops all rows but the first n.
-func (c *cells) keep(n int) {
-	c.rows = n
-	if c.width > 0 {
-		c.numbers = c.numbers[:n*c.width]
-		return
-	}
-	end := 0
-	for range n {
-		length, size := binary.Uvarint(c.text[end:])
-		end += size + int(length)
-	}
-	c.text = c.text[:end]
-}
-
 // all gives each row's text.
 func (c *cells) all() iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {

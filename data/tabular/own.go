@@ -133,14 +133,6 @@ func (c *collector) Add(row []string, place int) error {
 	return nil
 }
 
-func (c *collector) Keep(n int) {
-	c.places = c.places[:n]
-	c.files = c.files[:len(c.files)-1]
-	for _, kept := range c.cells {
-		kept.keep(n)
-	}
-}
-
 // where names a row's place, for messages.
 func (c *collector) where(row int) string {
 	after := slices.IndexFunc(c.files, func(s source) bool { return s.first > row })

@@ -109,11 +109,6 @@ func (c *collector) Add(texts []string, _ int) error {
 	return nil
 }
 
-func (c *collector) Keep(n int) {
-	c.set.First = c.set.First[:n]
-	c.set.Second = c.set.Second[:min(n, len(c.set.Second))]
-}
-
 func (c *collector) Finish() (*data.Dataset, error) {
 	c.set.columns = c.Inputs
 	d := &data.Dataset{

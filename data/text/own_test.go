@@ -153,3 +153,17 @@ func TestTablesOfTextsAreToldFromThoseOfColumns(t *testing.T) {
 		}
 	}
 }
+
+func TestMinusOneHidesLabelsOnlyIfATestFileHasNoOther(t *testing.T) {
+	for test, want := range map[string][]string{
+		"c,-1\nd,-1.0\n":    {"a", "b"},
+		"c,-1\nd,1\ne,-1\n": {"a", "b", "c", "d", "e"},
+	} {
+		dir := testenv.Folder(t, map[string]string{"train.csv": "text,label\na,0\nb,1\n", "test.csv": "text,label\n" + test})
+		d, err := testenv.LoadPath(t, dir, data.Options{})
+		testenv.Must(t, err)
+		if got := d.Examples.(*text.Set).First; !slices.Equal(got, want) || len(d.Test) > 0 && d.RowID(2) != "test:0" {
+			t.Errorf("%q gives %q: %s", test, got, d.Summary())
+		}
+	}
+}

@@ -80,8 +80,6 @@ func (c *collector) Add(cells []string, _ int) error {
 	return nil
 }
 
-func (c *collector) Keep(n int) { c.molecules = c.molecules[:n] }
-
 func (c *collector) Finish() (*data.Dataset, error) {
 	return &data.Dataset{
 		Examples: c.molecules,

@@ -27,11 +27,26 @@ type fileRows struct {
 	first   int   // the file's first example
 	number  int   // of the next row
 	numbers []int // of each example's row
+
+	// Hugging Face's test sets have −1 for every label. So where −1 is no class yet, the rows of a test
+	// file wait until one has another label.
+	mayHide bool
+	waiting []example
 }
+
+// example is a row that has all it needs. Its label and split are "" where there is no column of labels.
+type example struct {
+	fields        []string
+	label, split  string
+	place, number int
+}
+
+func standsIn(label string) bool { return label == "-1" || label == "-1.0" }
 
 // readRows returns the number of each example's row.
 func (r *reader) readRows(ctx context.Context, t *table.File, file tableFile) ([]int, error) {
 	f := &fileRows{reader: r, table: t, file: file, fields: r.Names(), splitAt: -1, first: len(r.ids)}
+	f.mayHide = file.split == userfiles.Test && !slices.ContainsFunc(r.labels, standsIn)
 	f.idAt = f.optional(IDNames...)
 	if file.split == "" && r.Label != "" {
 		f.splitAt = f.optional("split")
@@ -49,10 +64,9 @@ func (r *reader) readRows(ctx context.Context, t *table.File, file tableFile) ([
 	switch {
 	case err != nil:
 		return nil, err
-	case file.split == userfiles.Test && f.hidden():
+	case file.split == userfiles.Test && len(f.numbers) == 0:
 		r.warn("skipped %s, which has no labels", file.path)
 		r.noLabel = noLabel
-		f.drop()
 		return nil, nil
 	case len(f.numbers) == 0:
 		return nil, fmt.Errorf("%s has no row with %s", file.path, r.needed())
@@ -102,22 +116,38 @@ func (f *fileRows) add(fields []string, place int) error {
 		f.noInput.Add(f.table.Where(place))
 		return nil
 	}
+	e := example{fields: fields, place: place, number: f.number}
 	if f.Label != "" {
-		if labelled, err := f.addLabel(fields, place); !labelled {
+		if err := f.label(&e); err != nil || e.label == "" {
 			return err
 		}
 	}
-
-	if err := f.collector.Add(inputs, place); err != nil {
-		return err
+	if f.mayHide && standsIn(e.label) {
+		e.fields = slices.Clone(fields)
+		f.waiting = append(f.waiting, e)
+		return nil
 	}
+	for _, earlier := range f.waiting {
+		if err := f.keep(earlier); err != nil {
+			return err
+		}
+	}
+	f.mayHide, f.waiting = false, nil
+	return f.keep(e)
+}
+
+func (f *fileRows) keep(e example) error {
 	id := ""
 	if f.idAt >= 0 {
-		id = strings.Clone(fields[f.idAt])
+		id = strings.Clone(e.fields[f.idAt])
 	}
 	f.ids = append(f.ids, id)
-	f.numbers = append(f.numbers, f.number)
-	return nil
+	f.numbers = append(f.numbers, e.number)
+	if f.Label != "" {
+		f.labels = append(f.labels, e.label)
+		f.splits = append(f.splits, e.split)
+	}
+	return f.collector.Add(e.fields[:len(f.Inputs)], e.place)
 }
 
 // repeatsHeader knows that under pandas' header 0,1,2 the same numbers may be a row to predict on.
@@ -128,44 +158,22 @@ func (f *fileRows) repeatsHeader(fields []string) bool {
 	return f.Label != "" || slices.ContainsFunc(fields, func(name string) bool { return !IsPosition(name) })
 }
 
-func (f *fileRows) addLabel(fields []string, place int) (labelled bool, err error) {
-	name, err := f.meanings.of(fields[len(f.Inputs)], func() string { return f.table.Where(place) })
-	if err != nil {
-		return false, err
+// label gives an example its label, if it has one, and its split.
+func (f *fileRows) label(e *example) (err error) {
+	e.label, err = f.meanings.of(e.fields[len(f.Inputs)], func() string { return f.table.Where(e.place) })
+	if e.label == "" {
+		f.noLabel.Add(f.table.Where(e.place))
+		return err
 	}
-	if name == "" {
-		f.noLabel.Add(f.table.Where(place))
-		return false, nil
-	}
-	split := cmp.Or(f.file.split, userfiles.Train)
+	e.split = cmp.Or(f.file.split, userfiles.Train)
 	if f.splitAt >= 0 {
-		split = userfiles.SplitCalled(fields[f.splitAt])
+		e.split = userfiles.SplitCalled(e.fields[f.splitAt])
 	}
-	if split == "" {
-		return false, fmt.Errorf(`the column "split" holds %.40q, not train, val or test; `+
-			`rename it if it means something else`, fields[f.splitAt])
+	if e.split == "" {
+		return fmt.Errorf(`the column "split" holds %.40q, not train, val or test; `+
+			`rename it if it means something else`, e.fields[f.splitAt])
 	}
-	f.labels = append(f.labels, name)
-	f.splits = append(f.splits, split)
-	return true, nil
-}
-
-// hidden reports whether the file's labels only stand in, as −1 does in Hugging Face's test sets.
-func (f *fileRows) hidden() bool {
-	standsIn := func(label string) bool { return label == "-1" || label == "-1.0" }
-	own := f.labels[f.first:]
-	if slices.ContainsFunc(own, func(label string) bool { return !standsIn(label) }) {
-		return false
-	}
-	return len(own) == 0 || !slices.ContainsFunc(f.labels[:f.first], standsIn)
-}
-
-// drop takes the file's examples out again.
-func (f *fileRows) drop() {
-	f.ids = f.ids[:f.first]
-	f.labels = f.labels[:f.first]
-	f.splits = f.splits[:f.first]
-	f.collector.Keep(f.first)
+	return nil
 }
 
 // checkHeader warns of a header that looks like an example: its label is a class, and its first input no name.

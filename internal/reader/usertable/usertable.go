@@ -36,8 +36,6 @@ type Collector interface {
 	HasInputs(header []string) bool
 	// Add takes the cells of an example's inputs, which it must copy.
 	Add(cells []string, place int) error
-	// Keep drops all examples but the first n.
-	Keep(n int)
 	// Finish returns the Examples, with Notes and Warnings. The first note says how the inputs were read.
 	Finish() (*data.Dataset, error)
 }
