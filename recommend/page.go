@@ -20,24 +20,23 @@ var pageSource string
 var page = template.Must(template.New("page").Funcs(template.FuncMap{
 	"seconds": quantity.Seconds,
 	"percent": percent,
+	"points":  func(gain float64) string { return fmt.Sprintf("%+.1f", 100*gain) },
 }).Parse(pageSource))
 
 // WriteHTML writes the answer as one page that needs no network and runs no script.
 func (a *Answer) WriteHTML(w io.Writer) error {
-	view := struct {
-		*Answer
-		Version string
-		Pairs   []pairRow
-		Figure  *figure
-	}{Answer: a, Version: curbench.Version}
+	v := view{Answer: a, Version: curbench.Version, HasInterval: a.hasInterval()}
+	v.least, v.most = -a.Margin, a.Margin
+	if v.HasInterval {
+		v.least, v.most = min(v.least, a.Interval[0]), max(v.most, a.Interval[1])
+	}
 	for i, score := range a.scores.Method {
 		base := a.scores.Rival[i].Value
-		view.Pairs = append(view.Pairs, pairRow{score, base, 100 * float64(score.Value-base)})
+		gain := float64(score.Value - base)
+		v.Pairs = append(v.Pairs, pairRow{Score: score, BaseScore: base, Gain: gain})
+		v.least, v.most = min(v.least, gain), max(v.most, gain)
 	}
-	if view.Pairs != nil {
-		view.Figure = a.figure(view.Pairs)
-	}
-	return page.Execute(w, view)
+	return page.Execute(w, v)
 }
 
 func percent(score metric.Value) string {
@@ -47,54 +46,42 @@ func percent(score metric.Value) string {
 	return fmt.Sprintf("%.1f", 100*score)
 }
 
+// view is an answer with its figure, which has the gains on one axis.
+type view struct {
+	*Answer
+	Version     string
+	Pairs       []pairRow
+	HasInterval bool
+	least, most float64 // the ends of the axis
+}
+
 type pairRow struct {
 	compare.Score
 	BaseScore metric.Value
-	Points    float64
+	Gain      float64
 }
 
-// figure has the gains on one axis. Its places are percentages of the width, so that the text keeps
-// its size on any screen.
-type figure struct {
-	Seeds                   []string
-	Zero, Mean              string
-	MarginFrom, MarginWidth string
-	// Low and High are empty without an interval.
-	Low, High string
-	Ticks     []tick
+// inset is the percentage of the width that is left at each side, for the labels.
+const inset = 6
+
+// Place is a percentage of the width, so that the text keeps its size on any screen.
+func (v view) Place(gain float64) string {
+	return fmt.Sprintf("%.2f%%", inset+v.width(gain-v.least))
 }
 
-type tick struct{ Place, Label string }
+func (v view) width(gain float64) float64 { return (100 - 2*inset) * gain / (v.most - v.least) }
 
-func (a *Answer) figure(pairs []pairRow) *figure {
-	least, most := -a.Margin, a.Margin
-	if a.hasInterval() {
-		least, most = min(least, a.Interval[0]), max(most, a.Interval[1])
-	}
-	for _, pair := range pairs {
-		least, most = min(least, pair.Points/100), max(most, pair.Points/100)
-	}
-	const inset = 6 // at each side, for the labels
-	scale := (100 - 2*inset) / (most - least)
-	place := func(gain float64) string { return fmt.Sprintf("%.2f%%", inset+scale*(gain-least)) }
+func (v view) MeanPlace() string   { return v.Place(float64(v.Gain)) }
+func (v view) MarginFrom() string  { return v.Place(-v.Margin) }
+func (v view) MarginWidth() string { return fmt.Sprintf("%.2f%%", v.width(2*v.Margin)) }
 
-	f := &figure{
-		Zero:        place(0),
-		Mean:        place(float64(a.Gain)),
-		MarginFrom:  place(-a.Margin),
-		MarginWidth: fmt.Sprintf("%.2f%%", scale*2*a.Margin),
-	}
-	if a.hasInterval() {
-		f.Low = place(a.Interval[0])
-		f.High = place(a.Interval[1])
-	}
-	for _, pair := range pairs {
-		f.Seeds = append(f.Seeds, place(pair.Points/100))
-	}
-	for _, t := range (plot.DefaultTicks{}).Ticks(100*least, 100*most) {
+// Ticks maps a gain to its label.
+func (v view) Ticks() map[float64]string {
+	labels := map[float64]string{}
+	for _, t := range (plot.DefaultTicks{}).Ticks(100*v.least, 100*v.most) {
 		if !t.IsMinor() {
-			f.Ticks = append(f.Ticks, tick{Place: place(t.Value / 100), Label: t.Label})
+			labels[t.Value/100] = t.Label
 		}
 	}
-	return f
+	return labels
 }

@@ -19,10 +19,7 @@ func comparing(tables []*Table) []*Table { return filter(tables, anyRow((*Row).i
 // answer says in three sentences at most what helps, what became of the rest, and what is still open.
 func (r *Report) answer() string {
 	tables := comparing(r.final)
-	var tested []*Row
-	for _, t := range tables {
-		tested = append(tested, filter(t.Rows, (*Row).isTested)...)
-	}
+	tested := filter(rowsOf(tables), (*Row).isTested)
 	var sentences []string
 	switch len(tables) {
 	case 0:
@@ -91,11 +88,9 @@ func answerAcross(tables []*Table, rival string) string {
 	}
 	wins := map[string]int{}
 	most := 0
-	for _, t := range won {
-		for _, r := range filter(t.Rows, (*Row).winsFairly) {
-			wins[r.Label]++
-			most = max(most, wins[r.Label])
-		}
+	for _, r := range filter(rowsOf(won), (*Row).winsFairly) {
+		wins[r.Label]++
+		most = max(most, wins[r.Label])
 	}
 	leaders := filter(slices.Sorted(maps.Keys(wins)), func(label string) bool { return wins[label] == most })
 	lead := fmt.Sprintf("%s leads, with %d", leaders[0], most)
@@ -134,13 +129,7 @@ func namedOutcomes(rows []*Row) string {
 	if len(rows) == 0 {
 		return ""
 	}
-	names := func(rows []*Row) string {
-		var all []string
-		for _, r := range rows {
-			all = append(all, r.name())
-		}
-		return and(all)
-	}
+	names := func(rows []*Row) string { return and(mapped(rows, (*Row).name)) }
 	return fmt.Sprintf("Against %s, %s.", rows[0].rival.name(), strings.Join(clauses(rows, names), "; "))
 }
 

@@ -110,16 +110,10 @@ func (r *Report) caveats() (warnings []string) {
 		"Some methods did nothing, and trained exactly as base")
 	warnings = warnOf(warnings, rowsWhere(tables, func(r *run) bool { return len(r.Starved) > 0 }),
 		"Some methods starved a class, which their result.json names")
-	var uneven []string
-	for _, t := range filter(r.tuned(), (*Table).unevenlyTuned) {
-		uneven = append(uneven, t.title())
-	}
+	uneven := mapped(filter(r.tuned(), (*Table).unevenlyTuned), byTitle)
 	warnings = warnOf(warnings, uneven,
 		"Some methods had more learning rates to pick from than others, which favours them")
-	var twins []string
-	for _, t := range tables {
-		twins = append(twins, t.codeTwins()...)
-	}
+	twins := slices.Concat(mapped(tables, (*Table).codeTwins)...)
 	return warnOf(warnings, twins, "Some rows differ only by the method's revision or the program's build, "+
 		"and each counts in the correction (remove the old runs, and give a Spec a Revision "+
 		"so that a rebuild keeps its runs)")

@@ -91,10 +91,7 @@ func (t *Table) codeTwins() (cases []string) {
 		if len(twins) == 1 {
 			continue
 		}
-		var names []string
-		for _, r := range twins {
-			names = append(names, fmt.Sprintf("%s (%s)", r.Label, code(r.runs[0].record)))
-		}
+		names := mapped(twins, func(r *Row) string { return fmt.Sprintf("%s (%s)", r.Label, code(r.runs[0].record)) })
 		cases = append(cases, strings.Join(names, " and ")+" in "+t.title())
 	}
 	return cases

@@ -29,20 +29,13 @@ func writeMarkdown(w *bufio.Writer, sections []section) {
 		}
 		if len(s.Columns) > 0 {
 			fmt.Fprintln(w)
-			line(s.each(func(c column) string { return c.Name }))
-			line(s.each(func(c column) string { return map[bool]string{true: ":--", false: "--:"}[c.Words] }))
+			line(mapped(s.Columns, func(c column) string { return c.Name }))
+			line(mapped(s.Columns, func(c column) string { return map[bool]string{true: ":--", false: "--:"}[c.Words] }))
 			for _, cells := range s.Lines() {
 				line(cells)
 			}
 		}
 	}
-}
-
-func (s section) each(of func(c column) string) (texts []string) {
-	for _, c := range s.Columns {
-		texts = append(texts, of(c))
-	}
-	return texts
 }
 
 var latexEscaper = strings.NewReplacer(
@@ -55,15 +48,12 @@ func escapeLaTeX(text string) string { return latexEscaper.Replace(printable(tex
 
 // writeTabular takes its header as LaTeX.
 func (s section) writeTabular(w *bufio.Writer, environment string, header func(column) string) {
-	sides := s.each(func(c column) string { return map[bool]string{true: "l", false: "r"}[c.Words] })
+	sides := mapped(s.Columns, func(c column) string { return map[bool]string{true: "l", false: "r"}[c.Words] })
 	fmt.Fprintf(w, "\\begin{%s}{%s}\n\\toprule\n", environment, strings.Join(sides, ""))
-	fmt.Fprintln(w, strings.Join(s.each(header), " & "), `\\`)
+	fmt.Fprintln(w, strings.Join(mapped(s.Columns, header), " & "), `\\`)
 	fmt.Fprintln(w, `\midrule`)
 	for _, cells := range s.Lines() {
-		for i := range cells {
-			cells[i] = escapeLaTeX(cells[i])
-		}
-		fmt.Fprintln(w, strings.Join(cells, " & "), `\\`)
+		fmt.Fprintln(w, strings.Join(mapped(cells, escapeLaTeX), " & "), `\\`)
 	}
 	fmt.Fprintf(w, "\\bottomrule\n\\end{%s}\n", environment)
 }

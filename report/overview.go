@@ -44,10 +44,7 @@ func (r *Report) overviewed() []*Table {
 
 func overview(tables []*Table, rival string) section {
 	s := section{Title: "Methods by dataset"}
-	headers := make([][]string, len(tables))
-	for i, t := range tables {
-		headers[i] = []string{t.Dataset, t.Setting}
-	}
+	headers := mapped(tables, func(t *Table) []string { return []string{t.Dataset, t.Setting} })
 	// What all columns share is said once.
 	for _, trait := range []func(*Table) string{
 		func(t *Table) string { return t.Net },
@@ -94,12 +91,8 @@ func (t *Table) seedsDiffer() bool {
 }
 
 // methodLabels puts base first.
-func methodLabels(tables []*Table) (labels []string) {
-	for _, t := range tables {
-		for _, r := range t.Rows {
-			labels = append(labels, r.Label)
-		}
-	}
+func methodLabels(tables []*Table) []string {
+	labels := mapped(rowsOf(tables), func(r *Row) string { return r.Label })
 	place := func(label string) string { return fmt.Sprint(label != "base", " ", label) }
 	slices.SortFunc(labels, func(a, b string) int { return cmp.Compare(place(a), place(b)) })
 	return slices.Compact(labels)
@@ -109,12 +102,8 @@ var verdictMarks = map[string]string{compare.Better: "▲", compare.Worse: "▼"
 
 func (t *Table) overviewColumn(name string, labels []string) column {
 	c := column{Name: name}
-	rows := map[string]*Row{}
-	for _, r := range t.Rows {
-		rows[r.Label] = r
-	}
 	for _, label := range labels {
-		r := rows[label]
+		r := t.Row(label)
 		if r == nil || !r.Mean.Defined() {
 			c.Cells = append(c.Cells, "–")
 			continue

@@ -122,10 +122,7 @@ func tally(places []place, entrants map[string]*Row) compare.Field {
 	if len(entrants) == 0 {
 		return nil
 	}
-	var scores []compare.Series
-	for _, p := range places {
-		scores = append(scores, entrants[p.Method].Scores())
-	}
+	scores := mapped(places, func(p place) compare.Series { return entrants[p.Method].Scores() })
 	if scores = compare.OnCommonSeeds(scores); len(scores[0]) == 0 {
 		return nil
 	}

@@ -31,13 +31,9 @@ func pickRates(tables []*Table, options Options) *Table {
 	tuned.Variant = strings.Replace(tuned.Variant, fmt.Sprint("lr ", tuned.shared.LearningRate), "best lr", 1)
 	tuned.Rows = nil
 
-	var rows []*Row
-	for _, t := range tables {
-		tuned.rates = append(tuned.rates, t.shared.LearningRate)
-		rows = append(rows, t.Rows...)
-	}
+	tuned.rates = len(tables)
 	method := func(r *Row) string { return withoutRate(withoutSeed(r.runs[0].record)) }
-	for _, candidates := range groups(rows, method) {
+	for _, candidates := range groups(rowsOf(tables), method) {
 		best := newRow(bestOnValidation(candidates).runs)
 		best.ratesTried = len(candidates)
 		tuned.Rows = append(tuned.Rows, best)
@@ -47,7 +43,7 @@ func pickRates(tables []*Table, options Options) *Table {
 	return &tuned
 }
 
-func (t *Table) isTuned() bool { return t.rates != nil }
+func (t *Table) isTuned() bool { return t.rates > 0 }
 
 // tuned returns the tables that pick among learning rates.
 func (r *Report) tuned() []*Table { return filter(r.final, (*Table).isTuned) }

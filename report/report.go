@@ -155,6 +155,15 @@ func filter[T any](items []T, test func(T) bool) (passed []T) {
 	return passed
 }
 
+// mapped returns a value for each item.
+func mapped[T, V any](items []T, of func(T) V) []V {
+	values := make([]V, len(items))
+	for i, item := range items {
+		values[i] = of(item)
+	}
+	return values
+}
+
 // groups splits items by a key, in the order in which the keys first appear.
 func groups[T any, K comparable](items []T, key func(T) K) (all [][]T) {
 	index := map[K]int{}

@@ -128,18 +128,7 @@ func moments(s compare.Sample) (mean, sd metric.Value) {
 func (r *Row) sample(of func(*run) metric.Value) compare.Sample { return r.series(of).Sample() }
 
 func (r *Row) series(of func(*run) metric.Value) compare.Series {
-	series := make(compare.Series, len(r.runs))
-	for i, run := range r.runs {
-		series[i] = compare.Score{Seed: run.Seed, Value: of(run)}
-	}
-	return series
-}
-
-func seriesOf(rows []*Row, of func(*run) metric.Value) (all []compare.Series) {
-	for _, r := range rows {
-		all = append(all, r.series(of))
-	}
-	return all
+	return mapped(r.runs, func(run *run) compare.Score { return compare.Score{Seed: run.Seed, Value: of(run)} })
 }
 
 // Base returns the row of plain training in its table, or nil.

@@ -186,16 +186,14 @@ func (r *Report) writeScores(w io.Writer) error {
 		unset[f.Key] = true
 	}
 	cells := make([][]string, len(columns))
-	for _, t := range r.tables {
-		for _, row := range t.Rows {
-			for _, run := range row.runs {
-				line = lineOf(run)
-				for j, c := range columns {
-					cells[j] = append(cells[j], c.cell())
-				}
-				for _, f := range filter(settings, option.Field.IsSet) {
-					delete(unset, f.Key)
-				}
+	for _, row := range rowsOf(r.tables) {
+		for _, run := range row.runs {
+			line = lineOf(run)
+			for j, c := range columns {
+				cells[j] = append(cells[j], c.cell())
+			}
+			for _, f := range filter(settings, option.Field.IsSet) {
+				delete(unset, f.Key)
 			}
 		}
 	}

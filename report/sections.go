@@ -56,9 +56,7 @@ func (s section) Lines() (lines [][]string) {
 
 // add appends a column, unless all its cells are empty.
 func add[T any](s *section, items []T, c column, cell func(T) string) {
-	for _, item := range items {
-		c.Cells = append(c.Cells, cell(item))
-	}
+	c.Cells = mapped(items, cell)
 	if strings.Join(c.Cells, "") != "" {
 		s.Columns = append(s.Columns, c)
 	}
@@ -168,7 +166,7 @@ func (t *Table) lead() string {
 		lead += fmt.Sprintf(", in batches of %d", t.shared.BatchSize)
 	}
 	if t.isTuned() {
-		lead += fmt.Sprintf(" at each method's best of %d learning rates on the validation set", len(t.rates))
+		lead += fmt.Sprintf(" at each method's best of %d learning rates on the validation set", t.rates)
 	} else if t.shared.LearningRate > 0 {
 		lead += fmt.Sprintf(" at a learning rate of %.4g", t.shared.LearningRate)
 	}
@@ -176,7 +174,7 @@ func (t *Table) lead() string {
 	others := t.shared.Config
 	others.Epochs, others.BatchSize, others.LearningRate, others.Freeze = 0, 0, 0, false // said above
 	for _, f := range filter(recipe(&others), option.Field.IsSet) {
-		lead += fmt.Sprintf(" The %s is %v.", f.Name, f.Value())
+		lead += fmt.Sprintf(" It ran with --%s.", inWords(f))
 	}
 	if rival := t.Rows[0].rival; rival != nil && rival.Method != "base" {
 		lead += fmt.Sprintf(" Gains are over %s.", rival.name())

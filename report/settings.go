@@ -21,12 +21,7 @@ func recipe(c *setup.Config) []option.Field {
 }
 
 // recipeWords has a few words for each setting of the recipe.
-func recipeWords(c setup.Config) (words []string) {
-	for _, f := range recipe(&c) {
-		words = append(words, inWords(f))
-	}
-	return words
-}
+func recipeWords(c setup.Config) []string { return mapped(recipe(&c), inWords) }
 
 func inWords(f option.Field) string {
 	switch {

@@ -30,8 +30,12 @@ type Table struct {
 	shared  store.Record // what its runs have in common
 	setting data.Setting
 	test    compare.Looks
-	// rates is nil unless each row has the best of these learning rates.
-	rates []float64
+	// rates is 0 unless each row has the best of so many learning rates.
+	rates int
+}
+
+func rowsOf(tables []*Table) []*Row {
+	return slices.Concat(mapped(tables, func(t *Table) []*Row { return t.Rows })...)
 }
 
 func (t *Table) title() string {
@@ -140,10 +144,7 @@ func nameVariants(tables []*Table) {
 	if len(tables) == 1 {
 		return
 	}
-	traits := make([][]string, len(tables))
-	for i, t := range tables {
-		traits[i] = traitsOf(t.shared)
-	}
+	traits := mapped(tables, func(t *Table) []string { return traitsOf(t.shared) })
 	for j := range traits[0] {
 		if slices.ContainsFunc(traits, func(other []string) bool { return other[j] != traits[0][j] }) {
 			for i, t := range tables {

@@ -72,7 +72,8 @@ func bestOnValidation(rows []*Row) (best *Row) {
 	scored := filter(rows, func(r *Row) bool { return r.Valid.Defined() })
 	best = rows[0]
 	highest := math.Inf(-1)
-	for i, common := range compare.OnCommonSeeds(seriesOf(scored, valid)) {
+	valids := mapped(scored, func(r *Row) compare.Series { return r.series(valid) })
+	for i, common := range compare.OnCommonSeeds(valids) {
 		mean := common.Sample().Mean
 		if len(common) == 0 {
 			mean = float64(scored[i].Valid)
@@ -97,15 +98,13 @@ func pick(rows []*Row, privileged bool) (best *Row) {
 // Undecided lists the comparisons that have too few seeds. For each it gives the folder of one of the
 // method's runs, and that of one run of what it is set against.
 func (r *Report) Undecided() (pairs [][2]string) {
-	for _, t := range slices.Concat(r.tables, r.tuned()) {
-		for _, row := range t.Rows {
-			if compare.IsOpen(row.Finding) {
-				pairs = append(pairs, [2]string{row.runs[0].Dir, row.rival.runs[0].Dir})
-			}
-			if compare.IsOpen(row.ControlFinding) {
-				controlled := row.runs[slices.IndexFunc(row.runs, (*run).hasControl)]
-				pairs = append(pairs, [2]string{controlled.Dir, controlled.control.Dir})
-			}
+	for _, row := range rowsOf(slices.Concat(r.tables, r.tuned())) {
+		if compare.IsOpen(row.Finding) {
+			pairs = append(pairs, [2]string{row.runs[0].Dir, row.rival.runs[0].Dir})
+		}
+		if compare.IsOpen(row.ControlFinding) {
+			controlled := row.runs[slices.IndexFunc(row.runs, (*run).hasControl)]
+			pairs = append(pairs, [2]string{controlled.Dir, controlled.control.Dir})
 		}
 	}
 	return pairs
