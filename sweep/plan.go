@@ -24,13 +24,24 @@ type Plan struct {
 // NewPlan checks the grids' runs, and adds the base runs that they are compared with or learn from, and
 // the run of each control's method. It reads data only to choose the net of a grid that has none.
 func NewPlan(ctx context.Context, options curbench.Options, grids ...*Grid) (*Plan, error) {
-	p, seen, stages := &Plan{}, map[string]bool{}, map[string]int{}
+	p := &Plan{}
+	seen := map[string]bool{}
+	var order []string // of the stages
+	bases, others := map[string][]curbench.Config{}, map[string][]curbench.Config{}
 	add := func(c curbench.Config) {
-		if _, known := stages[stage(c)]; !known {
-			stages[stage(c)] = len(stages)
+		id := key(c)
+		if seen[id] {
+			return
 		}
-		if key := key(c); !seen[key] {
-			seen[key], p.Runs = true, append(p.Runs, c)
+		seen[id] = true
+		s := stage(c)
+		if bases[s] == nil && others[s] == nil {
+			order = append(order, s)
+		}
+		if c.Method == "base" {
+			bases[s] = append(bases[s], c)
+		} else {
+			others[s] = append(others[s], c)
 		}
 	}
 	for _, g := range grids {
@@ -52,27 +63,17 @@ func NewPlan(ctx context.Context, options curbench.Options, grids ...*Grid) (*Pl
 				add(teacher)
 			}
 			add(c.Base())
-			add(withoutControl(c))
+			if c.Control {
+				add(withoutControl(c))
+			}
 			add(c)
 		}
 	}
+	for _, s := range order {
+		p.Runs = append(append(p.Runs, bases[s]...), others[s]...)
+	}
 	if len(p.Runs) == 0 {
 		return nil, usage.Errorf("the sweep has no runs:\n  %s", strings.Join(p.Skipped, "\n  "))
-	}
-	var ordered [][2][]curbench.Config
-	for _, c := range p.Runs {
-		i, later := stages[stage(c)], 1
-		if i == len(ordered) {
-			ordered = append(ordered, [2][]curbench.Config{})
-		}
-		if c.Method == "base" {
-			later = 0
-		}
-		ordered[i][later] = append(ordered[i][later], c)
-	}
-	p.Runs = nil
-	for _, runs := range ordered {
-		p.Runs = append(append(p.Runs, runs[0]...), runs[1]...)
 	}
 	return p, nil
 }

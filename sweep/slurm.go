@@ -94,7 +94,7 @@ func (p *Plan) Preview(
 	if s.size, err = slurm.ArrayLimit(ctx); err != nil {
 		s.size = slurm.DefaultArrayLimit
 	}
-	_ = s.submit(sortedByRole(p.withRoles()), func(arguments, _ []string) (id string, err error) {
+	_ = s.submit(p.withRoles(), func(arguments, _ []string) (id string, err error) {
 		calls = append(calls, "sbatch "+slurm.Quote(arguments...))
 		return fmt.Sprint("JOB", len(calls)), nil
 	})
@@ -119,7 +119,7 @@ type pending struct {
 	name   string // of its folder
 }
 
-// withRoles lists the runs in the plan's order, and gives each its role.
+// withRoles gives each run its role, and lists them by that and then in the plan's order.
 func (p *Plan) withRoles() (runs []pending) {
 	roles := map[string]role{}
 	for _, c := range p.Runs {
@@ -138,10 +138,6 @@ func (p *Plan) withRoles() (runs []pending) {
 		}
 		runs = append(runs, pending{config: c, role: r})
 	}
-	return runs
-}
-
-func sortedByRole(runs []pending) []pending {
 	slices.SortStableFunc(runs, func(a, b pending) int { return cmp.Compare(a.role, b.role) })
 	return runs
 }
@@ -195,7 +191,7 @@ func (s *submitter) unfinished(
 			runs = append(runs, r)
 		}
 	}
-	return sortedByRole(runs), damaged, nil
+	return runs, damaged, nil
 }
 
 // note records a job that later ones may have to wait for.

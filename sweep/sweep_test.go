@@ -95,7 +95,9 @@ func TestEverySettingIsAnAxisInItsOrder(t *testing.T) {
 		if first < 0 {
 			t.Fatalf("%s takes none of %q", f.Axis, texts)
 		}
-		testenv.Must(t, g.Set("method", "gce"))
+		if f.Name == "control" { // base has none
+			testenv.Must(t, g.Set("method", "gce"))
+		}
 		configs, err := g.cross()
 		testenv.Must(t, err)
 		if got := option.Fields(&configs[0])[i].String(); got != f.String() {
