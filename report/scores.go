@@ -72,7 +72,13 @@ func (l *scoreLine) columns() []scoreColumn {
 
 		{"params", &l.record.Params},
 	}
-	for _, f := range recipe(&l.record.Config) {
+	// Published files have these in another order than Config, and must be written again as they are.
+	last := []string{"schedule", "precision", "pretrained", "freeze"}
+	settings := recipe(&l.record.Config)
+	slices.SortStableFunc(settings, func(a, b option.Field) int {
+		return slices.Index(last, a.Key) - slices.Index(last, b.Key)
+	})
+	for _, f := range settings {
 		columns = append(columns, scoreColumn{f.Key, f.Target()})
 	}
 	return append(columns, []scoreColumn{
