@@ -118,8 +118,8 @@ type Dataset struct {
 	Train, Valid, Test []int
 	// More lists further sets that are scored, by name.
 	More map[string][]int
-	// Groups, unless nil, has a number for each row. No split, fold or judge parts the rows that share one.
-	// Load joins them with the Copies.
+	// Groups, unless nil, has a number for each row, from 0 to below the number of rows. No split, fold or
+	// judge parts the rows that share one. Load joins them with the Copies.
 	Groups []int
 	// Copies, unless nil, gives each row the first with the same content. Load finds them in Own data,
 	// but for graphs.
@@ -186,6 +186,8 @@ func (d *Dataset) check() error {
 		return fmt.Errorf("it has %d examples and %d labels", d.Examples.Len(), len(d.Labels))
 	case d.Groups != nil && len(d.Groups) != len(d.Labels):
 		return fmt.Errorf("it has %d examples, and groups for %d", len(d.Labels), len(d.Groups))
+	case slices.ContainsFunc(d.Groups, outside(len(d.Labels))):
+		return fmt.Errorf("a group's number is not from 0 to %d", len(d.Labels)-1)
 	case len(d.Classes) < 2:
 		return fmt.Errorf("it needs at least 2 classes, and has %d", len(d.Classes))
 	case slices.ContainsFunc(d.Labels, outside(len(d.Classes))):

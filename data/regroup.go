@@ -1,6 +1,7 @@
 package data
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/curbench-go/curbench/internal/maths/groups"
@@ -9,17 +10,21 @@ import (
 
 // regroup cuts the split anew, from whole groups. The cut that ignored them says how many
 // rows of each class a held-out set should have.
-func (s *Split) regroup(key random.Key) {
+func (s *Split) regroup(key random.Key) error {
 	d := s.Dataset
 	heldOut := []*[]int{&s.Valid}
 	if d.Test == nil {
 		heldOut = append(heldOut, &s.Test)
 	}
 	p := newPool(d, key)
+	if len(p.groups) <= len(heldOut) {
+		return fmt.Errorf("there are only %d groups, too few to train and to score on different ones", len(p.groups))
+	}
 	for _, rows := range heldOut {
 		*rows = p.draw(*rows)
 	}
 	s.Train = slices.Concat(p.groups...)
+	return nil
 }
 
 // pool holds the groups that are left to train on, in a seeded order.

@@ -47,10 +47,6 @@ func (d *Dataset) Split(setting Setting, seed int64) (*Split, error) {
 	if sizes.Train == 0 || sizes.Valid == 0 {
 		return nil, fmt.Errorf("too few examples: %d to train on and %d to validate on", sizes.Train, sizes.Valid)
 	}
-	const parts = 3
-	if d.Valid == nil && d.Groups != nil && len(groups.Members(d.Groups, d.Train)) < parts {
-		return nil, fmt.Errorf("too few groups: it takes %d to train, validate and test on different ones", parts)
-	}
 	s := &Split{Dataset: d, Train: slices.Clone(d.Train), Valid: slices.Clone(d.Valid), Test: slices.Clone(d.Test)}
 	if d.Valid == nil {
 		rows := shuffled(d.Train, key.For("split"))
@@ -62,7 +58,9 @@ func (d *Dataset) Split(setting Setting, seed int64) (*Split, error) {
 			s.Test = rows[sizes.Train+sizes.Valid:]
 		}
 		if groups.Among(d.Groups, d.Train) {
-			s.regroup(key.For("copies"))
+			if err := s.regroup(key.For("copies")); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if setting.Imbalance > 1 {

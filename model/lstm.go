@@ -82,7 +82,7 @@ func lstmTokenizer(ctx context.Context, task textTask) (*tokenizer.Tokenizer, ma
 func (n *lstm) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
 	b := batch.(*text.Batch)
 	tokens, places := b.Tokens, []int32(nil)
-	if shortcutsOf(t) != nil {
+	if t.Shortcuts() != nil {
 		// What a token adds to the first layer's gates is the same wherever it stands.
 		tokens, places = distinctTokens(b.Tokens)
 	}
@@ -110,7 +110,7 @@ func distinctTokens(tokens []int32) (distinct, places []int32) {
 
 // lstmStates is l.Forward on the listed rows of x, or on all if rows is nil.
 func lstmStates(t *tensor.Tape, l nn.LSTM, x *tensor.Tensor, rows []int32, s tensor.Sequences) *tensor.Tensor {
-	short := shortcutsOf(t)
+	short := t.Shortcuts()
 	if short == nil {
 		return l.Forward(t, x, s)
 	}

@@ -9,8 +9,6 @@ import (
 // On the CPU several nets reach their features with less arithmetic than their definitions take.
 // The results differ by rounding alone, and the tests hold each to its definition.
 
-func shortcutsOf(t *tensor.Tape) *tensor.Shortcuts { return t.Shortcuts() }
-
 // pooledByTwins is pooled with one row for each set of twins.
 func (n *gcn) pooledByTwins(t *tensor.Tape, b *graph.Batch) *tensor.Tensor {
 	w := n.twins

@@ -26,10 +26,13 @@ var ErrEncoding = errors.New("the text is not UTF-8; save the file as UTF-8")
 
 var errLongRow = fmt.Errorf("the row is longer than the limit of %d MiB", limit.RowBytes>>20)
 
-// Encoding takes the names of the WHATWG and of IANA, and latin-1. The first list comes first, so latin-1 is
+var pythonNames = strings.NewReplacer("latin-", "latin", "-be", "be", "-le", "le")
+
+// Encoding takes the names of the WHATWG, of IANA and of Python. The first list comes first, so latin-1 is
 // windows-1252, which adds the euro sign and curly quotes. No name means UTF-8.
 func Encoding(name string) (encoding.Encoding, error) {
-	listed := strings.Replace(Fold(cmp.Or(name, "utf-8")), "latin-1", "latin1", 1)
+	listed := strings.ReplaceAll(Fold(cmp.Or(name, "utf-8")), "_", "-")
+	listed = pythonNames.Replace(listed)
 	found, err := htmlindex.Get(listed)
 	if err != nil {
 		found, _ = ianaindex.IANA.Encoding(listed)

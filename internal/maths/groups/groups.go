@@ -1,31 +1,43 @@
 // Package groups works with rows that belong together, and that no cut may part. A grouping has a number
-// for each row, which is the same within a group. In a nil one, each row is alone.
+// for each row, from 0 to below the number of rows, which is the same within a group.
+// In a nil one, each row is alone.
 package groups
 
 import "slices"
 
 // Members lists the places in rows by group. The groups come in the order of their first members.
-func Members(grouping, rows []int) (members [][]int) {
-	found := map[int]int{} // the place in members, by group
+func Members(grouping, rows []int) [][]int {
+	members := make([][]int, 0, len(rows))
+	places := make([]int, len(rows))    // most groups have one member, and need no slice of their own
+	found := make([]int, len(grouping)) // by group, its place in members from 1
 	for place, row := range rows {
-		if grouping == nil {
-			members = append(members, []int{place})
+		if grouping != nil && found[grouping[row]] > 0 {
+			at := found[grouping[row]] - 1
+			members[at] = append(members[at], place)
 			continue
 		}
-		at, seen := found[grouping[row]]
-		if !seen {
-			at = len(members)
-			found[grouping[row]] = at
-			members = append(members, nil)
+		places[place] = place
+		members = append(members, places[place:place+1:place+1])
+		if grouping != nil {
+			found[grouping[row]] = len(members)
 		}
-		members[at] = append(members[at], place)
 	}
 	return members
 }
 
 // Among reports whether two of the rows are in one group.
 func Among(grouping, rows []int) bool {
-	return grouping != nil && len(Members(grouping, rows)) < len(rows)
+	if grouping == nil {
+		return false
+	}
+	seen := make([]bool, len(grouping))
+	for _, row := range rows {
+		if seen[grouping[row]] {
+			return true
+		}
+		seen[grouping[row]] = true
+	}
+	return false
 }
 
 // Join returns the grouping in which rows are together if a chain of groups of a or b links them. Each
@@ -46,13 +58,13 @@ func Join(a, b []int) []int {
 		return row
 	}
 	for _, grouping := range [][]int{a, b} {
-		latest := map[int]int{}
+		latest := make([]int, len(grouping)) // by group, a row from 1
 		for row, group := range grouping {
-			if other, seen := latest[group]; seen {
-				x, y := first(row), first(other)
+			if latest[group] > 0 {
+				x, y := first(row), first(latest[group]-1)
 				joined[max(x, y)] = min(x, y)
 			}
-			latest[group] = row
+			latest[group] = row + 1
 		}
 	}
 	for row := range joined {

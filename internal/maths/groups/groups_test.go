@@ -6,7 +6,7 @@ import (
 )
 
 func TestByHand(t *testing.T) {
-	grouping := []int{7, 3, 7, 9, 3, 5}
+	grouping := []int{4, 3, 4, 1, 3, 5}
 	for _, c := range []struct{ got, want any }{
 		{Members(grouping, []int{4, 0, 1, 3, 2}), [][]int{{0, 2}, {1, 4}, {3}}},
 		{Members(nil, []int{4, 4}), [][]int{{0}, {1}}},
