@@ -64,7 +64,7 @@ func TestMaxTokensHoldsForARunsWholeLife(t *testing.T) {
 
 	config.DataOptions.MaxTokens = -1
 	_, err = curbench.Run(t.Context(), config, options)
-	testenv.WantError(t, err, "--max-tokens must be above 0")
+	testenv.WantError(t, err, "max-tokens must be a whole number > 0")
 }
 
 // Release e350216 did not see the Lowercase within a Sequence, and its runs have no revision file.

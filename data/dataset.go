@@ -66,7 +66,7 @@ type Fitter interface {
 
 // Augmenter is examples whose augmentation can be chosen.
 type Augmenter interface {
-	// Augmented returns a copy with one of Augmentations.
+	// Augmented returns a copy with another Options.Augment.
 	Augmented(augmentation string) Examples
 }
 

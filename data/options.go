@@ -1,8 +1,7 @@
 package data
 
 import (
-	"slices"
-	"strings"
+	"cmp"
 
 	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/declare/option"
@@ -25,7 +24,7 @@ type Options struct {
 	// ImageSize is the side that images at a path are brought to: 32, the default, or 64. A pretrained
 	// net has a default of its own, and takes any side from 32 to 1024, for any images.
 	ImageSize int `json:"image_size,omitempty" flag:"image-size" range:"[32,1024]" help:"side that own images are brought to: 32, the default, or 64; for a pretrained net, 32 to 1024 (default its own)"`
-	// Augment is one of Augmentations. The default is "crop-flip", and "none" for IDX files.
+	// Augment defaults to "crop-flip", and "none" for IDX files.
 	Augment string `json:"augment,omitempty" flag:"augment" choices:"none crop crop-flip" help:"of images: none, crop or crop-flip (default crop-flip; none for IDX files)"`
 	// Metric is how the predictions are scored.
 	Metric metric.Metric `json:"metric,omitempty" flag:"metric" choices:"accuracy f1 matthews spearman roc_auc" help:"accuracy, f1, matthews, spearman or roc_auc (default the dataset's)"`
@@ -51,32 +50,13 @@ type Options struct {
 // String gives those that are set, by the names of their flags.
 func (o Options) String() string { return option.Describe(&o) }
 
-// Augmentations lists the values of Options.Augment.
-func Augmentations() []string { return []string{"none", "crop", "crop-flip"} }
-
-const wrongImageSize = "the image size must be 32 or 64, not %d; a pretrained net takes 32 to 1024"
-
 // Check refuses a value that fits no dataset, and returns the options in their one spelling.
 func (o Options) Check() (Options, error) {
-	o.Augment = strings.ToLower(o.Augment)
-	o.Metric = metric.Metric(strings.ReplaceAll(strings.ToLower(string(o.Metric)), "-", "_"))
-	var metrics []string
-	for _, m := range metric.All() {
-		metrics = append(metrics, string(m))
-	}
-	switch {
-	case len(o.TextColumns) > 2:
+	if len(o.TextColumns) > 2 {
 		return o, usage.Errorf("give one or two text columns, not %q", o.TextColumns)
-	case o.ImageSize != 0 && (o.ImageSize < 32 || o.ImageSize > 1024):
-		return o, usage.Errorf(wrongImageSize, o.ImageSize)
-	case o.MaxTokens < 0:
-		return o, usage.Errorf("--max-tokens must be above 0, not %d", o.MaxTokens)
-	case o.Augment != "" && !slices.Contains(Augmentations(), o.Augment):
-		return o, usage.Unknown("augmentation", o.Augment, Augmentations())
-	case o.Metric != "" && !slices.Contains(metric.All(), o.Metric):
-		return o, usage.Unknown("metric", string(o.Metric), metrics)
 	}
-	_, err := table.Encoding(o.Encoding)
+	_, unknown := table.Encoding(o.Encoding)
+	err := cmp.Or(option.Check(&o), unknown)
 	return o, err
 }
 
@@ -98,7 +78,7 @@ func (s *Source) Check(o Options) (_ Options, err error) {
 	case o.ImageSize != 0 && (s.Domain != Vision || s.format == nil && !s.streamed):
 		return o, usage.Errorf("an image size is for images that are given by their path, and %s is not that", s)
 	case o.ImageSize != 0 && o.ImageSize != 32 && o.ImageSize != 64 && !s.streamed:
-		return o, usage.Errorf(wrongImageSize, o.ImageSize)
+		return o, usage.Errorf("the image size must be 32 or 64, not %d; a pretrained net takes 32 to 1024", o.ImageSize)
 	case (o.NoHeader || o.Encoding != "" || len(o.Unlabelled) > 0) && !isTable:
 		return o, usage.Errorf("--no-header, --encoding and --unlabelled are for a table that is given by its path, "+
 			"and %s is not one", s)

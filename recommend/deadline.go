@@ -3,8 +3,9 @@ package recommend
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
+
+	"github.com/curbench-go/curbench/internal/pool"
 )
 
 // within does work that is asked to stop at a deadline, and is left behind if it takes longer than
@@ -23,14 +24,8 @@ func within[T any](
 	}
 	ended := make(chan outcome, 1)
 	go func() {
-		var o outcome
-		defer func() {
-			if failure := recover(); failure != nil {
-				o.err = fmt.Errorf("panic: %v; \"curbench run\" shows where", failure)
-			}
-			ended <- o
-		}()
-		o.value, o.err = work(timed)
+		value, err := pool.Guarded(func() (*T, error) { return work(timed) })
+		ended <- outcome{value, err}
 	}()
 
 	select {

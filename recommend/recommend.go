@@ -50,9 +50,6 @@ func Run(ctx context.Context, question Question, options curbench.Options) (*Ans
 	if err != nil {
 		return nil, err
 	}
-	if options.Jobs < 0 {
-		return nil, usage.Errorf("the number of jobs must be above 0, not %d", options.Jobs)
-	}
 	options.Out = cmp.Or(options.Out, "runs")
 	w, err := newWorkers(ctx, options, began, question.Budget.Seconds())
 	if err != nil {

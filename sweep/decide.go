@@ -62,7 +62,7 @@ func (p *Plan) RunUntilDecided(ctx context.Context, options Options, goal Goal) 
 	return s.outcomes, ctx.Err()
 }
 
-func (s *crew) decideStage(ctx context.Context, runs []entry, goal Goal) error {
+func (s *crew) decideStage(ctx context.Context, runs []curbench.Config, goal Goal) error {
 	first := len(s.outcomes)
 	if ctx.Err() != nil || !s.loadStage(ctx, runs) {
 		return nil

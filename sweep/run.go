@@ -58,7 +58,7 @@ func newCrew(options Options, runs int) (*crew, error) {
 }
 
 // stages cuts runs where their stage changes.
-func stages(runs []entry) (all [][]entry) {
+func stages(runs []curbench.Config) (all [][]curbench.Config) {
 	for len(runs) > 0 {
 		n := 1
 		for n < len(runs) && stage(runs[n]) == stage(runs[0]) {
@@ -83,12 +83,9 @@ type crew struct {
 	done     float64 // of those
 }
 
-// entry is one of a plan's runs, in its one spelling.
-type entry = curbench.Config
-
 // checked ends the runs that have a mistake, which a plan from NewPlan does not, and returns the
 // others.
-func (s *crew) checked(configs []curbench.Config) (runs []entry) {
+func (s *crew) checked(configs []curbench.Config) (runs []curbench.Config) {
 	for _, given := range configs {
 		if checked, err := given.Check(); err != nil {
 			s.end(Outcome{Config: given, Err: err}, 0)
@@ -101,7 +98,7 @@ func (s *crew) checked(configs []curbench.Config) (runs []entry) {
 
 // loadStage reads the data that some runs share, and says what was read. It fails only where each of
 // them would, and ends them all to spare them from trying again.
-func (s *crew) loadStage(ctx context.Context, runs []entry) (loaded bool) {
+func (s *crew) loadStage(ctx context.Context, runs []curbench.Config) (loaded bool) {
 	plain := setup.In(runs[0].Base(), data.Setting{})
 	_, err := pool.Guarded(func() (string, error) { return curbench.Locate(ctx, plain, s.Options.Options) })
 	for _, c := range runs {
@@ -113,8 +110,8 @@ func (s *crew) loadStage(ctx context.Context, runs []entry) (loaded bool) {
 }
 
 // runLoaded does runs of the stage that was loaded last.
-func (s *crew) runLoaded(ctx context.Context, runs []entry) {
-	s.pool.Each(ctx, runs, func(worker pool.Worker, c entry) {
+func (s *crew) runLoaded(ctx context.Context, runs []curbench.Config) {
+	s.pool.Each(ctx, runs, func(worker pool.Worker, c curbench.Config) {
 		counted := 0.0 // the share of the run that the sweep's progress holds
 		result, err := worker.Train(ctx, c, func(t curbench.Training) {
 			if !t.Auxiliary {

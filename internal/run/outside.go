@@ -98,7 +98,7 @@ func PrepareOutside(c OutsideConfig) (o *Outside, err error) {
 // check also fills in the classes.
 func (c *OutsideConfig) check() error {
 	if c.Epochs == 0 {
-		return usage.Errorf("the number of epochs must be from 1 to %d, not 0", setup.MaxEpochs)
+		return usage.Errorf("the number of epochs must be above 0")
 	}
 	_, err := setup.CheckRecipe(setup.Config{Epochs: c.Epochs, BatchSize: c.BatchSize, LearningRate: c.LearningRate})
 	if err != nil {

@@ -15,9 +15,6 @@ import (
 	"github.com/curbench-go/curbench/train"
 )
 
-// MaxEpochs is the most that a run may have.
-const MaxEpochs = 1_000_000
-
 // Choice is a Config whose names and values have been checked, as far as they can be without the
 // data.
 type Choice struct {
