@@ -44,12 +44,12 @@ func ReadResult(dir string) (*Result, error) { return store.ReadResult(dir) }
 
 // Evaluate scores the best weights of a finished run again.
 func Evaluate(ctx context.Context, dir string, options Options) (*Evaluation, error) {
-	return trained.Evaluate(ctx, dir, setup.NewEnv(options))
+	return trained.Evaluate(ctx, dir, "", setup.NewEnv(options))
 }
 
 // EvaluateFiles scores those weights on the labelled examples in a file or folder, from the run's folder
 // alone. They are the Test set, unless the files name their splits. how is as for PredictFiles, with
-// LabelColumn.
+// LabelColumn and Metric.
 func EvaluateFiles(ctx context.Context, dir, path string, how data.Options, options Options) (*Evaluation, error) {
 	return trained.EvaluatePath(ctx, dir, path, how, setup.NewEnv(options))
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,6 +13,8 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/run/trained"
+	"github.com/curbench-go/curbench/internal/setup"
+	"github.com/curbench-go/curbench/metric"
 )
 
 func (a *app) evaluateCommand() *cobra.Command {
@@ -26,7 +29,7 @@ func (a *app) evaluateCommand() *cobra.Command {
 				return nil
 			case len(args) != 1:
 				return usage.Errorf("evaluate takes one run's folder, and perhaps a file or folder of labelled data")
-			case how.String() != "":
+			case how.String() != (data.Options{Metric: how.Metric}).String():
 				return usage.Errorf("the flags for reading are for new data; give its path after the run's folder")
 			}
 			return nil
@@ -37,18 +40,26 @@ func (a *app) evaluateCommand() *cobra.Command {
 				return err
 			}
 			defer warn(e.Warnings)
-			return a.print(e, func(t *textTable) { printScores(t, e, len(args) == 2) })
+			return a.print(e, func(t *textTable) {
+				printClasses(t, e.Classes)
+				printScores(t, e, len(args) == 2)
+			})
 		},
 	}
 	flags := command.Flags()
 	newDataFlags(flags, &how, trained.EvaluateOptions)
 	flags.Lookup("label-column").Usage = "a table's column of labels (default the run's)"
+	flags.Lookup("metric").Usage = "as for run (default the run's)"
 	return command
 }
 
 func (a *app) evaluate(ctx context.Context, args []string, how data.Options) (*curbench.Evaluation, error) {
 	if len(args) == 1 {
-		return curbench.Evaluate(ctx, args[0], a.options)
+		how, err := how.Check()
+		if err != nil {
+			return nil, err
+		}
+		return trained.Evaluate(ctx, args[0], how.Metric, setup.NewEnv(a.options))
 	}
 	return curbench.EvaluateFiles(ctx, args[0], args[1], how, a.options)
 }
@@ -66,6 +77,12 @@ func printScores(t *textTable, e *curbench.Evaluation, newData bool) {
 	if !e.Test.Defined() && e.Score.Defined() && e.Score != e.Valid {
 		t.row("on its true labels", e.Score)
 	}
+	if ends := e.ScoreRange; ends != nil && ends[0].Defined() {
+		t.row("95% interval", fmt.Sprintf("%v to %v, on new examples", ends[0], ends[1]))
+	}
+	if e.LargestClass != nil && e.LargestClass.Defined() {
+		t.row("naming the largest class", *e.LargestClass)
+	}
 	if e.Positive != "" {
 		t.row("positive class", e.Positive)
 	}
@@ -74,4 +91,20 @@ func printScores(t *textTable, e *curbench.Evaluation, newData bool) {
 			t.row(set+" "+name, e.Scores[set])
 		}
 	}
+}
+
+// printClasses comes first, so that a long list does not push the score out of sight.
+func printClasses(t *textTable, classes []metric.Class) {
+	const most = 100
+	if classes == nil {
+		return
+	}
+	t.row("class", "size", "precision", "recall")
+	for _, c := range classes[:min(len(classes), most)] {
+		t.row(fmt.Sprintf("%.40s", c.Name), c.Size, c.Precision, c.Recall)
+	}
+	if len(classes) > most {
+		t.line(fmt.Sprintf("--json has the other %d", len(classes)-most))
+	}
+	t.line("")
 }

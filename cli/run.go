@@ -69,6 +69,7 @@ func printResult(t *textTable, r *curbench.Result) {
 	if r.DataStatus != "official" {
 		title += fmt.Sprintf(" (%s data)", r.DataStatus)
 	}
+	printClasses(t, r.Classes)
 	t.row("run", title)
 	printScores(t, &r.Evaluation, false)
 	t.row("best epoch", fmt.Sprintf("%d of %d; the last scores %v", r.BestEpoch, r.Epochs, r.Last))

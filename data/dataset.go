@@ -194,8 +194,6 @@ func (d *Dataset) check() error {
 		return fmt.Errorf("a label is not one of its %d classes", len(d.Classes))
 	case slices.ContainsFunc(slices.Concat(d.Train, d.Valid, d.Test), outside(len(d.Labels))):
 		return fmt.Errorf("a split lists a row beyond its %d examples", len(d.Labels))
-	case !slices.Contains(metric.All(), d.Metric):
-		return fmt.Errorf("its metric %q is none of %v", d.Metric, metric.All())
 	}
 	return nil
 }

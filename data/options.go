@@ -27,9 +27,10 @@ type Options struct {
 	// Augment defaults to "crop-flip", and "none" for IDX files.
 	Augment string `json:"augment,omitempty" flag:"augment" choices:"none crop crop-flip" help:"of images: none, crop or crop-flip (default crop-flip; none for IDX files)"`
 	// Metric is how the predictions are scored.
-	Metric metric.Metric `json:"metric,omitempty" flag:"metric" choices:"accuracy f1 matthews spearman roc_auc" help:"accuracy, f1, matthews, spearman or roc_auc (default the dataset's)"`
-	// Positive names the class that F1 and ROC-AUC are about. The default is the later of the two.
-	Positive string `json:"positive,omitempty" flag:"positive" help:"the class that f1 and roc_auc take as positive (default the later one)"`
+	Metric metric.Metric `json:"metric,omitempty" flag:"metric" choices:"accuracy balanced_accuracy macro_f1 f1 matthews spearman roc_auc average_precision" help:"accuracy, balanced_accuracy, macro_f1, f1, matthews, spearman, roc_auc or average_precision (default by the data)"`
+	// Positive names the class that F1, ROC-AUC and average precision are about. The default is the later
+	// of the two, and for average precision the rarer.
+	Positive string `json:"positive,omitempty" flag:"positive" help:"the class that f1, roc_auc and average_precision take as positive (default the later one, or for the last the rarer)"`
 
 	// NoHeader says that a table's first row is data. Its columns are then called 1, 2 and so on.
 	NoHeader bool `json:"no_header,omitempty" flag:"no-header" help:"the table has no header; its columns are called 1, 2 and so on"`
@@ -45,6 +46,15 @@ type Options struct {
 	SkipUnreadable bool `json:"skip_unreadable,omitempty" flag:"skip-unreadable" help:"leave out the images that cannot be decoded"`
 	// NodeAttributes adds the numbers in a TUDataset's NAME_node_attributes.txt to the nodes' inputs.
 	NodeAttributes bool `json:"node_attributes,omitempty" flag:"node-attributes" help:"give a graph net the node attributes of a TUDataset too"`
+
+	// GroupColumn names the column whose equal values make a group, and TimeColumn the one that orders the
+	// rows, so that a run trains on the past and is scored on what follows.
+	GroupColumn string `json:"group_column,omitempty" flag:"group-column" help:"a table's column of ids whose rows stay in one split (default found by its content)"`
+	TimeColumn  string `json:"time_column,omitempty" flag:"time-column" help:"a table's column of times: train on the past, and test on what follows"`
+	// CategoryColumns names the columns that hold categories, whatever they look like.
+	CategoryColumns []string `json:"category_columns,omitempty" flag:"category-column" help:"a table's column whose numbers are categories; may be repeated"`
+	// ImageColumn names the column that holds the paths of images.
+	ImageColumn string `json:"image_column,omitempty" flag:"image-column" help:"a table's column of paths to images (default found by its content)"`
 }
 
 // String gives those that are set, by the names of their flags.

@@ -88,7 +88,7 @@ func Register(source Source) {
 // RegisterDataset gives a name to data that is in memory. It panics if the name is taken.
 func RegisterDataset(name string, d *Dataset) {
 	Register(Source{
-		Name: name, Domain: d.Examples.Domain(), Classes: len(d.Classes), Metric: cmp.Or(d.Metric, metric.Accuracy),
+		Name: name, Domain: d.Examples.Domain(), Classes: len(d.Classes), Metric: d.Metric,
 		Read: func(context.Context, Store) (*Dataset, error) { return d, nil },
 	})
 }
@@ -133,7 +133,7 @@ func (s *Source) Load(ctx context.Context, store Store, options Options) (d *Dat
 	d = new(*d) // Read may have given what it keeps
 	d.source = s
 	d.asRead = d.Examples
-	d.Metric = cmp.Or(options.Metric, d.Metric, s.Metric, metric.Accuracy)
+	d.Status = cmp.Or(d.Status, s.Status)
 	d.Notes = slices.Clip(d.Notes)
 	d.Warnings = slices.Clip(d.Warnings)
 	if images, ok := d.Examples.(interface{ Resized(side int) Examples }); ok && s.streamed {
@@ -148,11 +148,12 @@ func (s *Source) Load(ctx context.Context, store Store, options Options) (d *Dat
 	if err := d.check(); err != nil {
 		return nil, fmt.Errorf("cannot use the dataset %s: %w", s, err)
 	}
+	s.chooseMetric(d, options)
+	if !slices.Contains(metric.All(), d.Metric) {
+		return nil, fmt.Errorf("cannot use the dataset %s: its metric %q is none of %v", s, d.Metric, metric.All())
+	}
 	if err := s.choosePositive(d, options); err != nil {
 		return nil, err
-	}
-	if d.Status == "" {
-		d.Status = s.Status
 	}
 	d.findGroups()
 	if d.Status == Official && (d.Sizes() != s.Sizes || len(d.Classes) != s.Classes) {

@@ -130,16 +130,9 @@ func (d *Dataset) stratify(rows []int, train int) {
 
 // longTail keeps the first n₀·ratio^(−c/(C−1)) rows of the class of rank c.
 func (d *Dataset) longTail(train []int, ratio float64) (kept []int) {
-	count := func(rows []int) []int {
-		sizes := make([]int, len(d.Classes))
-		for _, row := range rows {
-			sizes[d.Labels[row]]++
-		}
-		return sizes
-	}
-	before, ranked := count(d.Train), Span(0, len(d.Classes))
+	before, ranked := d.classSizes(d.Train), Span(0, len(d.Classes))
 	slices.SortStableFunc(ranked, func(a, b int) int { return before[b] - before[a] })
-	room := count(train)
+	room := d.classSizes(train)
 	largest := float64(room[ranked[0]])
 	for rank, class := range ranked {
 		room[class] = max(1, int(math.Round(largest*math.Pow(ratio, -float64(rank)/float64(len(ranked)-1)))))

@@ -8,6 +8,7 @@
 //	range:"[0,1)"          the valid numbers; leave a side out for no bound, as in "(0,)"
 //	choices:"a b root-P"   the valid words; a capital after a hyphen stands for a number
 //	scale:"epochs"         the default is stated for 200 epochs, and scales with their number
+//	auto:"true"            a float64 may also be "auto", and then holds −1
 //	file:"true"            it names a file, whose content becomes part of the run's identity
 //	was:"0"                it was added later, and at this value the method does what it did before,
 //	                       so its stored runs are still found

@@ -1,15 +1,12 @@
-// Package metric provides the benchmark's five scores. Ties and degenerate samples give what
+// Package metric provides the benchmark's five scores, and three for uneven classes. Ties and degenerate samples give what
 // scikit-learn and SciPy give.
 package metric
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/stat"
 )
 
 // ErrUndefined is wrapped by the error of a score whose formula divides by zero on the sample. The
@@ -26,37 +23,85 @@ const (
 	Matthews Metric = "matthews" // for any number of classes
 	Spearman Metric = "spearman" // between the predicted and the true class, with tied ranks averaged
 	ROCAUC   Metric = "roc_auc"  // of class 1's probability, against all other classes
+
+	BalancedAccuracy Metric = "balanced_accuracy" // the mean recall of the classes that are present
+	MacroF1          Metric = "macro_f1"          // the mean F1 of those that are present or predicted
+	AveragePrecision Metric = "average_precision" // of class 1: the mean precision at each of its examples
 )
 
 // All lists the metrics.
-func All() []Metric { return []Metric{Accuracy, F1, Matthews, Spearman, ROCAUC} }
+func All() []Metric {
+	return []Metric{Accuracy, F1, Matthews, Spearman, ROCAUC, BalancedAccuracy, MacroF1, AveragePrecision}
+}
+
+// IsBinary reports whether the metric is about one positive class, which is class 1.
+func (m Metric) IsBinary() bool { return m == F1 || m == ROCAUC || m == AveragePrecision }
 
 // Score compares labels with a row of logits for each. It panics on an unknown metric.
 func (m Metric) Score(labels []int, logits [][]float32) (float64, error) {
-	if len(labels) == 0 {
-		return math.NaN(), undefined(m, "there are no examples")
+	return m.Scorer(m.Sample(labels, logits))(nil)
+}
+
+// Sample is what a metric needs of a net's answers on some examples.
+type Sample struct {
+	Classes           int
+	Labels, Predicted []int
+	// LogOdds are class 1's, or nil for a metric that does not rank.
+	LogOdds []float64
+	// Groups has a number for each example, which those share that are not independent. It may be nil.
+	Groups []int
+}
+
+// Sample takes a row of logits for each label.
+func (m Metric) Sample(labels []int, logits [][]float32) Sample {
+	s := Sample{Labels: labels, Predicted: make([]int, len(labels))}
+	for i := range labels {
+		s.Classes = len(logits[i])
+		s.Predicted[i] = Predict(logits[i])
+		if m == ROCAUC || m == AveragePrecision {
+			s.LogOdds = append(s.LogOdds, logOdds(logits[i]))
+		}
 	}
-	predicted := make([]int, len(labels))
-	for i := range predicted {
-		predicted[i] = Predict(logits[i])
+	return s
+}
+
+// Scorer scores a sample whose examples count by their weights, or with nil each once. A call takes time
+// in proportion to the examples.
+type Scorer func(weights []float64) (float64, error)
+
+// Scorer panics on an unknown metric.
+func (m Metric) Scorer(s Sample) Scorer {
+	if len(s.Labels) == 0 {
+		return func([]float64) (float64, error) { return math.NaN(), undefined(m, "there are no examples") }
 	}
 	switch m {
-	case Accuracy:
-		return accuracy(labels, predicted), nil
-	case F1:
-		return f1(labels, predicted)
-	case Matthews:
-		return matthews(labels, predicted, len(logits[0]))
 	case Spearman:
-		return spearman(labels, predicted)
+		return spearman(s)
 	case ROCAUC:
-		positive, odds := make([]bool, len(labels)), make([]float64, len(labels))
-		for i, label := range labels {
-			positive[i], odds[i] = label == 1, logOdds(logits[i])
-		}
-		return AUC(positive, odds)
+		return newRanking(s.positives(), s.LogOdds).auc
+	case AveragePrecision:
+		return newRanking(s.positives(), s.LogOdds).averagePrecision
 	}
-	panic("metric: unknown metric " + string(m))
+	formula, known := byCounts[m]
+	if !known {
+		panic("metric: unknown metric " + string(m))
+	}
+	return func(weights []float64) (float64, error) { return formula(s.count(weights)) }
+}
+
+func (s Sample) positives() []bool {
+	positive := make([]bool, len(s.Labels))
+	for i, label := range s.Labels {
+		positive[i] = label == 1
+	}
+	return positive
+}
+
+func weightOf(weights []float64, i int) float64 {
+	if weights == nil {
+		return 1
+	}
+	return weights[i]
 }
 
 // Predict returns the class with the largest logit, the first among equals.
@@ -73,94 +118,3 @@ func logOdds(logits []float32) float64 {
 }
 
 func undefined(m Metric, why string) error { return fmt.Errorf("%s is %w: %s", m, ErrUndefined, why) }
-
-func accuracy(labels, predicted []int) float64 {
-	right := 0
-	for i, label := range labels {
-		if predicted[i] == label {
-			right++
-		}
-	}
-	return float64(right) / float64(len(labels))
-}
-
-func f1(labels, predicted []int) (float64, error) {
-	var both, either float64
-	for i, label := range labels {
-		if label == 1 && predicted[i] == 1 {
-			both++
-		}
-		if label == 1 || predicted[i] == 1 {
-			either++
-		}
-	}
-	if either == 0 {
-		return 0, undefined(F1, "the positive class is neither present nor predicted")
-	}
-	return 2 * both / (both + either), nil
-}
-
-const oneClass = "the labels or the predictions are all of one class"
-
-func matthews(labels, predicted []int, classes int) (float64, error) {
-	actual, guessed := make([]float64, classes), make([]float64, classes)
-	for i, label := range labels {
-		actual[label]++
-		guessed[predicted[i]]++
-	}
-	n := float64(len(labels))
-	covariance, actualSpread, guessedSpread := math.Round(accuracy(labels, predicted)*n)*n, n*n, n*n
-	for c := range classes {
-		covariance -= actual[c] * guessed[c]
-		actualSpread -= actual[c] * actual[c]
-		guessedSpread -= guessed[c] * guessed[c]
-	}
-	if actualSpread == 0 || guessedSpread == 0 {
-		return 0, undefined(Matthews, oneClass)
-	}
-	return covariance / math.Sqrt(actualSpread*guessedSpread), nil
-}
-
-func spearman(labels, predicted []int) (float64, error) {
-	if slices.Min(labels) == slices.Max(labels) || slices.Min(predicted) == slices.Max(predicted) {
-		return math.NaN(), undefined(Spearman, oneClass)
-	}
-	return stat.Correlation(ranks(labels), ranks(predicted), nil), nil
-}
-
-// AUC returns the area under the ROC curve: the chance that a positive example scores above a
-// negative one, with ties counted as half.
-func AUC(positive []bool, scores []float64) (float64, error) {
-	var count, sum float64
-	for i, rank := range ranks(scores) {
-		if positive[i] {
-			count, sum = count+1, sum+rank
-		}
-	}
-	negatives := float64(len(scores)) - count
-	if count == 0 || negatives == 0 {
-		return math.NaN(), undefined(ROCAUC, "the labels are all of one class")
-	}
-	return (sum - count*(count+1)/2) / (count * negatives), nil
-}
-
-// ranks counts from 1, and gives equal values the mean of their ranks.
-func ranks[T cmp.Ordered](values []T) []float64 {
-	order := make([]int, len(values))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
-	result := make([]float64, len(values))
-	for first := 0; first < len(order); {
-		end := first + 1
-		for end < len(order) && values[order[end]] == values[order[first]] {
-			end++
-		}
-		for _, i := range order[first:end] {
-			result[i] = float64(first+end+1) / 2
-		}
-		first = end
-	}
-	return result
-}

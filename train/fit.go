@@ -135,6 +135,9 @@ func (r *Run) validate() (metric.Value, error) {
 	}
 	dataset, rows := r.job.Split.Dataset, r.job.Split.Valid
 	r.requireRoom(len(rows))
+	if r.offsets != nil {
+		r.net.Offset = nil
+	}
 	logits, err := r.scorer.Logits(r.ctx, rows)
 	if err != nil {
 		return 0, err
@@ -142,6 +145,11 @@ func (r *Run) validate() (metric.Value, error) {
 	r.requireFinite(logits...)
 	if probe, ok := r.job.Method.(*probing); ok && probe.Probe.BestByLoss {
 		return metric.Value(-stat.Mean(CrossEntropy(logits, r.job.Split.ValidLabels()), nil)), nil
+	}
+	if r.offsets != nil {
+		offset, score := r.bestOffset(logits)
+		r.net.Offset = offset
+		return metric.Value(score), nil
 	}
 	// An undefined score comes with its conventional value. The result warns of it, once.
 	score, _ := dataset.Metric.Score(r.job.Split.ValidLabels(), logits)

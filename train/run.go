@@ -35,7 +35,8 @@ type Run struct {
 	optimizer   *optim.Optimizer
 	best        model.Snapshot
 	inputs      data.Batch
-	otherInputs data.Batch // for Alignment
+	otherInputs data.Batch  // for Alignment
+	offsets     [][]float32 // from which validation chooses
 
 	ctx       context.Context
 	patient   context.Context // ends a little after ctx

@@ -114,6 +114,37 @@ func (r *Run) Net() *model.Net {
 	return r.net
 }
 
+// ChooseOffset has each validation give the net the Offset that scores best there, the first among equals.
+// Call it in Start.
+func (r *Run) ChooseOffset(offsets ...[]float32) {
+	r.Net().Offset = nil
+	for _, offset := range offsets {
+		if len(offset) != r.Classes() {
+			fail("an offset has %d values; give one for each of the %d classes", len(offset), r.Classes())
+		}
+	}
+	r.offsets = offsets
+}
+
+// bestOffset takes the validation set's logits without one, and also returns its score.
+func (r *Run) bestOffset(logits [][]float32) (best []float32, top float64) {
+	labels := r.job.Split.ValidLabels()
+	shifted := make([][]float32, len(logits))
+	for _, offset := range r.offsets {
+		for i, row := range logits {
+			shifted[i] = append(shifted[i][:0], row...)
+			for class, value := range offset {
+				shifted[i][class] += value
+			}
+		}
+		score, _ := r.job.Split.Dataset.Metric.Score(labels, shifted)
+		if best == nil || score > top || math.IsNaN(top) && !math.IsNaN(score) {
+			best, top = offset, score
+		}
+	}
+	return best, top
+}
+
 func (r *Run) requireNet() {
 	if r.net == nil {
 		fail("the method needs the net itself, and that lives elsewhere")

@@ -27,7 +27,7 @@ func (e *experiment) finish(ctx context.Context, dev *tensor.Device, o *train.Ou
 	if err := o.Net.Load(o.Best); err != nil {
 		return nil, err
 	}
-	best, err := trained.Score(ctx, o.Net, e.split, e.Config.BatchSize)
+	best, answers, err := trained.Score(ctx, o.Net, e.split, e.Config.BatchSize)
 	if err != nil {
 		return nil, err
 	}
@@ -72,6 +72,9 @@ func (e *experiment) finish(ctx context.Context, dev *tensor.Device, o *train.Ou
 		return nil, err
 	}
 	result.Warnings = e.Warnings(result.RunWarnings)
+	if err := e.work.WritePredictions(e.Dataset, answers); err != nil {
+		return nil, err
+	}
 	return result, e.store(o, result)
 }
 

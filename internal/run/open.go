@@ -4,10 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/curbench-go/curbench/internal/run/task"
+	"github.com/curbench-go/curbench/internal/run/trained"
+	"github.com/curbench-go/curbench/tensor"
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/disk/atomicfile"
@@ -29,7 +34,7 @@ func (e *experiment) stored() bool {
 }
 
 // lookUp returns neither a result nor an error if the run has to be trained.
-func (e *experiment) lookUp() (*store.Result, error) {
+func (e *experiment) lookUp(ctx context.Context, dev *tensor.Device) (*store.Result, error) {
 	if !e.stored() {
 		return nil, nil
 	}
@@ -37,7 +42,44 @@ func (e *experiment) lookUp() (*store.Result, error) {
 	if e.mends && errors.Is(err, store.ErrDamaged) {
 		return nil, nil
 	}
+	if err == nil && result.Classes == nil && e.Dataset.Status == data.Own {
+		err = e.addDetails(ctx, dev, result)
+	}
 	return result, err
+}
+
+// addDetails is for a run of an earlier release, which kept no predictions. They are made from its weights
+// and put beside them, so that it can be compared as a new run is.
+func (e *experiment) addDetails(ctx context.Context, dev *tensor.Device, result *store.Result) error {
+	folder, err := e.folder.Open()
+	if err != nil {
+		return err
+	}
+	answers, err := folder.HeldOut()
+	if errors.Is(err, fs.ErrNotExist) {
+		if !folder.Has(store.Best) {
+			return nil
+		}
+		answers, err = e.predictAgain(ctx, dev)
+	}
+	if err == nil {
+		trained.Detail(&result.Evaluation, e.Dataset, answers.Sample)
+	}
+	return err
+}
+
+func (e *experiment) predictAgain(ctx context.Context, dev *tensor.Device) (store.HeldOut, error) {
+	run := trained.Run{Task: e.Task, Folder: e.folder}
+	net, err := run.Best(ctx, task.FeatureWork(e.env, dev, e.Config.Precision))
+	if err != nil {
+		return store.HeldOut{}, err
+	}
+	defer net.Free()
+	_, answers, err := trained.Score(ctx, net, e.split, e.Config.BatchSize)
+	if err == nil {
+		_ = e.folder.WritePredictions(e.Dataset, answers) // the folder may be read-only
+	}
+	return answers, err
 }
 
 // storedResult returns the folder's result, or what is damaged.

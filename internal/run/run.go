@@ -63,7 +63,7 @@ func attempt(ctx context.Context, chosen setup.Choice, env *setup.Env) (e *exper
 
 // complete takes a prepared run, or its teacher, the rest of the way.
 func (e *experiment) complete(ctx context.Context, dev *tensor.Device) (*store.Result, error) {
-	if result, err := e.lookUp(); result != nil || err != nil {
+	if result, err := e.lookUp(ctx, dev); result != nil || err != nil {
 		return result, err
 	}
 	unlock, err := e.lock(ctx)
@@ -72,7 +72,7 @@ func (e *experiment) complete(ctx context.Context, dev *tensor.Device) (*store.R
 	}
 	defer unlock()
 	// The process that held the lock may have stored it.
-	if result, err := e.lookUp(); result != nil || err != nil {
+	if result, err := e.lookUp(ctx, dev); result != nil || err != nil {
 		return result, err
 	}
 	result, err := e.produce(ctx, dev)

@@ -38,6 +38,9 @@ func (f Folder) Seal(result any) error {
 		return err
 	}
 	names := f.withWeights(ConfigFile, Epochs, Examples)
+	if f.Has(Predictions) {
+		names = append(names, Predictions)
+	}
 	for _, entry := range model {
 		if entry.Type().IsRegular() {
 			names = append(names, path.Join(Model, entry.Name()))

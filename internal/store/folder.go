@@ -18,15 +18,16 @@ const Format = 1
 
 // The files of a run.
 const (
-	ConfigFile = "run.json"
-	Epochs     = "epochs.jsonl"
-	Best       = "best.safetensors"
-	Model      = "model"
-	ModelCard  = "model/model.json"
-	Examples   = "examples.csv"
-	Checkpoint = "checkpoint"
-	ResultFile = "result.json"
-	Checksums  = "SHA256SUMS"
+	ConfigFile  = "run.json"
+	Epochs      = "epochs.jsonl"
+	Best        = "best.safetensors"
+	Model       = "model"
+	ModelCard   = "model/model.json"
+	Examples    = "examples.csv"
+	Predictions = "predictions.csv"
+	Checkpoint  = "checkpoint"
+	ResultFile  = "result.json"
+	Checksums   = "SHA256SUMS"
 )
 
 // Probes is the folder, beside the runs, in which each probe has a folder with these files and, while

@@ -78,6 +78,12 @@ type Evaluation struct {
 	// Scores holds those on the dataset's further sets, and "recall/CLASS" on the set of Score.
 	Scores   map[string]metric.Value `json:"scores"`
 	Warnings []string                `json:"warnings,omitempty"`
+
+	// These are there for own data, and are about the set of Score. ScoreRange is a 95% interval for the
+	// score of these weights on new examples, and LargestClass the score of always naming that class.
+	ScoreRange   *[2]metric.Value `json:"score_range,omitempty"`
+	LargestClass *metric.Value    `json:"largest_class_score,omitempty"`
+	Classes      []metric.Class   `json:"classes,omitempty"`
 }
 
 // Judge describes the model that scored each training example without seeing its label.

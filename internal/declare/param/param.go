@@ -16,13 +16,17 @@ import (
 // referenceEpochs is the length of the run that defaults counted in epochs are stated for.
 const referenceEpochs = 200
 
+// Auto is what a number with the tag auto holds while it is left to the method. It is written "auto".
+const Auto = -1.0
+
 // Field is one parameter of one struct.
 type Field struct {
 	Rule
-	Aliases []string
-	Help    string
-	Scaled  bool // its default grows with the number of epochs
-	File    bool // it names a file whose content changes the result
+	Aliases   []string
+	Help      string
+	Scaled    bool // its default grows with the number of epochs
+	File      bool // it names a file whose content changes the result
+	MayBeAuto bool
 	// Was, unless nil, says that the parameter was added later, and which value behaves as the method
 	// did before.
 	Was *string
@@ -40,12 +44,13 @@ func Fields(method any) (fields []Field) {
 		}
 		list := strings.Split(names, ",")
 		field := Field{
-			Rule:    RuleOf(list[0], f.Tag),
-			Aliases: list[1:],
-			Help:    f.Tag.Get("help"),
-			Scaled:  f.Tag.Get("scale") == "epochs",
-			File:    f.Tag.Get("file") == "true",
-			value:   owner.FieldByIndex(f.Index),
+			Rule:      RuleOf(list[0], f.Tag),
+			Aliases:   list[1:],
+			Help:      f.Tag.Get("help"),
+			Scaled:    f.Tag.Get("scale") == "epochs",
+			File:      f.Tag.Get("file") == "true",
+			MayBeAuto: f.Tag.Get("auto") == "true",
+			value:     owner.FieldByIndex(f.Index),
 		}
 		if !f.IsExported() {
 			panic(fmt.Sprintf("the field of the parameter %s must be exported", field.Name))
@@ -77,14 +82,21 @@ func (f Field) AsBefore() bool { return f.Was != nil && *f.Was == f.String() }
 
 // Value returns the parameter's value, with a list in its written form.
 func (f Field) Value() any {
-	if f.value.Kind() == reflect.Slice {
+	if f.value.Kind() == reflect.Slice || f.isAuto() {
 		return f.String()
 	}
 	return f.value.Interface()
 }
 
 // String returns the value as a user would write it.
-func (f Field) String() string { return Format(f.value.Interface()) }
+func (f Field) String() string {
+	if f.isAuto() {
+		return "auto"
+	}
+	return Format(f.value.Interface())
+}
+
+func (f Field) isAuto() bool { return f.MayBeAuto && f.value.Float() == Auto }
 
 // Format returns a value as a user would write it.
 func Format(value any) string {
@@ -136,4 +148,10 @@ func scale(value reflect.Value, epochs int) {
 	value.SetInt(max(1, (value.Int()*int64(epochs)+referenceEpochs-1)/referenceEpochs))
 }
 
-func (f Field) set(text string) error { return f.Parse(text, f.value.Addr().Interface()) }
+func (f Field) set(text string) error {
+	if f.MayBeAuto && strings.EqualFold(text, "auto") {
+		f.value.SetFloat(Auto)
+		return nil
+	}
+	return f.Parse(text, f.value.Addr().Interface())
+}

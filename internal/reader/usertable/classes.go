@@ -34,7 +34,7 @@ func (r *reader) classify(examples data.Examples) (*data.Dataset, error) {
 	options := r.request.Options
 	order := r.meanings.declared
 	options.ExactLabels = options.ExactLabels || order != nil
-	score := metric.Accuracy
+	var score metric.Metric
 	if !options.ExactLabels {
 		if list != "" && !commas {
 			where := cmp.Or(r.meanings.where[list], r.request.Path)

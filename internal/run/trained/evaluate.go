@@ -1,6 +1,7 @@
 package trained
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -8,27 +9,32 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/model"
 )
 
-// Evaluate scores the best weights of a finished run again.
-func Evaluate(ctx context.Context, dir string, env *setup.Env) (e *store.Evaluation, err error) {
+// Evaluate scores the best weights of a finished run again, by its own metric unless one is chosen.
+func Evaluate(ctx context.Context, dir string, chosen metric.Metric, env *setup.Env) (e *store.Evaluation, err error) {
 	run, err := Open(ctx, dir, nil, env)
 	if err != nil {
 		return nil, err
 	}
+	if err := checkMetric(chosen, run.Dataset.Classes); err != nil {
+		return nil, err
+	}
+	run.Split.Dataset.Metric = cmp.Or(chosen, run.Dataset.Metric)
 	err = run.withBest(ctx, env, func(net *model.Net) error {
-		e, err = Score(ctx, net, run.Split, run.Record.BatchSize)
+		e, _, err = Score(ctx, net, run.Split, run.Record.BatchSize)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	e.Warnings = run.Warnings(e.Warnings)
-	if run.Folder.Sealed() {
+	if run.Folder.Sealed() || chosen != "" {
 		return e, nil
 	}
 	stored, err := run.Opened.Result()
@@ -43,6 +49,14 @@ func Evaluate(ctx context.Context, dir string, env *setup.Env) (e *store.Evaluat
 	return e, nil
 }
 
+func checkMetric(chosen metric.Metric, classes []string) error {
+	if chosen.IsBinary() && len(classes) > 2 {
+		return usage.Errorf("%s is for two classes, and the run has %d; use balanced_accuracy or macro_f1",
+			chosen, len(classes))
+	}
+	return nil
+}
+
 // Reported returns the set whose score is the run's.
 func Reported(split *data.Split) (name string, rows []int) {
 	if len(split.Test) == 0 {
@@ -51,12 +65,15 @@ func Reported(split *data.Split) (name string, rows []int) {
 	return "test", split.Test
 }
 
-// Score scores a net on each held-out set. It warns of the scores alone.
-func Score(ctx context.Context, net *model.Net, split *data.Split, batchSize int) (*store.Evaluation, error) {
+// Score scores a net on each held-out set, and also returns its answers on the one that is reported. It
+// warns of the scores alone.
+func Score(ctx context.Context, net *model.Net, split *data.Split, batchSize int) (*store.Evaluation, store.HeldOut, error) {
 	return scoreSets(split, func(rows []int) ([][]float32, error) { return net.Logits(ctx, rows, batchSize) })
 }
 
-func scoreSets(split *data.Split, logitsOf func(rows []int) ([][]float32, error)) (*store.Evaluation, error) {
+func scoreSets(
+	split *data.Split, logitsOf func(rows []int) ([][]float32, error),
+) (_ *store.Evaluation, answers store.HeldOut, _ error) {
 	d := split.Dataset
 	e := &store.Evaluation{
 		Metric:   d.Metric,
@@ -74,7 +91,7 @@ func scoreSets(split *data.Split, logitsOf func(rows []int) ([][]float32, error)
 		}
 		logits, err := logitsOf(sets[name])
 		if err != nil {
-			return nil, err
+			return nil, answers, err
 		}
 		labels := d.LabelsOf(sets[name])
 		score, err := d.Metric.Score(labels, logits)
@@ -92,22 +109,38 @@ func scoreSets(split *data.Split, logitsOf func(rows []int) ([][]float32, error)
 		}
 		if name == main {
 			e.Score = metric.Value(score)
-			addRecalls(e, d.Classes, labels, logits)
+			answers = answersOf(d, sets[name], logits)
 		}
 	}
-	return e, nil
+	Detail(e, d, answers.Sample)
+	return e, answers, nil
 }
 
-func addRecalls(e *store.Evaluation, classes []string, labels []int, logits [][]float32) {
-	found := make([]float64, len(classes))
-	present := make([]float64, len(classes))
-	for i, label := range labels {
-		present[label]++
-		if metric.Predict(logits[i]) == label {
-			found[label]++
+func answersOf(d *data.Dataset, rows []int, logits [][]float32) store.HeldOut {
+	answers := store.HeldOut{Sample: d.Metric.Sample(d.LabelsOf(rows), logits), Rows: rows}
+	answers.Groups = slices.Clone(rows)
+	if d.Groups != nil {
+		for i, row := range rows {
+			answers.Groups[i] = d.Groups[row]
 		}
 	}
-	for c, class := range classes {
-		e.Scores["recall/"+class] = metric.Value(found[c] / present[c])
+	return answers
+}
+
+// Detail adds each class's recall to an evaluation and, for own data, what else tells a user how much its
+// score is worth.
+func Detail(e *store.Evaluation, d *data.Dataset, answers metric.Sample) {
+	answers.Classes = len(d.Classes)
+	classes := answers.ByClass(d.Classes)
+	for _, class := range classes {
+		e.Scores["recall/"+class.Name] = class.Recall
 	}
+	if d.Status != data.Own {
+		return
+	}
+	e.Classes = classes
+	low, high := d.Metric.Interval(answers)
+	e.ScoreRange = &[2]metric.Value{metric.Value(low), metric.Value(high)}
+	largest, _ := d.Metric.Scorer(answers.NamingLargest())(nil) // it is bound to be degenerate
+	e.LargestClass = new(metric.Value(largest))
 }

@@ -1,6 +1,7 @@
 package trained
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/codec/labeltext"
+	"github.com/curbench-go/curbench/internal/maths/copies"
+	"github.com/curbench-go/curbench/internal/maths/groups"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/store"
@@ -23,6 +26,7 @@ import (
 var EvaluateOptions = func() map[string][]data.Domain {
 	env := maps.Clone(PredictOptions)
 	env["label-column"] = []data.Domain{data.Text, data.Tabular}
+	env["metric"] = data.Domains()
 	return env
 }()
 
@@ -44,6 +48,10 @@ func EvaluatePath(
 	if how, err = p.checkOptions(how, EvaluateOptions); err != nil {
 		return nil, err
 	}
+	chosen := how.Metric
+	if err := checkMetric(chosen, p.card.Classes); err != nil {
+		return nil, err
+	}
 	trained := p.Record.DataOptions
 	how.Unlabelled = trained.Unlabelled
 	how.ExactLabels = trained.ExactLabels
@@ -52,8 +60,10 @@ func EvaluatePath(
 	if err != nil {
 		return nil, err
 	}
-	d.Metric = result.Metric
-	split, err := p.heldOut(d)
+	d.Metric = cmp.Or(chosen, result.Metric)
+	d.Status = data.Own
+	d.Groups = groups.Join(d.Groups, copies.Among(d.Examples))
+	split, err := p.heldOut(d, result.Metric)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -64,7 +74,7 @@ func EvaluatePath(
 	}
 	err = p.withBestOnce(ctx, env, func(net *model.Net) error {
 		logits := func(rows []int) ([][]float32, error) { return p.allLogits(ctx, net, rows, env) }
-		e, err = scoreSets(split, logits)
+		e, _, err = scoreSets(split, logits)
 		return err
 	})
 	if err != nil {
@@ -76,7 +86,7 @@ func EvaluatePath(
 
 // heldOut gives the examples the run's classes, and returns those to score: the validation and test sets
 // if the files name some, and otherwise all, as a test set.
-func (p *predictor) heldOut(d *data.Dataset) (*data.Split, error) {
+func (p *predictor) heldOut(d *data.Dataset, trainedWith metric.Metric) (*data.Split, error) {
 	if len(d.Labels) != d.Examples.Len() {
 		return nil, errors.New("the reader of its format gives no labels to score")
 	}
@@ -84,7 +94,7 @@ func (p *predictor) heldOut(d *data.Dataset) (*data.Split, error) {
 		d.Train = nil
 		d.Test = data.Span(0, len(d.Labels))
 	}
-	classOf := p.classFinder(d.Metric)
+	classOf := p.classFinder(trainedWith)
 	classes := make([]int, len(d.Classes))
 	for i, spelling := range d.Classes {
 		classes[i] = classOf(spelling)

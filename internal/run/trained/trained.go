@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/curbench-go/curbench/internal/run/task"
+	"github.com/curbench-go/curbench/metric"
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/engine/device"
@@ -118,7 +119,15 @@ func (r *Run) readData(
 	if net.ByModel {
 		source = source.Streamed()
 	}
-	return task.LoadData(ctx, source, r.Record.DataOptions, env)
+	how := r.Record.DataOptions
+	result, err := r.Opened.Result()
+	if err != nil {
+		return task.Task{}, err
+	}
+	if result.Metric == metric.Accuracy { // it was once the default for uneven classes too
+		how.Metric = result.Metric
+	}
+	return task.LoadData(ctx, source, how, env)
 }
 
 // withBest lends the net with the best weights to a function, on a device of its own.
