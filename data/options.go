@@ -2,6 +2,8 @@ package data
 
 import (
 	"cmp"
+	"os"
+	"slices"
 
 	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/declare/option"
@@ -19,8 +21,8 @@ type Options struct {
 	// need not be given.
 	TextColumns []string `json:"text_columns,omitempty" flag:"text-column" help:"a table's column of text, or two for pairs (default the usual names)"`
 	LabelColumn string   `json:"label_column,omitempty" flag:"label-column" help:"a table's column of labels (default the usual names)"`
-	// IgnoreColumns names the columns of tabular data that are no inputs.
-	IgnoreColumns []string `json:"ignore_columns,omitempty" flag:"ignore-column" help:"a table's column that mlp and linear leave out; may be repeated"`
+	// IgnoreColumns names the columns of a table that are no inputs.
+	IgnoreColumns []string `json:"ignore_columns,omitempty" flag:"ignore-column" help:"a table's column that is no input; may be repeated"`
 	// ImageSize is the side that images at a path are brought to: 32, the default, or 64. A pretrained
 	// net has a default of its own, and takes any side from 32 to 1024, for any images.
 	ImageSize int `json:"image_size,omitempty" flag:"image-size" range:"[32,1024]" help:"side that own images are brought to: 32, the default, or 64; for a pretrained net, 32 to 1024 (default its own)"`
@@ -70,21 +72,37 @@ func (o Options) Check() (Options, error) {
 	return o, err
 }
 
+func (o Options) namesColumns() bool {
+	return len(o.TextColumns)+len(o.IgnoreColumns)+len(o.CategoryColumns) > 0 ||
+		cmp.Or(o.LabelColumn, o.GroupColumn, o.TimeColumn, o.ImageColumn) != ""
+}
+
+// isTable reports whether the source is read from a user's tables.
+func (s *Source) isTable() bool {
+	if s.format == nil || s.Domain != Vision {
+		return s.format != nil && s.Domain != Graph
+	}
+	// Images may be listed in a table, or in one that lies beside them.
+	files, _ := os.ReadDir(s.path)
+	return table.Known(s.path) || slices.ContainsFunc(files, func(file os.DirEntry) bool { return table.Known(file.Name()) })
+}
+
 // Check is Options.Check that also refuses what does not apply to the source, and clears what is
 // its default.
 func (s *Source) Check(o Options) (_ Options, err error) {
 	o, err = o.Check()
-	isTable := s.format != nil && (s.Domain == Text || s.Domain == Tabular)
+	isTable := s.isTable()
 	switch {
 	case err != nil:
 		return o, err
-	case (len(o.TextColumns) > 0 || len(o.IgnoreColumns) > 0 || o.LabelColumn != "") && !isTable:
+	case o.namesColumns() && !isTable:
 		return o, usage.Errorf("columns are named for a table that is given by its path, and %s is not one", s)
 	case len(o.TextColumns) > 0 && s.Domain == Tabular:
 		return o, usage.Errorf("--text-column is for the text nets, and this one reads numbers and categories")
-	case len(o.IgnoreColumns) > 0 && s.Domain == Text:
-		return o, usage.Errorf("--ignore-column is for the nets mlp and linear; a text net reads only " +
-			"its --text-column")
+	case len(o.TextColumns)+len(o.CategoryColumns) > 0 && s.Domain == Vision:
+		return o, usage.Errorf("--text-column and --category-column name inputs, and this net reads only images")
+	case o.ImageColumn != "" && s.Domain != Vision:
+		return o, usage.Errorf("--image-column is for the nets that read images, and this one reads %s data", s.Domain)
 	case o.ImageSize != 0 && (s.Domain != Vision || s.format == nil && !s.streamed):
 		return o, usage.Errorf("an image size is for images that are given by their path, and %s is not that", s)
 	case o.ImageSize != 0 && o.ImageSize != 32 && o.ImageSize != 64 && !s.streamed:

@@ -20,6 +20,7 @@ type jsonRows struct {
 	stream *jsonStream // nil for JSON Lines
 	lines  int
 	fields map[string]int // the place of each column that is asked for
+	quoted []bool         // by column, whether it has held a string
 }
 
 // spread matches the start of an array, or of an object that takes several lines.
@@ -112,6 +113,7 @@ func (j *jsonRows) next(columns []int, fields []string) (line int, err error) {
 	}
 	if j.fields == nil {
 		j.fields = map[string]int{}
+		j.quoted = make([]bool, len(j.file.Header))
 		for i, column := range columns {
 			j.fields[j.file.Header[column]] = i
 		}
@@ -133,6 +135,7 @@ func (j *jsonRows) next(columns []int, fields []string) (line int, err error) {
 				`as pandas does with orient="records"`, key)
 		default:
 			fields[i] = plainText(value)
+			j.quoted[columns[i]] = j.quoted[columns[i]] || value[0] == '"' && fields[i] != ""
 		}
 	}
 	return line, nil

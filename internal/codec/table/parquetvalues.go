@@ -149,7 +149,6 @@ func valueJSON(v parquet.Value, column parquet.LeafColumn) json.RawMessage {
 	}
 	switch {
 	case v.Kind() == parquet.Int96: // Spark's timestamps: the nanoseconds within a Julian day
-		const julianEpoch = 2440588
 		parts := v.Int96()
 		day := time.Unix(0, int64(parts[1])<<32|int64(parts[0])).UTC()
 		return marshal(day.AddDate(0, 0, int(parts[2])-julianEpoch).Format(localTime))
