@@ -112,6 +112,7 @@ func (a *app) root() *cobra.Command {
 		a.moleculesCommand(),
 	)
 	addCompletions(root)
+	refuseRepeats(root)
 	return root
 }
 
@@ -120,6 +121,9 @@ func flagError(command *cobra.Command, err error) error {
 		var valid []string
 		command.Flags().VisitAll(func(f *pflag.Flag) { valid = append(valid, "--"+f.Name) })
 		return usage.Unknown("flag", name, valid)
+	}
+	if repeat, ok := errors.AsType[repeatError](err); ok {
+		return repeat
 	}
 	if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
 		wanted := map[string]string{"duration": "a time such as 30s or 5m", "float64": "a number", "bool": "true or false"}[bad.GetFlag().Value.Type()]
