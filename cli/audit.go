@@ -26,6 +26,10 @@ func (a *app) auditCommand() *cobra.Command {
 			if err := checkRunFlags(command, config); err != nil {
 				return err
 			}
+			inputs := append(a.inputsOf(config), decisions)
+			if err := spareInputs(inputs, files.Page); err != nil {
+				return err
+			}
 			if decisions != "" {
 				return a.clean(command.Context(), config, decisions, files)
 			}

@@ -2,7 +2,6 @@ package cli_test
 
 import (
 	"errors"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -46,13 +45,6 @@ func TestScripts(t *testing.T) {
 				}
 				ts.Setenv(args[0], paths[0])
 			},
-		},
-		Condition: func(name string) (bool, error) {
-			if name != "devfull" {
-				return false, errors.New("unknown condition " + name)
-			}
-			_, err := os.Stat("/dev/full")
-			return err == nil, nil
 		},
 	})
 }

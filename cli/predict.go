@@ -35,6 +35,9 @@ func (a *app) predictCommand() *cobra.Command {
 			return nil
 		},
 		RunE: func(command *cobra.Command, args []string) error {
+			if err := spareInputs(args); err != nil {
+				return err
+			}
 			if a.json {
 				format = "jsonl"
 			} else if withInput && !command.Flags().Changed("format") {

@@ -36,6 +36,10 @@ func (a *app) recommendCommand() *cobra.Command {
 			if err := checkPagePath(output); err != nil {
 				return err
 			}
+			inputs := append(a.inputsOf(question.Config, question.Nets...), a.options.Out)
+			if err := spareInputs(inputs, output); err != nil {
+				return err
+			}
 			answer, err := recommend.Run(command.Context(), question, a.options)
 			if err != nil {
 				return err

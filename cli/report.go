@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -44,8 +45,13 @@ func (a *app) reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			figureFormat = strings.ToLower(figureFormat)
+			outputs := append(figuresIn(figures, figureFormat), output)
+			if err := a.spareReported(r, args, format, outputs); err != nil {
+				return err
+			}
 			if figures != "" {
-				if err := r.SaveFigures(figures, strings.ToLower(figureFormat)); err != nil {
+				if err := r.SaveFigures(figures, figureFormat); err != nil {
 					return err
 				}
 			}
@@ -71,6 +77,37 @@ func (a *app) reportCommand() *cobra.Command {
 	flags.StringVar(&figures, "figures", "", "also save the figures in this `DIR`")
 	flags.StringVar(&figureFormat, "figure-format", "svg", "svg, pdf or png")
 	return command
+}
+
+// figuresIn lists the files that figures might replace.
+func figuresIn(dir, format string) (paths []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.EqualFold(filepath.Ext(entry.Name()), "."+format) {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths
+}
+
+// spareReported is spareInputs for a report of some paths. A file of scores may be brought up to date.
+func (a *app) spareReported(r *report.Report, paths []string, format string, outputs []string) error {
+	var inputs []string
+	replaces := slices.ContainsFunc(outputs, isFile) // or else the search for runs is not worth its time
+	for _, path := range paths {
+		switch updatable := format == "scores" && strings.EqualFold(filepath.Ext(path), ".csv"); {
+		case isFile(path) && !updatable:
+			inputs = append(inputs, path)
+		case replaces:
+			inputs = append(inputs, a.runsWithInputs(path)...)
+		}
+	}
+	for _, t := range r.Tables() {
+		if isFile(t.Dataset) { // a file of scores has only the name of a run's data
+			inputs = append(inputs, t.Dataset)
+		}
+	}
+	return spareInputs(inputs, outputs...)
 }
 
 func verdictFlags(flags *pflag.FlagSet, options *report.Options) {

@@ -67,7 +67,10 @@ func (f Folder) Remove(names ...string) error {
 }
 
 // RemoveCheckpoint deletes the checkpoint, and what a crash may have left of the next one.
-func (f Folder) RemoveCheckpoint() error { return f.Remove(Checkpoint, Checkpoint+".tmp") }
+func (f Folder) RemoveCheckpoint() error {
+	atomicfile.RemoveDrafts(f.Path(Checkpoint))
+	return f.Remove(Checkpoint, Checkpoint+".tmp") // as earlier releases named the draft
+}
 
 // Write replaces a file atomically.
 func (f Folder) Write(name string, write func(io.Writer) error) error {

@@ -3,18 +3,23 @@ package atomicfile
 
 import (
 	"bufio"
+	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
-// Write replaces path with what write produces. The caller must be the file's only writer: the
-// temporary name is fixed, so that a killed process leaves nothing that the next does not reuse.
+// Write replaces path with what write produces. The caller must be the file's only writer, since
+// this deletes the drafts that killed processes have left of it.
 func Write(path string, write func(io.Writer) error) error {
-	temporary := path + ".tmp"
+	RemoveDrafts(path)
+	dir, name := filepath.Split(path)
+	temporary := dir + draftPrefix(name) + rand.Text()
 	err := fill(temporary, write)
 	if err == nil {
 		err = os.Rename(temporary, path)
@@ -26,7 +31,28 @@ func Write(path string, write func(io.Writer) error) error {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok && cause.Path == temporary {
 		err = cause.Err
 	}
+	if cause, ok := errors.AsType[*os.LinkError](err); ok && cause.Old == temporary {
+		err = cause.Err
+	}
 	return fmt.Errorf("cannot write %s: %w", path, err)
+}
+
+// draftPrefix starts the names of a file's drafts. It has a hash of the name, which may itself be as
+// long as names can be.
+func draftPrefix(name string) string {
+	return fmt.Sprintf(".curbench-draft-%.8x-", sha256.Sum256([]byte(name)))
+}
+
+// RemoveDrafts deletes, as far as it can, what killed processes have left of a Write.
+func RemoveDrafts(path string) {
+	dir, name := filepath.Split(path)
+	prefix := draftPrefix(name)
+	entries, _ := os.ReadDir(dir + ".")
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), prefix) {
+			_ = os.Remove(dir + entry.Name())
+		}
+	}
 }
 
 // WriteBytes replaces path with content.
@@ -57,7 +83,7 @@ func WriteOutput(path string, content []byte) error {
 }
 
 func fill(path string, write func(io.Writer) error) (err error) {
-	file, err := os.Create(path)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
