@@ -63,7 +63,8 @@ func FuzzSeparated(f *testing.F) {
 }
 
 func FuzzJSONLines(f *testing.F) {
-	fuzzFiles(f, "./a.jsonl", map[string]string{"a.jsonl": `{"text":"a","label":1,"split":"train"}` + "\n" + `{"text":"b","label":false,"split":"dev"}`})
+	fuzzFiles(f, "./a.jsonl", map[string]string{"a.jsonl": `{"text":"a","label":1,"split":"train"}` + "\n" + `{"text":"b","label":false,"split":"train"}` + "\n" +
+		`{"text":"c","label":true,"split":"dev"}`})
 }
 
 func FuzzParquet(f *testing.F) {

@@ -13,22 +13,19 @@ import (
 )
 
 // NewDataset labels examples with words or numbers, and leaves them all in Train, to be split by each seed.
-// Labels that differ only in letter case, in the spaces around them or in how a number is written are one
-// class. The classes are sorted, by value if all are numbers.
+// Labels that differ only in letter case, in the spaces around them, in a full stop at the end or in how a
+// number or a truth value is written are one class. The classes are sorted, by value if all are numbers.
 func NewDataset(examples Examples, labels []string) (*Dataset, error) {
-	return newDataset(examples, labels, labeltext.Key, "")
+	return newDataset(examples, labels, false, "")
 }
 
 // NewDataset is the function of that name for a Format: it follows ExactLabels, and its note offers that.
 func (o Options) NewDataset(examples Examples, labels []string) (*Dataset, error) {
-	if o.ExactLabels {
-		return newDataset(examples, labels, strings.TrimSpace, "")
-	}
-	return newDataset(examples, labels, labeltext.Key, " (--exact-labels keeps them apart)")
+	return newDataset(examples, labels, o.ExactLabels, " (--exact-labels keeps them apart)")
 }
 
-// newDataset makes one class of the labels with one key. The offer ends the note that says so.
-func newDataset(examples Examples, labels []string, keyOf func(string) string, offer string) (*Dataset, error) {
+// newDataset makes one class of a label's spellings, unless they are exact. The offer ends the note that says so.
+func newDataset(examples Examples, labels []string, exact bool, offer string) (*Dataset, error) {
 	if examples.Len() != len(labels) {
 		return nil, fmt.Errorf("there are %d examples and %d labels", examples.Len(), len(labels))
 	}
@@ -36,11 +33,7 @@ func newDataset(examples Examples, labels []string, keyOf func(string) string, o
 	for _, name := range labels {
 		counts[name]++
 	}
-	spellings := map[string][]string{}
-	for name := range counts {
-		key := keyOf(name)
-		spellings[key] = append(spellings[key], name)
-	}
+	spellings := spellingsOf(counts, exact)
 	if err := checkClassCount(len(spellings), labels); err != nil {
 		return nil, err
 	}
@@ -55,7 +48,6 @@ func newDataset(examples Examples, labels []string, keyOf func(string) string, o
 	var lone []string
 	for class, key := range sortClasses(slices.Collect(maps.Keys(spellings))) {
 		names := spellings[key]
-		slices.SortFunc(names, func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 		d.Classes = append(d.Classes, strings.TrimSpace(names[0]))
 		for _, name := range names {
 			classOf[name] = class
@@ -76,6 +68,25 @@ func newDataset(examples Examples, labels []string, keyOf func(string) string, o
 		d.Warnings = []string{fmt.Sprintf(warning, len(lone), lone[0])}
 	}
 	return d, nil
+}
+
+// spellingsOf returns those of each class, the most frequent first, under the key that the class is sorted by.
+func spellingsOf(counts map[string]int, exact bool) map[string][]string {
+	classKey, sortKey := labeltext.ClassKey, labeltext.Key
+	if exact {
+		classKey, sortKey = strings.TrimSpace, strings.TrimSpace
+	}
+	classes := map[string][]string{}
+	for name := range counts {
+		key := classKey(name)
+		classes[key] = append(classes[key], name)
+	}
+	spellings := map[string][]string{}
+	for _, names := range classes {
+		slices.SortFunc(names, func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+		spellings[sortKey(names[0])] = names
+	}
+	return spellings
 }
 
 func checkClassCount(classes int, labels []string) error {

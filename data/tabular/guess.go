@@ -35,7 +35,8 @@ func (c *collector) guess(path string, options table.Options) []table.HeaderTest
 		width := len(s.names)
 		spans := func(names []string) bool { return len(names) == width }
 		s = readSample(path, options, spans)
-		if c.hasUsualLabel(readSample(path, options, c.isHeader, spans), s) {
+		if found := readSample(path, options, c.isHeader, spans); c.hasUsualLabel(found, s) {
+			c.doubt = c.checkRivals(found)
 			return nil
 		}
 	}
@@ -57,6 +58,37 @@ func (c choice) hasUsualLabel(found, top sample) bool {
 		}
 	}
 	return false
+}
+
+// checkRivals refuses a usual name that inputs have too, such as the y of x, y and z, if another column fits
+// as well: by its name, by coming last, or by holding classes where the named one holds a quantity.
+func (c choice) checkRivals(s sample) error {
+	found, err := c.find(s.names)
+	if err != nil || !slices.Contains(inputNames, found.Label) {
+		return nil // an error shows when the file is read in earnest
+	}
+	used, candidates := c.candidates(s)
+	at := slices.Index(used, found.Label)
+	if at < 0 {
+		return nil
+	}
+	amid := at > 0 && at < len(used)-1
+	coordinate := found.Label == "y" && amid && used[at-1] == "x"
+	measured := labeltext.Quantity(found.Label, profileOf(s.rows, slices.Index(s.names, found.Label)).counts)
+	rivals := slices.DeleteFunc(candidates, func(name string) bool {
+		named := slices.Contains(outcomeNames, name) && at < len(used)-1
+		placed := amid && name == used[len(used)-1] || coordinate && name == used[0]
+		return name == found.Label || !measured && !named && !placed
+	})
+	if len(rivals) == 0 {
+		return nil
+	}
+	doubt := "has a usual name for the labels"
+	if measured {
+		doubt += " but holds a quantity"
+	}
+	return usage.Errorf("%q %s, and they could be in %s too; name their column with --label-column",
+		found.Label, doubt, usertable.Listed(usertable.Quoted(rivals)))
 }
 
 // startsWithData reports whether the first row is plainly like the others: no word stands above numbers,
@@ -159,10 +191,8 @@ func (c choice) lacksHeader(s sample) bool {
 	return !isName(c.Label) && !slices.ContainsFunc(c.Ignored, isName) && s.startsWithData()
 }
 
-// guessLabel returns the only column that could hold the labels, if it is the first or the last. Without a
-// header it is also the last, unless the first could be too. The error names the candidates.
-func (c choice) guessLabel(s sample) (string, error) {
-	var used, candidates []string
+// candidates returns the columns that are in use, and those of them that could hold the labels.
+func (c choice) candidates(s sample) (used, candidates []string) {
 	for column, name := range s.names {
 		p := profileOf(s.rows, column)
 		if p.filled == 0 || usertable.IsAside(name) || slices.Contains(c.Ignored, name) {
@@ -173,6 +203,13 @@ func (c choice) guessLabel(s sample) (string, error) {
 			candidates = append(candidates, name)
 		}
 	}
+	return used, candidates
+}
+
+// guessLabel returns the only column that could hold the labels, if it is the first or the last. Without a
+// header it is also the last, unless the first could be too. The error names the candidates.
+func (c choice) guessLabel(s sample) (string, error) {
+	used, candidates := c.candidates(s)
 	if len(candidates) > 0 && len(used) > 1 {
 		first, last := candidates[0] == used[0], candidates[len(candidates)-1] == used[len(used)-1]
 		// A header with numbers may be a row after all.

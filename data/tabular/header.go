@@ -11,8 +11,15 @@ import (
 	"github.com/curbench-go/curbench/internal/reader/usertable"
 )
 
-// labelNames are fewer than a text's: beside numbers, "category" and "rating" are mostly inputs.
-var labelNames = strings.Fields("label labels class target outcome species y")
+var (
+	// labelNames are fewer than a text's: beside numbers, "category" and "rating" are mostly inputs.
+	labelNames = strings.Fields("label labels class target outcome species y")
+	// inputNames are those of them that an input may have too: a ticket's class, or a coordinate.
+	inputNames = strings.Fields("class outcome species y")
+	// outcomeNames are too rare to settle the labels' column, but cast doubt on any of the inputNames.
+	outcomeNames = strings.Fields(`activity approved churn churned default diagnosis fraud is_fraud passed result
+		satisfaction satisfied survived`)
+)
 
 // choice is which columns to read. The first file settles what the user has left open.
 type choice struct {

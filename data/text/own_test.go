@@ -80,9 +80,9 @@ func TestBadTablesNameTheCause(t *testing.T) {
 }
 
 func TestNothingIsDroppedSilently(t *testing.T) {
-	d, err := loadFile(t, "a.csv", reviews+",good\nunlabelled,NaN\ntext,label\nlast,good.\n", data.Options{})
+	d, err := loadFile(t, "a.csv", reviews+",good\nunlabelled,NaN\ntext,label\nlast,goood\n", data.Options{})
 	testenv.Must(t, err)
-	for _, want := range []string{"5 examples in 3 classes", `"good.", may be slips`, "1 row without text", "line 7", "1 row without a label", "1 row repeating the header"} {
+	for _, want := range []string{"5 examples in 3 classes", `"goood", may be slips`, "1 row without text", "line 7", "1 row without a label", "1 row repeating the header"} {
 		if !strings.Contains(d.Summary(), want) || d.RowID(4) != "7" {
 			t.Errorf("%q is not in %q, or the last row is not 7 but %s", want, d.Summary(), d.RowID(4))
 		}

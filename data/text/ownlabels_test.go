@@ -145,7 +145,8 @@ func TestExactLabels(t *testing.T) {
 		labels []string
 		merged int
 	}{
-		{codes("."), 5},
+		{[]string{"no", "no.", "yes", "yes."}, 2},
+		{[]string{"0", "1", "False", "True"}, 2},
 		{[]string{"A", "B", "a", "b"}, 2},
 		{[]string{"1", "1.0", "2"}, 2},
 	} {
@@ -174,12 +175,9 @@ func TestExactLabelsOfImageFolders(t *testing.T) {
 }
 
 func TestLabelsWithDecimalCommas(t *testing.T) {
-	d, err := loadFile(t, "a.csv", labelled(';', append(codes(","), "1", "2")...), data.Options{})
-	testenv.Must(t, err)
-	if want := loadLabels(t, data.Options{}, append(codes("."), "1", "2")...); d.Hash() != want.Hash() {
-		t.Errorf("read %s", d.Summary())
-	}
-	d = loadLabels(t, data.Options{}, "10", "2,5", "9")
+	_, err := loadFile(t, "a.csv", labelled(';', append(codes(","), "1", "2")...), data.Options{})
+	testenv.WantError(t, err, "holds a quantity")
+	d := loadLabels(t, data.Options{}, "10", "2,5", "9")
 	wantClasses(t, d, "2,5", "9", "10")
 	if !slices.Equal(d.Labels[:3], []int{2, 0, 1}) {
 		t.Errorf("the labels are %v", d.Labels)

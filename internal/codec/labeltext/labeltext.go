@@ -23,6 +23,22 @@ func Key(label string) string {
 	return label
 }
 
+// ClassKey is a Key that is also the same with a full stop at the end, as in Adult's test file, and for a
+// truth value and its digit.
+func ClassKey(label string) string {
+	key := Key(label)
+	if bare := strings.TrimSuffix(key, "."); strings.Trim(bare, ".") != "" {
+		key = bare
+	}
+	switch key {
+	case "false":
+		return "0"
+	case "true":
+		return "1"
+	}
+	return key
+}
+
 // Number returns NaN for a word.
 func Number(label string) float64 {
 	value, err := strconv.ParseFloat(label, 64)

@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	// absent is never a class.
+	// absent is no class in a format that has no null of its own.
 	absent = []string{"", "NaN", "nan", "n/a", "N/A", "#N/A", "NULL"}
 	// The rest are Keys. nulls are what R, pandas and databases write for a missing value. Among
 	// words they may be classes, as NA is for North America.
@@ -38,7 +38,7 @@ func Nulls(labels []string) []string {
 func Doubtful(labels []string) []string {
 	doubtful := among(labels, slices.Concat(words, failures))
 	if numeric(labels) {
-		doubtful = append(doubtful, among(labels, vague)...)
+		doubtful = append(doubtful, among(labels, append([]string{"na", "nan"}, vague...))...)
 	}
 	// Beside "+", "-" is a class.
 	if !slices.ContainsFunc(without(labels, signs), isSign) {
@@ -58,7 +58,7 @@ func Doubtful(labels []string) []string {
 
 // numeric reports whether the labels, but for those that may stand for none, are numbers or truth values.
 func numeric(labels []string) bool {
-	markers := slices.Concat(nulls, signs, words, failures, vague)
+	markers := slices.Concat(nulls, signs, words, failures, vague, []string{"nan"})
 	found := false
 	for _, label := range labels {
 		key := Key(label)

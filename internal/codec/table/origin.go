@@ -28,8 +28,8 @@ type Field struct {
 // Remember returns the origin of a file's examples.
 func Remember(f *File, rows []int) *Origin { return &Origin{Rows: rows, first: f} }
 
-// ClassNames is that of the file.
-func (o *Origin) ClassNames(column string) []string { return o.first.ClassNames(column) }
+// ClassNames returns the names that the file gives the numbers in a column, or nil.
+func (o *Origin) ClassNames(column string) []string { return o.first.ClassNames(column).ByNumber }
 
 // Survey must come before the table is written with more columns. It reads all the columns once, so that a
 // fault in one of them shows before anything is written.

@@ -71,13 +71,8 @@ func (p *parquetRows) open() (err error) {
 // listLevels drops the two levels that a list's items lie below its name.
 var listLevels = strings.NewReplacer(".list.element", "", ".list.item", "")
 
-// ClassNames returns the names that a Parquet file of Hugging Face gives the numbers in a column of the
-// type ClassLabel. It returns nil for all other columns and files.
-func (f *File) ClassNames(column string) []string {
-	p, ok := f.source.(*parquetRows)
-	if !ok {
-		return nil
-	}
+// classLabel returns the names that Hugging Face gives the numbers in a column of the type ClassLabel, or nil.
+func (p *parquetRows) classLabel(column int) []string {
 	var metadata struct {
 		Info struct{ Features map[string]json.RawMessage }
 	}
@@ -86,9 +81,8 @@ func (f *File) ClassNames(column string) []string {
 		Names []string
 	}
 	text, _ := p.Lookup("huggingface")
-	at := slices.Index(f.Header, column)
-	if at < 0 || json.Unmarshal([]byte(text), &metadata) != nil ||
-		json.Unmarshal(metadata.Info.Features[f.names[at]], &feature) != nil ||
+	if json.Unmarshal([]byte(text), &metadata) != nil ||
+		json.Unmarshal(metadata.Info.Features[p.of.names[column]], &feature) != nil ||
 		feature.Type != "ClassLabel" || len(feature.Names) == 0 {
 		return nil
 	}

@@ -39,6 +39,27 @@ func (f *File) Type(column int) Type {
 	return Type{}
 }
 
+// ClassNames is what a file declares of the labels in a column.
+type ClassNames struct {
+	// ByNumber has the names of a ClassLabel's numbers, in a Parquet file of Hugging Face. Otherwise it is nil.
+	ByNumber []string
+	// Categories says that the column has a type for categories.
+	Categories bool
+	// Verbatim says that the format has a null of its own, so a text such as "N/A" is meant as it is.
+	Verbatim bool
+}
+
+// ClassNames returns those of a column.
+func (f *File) ClassNames(column string) ClassNames {
+	classes := ClassNames{Verbatim: f.Separator == 0}
+	if p, ok := f.source.(*parquetRows); ok && slices.Contains(f.Header, column) {
+		at := slices.Index(f.Header, column)
+		classes.ByNumber = p.classLabel(at)
+		classes.Categories = p.isCategory(at)
+	}
+	return classes
+}
+
 // isCategory asks the notes of pandas and Hugging Face. Parquet's own dictionaries are only a way to pack.
 func (p *parquetRows) isCategory(column int) bool {
 	type described struct {
@@ -49,7 +70,7 @@ func (p *parquetRows) isCategory(column int) bool {
 	text, _ := p.Lookup("pandas")
 	_ = json.Unmarshal([]byte(text), &notes) // other writers leave none
 	return slices.Contains(notes.Columns, described{p.of.names[column], "categorical"}) ||
-		p.of.ClassNames(p.of.Header[column]) != nil
+		p.classLabel(column) != nil
 }
 
 const secondsInDay = 24 * 60 * 60

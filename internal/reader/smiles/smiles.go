@@ -13,7 +13,6 @@ import (
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/reader/userfiles"
 	"github.com/curbench-go/curbench/internal/reader/usertable"
-	"github.com/curbench-go/curbench/metric"
 )
 
 // Request says which table to read, and how.
@@ -43,10 +42,6 @@ func Read(ctx context.Context, request Request) (*Table, error) {
 	d, err := read(ctx, request)
 	if err != nil {
 		return nil, err
-	}
-	if d.Metric == metric.Spearman {
-		return nil, fmt.Errorf("the labels of %s are measurements, and regression is not supported; "+
-			"cut them into classes", request.Path)
 	}
 	t := &Table{
 		SMILES:   d.Examples.(molecules),

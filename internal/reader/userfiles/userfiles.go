@@ -49,7 +49,8 @@ func Hidden(name string) bool {
 		slices.Contains([]string{"thumbs.db", "desktop.ini", "__macosx", "@eadir"}, name)
 }
 
-// Assign gives each row the split that is named for it, and warns of classes that cannot be learned.
+// Assign gives each row the split that is named for it, and warns of classes that cannot be learned. It
+// refuses a split that has no others.
 func Assign(d *data.Dataset, splits []string) error {
 	divide(d, splits)
 	if d.Train == nil {
@@ -58,6 +59,17 @@ func Assign(d *data.Dataset, splits []string) error {
 	trained, unseen := make([]bool, len(d.Classes)), Tally{}
 	for _, row := range d.Train {
 		trained[d.Labels[row]] = true
+	}
+	for _, split := range []struct {
+		name string
+		rows []int
+	}{{"validation", d.Valid}, {"test", d.Test}, {Mismatched, d.More[Mismatched]}} {
+		isTrained := func(row int) bool { return trained[d.Labels[row]] }
+		if len(split.rows) > 0 && !slices.ContainsFunc(split.rows, isTrained) {
+			return fmt.Errorf("the %s split shares no class with the training split: it has %.40q, and that has "+
+				"%.40q; write the labels alike, or give --unlabelled for one that stands for none",
+				split.name, someClasses(d, split.rows), someClasses(d, d.Train))
+		}
 	}
 	for class, name := range d.Classes {
 		if !trained[class] {
@@ -68,6 +80,16 @@ func Assign(d *data.Dataset, splits []string) error {
 		d.Warnings = append(d.Warnings, fmt.Sprintf("the training split lacks %d of the classes, first %s", unseen.count, unseen.first))
 	}
 	return nil
+}
+
+// someClasses names the first few classes that some rows have.
+func someClasses(d *data.Dataset, rows []int) (names []string) {
+	const shown = 5
+	classes := slices.Compact(slices.Sorted(slices.Values(d.LabelsOf(rows))))
+	for _, class := range classes[:min(len(classes), shown)] {
+		names = append(names, d.Classes[class])
+	}
+	return names
 }
 
 // Tally counts things of one kind that were skipped.

@@ -3,7 +3,6 @@ package usertable
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/declare/limit"
 	"github.com/curbench-go/curbench/internal/message/quantity"
-	"github.com/curbench-go/curbench/metric"
 )
 
 // classify makes classes of the labels that were read.
@@ -22,7 +20,7 @@ func (r *reader) classify(examples data.Examples) (*data.Dataset, error) {
 		r.warn("no row has the label %q that --unlabelled names", name)
 	}
 	names := distinct(r.labels)
-	// So many labels are scores, or are refused whatever they hold.
+	// So many labels are refused whatever they hold.
 	tooMany := len(names) > limit.Classes
 	list := ""
 	if !tooMany {
@@ -34,18 +32,17 @@ func (r *reader) classify(examples data.Examples) (*data.Dataset, error) {
 	options := r.request.Options
 	order := r.meanings.declared
 	options.ExactLabels = options.ExactLabels || order != nil
-	var score metric.Metric
 	if !options.ExactLabels {
 		if list != "" && !commas {
 			where := cmp.Or(r.meanings.where[list], r.request.Path)
 			return nil, fmt.Errorf("%s: %q holds %.40q, %s; if each such value is one class, give --exact-labels",
 				where, r.Label, list, table.NotOneValue)
 		}
+		if err := r.checkNoQuantity(); err != nil {
+			return nil, err
+		}
 		if !tooMany {
 			r.warnOfDoubtful(names)
-		}
-		if r.roundScores(names, commas) {
-			score = metric.Spearman
 		}
 	}
 
@@ -54,7 +51,6 @@ func (r *reader) classify(examples data.Examples) (*data.Dataset, error) {
 		return nil, fmt.Errorf("%s, column %q: %w; if another column holds the classes, name it with "+
 			"--label-column", r.request.Path, r.Label, err)
 	}
-	d.Metric = score
 	if order == nil && commas {
 		byValue := func(a, b string) int { return cmp.Compare(labeltext.Number(pointed(a)), labeltext.Number(pointed(b))) }
 		order = slices.SortedStableFunc(slices.Values(d.Classes), byValue)
@@ -84,32 +80,18 @@ func (r *reader) warnOfDoubtful(names []string) {
 	}
 }
 
-// roundScores treats graded labels as the protocol treats STS-B's, and reports whether they are such.
-func (r *reader) roundScores(names []string, commas bool) bool {
-	const mostGrades = 20 // half stars are classes
-	rounded := map[string]string{}
-	fractions := false
-	for _, name := range names {
-		number := name
-		if commas {
-			number = pointed(name)
-		}
-		value, err := strconv.ParseFloat(number, 64)
-		if err != nil {
-			return false
-		}
-		rounded[name] = strconv.FormatFloat(math.Floor(value), 'f', -1, 64)
-		fractions = fractions || value != math.Floor(value)
+// checkNoQuantity refuses amounts, unless the file declares them to be categories.
+func (r *reader) checkNoQuantity() error {
+	counts := map[string]int{}
+	for _, name := range r.labels {
+		counts[name]++
 	}
-	if !fractions || len(names) <= mostGrades || len(names) > len(r.labels)*9/10 {
-		return false
+	if r.meanings.categories || !labeltext.Quantity(r.Label, counts) {
+		return nil
 	}
-	for i, name := range r.labels {
-		r.labels[i] = rounded[name]
-	}
-	r.notes = append(r.notes, fmt.Sprintf("the labels are scores, and are rounded down to classes "+
-		"(--exact-labels keeps all %d)", len(names)))
-	return true
+	return fmt.Errorf("%s: the column %q holds a quantity, with %d different values, and regression is not "+
+		"supported; cut it into classes, name another column with --label-column, or give --exact-labels if "+
+		"each value is a class", r.request.Path, r.Label, len(counts))
 }
 
 // orderClasses puts the classes in the order of some names, and any others after them.

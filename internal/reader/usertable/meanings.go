@@ -9,6 +9,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/codec/labeltext"
+	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/declare/limit"
 )
 
@@ -17,6 +18,11 @@ type meanings struct {
 	keyOf      func(label string) string
 	unlabelled []string        // as the user gave them
 	met        map[string]bool // by key, the labels that stand for none: whether a row had it
+	nulls      []string        // the spellings of a missing value among these labels
+
+	exact      bool // the user says that each spelling is a class
+	verbatim   bool // so does the user or the current file, of those of a missing value
+	categories bool // the first file says that its numbers are classes
 
 	// Hugging Face's files hold numbers, and declare their names.
 	declared []string // by the first file, whose order the classes keep
@@ -31,13 +37,15 @@ func newMeanings(options data.Options, nulls []string) *meanings {
 	m := &meanings{
 		keyOf:      labeltext.Key,
 		unlabelled: options.Unlabelled,
+		nulls:      nulls,
+		exact:      options.ExactLabels,
 		met:        map[string]bool{},
 		where:      map[string]string{},
 	}
 	if options.ExactLabels {
 		m.keyOf = strings.TrimSpace
 	}
-	for _, name := range slices.Concat(options.Unlabelled, nulls) {
+	for _, name := range options.Unlabelled {
 		m.met[m.keyOf(name)] = false
 	}
 	return m
@@ -45,10 +53,13 @@ func newMeanings(options data.Options, nulls []string) *meanings {
 
 // startFile takes the names that a file declares. The first file says whether classes have such names, and
 // its names serve the files that declare none.
-func (m *meanings) startFile(names []string, first bool) {
+func (m *meanings) startFile(classes table.ClassNames, first bool) {
+	names := classes.ByNumber
 	if first {
 		m.declared = names
+		m.categories = classes.Categories
 	}
+	m.verbatim = m.exact || classes.Verbatim
 	m.known = map[string]string{}
 	m.hasOwn = names != nil
 	m.names = m.declared
@@ -72,7 +83,8 @@ func (m *meanings) of(cell string, where func() string) (string, error) {
 }
 
 func (m *meanings) interpret(cell string) (string, error) {
-	if m.standsForNone(cell) || labeltext.Absent(cell) {
+	missing := !m.verbatim && (labeltext.Absent(cell) || slices.Contains(m.nulls, cell))
+	if m.standsForNone(cell) || cell == "" || missing {
 		return "", nil
 	}
 	if m.names == nil && !m.hasOwn {

@@ -140,9 +140,10 @@ func (p *predictor) classFinder(score metric.Metric) func(spelling string) int {
 	byName, byKey := map[string]int{}, map[string]int{}
 	for class, name := range slices.Backward(classes) {
 		byName[name] = class
-		byKey[labeltext.Key(name)] = class
+		byKey[labeltext.ClassKey(name)] = class
 	}
-	// Graded labels were rounded down, and then scored by Spearman unless the user chose otherwise.
+	// The grades of STS-B, and of tables in older runs, were rounded down, and then scored by Spearman unless
+	// the user chose otherwise.
 	isOther := func(name string) bool { return labeltext.Number(name) != math.Floor(labeltext.Number(name)) }
 	graded := (score == metric.Spearman || p.Record.DataOptions.Metric != "" && len(classes) > 2) &&
 		!slices.ContainsFunc(classes, isOther)
@@ -151,7 +152,7 @@ func (p *predictor) classFinder(score metric.Metric) func(spelling string) int {
 		if class, ok := byName[strings.TrimSpace(spelling)]; ok {
 			return class
 		}
-		key := labeltext.Key(spelling)
+		key := labeltext.ClassKey(spelling)
 		if grade := labeltext.Number(strings.Replace(key, ",", ".", 1)); graded && !math.IsNaN(grade) {
 			key = strconv.FormatFloat(math.Floor(grade), 'f', -1, 64)
 		}
