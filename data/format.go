@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/message/usage"
 )
 
@@ -71,7 +72,10 @@ func sourceAt(path string) (*Source, error) {
 			}, nil
 		}
 	}
-	return nil, usage.Errorf("%s is in no known format: give a CSV, TSV, JSON, JSON Lines, Parquet or .npz file, "+
+	if err := table.CheckFormat(path); err != nil {
+		return nil, err
+	}
+	return nil, usage.Errorf("%s is in no known format: give a CSV, TSV, JSON, JSON Lines, Parquet, .xlsx or .npz file, "+
 		"a folder of those, of class folders with images or of IDX files, "+
 		"or the folder or zip of graphs in TUDataset's or OGB's format", path)
 }
@@ -108,6 +112,9 @@ func ReadUnlabelled(ctx context.Context, domain Domain, request Request) (*Datas
 		if format.Domain == domain && format.Holds(request.Path) {
 			return format.Read(ctx, request)
 		}
+	}
+	if err := table.CheckFormat(request.Path); err != nil {
+		return nil, err
 	}
 	return nil, usage.Errorf("the run's net reads %s data, and %s is in no format of that", domain, request.Path)
 }

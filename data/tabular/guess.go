@@ -51,6 +51,7 @@ func (c *collector) guess(path string, options table.Options) []table.HeaderTest
 // hasUsualLabel takes the file as the usual names find it, and as it is below its first full line. Further
 // down, a "y" among other such answers is no name.
 func (c choice) hasUsualLabel(found, top sample) bool {
+	c.Columns = c.In(found.names)
 	for column, name := range found.names {
 		if slices.Contains(labelNames, name) && !slices.Contains(c.Ignored, name) {
 			below := len(found.names) == len(top.names) && !slices.Equal(found.names, top.names)
@@ -174,7 +175,7 @@ func (f *form) couldBeNames(row []string) bool {
 	for _, cell := range row {
 		names[table.Fold(cell)] = true
 	}
-	if !slices.ContainsFunc(f.Columns, func(column scale) bool { return !names[column.Name] }) {
+	if !slices.ContainsFunc(f.Columns, func(column scale) bool { return !names[table.Fold(column.Name)] }) {
 		return true
 	}
 	known := slices.DeleteFunc(slices.Clone(f.Header), func(name string) bool { return !names[name] })
@@ -193,6 +194,7 @@ func (c choice) lacksHeader(s sample) bool {
 
 // candidates returns the columns that are in use, and those of them that could hold the labels.
 func (c choice) candidates(s sample) (used, candidates []string) {
+	c.Columns = c.In(s.names)
 	for column, name := range s.names {
 		p := profileOf(s.rows, column)
 		if p.filled == 0 || usertable.IsAside(name) || slices.Contains(c.Ignored, name) {

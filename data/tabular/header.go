@@ -37,6 +37,7 @@ func (c choice) find(header []string) (_ usertable.Columns, err error) {
 		return c.Columns, fmt.Errorf("there are more than %d columns, which is the limit; "+
 			"save the numbers as one list column, or as an .npz", limit.Columns)
 	}
+	c.Columns = c.In(header)
 	switch {
 	case c.trained != nil && c.numbered:
 		c.Columns, err = c.positions(header)

@@ -27,8 +27,12 @@ func (p *parquetRows) correct(w io.Writer, column int, changes relabel.Changes) 
 		}
 	}
 
+	schema, err := p.schemaKeepingCategories()
+	if err != nil {
+		return fmt.Errorf("%s: %w", p.of.path, err)
+	}
 	const rowsInGroup = 1 << 16
-	out := parquet.NewWriter(w, p.Schema(), parquet.MaxRowsPerRowGroup(rowsInGroup))
+	out := parquet.NewWriter(w, schema, parquet.MaxRowsPerRowGroup(rowsInGroup))
 	for _, entry := range p.Metadata().KeyValueMetadata {
 		out.SetKeyValueMetadata(entry.Key, entry.Value)
 	}

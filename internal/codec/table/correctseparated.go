@@ -83,6 +83,8 @@ func (s *separated) replace(row string, column int, label string) string {
 		case row[i] == '"' && s.quoted != nil:
 			inQuotes = !inQuotes
 		case row[i] != separator || inQuotes:
+		case separator == ' ' && i == start:
+			start++
 		case passed == column:
 			end = i
 		default:

@@ -10,8 +10,15 @@ import (
 	"strings"
 )
 
-// separators are tried in this order.
-const separators = "\t;,|"
+const usualSeparators = "\t;,|"
+
+// separators returns those to try, in their order. A space stands for any number of them.
+func (f *File) separators() string {
+	if hasEnding(f.path, spacedEndings...) {
+		return usualSeparators + " "
+	}
+	return usualSeparators
+}
 
 // openSeparated finds the separator, the header, and what quotes mean.
 func (f *File) openSeparated(tests []HeaderTest) error {
@@ -54,7 +61,7 @@ func (f *File) findHeader(start string, tests []HeaderTest) (line int, err error
 			if f.takeHeader(line, test) {
 				return at + 1, nil
 			}
-			if strings.Trim(line, separators+" \"\r\n") != "" {
+			if strings.Trim(line, usualSeparators+" \"\r\n") != "" {
 				f.Preamble++
 			}
 		}
@@ -64,7 +71,7 @@ func (f *File) findHeader(start string, tests []HeaderTest) (line int, err error
 }
 
 func (f *File) takeHeader(line string, test HeaderTest) bool {
-	for _, f.Separator = range separators {
+	for _, f.Separator = range f.separators() {
 		names, err := f.parser(strings.NewReader(line)).Read()
 		f.names = names
 		f.Header = folded(trimmed(names))
@@ -93,11 +100,15 @@ func (f *File) numberColumns() {
 		}
 		return strings.Split(line, "\t"), err
 	})
-	for _, f.Separator = range separators {
+	for _, f.Separator = range f.separators() {
 		try(f.parser(f.text()).Read)
 	}
 
 	f.Separator = separator
+	f.nameByPosition(width)
+}
+
+func (f *File) nameByPosition(width int) {
 	for column := range width {
 		f.names = append(f.names, strconv.Itoa(column+1))
 	}

@@ -52,13 +52,15 @@ func (f *File) openJSON(tests []HeaderTest) error {
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", f.Where(line), err)
 	}
-	f.Header = folded(slices.Sorted(maps.Keys(object)))
+	firstKeys := slices.Sorted(maps.Keys(object))
+	f.Header = folded(firstKeys)
+	f.clashes = clashesAmong(firstKeys)
 
 	if len(tests) > 0 && (f.options.AllKeys || !tests[0](f.Header)) {
 		keys := map[string]bool{}
 		for count := 0; count < sample && err == nil; count++ {
 			for key := range object {
-				keys[Fold(key)] = true
+				keys[f.clashes.fold(key)] = true
 			}
 			_, object, _, err = j.decode() // Each reports an error
 		}
@@ -119,7 +121,7 @@ func (j *jsonRows) next(columns []int, fields []string) (line int, err error) {
 		}
 	}
 	for key, value := range object {
-		key = Fold(key)
+		key = j.file.clashes.fold(key)
 		i, wanted := j.fields[key]
 		switch {
 		case !wanted || value[0] == 'n':
@@ -175,6 +177,6 @@ func plainText(value json.RawMessage) (text string) {
 
 // isArray reports whether the file is one array of JSON.
 func (f *File) isArray() bool {
-	j, ok := f.source.(*jsonRows)
+	j, ok := f.leading().source.(*jsonRows)
 	return ok && j.stream != nil && j.stream.array
 }

@@ -12,7 +12,7 @@ import (
 
 // IsArrays reports whether a file's name is that of NumPy's .npz. Open reads one as a table: each array is
 // a column, and a matrix is a column of lists.
-func IsArrays(path string) bool { return hasEnding(path, ".npz") }
+func IsArrays(path string) bool { return hasEnding(path, ".npz") && !isGzipped(path) }
 
 // arrayRows unpacks only the arrays that are asked for.
 type arrayRows struct {

@@ -31,6 +31,9 @@ func Remember(f *File, rows []int) *Origin { return &Origin{Rows: rows, first: f
 // ClassNames returns the names that the file gives the numbers in a column, or nil.
 func (o *Origin) ClassNames(column string) []string { return o.first.ClassNames(column).ByNumber }
 
+// Sheet is that of the file.
+func (o *Origin) Sheet() string { return o.first.Sheet() }
+
 // Survey must come before the table is written with more columns. It reads all the columns once, so that a
 // fault in one of them shows before anything is written.
 func (o *Origin) Survey(ctx context.Context) error {
@@ -56,22 +59,21 @@ func (o *Origin) Survey(ctx context.Context) error {
 }
 
 // reopen refuses a file that is no longer the one that was read.
-func (o *Origin) reopen() (*File, error) {
-	isHeader := func(names []string) bool { return slices.Equal(names, o.first.Header) }
-	f, err := Open(o.first.path, o.first.options, isHeader)
+func (f *File) reopen() (*File, error) {
+	again, err := Open(f.path, f.options, f.hasHeader)
 	if err != nil {
 		return nil, err
 	}
-	if f.size != o.first.size || !f.modified.Equal(o.first.modified) {
-		f.Close()
+	if again.size != f.size || !again.modified.Equal(f.modified) {
+		again.Close()
 		return nil, fmt.Errorf("%s has changed since it was read; start again", f.path)
 	}
-	return f, nil
+	return again, nil
 }
 
 // Each gives every row, with the number of its example or −1.
 func (o *Origin) Each(visit func(row []Field, example int) error) error {
-	f, err := o.reopen()
+	f, err := o.first.reopen()
 	if err != nil {
 		return err
 	}

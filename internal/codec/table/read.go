@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -31,11 +30,11 @@ type Options struct {
 // HeaderTest reports whether some folded names can be the header.
 type HeaderTest func(names []string) bool
 
-// File is a table in CSV, TSV, JSON, JSON Lines, Parquet or .npz.
+// File is a table in CSV, TSV, JSON, JSON Lines, Parquet, .xlsx or .npz, or a folder of its Parts.
 type File struct {
-	// Header has the columns' names, as Fold gives them.
+	// Header has the columns' names, as Fold gives them unless two would then be one.
 	Header []string
-	// Separator is 0 for the formats that have none.
+	// Separator is 0 for the formats with types of their own. A workbook reads as CSV does, and has a comma.
 	Separator rune
 	// Preamble counts the lines of text above the header.
 	Preamble int
@@ -57,6 +56,7 @@ type File struct {
 	size     int64
 	modified time.Time
 	names    []string // as they are written, and with the empty ones at the end; nil for JSON
+	clashes  clashes  // among the keys of JSON
 	unit     string   // what a row's place counts
 	source   source
 }
@@ -72,32 +72,6 @@ type source interface {
 	share() float64
 }
 
-// Fold returns a column's name without its letter case and the spaces around it.
-func Fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
-
-func folded(names []string) []string {
-	header := make([]string, len(names))
-	for i, name := range names {
-		header[i] = Fold(name)
-	}
-	return header
-}
-
-var (
-	separatedEndings = []string{".csv", ".tsv", ".tab", ".txt"}
-	jsonEndings      = []string{".jsonl", ".ndjson", ".json"}
-	parquetEndings   = []string{".parquet", ".pq"}
-)
-
-func hasEnding(path string, endings ...string) bool {
-	return slices.Contains(endings, Fold(filepath.Ext(path)))
-}
-
-// Known reports whether a file's name is that of a table.
-func Known(path string) bool {
-	return hasEnding(path, slices.Concat(separatedEndings, jsonEndings, parquetEndings)...)
-}
-
 // Open reads the header. In CSV and TSV that is the first line, under any separator, that the first of
 // the tests accepts, or else the next test, or else the first line. The caller checks it.
 func Open(path string, options Options, tests ...HeaderTest) (f *File, err error) {
@@ -105,17 +79,22 @@ func Open(path string, options Options, tests ...HeaderTest) (f *File, err error
 	if f.encoding, err = Encoding(options.Encoding); err != nil {
 		return nil, err
 	}
-	if f.file, err = os.Open(path); err != nil {
-		return nil, err
+	if parts := Parts(path); parts != nil {
+		err = f.openParts(parts, tests)
+	} else {
+		err = f.open(tests)
 	}
-	if err := f.open(tests); err != nil {
+	if err != nil {
 		f.Close()
 		return nil, err
 	}
 	return f, nil
 }
 
-func (f *File) open(tests []HeaderTest) error {
+func (f *File) open(tests []HeaderTest) (err error) {
+	if f.file, err = os.Open(f.path); err != nil {
+		return err
+	}
 	info, err := f.file.Stat()
 	if err != nil {
 		return err
@@ -124,6 +103,7 @@ func (f *File) open(tests []HeaderTest) error {
 	f.modified = info.ModTime()
 
 	isParquet := hasEnding(f.path, parquetEndings...)
+	isWorkbook := hasEnding(f.path, workbookEndings...)
 	isJSON := hasEnding(f.path, jsonEndings...)
 	switch {
 	case f.options.NoHeader && (isParquet || isJSON || IsArrays(f.path)):
@@ -132,6 +112,10 @@ func (f *File) open(tests []HeaderTest) error {
 		return usage.Errorf("--encoding is for files of text, and %s is Parquet", f.path)
 	case f.options.Encoding != "" && IsArrays(f.path):
 		return usage.Errorf("--encoding is for files of text, and %s holds arrays", f.path)
+	case f.options.Encoding != "" && isWorkbook:
+		return usage.Errorf("--encoding is for files of text, and %s is a workbook", f.path)
+	case isWorkbook:
+		return f.openWorkbook(tests)
 	case IsArrays(f.path):
 		return f.openArrays()
 	case isParquet:
@@ -149,7 +133,14 @@ func (f *File) Numbered() bool { return f.options.NoHeader }
 func (f *File) Close() { _ = f.file.Close() }
 
 // Where names a row's place, for messages.
-func (f *File) Where(place int) string { return fmt.Sprintf("%s, %s %d", f.path, f.unit, place) }
+func (f *File) Where(place int) string {
+	if p, ok := f.source.(*partRows); ok {
+		return p.where(place)
+	}
+	return fmt.Sprintf("%s, %s %d", f.path, f.unit, place)
+}
+
+func (f *File) hasHeader(names []string) bool { return slices.Equal(names, f.Header) }
 
 // CheckHeader refuses names that are not in the file's encoding.
 func (f *File) CheckHeader() error {
@@ -168,10 +159,11 @@ func (f *File) takeList(i, column int) error {
 	return nil
 }
 
+const sampleRows = 1000
+
 // Sample returns some columns of the first thousand rows, or of as many as make so many bytes. They may
 // hold lists. With an error it returns the rows before the fault.
 func (f *File) Sample(columns []int, bytes int) (rows [][]string, err error) {
-	const mostRows = 1000
 	enough := errors.New("enough rows")
 	f.Lists = len(columns)
 	err = f.Each(columns, func(fields []string, _ int) error {
@@ -179,7 +171,7 @@ func (f *File) Sample(columns []int, bytes int) (rows [][]string, err error) {
 		for _, field := range fields {
 			bytes -= 1 + len(field)
 		}
-		if len(rows) == mostRows || bytes < 0 {
+		if len(rows) == sampleRows || bytes < 0 {
 			return enough
 		}
 		return nil

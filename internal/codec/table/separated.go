@@ -28,24 +28,34 @@ type record struct {
 
 func (s *separated) next(columns []int, fields []string) (line int, err error) {
 	all, line, err := s.row()
+	pick(all, columns, fields)
+	return line, err
+}
+
+// pick sets the fields of some columns, as far as a row has them.
+func pick(row []string, columns []int, fields []string) {
 	for i, column := range columns {
-		if column < len(all) {
-			fields[i] = all[column]
+		if column < len(row) {
+			fields[i] = row[column]
 		}
 	}
-	return line, err
 }
 
 func (s *separated) whole() (row []Field, line int, err error) {
 	all, line, err := s.row()
-	row = make([]Field, len(s.file.names))
-	for column, name := range s.file.names {
+	return s.file.named(all), line, err
+}
+
+// named returns a field for each column.
+func (f *File) named(all []string) []Field {
+	row := make([]Field, len(f.names))
+	for column, name := range f.names {
 		row[column].Name = name
 		if column < len(all) {
 			row[column].Text = all[column]
 		}
 	}
-	return row, line, err
+	return row
 }
 
 // row returns the next one, which may have fewer fields than the header.

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -84,7 +85,7 @@ func (f *File) text() *text {
 		decoder = transform.Nop // so that checkText sees the wrong bytes
 	}
 	t := &text{raw: io.NewSectionReader(f.file, 0, f.size)}
-	decoded := transform.NewReader(t.raw, unicode.BOMOverride(decoder))
+	decoded := transform.NewReader(f.unpacked(t.raw), unicode.BOMOverride(decoder))
 	t.Reader = bufio.NewReaderSize(meter{decoded, t}, lookAhead)
 
 	// Excel for the Mac ends lines with a carriage return alone.
@@ -98,7 +99,7 @@ func (f *File) text() *text {
 // mark returns the encoding that writes the file's byte-order mark again, or nil if it has none.
 func (f *File) mark() encoding.Encoding {
 	start := make([]byte, 3)
-	_, _ = f.file.ReadAt(start, 0) // a shorter file has none
+	_, _ = io.ReadFull(f.unpacked(io.NewSectionReader(f.file, 0, f.size)), start) // a shorter file has none
 	switch {
 	case string(start) == "\ufeff":
 		return unicode.UTF8BOM
@@ -143,6 +144,40 @@ func (t *text) skip(lines int) {
 	for range lines {
 		_, _ = t.line() // they have been seen
 	}
+}
+
+// unpacked returns the content of a file that may be gzipped.
+func (f *File) unpacked(raw io.Reader) io.Reader {
+	if !isGzipped(f.path) {
+		return raw
+	}
+	g := &gunzipped{packed: f.size}
+	if g.from, g.err = gzip.NewReader(raw); g.err != nil {
+		g.err = errNotGzip
+	}
+	return g
+}
+
+var errNotGzip = errors.New("the file is cut short, damaged or not gzip")
+
+// gunzipped fails at the limit of what a file may unpack to.
+type gunzipped struct {
+	from         *gzip.Reader
+	packed, size int64
+	err          error
+}
+
+func (g *gunzipped) Read(p []byte) (n int, err error) {
+	if g.err != nil {
+		return 0, g.err
+	}
+	n, g.err = g.from.Read(p)
+	g.size += int64(n)
+	if g.err != nil && !errors.Is(g.err, io.EOF) {
+		g.err = errNotGzip
+	}
+	g.err = cmp.Or(limit.CheckUnpacked("it", g.packed, float64(g.size)), g.err)
+	return n, g.err
 }
 
 type meter struct {

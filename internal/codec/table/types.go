@@ -24,7 +24,7 @@ type Type struct {
 
 // Type returns that of a column. JSON declares none, so there it is that of the rows read so far.
 func (f *File) Type(column int) Type {
-	switch rows := f.source.(type) {
+	switch rows := f.leading().source.(type) {
 	case *jsonRows:
 		return Type{Quoted: rows.quoted != nil && rows.quoted[column]}
 	case *parquetRows:
@@ -52,7 +52,7 @@ type ClassNames struct {
 // ClassNames returns those of a column.
 func (f *File) ClassNames(column string) ClassNames {
 	classes := ClassNames{Verbatim: f.Separator == 0}
-	if p, ok := f.source.(*parquetRows); ok && slices.Contains(f.Header, column) {
+	if p, ok := f.leading().source.(*parquetRows); ok && slices.Contains(f.Header, column) {
 		at := slices.Index(f.Header, column)
 		classes.ByNumber = p.classLabel(at)
 		classes.Categories = p.isCategory(at)

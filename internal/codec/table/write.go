@@ -24,19 +24,22 @@ type Added struct {
 	Values func(example int) []any
 }
 
-// Write writes the table in its own format, but Parquet as CSV. The text is UTF-8, with a byte-order mark
-// if a CSV or TSV file had one, since Excel needs it.
+// Write writes the table in its own format, but Parquet and workbooks as CSV. The text is UTF-8, with a byte-order mark
+// if a CSV or TSV file had one or the table was a workbook, since Excel needs it.
 func (o *Origin) Write(w io.Writer, added Added) error {
-	f := o.first
+	f := o.first.leading()
 	switch source := f.source.(type) {
 	case *jsonRows:
 		return o.writeJSON(w, added, f.isArray())
 	case *separated:
 		d := dialect{f.Separator, source.quoted == nil, f.marked != nil}
-		if len(f.names) == 1 && !hasEnding(f.path, ".tsv", ".tab") { // a single column has shown no separator
+		// A single column has shown no separator, and spaces cannot mark an empty cell.
+		if len(f.names) == 1 && !hasEnding(f.path, ".tsv", ".tab") || f.Separator == ' ' {
 			d = dialect{separator: ',', marked: d.marked}
 		}
 		return o.writeSeparated(w, added, d)
+	case *sheetRows:
+		return o.writeSeparated(w, added, dialect{separator: ',', marked: true})
 	}
 	return o.WriteCSV(w, added)
 }
@@ -67,7 +70,7 @@ func (o *Origin) writeSeparated(w io.Writer, added Added, d dialect) error {
 		write = func(cells []string) { writePlain(out, cells) }
 	}
 	// The cells of CSV and TSV go back as they came. The others are new to a spreadsheet.
-	wasSeparated := o.first.Separator != 0
+	_, wasSeparated := o.first.leading().source.(*separated)
 	protect := Cell
 	if wasSeparated {
 		protect = func(text string) string { return text }

@@ -29,15 +29,15 @@ type collector struct {
 
 // find returns the columns in a header.
 func (c *collector) find(header []string, numbered bool) (found usertable.Columns, err error) {
-	smiles := c.smiles
+	smiles, label := table.Column(header, c.smiles), table.Column(header, c.label)
 	if smiles == "" && numbered && len(header) == 1 {
 		smiles = header[0]
 	} else if smiles == "" {
-		if smiles, err = usertable.Usual("SMILES", header, usualNames, []string{c.label}, numbered); err != nil {
+		if smiles, err = usertable.Usual("SMILES", header, usualNames, []string{label}, numbered); err != nil {
 			return found, err
 		}
 	}
-	found = usertable.Columns{Inputs: []string{smiles}, Label: c.label}
+	found = usertable.Columns{Inputs: []string{smiles}, Label: label}
 	if err := found.Check(header); err != nil || c.label != "" || c.noLabels {
 		return found, err
 	}

@@ -71,16 +71,16 @@ func read(ctx context.Context, request Request) (*data.Dataset, error) {
 		Known:   table.Known,
 		Content: "SMILES",
 		NewCollector: func(data.Request) (usertable.Collector, error) {
-			c := &collector{smiles: table.Fold(request.Column), noLabels: request.NoLabels}
+			c := &collector{smiles: request.Column, noLabels: request.NoLabels}
 			if !c.noLabels {
-				c.label = table.Fold(request.Options.LabelColumn)
+				c.label = request.Options.LabelColumn
 			}
 			return c, nil
 		},
 	}
 	if !tables.Holds(request.Path) {
-		return nil, usage.Errorf("%s is no table in CSV, TSV, JSON or Parquet, nor a folder of them; "+
-			"if it is packed, unpack it", request.Path)
+		return nil, usage.Errorf("%s is no table in CSV, TSV, JSON, Parquet or .xlsx, nor a folder of them; "+
+			"unless it is gzipped text, unpack it", request.Path)
 	}
 	asked := data.Request{Path: request.Path, Options: request.Options}
 	if request.NoLabels {

@@ -19,6 +19,11 @@ func (r *reader) classify(examples data.Examples) (*data.Dataset, error) {
 	for _, name := range r.meanings.unmet() {
 		r.warn("no row has the label %q that --unlabelled names", name)
 	}
+	for _, file := range r.files {
+		if file.origin != nil && file.origin.Sheet() != "" {
+			r.notes = append(r.notes, fmt.Sprintf("the table of %s is its sheet %.40q", file.path, file.origin.Sheet()))
+		}
+	}
 	names := distinct(r.labels)
 	// So many labels are refused whatever they hold.
 	tooMany := len(names) > limit.Classes

@@ -19,6 +19,7 @@ import (
 type tableFile struct{ path, split string }
 
 // tablesAt lists a file, or the tables in a folder or in its subfolder "data", where Hugging Face keeps them.
+// A folder of parts is one table.
 func (k Kind) tablesAt(path string) (tables []string) {
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		if k.Known(path) {
@@ -26,19 +27,53 @@ func (k Kind) tablesAt(path string) (tables []string) {
 		}
 		return nil
 	}
+	if k.isInParts(path) {
+		return []string{path}
+	}
 	for _, dir := range []string{path, filepath.Join(path, "data")} {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
-			name := entry.Name()
+			name, inside := entry.Name(), filepath.Join(dir, entry.Name())
+			unsplit := userfiles.SplitIn(name) == ""
 			// These endings serve for notes and metadata too.
-			ending := table.Fold(filepath.Ext(name))
-			aside := (ending == ".txt" || ending == ".json") && userfiles.SplitIn(name) == ""
-			if k.Known(name) && !entry.IsDir() && !userfiles.Hidden(name) && !aside {
-				tables = append(tables, filepath.Join(dir, name))
+			aside := unsplit && slices.Contains([]string{".txt", ".json", ".dat"}, table.Ending(name))
+			switch {
+			case userfiles.Hidden(name) || aside:
+			case !entry.IsDir() && k.Known(name), entry.IsDir() && !unsplit && k.isInParts(inside):
+				tables = append(tables, inside)
 			}
 		}
 	}
-	return tables
+	return withoutOriginals(tables)
+}
+
+func (k Kind) isInParts(folder string) bool {
+	parts := table.Parts(folder)
+	namesSplit := func(part string) bool { return userfiles.SplitIn(filepath.Base(part)) != "" }
+	return parts != nil && k.Known(parts[0]) && !slices.ContainsFunc(parts, namesSplit)
+}
+
+// withoutOriginals leaves out train.xlsx beside train.csv, and a codebook beside any table in a plainer format.
+func withoutOriginals(tables []string) []string {
+	plain := map[string]bool{} // by split
+	for _, path := range tables {
+		if !table.IsOriginal(path) {
+			plain[splitOf(path)] = true
+			plain[""] = true
+		}
+	}
+	return slices.DeleteFunc(tables, func(path string) bool {
+		return table.IsOriginal(path) && plain[userfiles.SplitIn(filepath.Base(path))]
+	})
+}
+
+// splitOf returns the split that a table in a folder is named for. The UCI's have adult.data and adult.test.
+func splitOf(path string) string {
+	split := userfiles.SplitIn(filepath.Base(path))
+	if split == "" && table.Ending(path) == ".data" {
+		return userfiles.Train
+	}
+	return split
 }
 
 // Holds is for data.Format. It leaves alone a folder of images that has a table or two beside them.
@@ -75,7 +110,7 @@ func (k Kind) splitFiles(path string) (files []tableFile, warnings []string, err
 	for _, split := range []string{userfiles.Train, userfiles.Valid, userfiles.Mismatched, userfiles.Test, ""} {
 		var first string
 		for _, name := range tables {
-			if userfiles.SplitIn(filepath.Base(name)) != split {
+			if splitOf(name) != split {
 				continue
 			}
 			first = cmp.Or(first, name)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/message/usage"
 )
 
@@ -63,13 +64,29 @@ func Usual(what string, header, names, taken []string, numbered bool) (string, e
 	return "", usage.Errorf("%s the %s; name it with --%s-column", doubt, what, strings.ToLower(what))
 }
 
-// Columns says what to read, by folded names.
+// Columns says what to read. In turns a user's names into a header's, which the other methods need.
 type Columns struct {
 	Inputs []string
 	// Label is empty for examples to predict on.
 	Label string
 	// Ignored are not taken for ids or splits.
 	Ignored []string
+}
+
+// In returns the columns as a header calls them.
+func (c Columns) In(header []string) Columns {
+	called := func(names []string) []string {
+		names = slices.Clone(names)
+		for i, name := range names {
+			if name != table.Fold(name) { // which spares a wide table the search
+				names[i] = table.Column(header, name)
+			}
+		}
+		return names
+	}
+	c.Inputs, c.Ignored = called(c.Inputs), called(c.Ignored)
+	c.Label = table.Column(header, c.Label)
+	return c
 }
 
 // Names lists the inputs, and then the label if there is one.
