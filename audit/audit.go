@@ -6,7 +6,8 @@
 //	copies.go     copies and near-copies; sketch.go gives the numbers that those are compared by
 //	judges.go     the features that the judge reads
 //	page.go       the HTML page
-//	cleaned.go    the corrected copy; decisions.go reads the decisions that the page saves
+//	cleaned.go    the corrected copy
+//	decisions.go  what a person decided; version.go ties row numbers to the files as they were
 package audit
 
 import (
@@ -17,15 +18,19 @@ import (
 
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/internal/engine/device"
+	"github.com/curbench-go/curbench/internal/message/usage"
 )
 
 // Files says what an audit writes. Either path may be empty.
 type Files struct {
 	// Page is an HTML file on which the user reviews the examples.
 	Page string
-	// Cleaned is a copy of the data in which each flagged example has its suggested label. Nothing may be
-	// at that path yet.
-	Cleaned string
+	// Cleaned is a copy of the data in which each flagged training example has its suggested label. Nothing
+	// may be at that path yet. No person has checked those labels, so it takes AcceptSuggestions.
+	Cleaned           string
+	AcceptSuggestions bool
+	// Decisions are files as for Clean, which overrule the suggestions.
+	Decisions []string
 }
 
 // Run audits every labelled example of a config's data. Of the config it takes the data, its setting,
@@ -37,6 +42,13 @@ func Run(ctx context.Context, config curbench.Config, files Files, options curbe
 	if err := checkPage(files.Page); err != nil {
 		return nil, err
 	}
+	switch {
+	case files.Cleaned != "" && !files.AcceptSuggestions:
+		return nil, usage.Errorf("a label that looks wrong may be right, so --cleaned needs a person's " +
+			"--decisions, as the page of --output saves them; --accept-suggestions takes the judge's word")
+	case files.Cleaned == "" && files.AcceptSuggestions:
+		return nil, usage.Errorf("--accept-suggestions corrects a copy of the data; say where with --cleaned PATH")
+	}
 	s, err := read(ctx, config, options)
 	if err != nil {
 		return nil, err
@@ -46,7 +58,7 @@ func Run(ctx context.Context, config curbench.Config, files Files, options curbe
 			return nil, err
 		}
 	}
-	result, err := s.examine(ctx)
+	result, err := s.examine(ctx, files.AcceptSuggestions)
 	if err != nil {
 		return nil, err
 	}
@@ -56,15 +68,14 @@ func Run(ctx context.Context, config curbench.Config, files Files, options curbe
 		}
 	}
 	if files.Cleaned != "" {
-		if result.Cleaned, err = s.writeCleaned(ctx, files.Cleaned, result.changes()); err != nil {
-			return result, err
-		}
-		result.Warnings = append(result.Warnings, result.heldOutWarning()...)
+		return result, s.accept(ctx, files, result)
 	}
 	return result, nil
 }
 
-func (s *subject) examine(ctx context.Context) (*Result, error) {
+// examine with apart judges the training labels by the training split alone, so that no held-out label can
+// reach a corrected one.
+func (s *subject) examine(ctx context.Context, apart bool) (*Result, error) {
 	twins, err := s.findCopies(ctx)
 	if err != nil {
 		return nil, err
@@ -75,15 +86,16 @@ func (s *subject) examine(ctx context.Context) (*Result, error) {
 		Copies:   s.groups(twins),
 		Warnings: slices.Concat([]string{}, s.dataset.Warnings),
 	}
-	found, err := s.judge(ctx, twins, result)
+	if result.version, err = s.rememberVersion(); err != nil {
+		return nil, err
+	}
+	found, err := s.judge(ctx, twins, result, apart)
 	if err != nil {
 		return nil, err
 	}
 	result.Agreement = found.Agreement.Share
 	result.Chance = found.Agreement.Chance
 	result.Weak = found.Weakness != ""
-	result.Wrong = found.Wrong
-	result.WrongRange = found.WrongRange
 	result.Confusions = s.confusions(found.Labels)
 	if result.Weak {
 		result.Warnings = append(result.Warnings, found.Weakness+"; "+s.remedy())

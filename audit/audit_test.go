@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -41,7 +40,7 @@ func TestFindsPlantedMistakesInEverySplit(t *testing.T) {
 	if mistakes > 2 || !reflect.DeepEqual(splits, map[string]int{"train": 360, "valid": 45, "test": 45}) {
 		t.Errorf("%d verdicts are wrong, in the splits %v", mistakes, splits)
 	}
-	if math.Abs(r.Wrong-0.1) > 0.01 || r.Weak || len(r.Warnings) > 0 || len(r.Copies) > 0 {
+	if r.Wrong != nil || r.WrongRange != nil || r.Weak || len(r.Warnings) > 0 || len(r.Copies) > 0 {
 		t.Errorf("%v %v", r.Summary(), r.Warnings)
 	}
 	for _, c := range r.Confusions[:3] {
@@ -61,7 +60,7 @@ func TestFindsPlantedMistakesInEverySplit(t *testing.T) {
 
 func TestCleanLabelsAreLeftAlone(t *testing.T) {
 	r := run(t, tableOf(t, blobs(300, func(_, class int) int { return class })), audit.Files{})
-	if r.Flagged > 1 || r.Wrong > 0.01 || r.Weak {
+	if r.Flagged > 1 || r.Weak {
 		t.Error(r.Summary())
 	}
 }
@@ -165,7 +164,7 @@ func TestGeneratedGraphs(t *testing.T) {
 			}
 		}
 	}
-	if math.Abs(r.Wrong-wrong/2000) > 0.04 || found < 0.75*wrong || found < 0.85*float64(r.Flagged) {
+	if found < 0.75*wrong || found < 0.85*float64(r.Flagged) {
 		t.Errorf("%v of %v wrong labels are found: %v", found, wrong, r.Summary())
 	}
 }

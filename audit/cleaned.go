@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,7 +15,6 @@ import (
 	"github.com/curbench-go/curbench/internal/codec/relabel"
 	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/engine/device"
-	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/reader/userfiles"
 )
@@ -26,10 +26,10 @@ type Cleaned struct {
 	Dropped    int    `json:"dropped"`
 }
 
-// Clean writes a corrected copy of a config's data at a path where nothing is yet. decisions is the CSV
-// file that the page saves, or one that WriteCSV wrote, whose flags may have been edited. It needs no judge.
+// Clean writes a corrected copy of a config's data at a path where nothing is yet. decisions, and any more,
+// are CSV files that the page saved, or that WriteCSV wrote and a person edited.
 func Clean(
-	ctx context.Context, config curbench.Config, decisions, path string, options curbench.Options,
+	ctx context.Context, config curbench.Config, decisions, path string, options curbench.Options, more ...string,
 ) (_ *Cleaned, err error) {
 	defer device.Recover(&err)
 	s, err := read(ctx, config, options)
@@ -39,37 +39,35 @@ func Clean(
 	if err := s.checkCleaned(path); err != nil {
 		return nil, err
 	}
-	changes, err := readDecisions(decisions, s.dataset)
+	decided, err := s.readDecisions(ctx, append([]string{decisions}, more...))
 	if err != nil {
 		return nil, err
 	}
-	return s.writeCleaned(ctx, path, changes)
+	return s.writeCleaned(ctx, path, decided)
 }
 
-// changes gives each flagged example its suggested label.
-func (r *Result) changes() relabel.Changes {
-	changes := relabel.Changes{}
+// accept writes a copy in which the flagged training examples have their suggested labels. Scores on
+// held-out labels that a judge has changed would flatter any model that thinks alike.
+func (s *subject) accept(ctx context.Context, files Files, r *Result) error {
+	if r.Weak {
+		return errors.New("the judge is too weak for its suggestions to be accepted, so no copy was written; " +
+			"review them on the page of --output, and give your --decisions")
+	}
+	decided, err := s.readDecisions(ctx, files.Decisions)
+	if err != nil {
+		return err
+	}
 	for _, e := range r.Examples {
-		if e.Flagged {
-			changes[e.row] = e.Suggested
+		if _, byPerson := decided[e.row]; !byPerson && e.Flagged && e.Split == userfiles.Train {
+			decided[e.row] = e.Suggested
 		}
 	}
-	return changes
-}
-
-// heldOutWarning is for a copy that was corrected by the flags alone.
-func (r *Result) heldOutWarning() []string {
-	count := 0
-	for _, e := range r.Examples {
-		if e.Flagged && e.Split != userfiles.Train {
-			count++
-		}
+	r.Cleaned, err = s.writeCleaned(ctx, files.Cleaned, decided)
+	if err == nil && r.Cleaned.Relabelled > 0 && s.dataset.Test == nil {
+		r.Warnings = append(r.Warnings, "the data names no test set, so a run on the copy would cut one that has "+
+			"suggested labels; score it with \"evaluate RUN PATH\", on examples that were not in this audit")
 	}
-	if count == 0 {
-		return nil
-	}
-	return []string{fmt.Sprintf("the copy has the judge's word for %s outside the training split, which "+
-		"flatters any model that thinks alike; review them before you report a score", quantity.Count(count, "label"))}
+	return err
 }
 
 // checkCleaned refuses, before any long work, a copy that cannot be written or would change the user's data.
@@ -130,6 +128,7 @@ func liesWithin(path, folder string) (bool, error) {
 // writeCleaned works under a hidden name, so that a failure leaves no part of a dataset at the path.
 func (s *subject) writeCleaned(ctx context.Context, path string, changes relabel.Changes) (*Cleaned, error) {
 	cleaned := &Cleaned{Path: path}
+	maps.DeleteFunc(changes, func(row int, class string) bool { return class == s.classOf(row) })
 	for _, class := range changes {
 		if class == relabel.Drop {
 			cleaned.Dropped++

@@ -173,20 +173,6 @@ func TestGraphsAreNumberedAnew(t *testing.T) {
 	}
 }
 
-func TestFlagsAndTheirCSVGiveTheSameCopy(t *testing.T) {
-	config := tableOf(t, blobs(90, everyTenth))
-	dir := t.TempDir()
-	r := run(t, config, audit.Files{Cleaned: filepath.Join(dir, "flags.csv")})
-	var printed strings.Builder
-	testenv.Must(t, r.WriteCSV(&printed))
-	_, err := audit.Clean(t.Context(), config, file(t, "a.csv", printed.String()), filepath.Join(dir, "csv.csv"), options(t))
-	testenv.Must(t, err)
-	right := strings.Join(blobs(90, func(_, class int) int { return class }), "\n")
-	if got := contents(t, dir); !reflect.DeepEqual(got, map[string]string{"flags.csv": right, "csv.csv": right}) {
-		t.Errorf("with %+v the copies are %q", r.Cleaned, got)
-	}
-}
-
 func TestAFailedCopyLeavesNothing(t *testing.T) {
 	files := graphs()
 	files["G_edge_labels.txt"] = "too few\n"

@@ -1,12 +1,14 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/reader/userfiles"
 	"github.com/curbench-go/curbench/internal/run/task"
 
 	"github.com/curbench-go/curbench/internal/describe"
@@ -15,7 +17,7 @@ import (
 )
 
 // judge has a blend of judges score every label. Near-copies count as copies.
-func (s *subject) judge(ctx context.Context, t twins, result *Result) (*judge.Doubts, error) {
+func (s *subject) judge(ctx context.Context, t twins, result *Result, apart bool) (*judge.Doubts, error) {
 	fit := judge.NewTask(s.dataset, s.rows, s.labels, s.key.For("judge"))
 	fit.Blend = true
 	fit.Threads = s.env.Threads
@@ -32,11 +34,37 @@ func (s *subject) judge(ctx context.Context, t twins, result *Result) (*judge.Do
 		result.Warnings = append(result.Warnings, features.Warnings...)
 	}
 	s.env.Logf("fitting a judge on %s", strings.Join(result.Features, ", and "))
+	found, err := doubtsOf(ctx, fit)
+	if err != nil || !apart {
+		return found, err
+	}
+
+	var training []int
+	fit.Rows, fit.Labels = nil, nil
+	for i, split := range s.splits {
+		if split == userfiles.Train {
+			training = append(training, i)
+			fit.Rows = append(fit.Rows, s.rows[i])
+			fit.Labels = append(fit.Labels, s.labels[i])
+		}
+	}
+	own, err := doubtsOf(ctx, fit)
+	if err != nil {
+		return nil, err
+	}
+	for at, i := range training {
+		found.Labels[i] = own.Labels[at]
+	}
+	found.Weakness = cmp.Or(found.Weakness, own.Weakness)
+	return found, nil
+}
+
+func doubtsOf(ctx context.Context, fit judge.Task) (*judge.Doubts, error) {
 	findings, err := fit.Fit(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("the judge: %w", err)
 	}
-	return judge.Weigh(findings.Scores, s.labels), nil
+	return judge.Weigh(findings.Scores, fit.Labels), nil
 }
 
 // features has a pretrained net's, and those that need no net unless they would add nothing to them.

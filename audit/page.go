@@ -51,6 +51,7 @@ type exhibit struct {
 // pageData is what the page's script reads. It refers to the Examples by their places.
 type pageData struct {
 	Classes  []string    `json:"classes"`
+	Version  string      `json:"version"` // of the files, if the ids are row numbers
 	Examples []exhibit   `json:"examples"`
 	Doubts   int         `json:"doubts"` // so many of them are there for their doubt, and come first
 	Groups   []pageGroup `json:"groups"`
@@ -129,7 +130,7 @@ func (s *subject) choose(r *Result) pageData {
 	if source, ok := s.dataset.Examples.(interface{ MostPreviews() int }); ok {
 		most = source.MostPreviews()
 	}
-	shown := pageData{Classes: s.dataset.Classes, Groups: []pageGroup{}}
+	shown := pageData{Classes: s.dataset.Classes, Version: r.version, Groups: []pageGroup{}}
 	byID, places := map[string]*Example{}, map[string]int{}
 	add := func(e *Example) int {
 		if _, listed := places[e.ID]; !listed {

@@ -1,7 +1,7 @@
 // The user's text reaches the document through text nodes and properties only, never as markup.
 
 const byId = (id) => document.getElementById(id);
-const { classes, examples, doubts, groups } = JSON.parse(byId("data").textContent);
+const { classes, examples, doubts, groups, version } = JSON.parse(byId("data").textContent);
 const batch = 48; // of cards or groups that are added at once
 
 const decisions = new Map(); // by example: { decision, newLabel }
@@ -107,7 +107,9 @@ function markCard(card) {
 }
 
 const cards = () => [...document.querySelectorAll(".card")];
-const undecidedFlags = () => doubtful().filter((example) => example.flagged && !decisions.has(example));
+// A held-out label is changed only by a decision on that one example.
+const undecidedFlags = () =>
+  doubtful().filter((example) => example.flagged && example.split === "train" && !decisions.has(example));
 
 function acceptFlags() {
   for (const example of undecidedFlags()) {
@@ -138,9 +140,9 @@ function csvCell(text) {
 }
 
 function save() {
-  const lines = ["id,label,decision,new_label"];
+  const lines = ["id,label,decision,new_label" + (version && ",data_version")];
   for (const [{ id, label }, { decision, newLabel }] of decisions) {
-    lines.push([id, label, decision, newLabel].map(csvCell).join(","));
+    lines.push([id, label, decision, newLabel].map(csvCell).join(",") + (version && `,${version}`));
   }
   // Excel takes a file for UTF-8 only if it starts with this mark.
   const file = new Blob(["\ufeff", lines.join("\n"), "\n"], { type: "text/csv" });
@@ -155,7 +157,7 @@ function showStatus() {
   byId("status").textContent = decisions.size === 0 ? "No decisions yet" : counts + (unsaved ? "; not saved" : "");
   byId("save").disabled = decisions.size === 0;
   const open = undecidedFlags().length;
-  byId("accept").textContent = `Relabel the ${open} flagged`;
+  byId("accept").textContent = `Relabel the ${open} flagged training examples`;
   byId("accept").hidden = open === 0 || showsCopies();
 }
 

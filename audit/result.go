@@ -23,11 +23,12 @@ type Result struct {
 	Chance    float64 `json:"chance"`
 	// Weak says that the judge is too weak to trust. One of the Warnings says why.
 	Weak bool `json:"weak"`
-	// Wrong estimates the share of wrong labels. WrongRange goes from the most cautious estimate to all
-	// that the judge disputes. Mistakes that it has learned too are in neither.
-	Wrong      float64    `json:"wrong"`
-	WrongRange [2]float64 `json:"wrong_range"`
-	Flagged    int        `json:"flagged"`
+	// Wrong is the share of wrong labels, and WrongRange its 95% interval. The labels alone cannot tell
+	// them, since a judge learns the mistakes that follow a pattern, so an audit leaves them nil.
+	Wrong      *float64    `json:"wrong"`
+	WrongRange *[2]float64 `json:"wrong_range"`
+	// Flagged counts the labels that look wrong.
+	Flagged int `json:"flagged"`
 	// Confusions has the largest first.
 	Confusions []Confusion `json:"confusions"`
 	// Copies has those first that differ in their labels or lie across splits.
@@ -37,6 +38,8 @@ type Result struct {
 	Warnings []string `json:"warnings"`
 	// Examples has the most doubtful first.
 	Examples []Example `json:"examples"`
+
+	version string // of the files, if the ids are row numbers
 }
 
 // Example is the verdict on one label.
@@ -46,7 +49,7 @@ type Example struct {
 	Label string `json:"label"`
 	// Suggested is the judge's choice. It differs from the Label of each flagged example.
 	Suggested string `json:"suggested"`
-	// Doubt is the judge's probability that the label is wrong.
+	// Doubt, from 0 to 1, ranks the labels by how wrong they look. It is no probability.
 	Doubt   float64 `json:"doubt"`
 	Flagged bool    `json:"flagged"`
 	// CopyOf is the id of the first example of which this is a copy or a near-copy, or empty.
@@ -82,23 +85,26 @@ func (r *Result) WriteCSV(w io.Writer) error {
 	hasText := slices.ContainsFunc(r.Examples, func(e Example) bool { return e.Text != "" })
 	hasOriginal := slices.ContainsFunc(r.Examples, func(e Example) bool { return e.OriginalLabel != "" })
 	out := csv.NewWriter(w)
-	write := func(cells []string, text, original string) {
+	write := func(cells []string, text, original, version string) {
 		if hasText {
 			cells = append(cells, text)
 		}
 		if hasOriginal {
 			cells = append(cells, original)
 		}
+		if r.version != "" {
+			cells = append(cells, version)
+		}
 		for i, cell := range cells {
 			cells[i] = table.Cell(cell)
 		}
 		_ = out.Write(cells) // Error reports a failed write
 	}
-	write([]string{"id", "split", "label", "suggested", "doubt", "flagged", "copy_of"}, "text", "original_label")
+	write([]string{"id", "split", "label", "suggested", "doubt", "flagged", "copy_of"}, "text", "original_label", versionColumn)
 	for _, e := range r.Examples {
 		doubt := strconv.FormatFloat(e.Doubt, 'f', 9, 64)
 		cells := []string{e.ID, e.Split, e.Label, e.Suggested, doubt, strconv.FormatBool(e.Flagged), e.CopyOf}
-		write(cells, e.Text, e.OriginalLabel)
+		write(cells, e.Text, e.OriginalLabel, r.version)
 	}
 	out.Flush()
 	return out.Error()

@@ -111,3 +111,5 @@ func (s *subject) each(ctx context.Context) describe.Each {
 		return cmp.Or(group.Wait(), ctx.Err())
 	}
 }
+
+func (s *subject) classOf(row int) string { return s.dataset.Classes[s.dataset.Labels[row]] }

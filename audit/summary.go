@@ -10,7 +10,8 @@ import (
 // Summary gives the findings in a few sentences. It leaves the Warnings out.
 func (r *Result) Summary() []string {
 	sentences := []string{
-		fmt.Sprintf("%s Flagged: %d.", r.estimate(), r.Flagged),
+		fmt.Sprintf("%d of the %d labels look wrong, and are flagged. Mistakes that follow a pattern look right, "+
+			"so only a person who checks a random sample can tell how many are wrong.", r.Flagged, len(r.Examples)),
 		fmt.Sprintf("The judge agrees with %s of the labels, where chance would give %s. It read %s.",
 			percent(r.Agreement), percent(r.Chance), strings.Join(r.Features, ", and ")),
 	}
@@ -18,19 +19,6 @@ func (r *Result) Summary() []string {
 		sentences = append(sentences, r.mostConfused())
 	}
 	return append(sentences, r.copiesFound())
-}
-
-func (r *Result) estimate() string {
-	n := len(r.Examples)
-	if r.Weak {
-		return fmt.Sprintf("The judge is too weak to say how many of the %d labels are wrong.", n)
-	}
-	share := percent(r.Wrong)
-	if least, most := percent(r.WrongRange[0]), percent(r.WrongRange[1]); least != most {
-		share += fmt.Sprintf("; it could be %s to %s", least, most)
-	}
-	return fmt.Sprintf("About %.0f of the %d labels seem wrong (%s, or more if the mistakes follow a pattern).",
-		r.Wrong*float64(n), n, share)
 }
 
 func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }

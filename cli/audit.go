@@ -15,9 +15,8 @@ import (
 func (a *app) auditCommand() *cobra.Command {
 	var config curbench.Config
 	var files audit.Files
-	var decisions string
 	command := &cobra.Command{
-		Use:   "audit --data NAME|PATH [--output FILE.html] [--cleaned PATH]",
+		Use:   "audit --data NAME|PATH [--output FILE.html] [--decisions FILE]… [--cleaned PATH [--accept-suggestions]]",
 		Short: "Find the labels that may be wrong, and the copies, and print them as CSV",
 		Args:  cobra.NoArgs,
 		Example: "  curbench audit --data reviews.csv --output audit.html > audit.csv\n" +
@@ -26,12 +25,12 @@ func (a *app) auditCommand() *cobra.Command {
 			if err := checkRunFlags(command, config); err != nil {
 				return err
 			}
-			inputs := append(a.inputsOf(config), decisions)
+			inputs := append(a.inputsOf(config), files.Decisions...)
 			if err := spareInputs(inputs, files.Page); err != nil {
 				return err
 			}
-			if decisions != "" {
-				return a.clean(command.Context(), config, decisions, files)
+			if files.Decisions != nil && !files.AcceptSuggestions {
+				return a.clean(command.Context(), config, files)
 			}
 			return a.audit(command.Context(), config, files)
 		},
@@ -45,7 +44,9 @@ func (a *app) auditCommand() *cobra.Command {
 	flags.Int64Var(&config.Seed, "seed", 42, "fixes the split, the noise and the judge's draws")
 	flags.StringVar(&files.Page, "output", "", "also write a page for reviewing the examples, as `FILE.html`")
 	flags.StringVar(&files.Cleaned, "cleaned", "", "write a corrected copy of the data at this new `PATH`")
-	flags.StringVar(&decisions, "decisions", "", "correct the copy by the decisions in this `FILE.csv`, not by the flags")
+	flags.StringArrayVar(&files.Decisions, "decisions", nil, "correct the copy by a person's decisions in this `FILE.csv`; may be repeated")
+	flags.BoolVar(&files.AcceptSuggestions, "accept-suggestions", false,
+		"in the copy, give the flagged training examples their suggested labels, unchecked")
 	return command
 }
 
@@ -73,14 +74,14 @@ func (a *app) audit(ctx context.Context, config curbench.Config, files audit.Fil
 	return cmp.Or(failure, err)
 }
 
-func (a *app) clean(ctx context.Context, config curbench.Config, decisions string, files audit.Files) error {
+func (a *app) clean(ctx context.Context, config curbench.Config, files audit.Files) error {
 	switch {
 	case files.Cleaned == "":
 		return usage.Errorf("--decisions corrects a copy of the data; say where with --cleaned PATH")
 	case files.Page != "":
 		return usage.Errorf("with --decisions nothing is judged, so there is no page; leave --output out")
 	}
-	cleaned, err := audit.Clean(ctx, config, decisions, files.Cleaned, a.options)
+	cleaned, err := audit.Clean(ctx, config, files.Decisions[0], files.Cleaned, a.options, files.Decisions[1:]...)
 	if err != nil {
 		return err
 	}

@@ -82,7 +82,7 @@ func printResult(t *textTable, r *curbench.Result) {
 			weights = "pretrained weights"
 		}
 		t.row("judge", fmt.Sprintf("scores %v alone (%s, on %s; %s)", j.Score, j.Kind, j.Features, weights))
-		t.row("wrong labels", fmt.Sprintf("%.1f%% to %.1f%%, by the judge", 100*j.Wrong[0], 100*j.Wrong[1]))
+		t.row("labels that look wrong", fmt.Sprintf("%.1f%% to %.1f%%; mistakes that follow a pattern do not", 100*j.Wrong[0], 100*j.Wrong[1]))
 	}
 	if r.Privileged {
 		t.row("privileged", "the method saw labels, examples or a noise rate that base does not")

@@ -6,6 +6,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"strconv"
 
@@ -22,6 +24,18 @@ type tuFiles struct {
 }
 
 func (*tuFiles) Ending() string { return "" }
+
+// NumberedFiles lists those that say which graph has which number, since that is its id.
+func (t *tuFiles) NumberedFiles(func(row int) string) []string {
+	if info, err := os.Stat(t.path); err == nil && !info.IsDir() {
+		return []string{t.path}
+	}
+	names, _ := fs.Glob(os.DirFS(t.path), "*_graph_*.txt") // the pattern is sound
+	for i, name := range names {
+		names[i] = filepath.Join(t.path, name)
+	}
+	return names
+}
 
 // tuCopy numbers the graphs and nodes that are left anew. Each slice goes by the place of a line in the
 // original, from 0, and has the new number, or 0 for what is dropped.

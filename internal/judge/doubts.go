@@ -24,10 +24,8 @@ type Doubt struct {
 
 // Doubts is what scores say of the labels.
 type Doubts struct {
-	Labels     []Doubt
-	Agreement  Agreement
-	Wrong      float64
-	WrongRange [2]float64
+	Labels    []Doubt
+	Agreement Agreement
 	// Weakness says why the judge cannot be trusted, or is empty.
 	Weakness string
 	// Spared lists the classes that would have lost nearly all their examples.
@@ -38,13 +36,11 @@ type Doubts struct {
 func Weigh(scores [][]float32, labels []int) *Doubts {
 	f := &Doubts{Agreement: Agree(scores, labels)}
 	bold, cautious := Calibrate(scores, labels)
-	least, most := min(bold.Wrong, cautious.Wrong), max(bold.Wrong, cautious.Wrong)
 	switch {
 	case f.Agreement.Weak():
 		f.Weakness = fmt.Sprintf("the judge is too weak to trust: %s", f.Agreement)
-	case most-least > Undecided:
-		f.Weakness = fmt.Sprintf("the judge is too weak to trust: it cannot tell whether %.0f%% or %.0f%% "+
-			"of the labels are wrong", 100*least, 100*most)
+	case math.Abs(bold.Wrong-cautious.Wrong) > Undecided:
+		f.Weakness = "the judge is too weak to trust: it cannot tell its own mistakes from those of the labels"
 	}
 
 	if f.Weakness == "" {
@@ -59,11 +55,8 @@ func Weigh(scores [][]float32, labels []int) *Doubts {
 		for i := range f.Labels {
 			f.Labels[i].Flagged = false
 		}
-		least, most = 0, 1
 	}
-	flagged := f.spare(labels, len(scores[0]))
-	f.Wrong = max((least+most)/2, float64(flagged)/float64(len(labels)))
-	f.WrongRange = [2]float64{least, max(most, f.Wrong, 1-f.Agreement.Share)}
+	f.spare(labels, len(scores[0]))
 	return f
 }
 
@@ -106,8 +99,8 @@ func raise(c Calibration, scores [][]float32, labels []int) float64 {
 }
 
 // spare takes the flags off a class that would be lost, unless it has just one example, which is likely a
-// slip. It returns how many flags are left.
-func (f *Doubts) spare(labels []int, classes int) (left int) {
+// slip.
+func (f *Doubts) spare(labels []int, classes int) {
 	keeps, sizes := make([]bool, len(labels)), make([]int, classes)
 	for i, label := range labels {
 		keeps[i] = !f.Labels[i].Flagged
@@ -120,9 +113,5 @@ func (f *Doubts) spare(labels []int, classes int) (left int) {
 	}
 	for i, label := range labels {
 		f.Labels[i].Flagged = !keeps[i] && !slices.Contains(f.Spared, label)
-		if f.Labels[i].Flagged {
-			left++
-		}
 	}
-	return left
 }

@@ -95,7 +95,8 @@ type Judge struct {
 	Pretrained bool `json:"pretrained"`
 	// Score is the judge's own, on the set of the run's Score.
 	Score metric.Value `json:"score"`
-	// Wrong is the least and the largest share of wrong training labels that fits its scores.
+	// Wrong is the least and the largest share of the training labels that look wrong to it. Mistakes
+	// that follow a pattern look right.
 	Wrong [2]float64 `json:"wrong"`
 }
 
