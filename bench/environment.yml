@@ -21,4 +21,4 @@ dependencies:
   - python-build
   - pip
   # conda-forge's build of the first would hold Transformers back, and its others are older.
-  - pip: [sentence-transformers, accelerate, rdkit, onnx, onnxruntime]
+  - pip: [sentence-transformers, accelerate, lightning, rdkit, onnx, onnxruntime]

@@ -44,8 +44,13 @@ func NewLoop(ctx context.Context, job Job, net Scorer) (_ *Loop, err error) {
 		return nil, errors.New("the method changes the training images, and those live elsewhere")
 	}
 	job.Checkpoint = ""
+	if job.Teacher != nil {
+		job.Teacher = maskingTeacher{job.Teacher}
+	}
 	r := newRun(ctx, job)
-	r.scorer = net
+	if net != nil {
+		r.scorer = maskingNet{net}
+	}
 	if err := r.start(); err != nil {
 		return nil, err
 	}
@@ -140,8 +145,8 @@ func (l *Loop) Left() int {
 	return left
 }
 
-// ErrNotFinite is from a Step whose logits are not all finite, as after an overflow in half precision.
-// Its examples count as left out, and the loop can go on.
+// ErrNotFinite is from a Step with a logit of NaN or +∞, as after an overflow in half precision, or of
+// −∞ for an example's own label. Its examples count as left out, and the loop can go on.
 var ErrNotFinite = errors.New("the logits are not finite")
 
 // Step takes any of the ids that are ready, and their logits, a row after another. It returns the
@@ -163,11 +168,18 @@ func (l *Loop) Step(ids []int, logits []float32) (loss float64, gradient []float
 		r.offer(len(ids))
 	}
 	b := r.take(len(ids), r.stepKey(slot))
-	if !floating.AllFinite(logits) {
+	finite, masked := logits, !floating.AllFinite(logits)
+	if masked {
+		finite = unmaskedBatch(logits, pick(r.job.Split.TrainLabels, b.ids))
+	}
+	if masked && !floating.AllFinite(finite) {
 		r.skip(slot, slot+len(ids))
 		return 0, nil, fmt.Errorf("%w in epoch %d", ErrNotFinite, r.Epoch())
 	}
-	err = l.advance(func() { loss, gradient = r.differentiate(b, logits) })
+	err = l.advance(func() { loss, gradient = r.differentiate(b, finite) })
+	if masked {
+		loss -= remask(gradient, logits, r.Classes())
+	}
 	return loss, gradient, err
 }
 

@@ -124,17 +124,20 @@ func (c *OutsideConfig) check() error {
 			len(c.Teacher[0]), c.Classes)
 	}
 	return cmp.Or(
-		checkRows("the teacher's logits", c.Teacher, len(c.Labels)),
-		checkRows("the features", c.Features, len(c.Labels)),
+		checkRows("the teacher's logits", c.Teacher, len(c.Labels), hasFiniteLargest),
+		checkRows("the features", c.Features, len(c.Labels), floating.AllFinite),
 	)
 }
 
-func checkRows(name string, rows [][]float32, examples int) error {
+// hasFiniteLargest lets −∞ mask some of the classes. With a NaN the largest is NaN.
+func hasFiniteLargest(logits []float32) bool { return floating.IsFinite(slices.Max(logits)) }
+
+func checkRows(name string, rows [][]float32, examples int, finite func([]float32) bool) error {
 	if rows != nil && len(rows) != examples {
 		return usage.Errorf("%s have %d rows, and there are %d labels", name, len(rows), examples)
 	}
 	for id, row := range rows {
-		if !floating.AllFinite(row) {
+		if !finite(row) {
 			return usage.Errorf("%s are not finite for example %d", name, id)
 		}
 	}

@@ -22,7 +22,7 @@ def refused(message):
         ({"method": "superlos"}, 'did you mean "superloss"'),
         ({"lamda": 2}, 'unknown superloss parameter "lamda"'),
         ({"lam": -1}, "lam must be a number > 0"),
-        ({"epochs": 0}, "epochs must be from 1 to"),
+        ({"epochs": 0}, "epochs must be above 0"),
         ({"epochs": 2.5}, "epochs: expected a whole number"),
         ({"labels": []}, "there are no labels"),
         ({"labels": ["cat", "dog"]}, "the labels must be a whole number for each example"),

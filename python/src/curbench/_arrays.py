@@ -17,6 +17,9 @@ _NAME = re.compile(r"arrays-[0-9a-f]{12}")
 # The command knows a class by its name. This member of the file, which it passes over, has the
 # label that each name stands for.
 _CLASSES = "classes.json"
+# This one has the names of a data frame's columns.
+_COLUMNS = "columns.json"
+_FEW = 20  # so many numbers are classes to the command, whatever they are
 
 
 def keep(features: Any, labels: Any, out: Path) -> Path:
@@ -33,6 +36,10 @@ def keep(features: Any, labels: Any, out: Path) -> Path:
 
     content = hashlib.sha256(json.dumps([x.shape, names, classes]).encode())
     content.update(x)
+    members = {_CLASSES: classes}
+    if columns := _names(features):
+        members[_COLUMNS] = json.dumps(columns)
+        content.update(members[_COLUMNS].encode())
     path = (out / _FOLDER / f"arrays-{content.hexdigest()[:12]}.npz").absolute()
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
@@ -41,7 +48,8 @@ def keep(features: Any, labels: Any, out: Path) -> Path:
         y = given if all(type(label) is int for label in given) else names
         numpy.savez(whole, x=x, y=numpy.array(y))
         with zipfile.ZipFile(whole, "a") as archive:
-            archive.writestr(zipfile.ZipInfo(_CLASSES), classes)
+            for member, text in members.items():
+                archive.writestr(zipfile.ZipInfo(member), text)
         whole.replace(path)
     return path
 
@@ -52,6 +60,76 @@ def save(features: Any, path: Path) -> None:
         import numpy
 
     numpy.savez(path, x=_matrix(features))
+
+
+def may_be_quantity(labels: Any) -> bool:
+    """Are they many different numbers? The command then tells amounts from codes."""
+    if str(getattr(labels, "dtype", "")) == "category":
+        return False
+    distinct = set(_labels(labels)) - {None}
+    return len(distinct) > _FEW and not any(isinstance(label, str) for label in distinct)
+
+
+def in_order_of(run: Path, features: Any) -> Any:
+    """Puts a data frame's columns in the order that a run was trained on, by their names."""
+    given = _columns(features)
+    is_run = (run / "run.json").is_file()  # if not, the command says so
+    path = file_of(run) if given and is_run else None
+    if path is None:
+        return features
+    if not path.exists():
+        if not _names(features):
+            return features
+        raise ValueError(
+            f"{path} is gone, and with it the names of the run's columns; "
+            "put them in the order of the training, and give frame.to_numpy()"
+        )
+    numbered = _numbered(len(given))
+    wanted = _columns_in(path) or (numbered if set(given) == set(numbered) else given)
+    if given == wanted:
+        return features
+    _require_same(given, wanted)
+    place = {name: index for index, name in enumerate(given)}
+    return _matrix(features)[:, [place[name] for name in wanted]]
+
+
+def _require_same(given: list[str], wanted: list[str]) -> None:
+    faults = [
+        f"{fault} {sorted(names)[:10]}"
+        for fault, names in (
+            ("lacks the columns", set(wanted) - set(given)),
+            ("has the new columns", set(given) - set(wanted)),
+        )
+        if names
+    ]
+    if faults:
+        raise ValueError(
+            f"the frame {' and '.join(faults)}; it needs those that the run was trained on. "
+            "For dummies, use frame.reindex(columns=training_frame.columns, fill_value=0)"
+        )
+    if not len(given) == len(wanted) == len(set(wanted)):
+        raise ValueError("some columns share a name, so give them in the order of the training")
+
+
+def _columns(features: Any) -> list[str]:
+    """Returns none for an array. Arrow's columns are the values themselves."""
+    columns = getattr(features, "column_names", getattr(features, "columns", ()))
+    return [str(name) for name in columns]
+
+
+def _numbered(count: int) -> list[str]:
+    return [str(index) for index in range(count)]
+
+
+def _names(features: Any) -> list[str]:
+    """Returns none for a frame that only numbers its columns, which is as good as an array."""
+    columns = _columns(features)
+    return [] if columns == _numbered(len(columns)) else columns
+
+
+def _columns_in(path: Path) -> list[str]:
+    with zipfile.ZipFile(path) as archive:
+        return json.loads(archive.read(_COLUMNS)) if _COLUMNS in archive.namelist() else []
 
 
 def classes_in(path: Path) -> dict[str, Label]:

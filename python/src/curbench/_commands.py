@@ -138,7 +138,7 @@ def predict(
     else:
         with tempfile.TemporaryDirectory() as scratch:
             path = Path(scratch, "features.npz")
-            _arrays.save(data, path)
+            _arrays.save(_arrays.in_order_of(Path(folder), data), path)
             rows = _objects("predict", flags, binary, [folder, str(path)])
         for row in rows:
             if "id" in row:
@@ -156,9 +156,10 @@ def evaluate(
     **flags: Any,
 ) -> Result:
     """Scores a run's best weights again, or on a labelled file, folder or array."""
+    folder = _folder(run)
     with tempfile.TemporaryDirectory() as scratch:
-        path = _path_of(data, labels, Path(scratch))
-        operands = [_folder(run)] if path is None else [_folder(run), _flags.operand(path)]
+        path = _path_of(_arrays.in_order_of(Path(folder), data), labels, Path(scratch))
+        operands = [folder] if path is None else [folder, _flags.operand(path)]
         return _object("evaluate", flags, binary, operands)
 
 
@@ -194,8 +195,10 @@ def _path_of(data: Any, labels: Any, out: Path) -> StrPath | None:
 
 def _with_data(data: Any, labels: Any, flags: dict[str, Any]) -> dict[str, Any]:
     path = _path_of(data, labels, Path(flags.get("out") or "runs"))
-    # In an array, labels that differ are meant to: none is a slip of the keyboard, or a grade.
-    defaults = {} if labels is None else {"exact_labels": True}
+    # In an array, labels that differ are meant to: none is a slip of the keyboard. But the flag
+    # would also let a quantity pass for classes.
+    exact = labels is not None and not _arrays.may_be_quantity(labels)
+    defaults = {"exact_labels": True} if exact else {}
     return defaults | flags | {"data": path}
 
 

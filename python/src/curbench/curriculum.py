@@ -4,22 +4,20 @@ import hashlib
 import math
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy
 import torch
-from torch.utils.data import Dataset, IterableDataset
 
 from curbench import _ranks
 from curbench._child import Child, Matrix, Net
+from curbench._indexed import indexed
 from curbench._sampler import Pass, Sampler
 from curbench._tensors import Ids, Score, matrix, scored, whole_numbers, with_gradient
 
 __all__ = ["Curriculum", "indexed"]
-
-T = TypeVar("T")
 
 
 class Curriculum:
@@ -112,10 +110,10 @@ class Curriculum:
         self._needs_logits: bool = opened["needs_logits"]
         self._needs_features: bool = opened["needs_features"]
         self._features = given.get("features") if self._needs_features else None
-        self._examples = len(labels)
+        self._labels = labels.copy()
         self._epochs = int(epochs)
         self._metric = metric
-        self._sampler = Sampler(self._child, self._ranks, len(labels), batch_size)
+        self._sampler = Sampler(self._child, self._ranks, self._labels, batch_size)
         self._epoch = 1  # under way, or next
         self._device = torch.device("cpu")
         self._last_state: bytearray | None = None  # once it has finished
@@ -200,10 +198,12 @@ class Curriculum:
             )
         return current
 
+    @torch.compiler.disable  # type: ignore[untyped-decorator]  # the method is another process
     def loss(self, logits: torch.Tensor, ids: Any) -> torch.Tensor:
         """Returns the method's loss for a batch, in place of the mean cross-entropy.
 
-        This is a step of the method, so call it once for each batch, and on every rank.
+        This is a step of the method, so call it once for each batch, and on every rank. A logit of
+        −∞ rules its class out.
         """
         current = self._under_way("loss")
         ids = whole_numbers(ids, "the ids")
@@ -218,13 +218,18 @@ class Curriculum:
         self._device = logits.device
         step = self._step if self._ranks.count == 1 else self._step_together
         loss, gradient = step(current, ids, values)
+        current.trained += len(ids)
         # In half precision that happens now and then, and a GradScaler skips the update.
         if math.isnan(loss) and logits.dtype != torch.float16:
-            raise ValueError(
-                f"the loss is not finite in epoch {current.epoch}: training diverged; "
-                "try a smaller learning rate"
-            )
+            cause = self._why_not_finite(ids, values)
+            raise ValueError(f"the loss is not finite in epoch {current.epoch}: {cause}")
         return with_gradient(logits, loss, gradient)
+
+    def _why_not_finite(self, ids: Ids, logits: Matrix) -> str:
+        for example, label, row in zip(ids, self._labels[ids], logits, strict=True):
+            if row[label] == -math.inf:
+                return f"the logits of example {example} mask its own label, {label}, with -inf"
+        return "training diverged; try a smaller learning rate"
 
     def _step(self, current: Pass, ids: Ids, logits: Matrix) -> tuple[float, Matrix]:
         current.left, answer = self._child.call("step", None, (ids, logits), current.net)
@@ -257,6 +262,7 @@ class Curriculum:
     def validated(self, score: float | torch.Tensor | None = None) -> None:
         """Ends the epoch, with any validation score: a fraction, of which more is better."""
         current = self._under_way("validated")
+        self._sampler.refuse_stale_length(current)
         self._epoch, _ = self._child.call("end", _score(score))
         current.ended = True
 
@@ -328,30 +334,3 @@ def _score(score: Any) -> float | None:
     if math.isinf(number):
         raise ValueError(f"a score is a fraction, not {number}")
     return None if math.isnan(number) else number
-
-
-class _Indexed(Dataset[tuple[int, Any]]):
-    def __init__(self, dataset: Any) -> None:
-        self.dataset = dataset
-
-    def __len__(self) -> int:
-        return len(self.dataset)
-
-    def __getitem__(self, index: int) -> tuple[int, Any]:
-        return index, self.dataset[index]
-
-    def __getitems__(self, indices: list[int]) -> list[tuple[int, Any]]:
-        """Keeps the speed of a dataset that loads a batch at once."""
-        dataset = self.dataset
-        if getattr(dataset, "__getitems__", None):
-            return list(zip(indices, dataset.__getitems__(indices), strict=True))
-        return [(index, dataset[index]) for index in indices]
-
-
-def indexed(dataset: Dataset[T] | Sequence[T]) -> Dataset[tuple[int, T]]:
-    """Returns a dataset whose items are (id, item), so that a loader's batches are (ids, batch)."""
-    if isinstance(dataset, IterableDataset):
-        raise ValueError(
-            "a curriculum picks examples by their index, which an IterableDataset lacks"
-        )
-    return _Indexed(dataset)

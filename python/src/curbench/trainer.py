@@ -6,7 +6,6 @@ an epoch and of the training, the learning rate's progress, and where a checkpoi
 
 import contextlib
 import functools
-import math
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -16,7 +15,9 @@ import torch
 import transformers
 from torch.utils.data import DataLoader
 
-from curbench.curriculum import Curriculum, indexed
+from curbench._indexed import indexed, other_label, require_length
+from curbench._pace import Pace, Unstepped, is_by_step
+from curbench.curriculum import Curriculum
 
 __all__ = ["Trainer"]
 
@@ -33,17 +34,19 @@ class Trainer(transformers.Trainer):  # type: ignore[misc]
     """Takes the arguments of transformers.Trainer, and a curriculum for its train_dataset.
 
     Each epoch's validation score is the last that compute_metrics gave under the name of the
-    curriculum's metric. Call the curriculum's finish yourself, after train.
+    curriculum's metric. Of several evaluation sets, that of metric_for_best_model counts. Call the
+    curriculum's finish yourself, after train.
     """
 
     control: Any
+    lr_scheduler: Any
 
     def __init__(self, *arguments: Any, curriculum: Curriculum, **keywords: Any) -> None:
         super().__init__(*arguments, **keywords)
         self.curriculum = curriculum
         self._check_arguments()
         self.args.num_train_epochs = curriculum._epochs
-        self._pace = _Pace(curriculum)
+        self._pace = Pace(curriculum, self._score_name())
         self.callback_handler.callbacks.insert(0, self._pace)  # the others read what it sets
 
     def _check_arguments(self) -> None:
@@ -70,18 +73,34 @@ class Trainer(transformers.Trainer):  # type: ignore[misc]
                 "make the curriculum after the TrainingArguments, which join the ranks"
             )
 
+    def _score_name(self) -> str:
+        """Returns the key of the validation score among an evaluation's metrics."""
+        metric = self.curriculum._metric
+        sets = list(self.eval_dataset) if isinstance(self.eval_dataset, dict) else []
+        if not sets or self.args.eval_strategy == "no" or _set_named(metric, sets):
+            return f"eval_{metric}"
+        best = (self.args.metric_for_best_model or "").removeprefix("eval_")
+        chosen = sets[0] if len(sets) == 1 else _set_named(best, sets)
+        if chosen is None:
+            raise ValueError(
+                f"eval_dataset has the sets {sets}; say which one validates, "
+                f'as with metric_for_best_model="eval_{sets[0]}_{metric}"'
+            )
+        return f"eval_{chosen}_{metric}"
+
     def get_train_dataloader(self) -> DataLoader[Any]:
         """Accelerate does not get to see it, since the sampler has shared out the examples."""
         args, dataset, collate = self.args, self.train_dataset, self.data_collator
-        examples = self.curriculum._examples
-        if not hasattr(dataset, "__len__") or len(dataset) != examples:
+        examples = len(self.curriculum._labels)
+        if not hasattr(dataset, "__len__"):
             raise ValueError(f"train_dataset must have the {examples} examples of the curriculum")
+        require_length(len(dataset), examples)
         if hasattr(dataset, "remove_columns"):  # of the library Datasets
             dataset = self._remove_unused_columns(dataset, description="Training")
         else:
             collate = self._get_collator_with_removed_columns(collate, description="Training")
         return DataLoader(
-            indexed(dataset),
+            indexed(dataset, check_labels=False),  # _forward sees them as the collator gives them
             batch_size=self._train_batch_size,
             sampler=self.curriculum.sampler,
             collate_fn=functools.partial(_collate_with_ids, collate),
@@ -115,7 +134,11 @@ class Trainer(transformers.Trainer):  # type: ignore[misc]
         loader.generator.manual_seed(
             hash((self.args.seed, self.args.process_index, stock["epoch"]))
         )
-        if stock["resume_from_checkpoint"] and stock["epoch"] == stock["epochs_trained"]:
+        is_first = stock["epoch"] == stock["epochs_trained"]
+        if is_first and self.curriculum._needs_features:
+            with torch.no_grad():  # a model without any is refused before it has trained
+                self._score(loader, True, torch.tensor([0]))
+        if is_first and stock["resume_from_checkpoint"]:
             self._load_rng_state(stock["resume_from_checkpoint"])
         endless = {
             "steps_in_epoch": sys.maxsize,
@@ -128,13 +151,24 @@ class Trainer(transformers.Trainer):  # type: ignore[misc]
             score_batch_size=self.args.eval_batch_size,
         ):
             if next(iter(loader.batch_sampler), None) is not None:
-                super()._run_epoch(**stock | endless)
+                with self._schedule_left_to_pace():
+                    super()._run_epoch(**stock | endless)
             else:  # it resumed after the last step, and the stock loop would stop the training
                 self._end_empty_pass(stock)
             self._pace.end_pass()
             if not self.curriculum.extra or self.control.should_training_stop:
                 return
             self.control = self.callback_handler.on_epoch_begin(self.args, self.state, self.control)
+
+    @contextlib.contextmanager
+    def _schedule_left_to_pace(self) -> Iterator[None]:
+        scheduler = self.lr_scheduler
+        if is_by_step(scheduler):
+            self.lr_scheduler = Unstepped(scheduler)
+        try:
+            yield
+        finally:
+            self.lr_scheduler = scheduler
 
     def _end_empty_pass(self, stock: dict[str, Any]) -> None:
         self.control = self.callback_handler.on_epoch_end(self.args, self.state, self.control)
@@ -171,25 +205,35 @@ class Trainer(transformers.Trainer):  # type: ignore[misc]
         return (loss, outputs) if return_outputs else loss
 
     def _forward(self, model: Any, inputs: Any) -> tuple[Any, torch.Tensor]:
+        self._require_labels(inputs)
         withheld = (_IDS, *self.label_names)
         outputs = model(**{name: value for name, value in inputs.items() if name not in withheld})
         if isinstance(outputs, torch.Tensor):
             return outputs, outputs
         return outputs, outputs["logits"] if isinstance(outputs, Mapping) else outputs[0]
 
+    def _require_labels(self, inputs: Any) -> None:
+        ids = inputs[_IDS]
+        given = [inputs[name] for name in self.label_names if name in inputs]
+        # A model may take further labels, of other tasks.
+        columns = [column.flatten().tolist() for column in given if column.numel() == len(ids)]
+        labels = self.curriculum._labels[ids].tolist()
+        if columns and labels not in columns:
+            row = next(row for row, label in enumerate(labels) if columns[0][row] != label)
+            raise ValueError(other_label(ids[row], columns[0][row], labels[row]))
+
     def _score(self, loader: Any, wants_features: bool, ids: torch.Tensor) -> torch.Tensor:
-        """The features are what the model's last linear layer reads."""
         inputs = self._prepare_inputs(loader.collate_fn(loader.dataset.__getitems__(ids.tolist())))
-        features: list[torch.Tensor] = []
+        head = _Head()
         with contextlib.ExitStack() as undo:
             if wants_features:
-                head = [m for m in self.model.modules() if isinstance(m, torch.nn.Linear)][-1]
-                undo.enter_context(head.register_forward_pre_hook(lambda _, x: features.extend(x)))
+                for layer in _possible_heads(self.model, self.curriculum._classes):
+                    undo.enter_context(layer.register_forward_hook(head.note))
             undo.callback(self.model.train, self.model.training)
             self.model.eval()
             with self.compute_loss_context_manager():
                 _, logits = self._forward(self.model, inputs)
-        return features[-1] if wants_features else logits
+        return head.features(logits) if wants_features else logits
 
     def _save_optimizer_and_scheduler(self, output_dir: str) -> None:
         super()._save_optimizer_and_scheduler(output_dir)
@@ -198,43 +242,38 @@ class Trainer(transformers.Trainer):  # type: ignore[misc]
             torch.save(self.curriculum.state_dict(), Path(output_dir, _STATE))
 
 
+def _set_named(key: str, sets: list[str]) -> str | None:
+    """Returns the evaluation set that a metric's key begins with."""
+    return max((name for name in sets if key.startswith(f"{name}_")), key=len, default=None)
+
+
+def _possible_heads(model: torch.nn.Module, classes: int) -> list[torch.nn.Linear]:
+    linear = [layer for layer in model.modules() if isinstance(layer, torch.nn.Linear)]
+    return [layer for layer in linear if layer.out_features == classes] or linear
+
+
+class _Head:
+    """The linear layer that ran last, which need not be the last that the model declares."""
+
+    def __init__(self) -> None:
+        self._read = self._gave = torch.empty(0)
+
+    def note(self, _: Any, inputs: tuple[torch.Tensor, ...], output: torch.Tensor) -> None:
+        self._read, self._gave = inputs[0], output
+
+    def features(self, logits: torch.Tensor) -> torch.Tensor:
+        """Returns what it read. A decoder's head reads all tokens, and one gives the logits."""
+        if self._read.shape[:-1] == logits.shape[:-1]:
+            return self._read
+        if self._gave.shape[::2] == logits.shape:
+            found, token = (self._gave == logits[:, None]).all(dim=2).max(dim=1)
+            if found.all():
+                return self._read[torch.arange(len(token)), token]
+        raise ValueError(
+            "the method needs the features that the model's head reads, and no linear layer gives "
+            "this model's logits; use a loop of your own, with curriculum.epochs(features=f)"
+        )
+
+
 def _collate_with_ids(collate: Callable[[list[Any]], Any], items: list[tuple[int, Any]]) -> Any:
     return {**collate([item for _, item in items]), _IDS: [index for index, _ in items]}
-
-
-class _Pace(transformers.TrainerCallback):  # type: ignore[misc]
-    """Has each epoch count alike for the Trainer's progress, however many steps it has."""
-
-    steps_in_epoch: int  # of one with all examples
-    step_size: int  # the examples of an update, over all ranks
-
-    def __init__(self, curriculum: Curriculum) -> None:
-        self._curriculum = curriculum
-        self._score: float | None = None
-        self._over = False
-
-    def on_step_end(self, args: Any, state: Any, control: Any, lr_scheduler: Any, **_: Any) -> None:
-        current = self._curriculum._under_way("the Trainer")
-        steps = math.ceil(current.size / self.step_size)
-        left = math.ceil(current.left / self.step_size)
-        state.epoch = current.epoch - min(left / steps, 1)
-        epochs_to_come = self._curriculum._epochs - current.epoch + current.extra
-        state.max_steps = state.global_step + left + epochs_to_come * self.steps_in_epoch
-        if isinstance(lr_scheduler, torch.optim.lr_scheduler.LambdaLR):
-            lr_scheduler.last_epoch = round(state.epoch * self.steps_in_epoch) - 1
-            lr_scheduler.step()
-
-    def on_evaluate(self, args: Any, state: Any, control: Any, metrics: Any, **_: Any) -> None:
-        self._score = metrics.get(f"eval_{self._curriculum._metric}", self._score)
-
-    def on_epoch_begin(self, *_: Any, **__: Any) -> None:
-        self._score = None
-
-    def on_epoch_end(self, *_: Any, **__: Any) -> None:
-        self._over = True
-
-    def end_pass(self) -> None:
-        """Ends a pass that is over. Its evaluation comes before this, and its checkpoint after."""
-        if self._over:
-            self._over = False
-            self._curriculum.validated(self._score)
