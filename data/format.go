@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -16,6 +17,8 @@ type Format struct {
 	Domain Domain
 	// Holds reports whether a file or folder looks like its kind.
 	Holds func(path string) bool
+	// Claims, if not nil, reports whether a path is this format's by its content, whichever other Holds it.
+	Claims func(path string, options Options) bool
 	// Suits, if not nil, is for files that another domain can read too. It reports whether their content is
 	// more like this domain's.
 	Suits func(path string, options Options) bool
@@ -61,16 +64,14 @@ func sourceAt(path string) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, format := range formats {
-		if format.Holds(path) {
-			return &Source{
-				Name:   settingWords.Replace(filepath.Base(absolute)),
-				Domain: format.Domain,
-				Status: Own,
-				path:   path,
-				format: format,
-			}, nil
-		}
+	if format := formatOf(path, Options{}); format != nil {
+		return &Source{
+			Name:   settingWords.Replace(filepath.Base(absolute)),
+			Domain: format.Domain,
+			Status: Own,
+			path:   path,
+			format: format,
+		}, nil
 	}
 	if err := table.CheckFormat(path); err != nil {
 		return nil, err
@@ -80,10 +81,33 @@ func sourceAt(path string) (*Source, error) {
 		"or the folder or zip of graphs in TUDataset's or OGB's format", path)
 }
 
+func formatOf(path string, options Options) *Format {
+	at := slices.IndexFunc(formats, func(f *Format) bool { return f.Claims != nil && f.Claims(path, options) })
+	if at < 0 {
+		at = slices.IndexFunc(formats, func(f *Format) bool { return f.Holds(path) })
+	}
+	if at < 0 {
+		return nil
+	}
+	return formats[at]
+}
+
+// With returns the source that ParseName gave as the options have it: the columns that they name
+// settle whether a table lists images.
+func (s *Source) With(options Options) *Source {
+	if s.format == nil || !options.namesColumns() {
+		return s
+	}
+	other := *s
+	other.format = cmp.Or(formatOf(s.path, options), s.format)
+	other.Domain = other.format.Domain
+	return &other
+}
+
 // As returns the source as data of a domain if it can be read as that, and otherwise as it is. Only a
-// table has two readings: as Text, which ParseName gives, and as Tabular.
+// table has two readings: as Text or Vision, which ParseName gives, and as Tabular.
 func (s *Source) As(domain Domain) *Source {
-	if s.format == nil || s.Domain != Text || domain != Tabular {
+	if s.format == nil || s.Domain != Text && s.Domain != Vision || domain != Tabular {
 		return s
 	}
 	for _, format := range formats {

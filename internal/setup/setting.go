@@ -18,6 +18,7 @@ func dataName(c Config) (data.Name, error) {
 	if err != nil {
 		return name, err
 	}
+	name.Source = name.Source.With(c.DataOptions)
 	if name.Setting, err = withLevel(name.Setting, c); err != nil {
 		return name, err
 	}

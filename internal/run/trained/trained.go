@@ -115,7 +115,7 @@ func (r *Run) readData(
 	if err != nil {
 		return task.Task{}, r.alien(err)
 	}
-	source := parsed.Source.As(net.Domain)
+	source := parsed.Source.With(r.Record.DataOptions).As(net.Domain)
 	if net.ByModel {
 		source = source.Streamed()
 	}
