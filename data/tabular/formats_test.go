@@ -130,4 +130,8 @@ func TestNamesThatDifferOnlyInCaseAreTwoColumns(t *testing.T) {
 	wantVectors(t, swapped.Examples, vectors(given.Examples)...)
 	_, err = toPredict(t, d, write(t, "new.csv", "skew,other\n3,1\n"), data.Options{})
 	testenv.WantError(t, err, `"skew"`)
+
+	d = load(t, "a.csv", "Skew,label\n"+strings.Repeat("1,a\n2,b\n", 4), data.Options{})
+	_, err = toPredict(t, d, write(t, "new.csv", "Skew,skew\n1,3\n"), data.Options{})
+	testenv.WantError(t, err, "but for letter case")
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/declare/limit"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/reader/usertable"
@@ -48,10 +49,25 @@ func (c choice) find(header []string) (_ usertable.Columns, err error) {
 	case c.Inputs == nil:
 		c.Columns, err = c.findFirst(header)
 	}
+	if err == nil && c.trained != nil {
+		err = c.checkCase(header)
+	}
 	if err != nil {
 		return c.Columns, err
 	}
 	return c.Columns, c.Check(header)
+}
+
+// checkCase refuses a new column that differs from an input only in letter case. The run has not kept how
+// the input's name was written, so either could be it.
+func (c choice) checkCase(header []string) error {
+	for _, name := range header {
+		folded := table.Fold(name)
+		if name != folded && slices.Contains(c.Inputs, folded) && !slices.Contains(c.trained.Header, name) {
+			return fmt.Errorf("two columns are called %q, but for letter case; rename the one that is no input", folded)
+		}
+	}
+	return nil
 }
 
 func (c choice) findFirst(header []string) (_ usertable.Columns, err error) {
