@@ -3,6 +3,8 @@ package usertable
 import (
 	"strconv"
 	"strings"
+
+	"github.com/curbench-go/curbench/internal/codec/table"
 )
 
 // NumberedFiles lists the files whose examples have the numbers of their rows for ids.
@@ -13,7 +15,9 @@ func (t *Tables) NumberedFiles(id func(row int) string) (paths []string) {
 			given := id(file.first + i)
 			numbered = given[strings.LastIndex(given, ":")+1:] == strconv.Itoa(file.origin.Rows[i])
 		}
-		if numbered {
+		if parts := table.Parts(file.path); numbered && parts != nil {
+			paths = append(paths, parts...)
+		} else if numbered {
 			paths = append(paths, file.path)
 		}
 	}
