@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"os"
 	"os/signal"
 	"runtime"
@@ -20,14 +21,16 @@ func (a *app) loopCommand() *cobra.Command {
 		Args:   cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			// A terminal or a scheduler signals both processes, and the parent may then want the state.
-			signal.Ignore(os.Interrupt, syscall.SIGTERM)
+			// The signals are caught and dropped, since Windows ends a process that ignores them.
+			signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGTERM)
 			go exitWithParent(os.Getppid())
 			// The heap is small, and would be collected every few steps. These pages are never touched.
 			ballast := make([]byte, 32<<20)
 			defer runtime.KeepAlive(ballast)
 			out := os.Stdout
 			os.Stdout = os.Stderr // what a user's method prints is no message
-			return loopserver.Serve(command.Context(), loopserver.Lingering(os.Stdin), out)
+			ctx := context.WithoutCancel(command.Context())
+			return loopserver.Serve(ctx, loopserver.Lingering(os.Stdin), out)
 		},
 	}
 }
