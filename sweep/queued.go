@@ -39,6 +39,9 @@ func queuedRuns(ctx context.Context, dir string) (map[string]string, error) {
 			continue // a run that is submitted twice only waits for its own lock
 		}
 		for _, a := range noted.Arrays {
+			if job, found := slurm.JobIn(a.ID); found { // earlier releases noted a site's banner with it
+				a.ID = job.ID
+			}
 			if queues[a.Cluster] == nil {
 				if queues[a.Cluster], err = slurm.Queue(ctx, a.Cluster); err != nil {
 					return nil, err

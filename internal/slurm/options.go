@@ -20,6 +20,8 @@ func ParseOptions(words []string) (o Options) {
 	array, words := cutOption(words, "--array", "-a")
 	_, o.AtOnce, _ = strings.Cut(array, "%")
 	o.dependency, o.others = cutOption(words, "--dependency", "-d")
+	// With these sbatch would not tell the job's id.
+	o.others = slices.DeleteFunc(o.others, func(word string) bool { return word == "--quiet" || word == "-Q" })
 	return o
 }
 

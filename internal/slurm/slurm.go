@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -36,8 +38,23 @@ func Submit(ctx context.Context, arguments []string) (Job, error) {
 		}
 		return Job{}, err
 	}
-	id, cluster, _ := strings.Cut(strings.TrimSpace(output), ";")
-	return Job{ID: id, Cluster: cluster}, nil
+	job, found := JobIn(output)
+	if !found {
+		return Job{}, fmt.Errorf("sbatch named no job, so see with squeue whether it submitted one; it printed %q",
+			strings.TrimSpace(output))
+	}
+	return job, nil
+}
+
+// jobLine is what sbatch prints with --parsable or, where a site's wrapper drops that, without.
+var jobLine = regexp.MustCompile(`(?m)^\s*(?:Submitted batch job )?(\d+)(?:(?:;| on cluster )(\S+))?\s*$`)
+
+// JobIn finds the job in the output of sbatch, among the lines that a site's plugins and wrappers add.
+func JobIn(output string) (job Job, found bool) {
+	for _, match := range jobLine.FindAllStringSubmatch(output, -1) {
+		job = Job{ID: match[1], Cluster: match[2]}
+	}
+	return job, job.ID != ""
 }
 
 // Queue returns the tasks that are pending or running on a cluster, each as JOB_INDEX.
@@ -77,7 +94,11 @@ func ArrayLimit(ctx context.Context) (int, error) {
 }
 
 func call(ctx context.Context, program string, arguments ...string) (string, error) {
-	output, err := exec.CommandContext(ctx, program, arguments...).Output()
+	command := exec.CommandContext(ctx, program, arguments...)
+	if program == "squeue" { // a user's SQUEUE_PARTITION or SQUEUE_STATES would hide our jobs
+		command.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "SQUEUE_") })
+	}
+	output, err := command.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return "", fmt.Errorf("%s failed: %s", program, bytes.TrimSpace(exit.Stderr))
 	}
