@@ -61,6 +61,6 @@ def exported(folder: str, texts: list[str]) -> dict[str, object]:
         logits = torch.tensor(sentence_vectors(folder, texts, None))
     else:
         tokenizer = AutoTokenizer.from_pretrained(folder)
-        logits = torch.cat([net(**tokenizer(text, truncation=True, return_tensors="pt")).logits for text in texts])
+        logits = net(**tokenizer(texts, padding=True, truncation=True, return_tensors="pt")).logits
     classes = [net.config.id2label[i] for i in range(net.config.num_labels)]
     return {"classes": classes, "probabilities": logits.softmax(1).tolist()}

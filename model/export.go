@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -25,13 +26,13 @@ type Trained struct {
 	MaxTokens int
 }
 
-// Export writes the net into a folder, in the layout of the library that its pretrained model came
+// Export writes the net into a new or empty folder, in the layout of the library that its pretrained model came
 // from. It returns the Python that loads it.
 func (t Trained) Export(dir string) (python string, err error) {
 	x := &export{Trained: t, arrays: maps.Clone(t.Weights.Arrays)}
 	x.Files = maps.Clone(t.Files)
-	if err := json.Unmarshal(t.Files["config.json"], &x.config); err != nil {
-		return "", fmt.Errorf("the net's config.json is damaged: %w", err)
+	if err := x.getJSON("config.json", &x.config); err != nil {
+		return "", err
 	}
 	if t.Weights.Metadata[smoothingKey] != "" {
 		return "", usage.Errorf("the run's method blurs the convolutions, which no other library does")
@@ -43,7 +44,10 @@ func (t Trained) Export(dir string) (python string, err error) {
 	if python, err = a.export(x); err != nil {
 		return "", err
 	}
-	return strings.Replace(python, "DIR", strconv.Quote(filepath.ToSlash(dir)), 1), x.write(dir)
+	if err := atomicfile.WriteFolder(dir, x.write); err != nil {
+		return "", err
+	}
+	return strings.Replace(python, "DIR", strconv.Quote(filepath.ToSlash(dir)), 1), nil
 }
 
 // export is a model's folder in the making. An architecture's function changes it.
@@ -89,6 +93,16 @@ func (x *export) nameClasses(class string) {
 	for _, stale := range []string{"torch_dtype", "num_labels", "_num_labels"} {
 		delete(x.config, stale)
 	}
+}
+
+// getJSON keeps each number of a map as it is written, since Transformers takes no 1 for a 1.0.
+func (x *export) getJSON(name string, value any) error {
+	decoder := json.NewDecoder(bytes.NewReader(x.Files[name]))
+	decoder.UseNumber()
+	if err := decoder.Decode(value); err != nil {
+		return fmt.Errorf("the net's %s is damaged: %w", name, err)
+	}
+	return nil
 }
 
 func (x *export) setJSON(name string, value any) {

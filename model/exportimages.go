@@ -1,9 +1,7 @@
 package model
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 
 	"github.com/curbench-go/curbench/data/vision"
 )
@@ -36,8 +34,8 @@ func exportDINOv2(x *export) (string, error) {
 		return "", err
 	}
 	var config map[string]any
-	if err := json.Unmarshal(x.Files[processorFile], &config); err != nil {
-		return "", fmt.Errorf("the net's %s is damaged: %w", processorFile, err)
+	if err := x.getJSON(processorFile, &config); err != nil {
+		return "", err
 	}
 	config["size"] = map[string]int{"shortest_edge": p.Shortest}
 	config["crop_size"] = map[string]int{"height": p.Side, "width": p.Side}
@@ -48,9 +46,7 @@ func exportDINOv2(x *export) (string, error) {
 
 // takeProcessor reads the file that only a run has, and leaves it out of the export.
 func (x *export) takeProcessor() (p vision.Processor, err error) {
-	if err := json.Unmarshal(x.Files[sizesFile], &p); err != nil {
-		return p, fmt.Errorf("the net's %s is damaged: %w", sizesFile, err)
-	}
+	err = x.getJSON(sizesFile, &p)
 	delete(x.Files, sizesFile)
-	return p, nil
+	return p, err
 }

@@ -2,7 +2,7 @@ package model
 
 import (
 	"encoding/json"
-	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/curbench-go/curbench/internal/codec/tokenizer"
@@ -22,16 +22,15 @@ func textExporter(class, prefix, head string) func(*export) (string, error) {
 		if err := x.describeTokenizer(); err != nil {
 			return "", err
 		}
-		content, isPooled := x.Files[poolingFile]
-		if !isPooled {
+		if _, isPooled := x.Files[poolingFile]; !isPooled {
 			x.nameClasses(class + "ForSequenceClassification")
 			return "transformers.AutoModelForSequenceClassification.from_pretrained(DIR)", nil
 		}
 
 		// Transformers has no classifier that pools in this way.
 		var p pooling
-		if err := json.Unmarshal(content, &p); err != nil {
-			return "", fmt.Errorf("the net's %s is damaged: %w", poolingFile, err)
+		if err := x.getJSON(poolingFile, &p); err != nil {
+			return "", err
 		}
 		delete(x.Files, poolingFile)
 		x.nameClasses(class + "Model")
@@ -46,16 +45,55 @@ func (x *export) describeTokenizer() error {
 	delete(x.Files, tokenizer.RevisionFile)
 	config := map[string]any{}
 	var stages struct{ Normalizer struct{ Lowercase *bool } }
-	if content, kept := x.Files["tokenizer_config.json"]; kept {
-		if err := json.Unmarshal(content, &config); err != nil {
-			return fmt.Errorf("the net's tokenizer_config.json is damaged: %w", err)
+	if _, kept := x.Files["tokenizer_config.json"]; kept {
+		if err := x.getJSON("tokenizer_config.json", &config); err != nil {
+			return err
 		}
 	} else if json.Unmarshal(x.Files["tokenizer.json"], &stages) == nil && stages.Normalizer.Lowercase != nil {
 		config["do_lower_case"] = *stages.Normalizer.Lowercase
 	}
 	config["model_max_length"] = x.MaxTokens
+	// Padding before a text would shift its positions.
+	config["padding_side"] = "right"
+	config["truncation_side"] = "right"
+	if x.config["model_type"] == gpt2Family.architecture {
+		config["pad_token"], x.config["pad_token_id"] = x.padding(config)
+	}
 	x.setJSON("tokenizer_config.json", config)
 	return nil
+}
+
+// padding returns the token that fills a batch of GPT-2, by whose id the classifier finds each text's
+// end. The original has none, and lends its end of text.
+func (x *export) padding(config map[string]any) (token string, id int) {
+	var stages struct {
+		Model struct{ Vocab map[string]int }
+		Added []struct {
+			ID      int
+			Content string
+		} `json:"added_tokens"`
+	}
+	ids := map[string]int{}
+	// The tokeniser has been read from those of these files that are there.
+	_ = x.getJSON("vocab.json", &ids)
+	_ = x.getJSON("added_tokens.json", &ids)
+	_ = x.getJSON("tokenizer.json", &stages)
+	maps.Copy(ids, stages.Model.Vocab)
+	for _, added := range stages.Added {
+		ids[added.Content] = added.ID
+	}
+	for _, role := range []string{"pad_token", "eos_token"} {
+		named := config[role]
+		if fields, isObject := named.(map[string]any); isObject {
+			named = fields["content"]
+		}
+		token, _ = named.(string)
+		if id, known := ids[token]; known {
+			return token, id
+		}
+	}
+	const endOfText = "<|endoftext|>"
+	return endOfText, ids[endOfText]
 }
 
 // splitHead leaves the bare net's tensors, without their prefix, and gives the head a file of its own.

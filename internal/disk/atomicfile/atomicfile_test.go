@@ -37,3 +37,18 @@ func TestDraftsDoNotPileUp(t *testing.T) {
 	testenv.Must(t, atomicfile.WriteBytes(path, nil))
 	expect(1)
 }
+
+func TestAKilledWriterDoesNotBlockAFolder(t *testing.T) {
+	dir, left := t.TempDir(), ""
+	testenv.Must(t, atomicfile.WriteFolder(dir, func(draft string) error {
+		left = draft
+		return nil
+	}))
+	testenv.Must(t, os.MkdirAll(filepath.Join(left, "half"), 0o777))
+	testenv.Must(t, atomicfile.WriteFolder(dir, func(draft string) error {
+		return atomicfile.WriteBytes(filepath.Join(draft, "whole"), nil)
+	}))
+	if entries, _ := os.ReadDir(dir); len(entries) != 1 || entries[0].Name() != "whole" {
+		t.Errorf("the folder has %v", entries)
+	}
+}

@@ -3,11 +3,11 @@ package trained
 import (
 	"cmp"
 	"errors"
-	"io/fs"
 	"os"
 	"path"
 
 	"github.com/curbench-go/curbench/internal/declare/protocol"
+	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/model"
@@ -19,10 +19,11 @@ func Export(dir, target string) (python string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if entries, err := os.ReadDir(target); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
+	python, err = trained.Export(target)
+	if errors.Is(err, atomicfile.ErrTaken) {
 		return "", usage.Errorf("%s is there already, and is not an empty folder; give a new one", target)
 	}
-	return trained.Export(target)
+	return python, err
 }
 
 func readTrained(dir string) (trained model.Trained, err error) {
