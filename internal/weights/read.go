@@ -6,14 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 )
 
-// Reader reads a safetensors file one array at a time, so that a large net need not be in memory twice.
+// Reader reads safetensors one array at a time, so that a large net need not be in memory twice.
 type Reader struct {
-	file     *os.File
-	start    int64
+	files    []*os.File
 	entries  map[string]entry
 	metadata map[string]string
 }
@@ -22,40 +25,78 @@ type entry struct {
 	DType   string
 	Shape   []int
 	Offsets [2]int64 `json:"data_offsets"`
+
+	file  *os.File
+	start int64 // from which the offsets count
 }
 
-// Open reads the header.
-func Open(path string) (*Reader, error) {
-	file, err := os.Open(path)
+// IndexEnding is added to the name of a safetensors file for the index of its shards.
+const IndexEnding = ".index.json"
+
+// Files returns the shards that an index lists, or the path itself if it is no index.
+func Files(path string) (paths []string, err error) {
+	if !strings.HasSuffix(path, IndexEnding) {
+		return []string{path}, nil
+	}
+	content, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{file: file, entries: map[string]entry{}}
-	if err := r.readHeader(); err != nil {
-		r.Close()
-		return nil, fmt.Errorf("%s is cut short, or is not a safetensors file: %w", path, err)
+	var index struct {
+		Shards map[string]string `json:"weight_map"`
+	}
+	if json.Unmarshal(content, &index) != nil || len(index.Shards) == 0 {
+		return nil, fmt.Errorf("%s is damaged: it has no weight_map", path)
+	}
+	for _, name := range slices.Compact(slices.Sorted(maps.Values(index.Shards))) {
+		if !filepath.IsLocal(name) || filepath.Base(name) != name {
+			return nil, fmt.Errorf("%s is damaged: the shard %q does not lie beside it", path, name)
+		}
+		paths = append(paths, filepath.Join(filepath.Dir(path), name))
+	}
+	return paths, nil
+}
+
+// Open reads the header of a file, or those of the shards that an index lists.
+func Open(path string) (*Reader, error) {
+	paths, err := Files(path)
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{entries: map[string]entry{}}
+	for _, path := range paths {
+		file, err := os.Open(path)
+		if err != nil {
+			r.Close()
+			return nil, err
+		}
+		r.files = append(r.files, file)
+		if err := r.readHeader(file); err != nil {
+			r.Close()
+			return nil, fmt.Errorf("%s is cut short, or is not a safetensors file: %w", path, err)
+		}
 	}
 	return r, nil
 }
 
-func (r *Reader) readHeader() error {
-	info, err := r.file.Stat()
+func (r *Reader) readHeader(file *os.File) error {
+	var length int64
+	info, err := file.Stat()
 	if err == nil {
-		err = binary.Read(r.file, binary.LittleEndian, &r.start)
+		err = binary.Read(file, binary.LittleEndian, &length)
 	}
 	var header map[string]json.RawMessage
 	if err == nil {
-		err = json.NewDecoder(io.LimitReader(r.file, r.start)).Decode(&header)
+		err = json.NewDecoder(io.LimitReader(file, length)).Decode(&header)
 	}
-	r.start += 8
 	for name, text := range header {
 		if name == "__metadata__" {
 			err = errors.Join(err, json.Unmarshal(text, &r.metadata))
 			continue
 		}
-		var e entry
+		e := entry{file: file, start: 8 + length}
 		if json.Unmarshal(text, &e) != nil || e.Offsets[0] < 0 || e.Offsets[0] > e.Offsets[1] ||
-			e.Offsets[1] > info.Size()-r.start {
+			e.Offsets[1] > info.Size()-e.start {
 			return errors.New("a tensor lies outside the file")
 		}
 		r.entries[name] = e
@@ -63,8 +104,12 @@ func (r *Reader) readHeader() error {
 	return err
 }
 
-// Close releases the file.
-func (r *Reader) Close() { _ = r.file.Close() }
+// Close releases the files.
+func (r *Reader) Close() {
+	for _, file := range r.files {
+		_ = file.Close()
+	}
+}
 
 // Has reports whether there is an array of a name.
 func (r *Reader) Has(name string) bool { return r.entries[name].DType != "" }
@@ -82,7 +127,7 @@ func (r *Reader) Array(name string) (Array, error) {
 	}
 	a := Array{e.Shape, make([]float32, n)}
 	raw := Bytes(a.Values)[:n*width]
-	if _, err := r.file.ReadAt(raw, r.start+e.Offsets[0]); err != nil {
+	if _, err := e.file.ReadAt(raw, e.start+e.Offsets[0]); err != nil {
 		return a, err
 	}
 	for i := n - 1; i >= 0 && width == 2; i-- {

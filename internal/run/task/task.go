@@ -15,6 +15,7 @@ import (
 	"github.com/curbench-go/curbench/internal/run/frozen"
 	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/store"
+	"github.com/curbench-go/curbench/internal/weights"
 	"github.com/curbench-go/curbench/model"
 )
 
@@ -144,11 +145,17 @@ func hashPretrained(plan *model.Plan) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		sum, err := store.HashFile(path)
+		files, err := weights.Files(path)
 		if err != nil {
 			return "", err
 		}
-		_, _ = fmt.Fprintln(h, sum)
+		for _, file := range files {
+			sum, err := store.HashFile(file)
+			if err != nil {
+				return "", err
+			}
+			_, _ = fmt.Fprintln(h, sum)
+		}
 	}
 	return hex.EncodeToString(h.Sum(nil)), nil
 }
