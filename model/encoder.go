@@ -22,6 +22,7 @@ type encoderConfig struct {
 	HeadDropout      *float64 `json:"classifier_dropout"`
 	Eps              float64  `json:"layer_norm_eps"`
 	Std              float64  `json:"initializer_range"`
+	Decoder          bool     `json:"is_decoder"`
 	Padding          *int32   `json:"pad_token_id"`
 }
 
@@ -50,6 +51,8 @@ func (c encoderConfig) fit(source checkpoint) (n encoder, err error) {
 	switch {
 	case c.PositionKind != "absolute":
 		return n, source.refuse("this net needs absolute positions, not %q", c.PositionKind)
+	case c.Decoder && !source.stored:
+		return n, source.refuse("is_decoder is not implemented: this net's tokens also see those after them")
 	case c.Segments > 0 && c.Segments < source.tokenizer.Segments(source.texts()):
 		return n, source.refuse("this net needs two segments for pairs")
 	case *c.HeadDropout < 0 || *c.HeadDropout >= 1:

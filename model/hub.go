@@ -151,6 +151,16 @@ func hubSpec(name string, domain data.Domain) *Spec {
 	}
 }
 
+// OfRun returns the spec with which a finished frozen run finds its pretrained model again.
+func (s *Spec) OfRun() *Spec {
+	stored := *s
+	stored.Plan = func(ctx context.Context, task Task) (*Plan, error) {
+		task.OfRun = true
+		return s.Plan(ctx, task)
+	}
+	return &stored
+}
+
 func planByConfig(ctx context.Context, task Task) (*Plan, error) {
 	domain := task.Dataset.Examples.Domain()
 	a, err := architectureOf(ctx, task.Pretrained, task.Store)

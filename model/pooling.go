@@ -122,6 +122,27 @@ func readPooling(source *hub.Model) (*pooling, error) {
 	return p, nil
 }
 
+// refusePrompt is for a model before whose texts sentence-transformers would put some words.
+func refusePrompt(source *hub.Model) error {
+	const file = "config_sentence_transformers.json"
+	if _, err := source.Path("modules.json"); err != nil {
+		return nil //nolint:nilerr // it is no model of theirs, as readPooling has found
+	}
+	var config struct {
+		Name    string `json:"default_prompt_name"`
+		Prompts map[string]string
+	}
+	err := readJSON(source, file, &config)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if prompt := config.Prompts[config.Name]; prompt != "" {
+		return fmt.Errorf("%s: default_prompt_name is not implemented; put its prompt %q before your texts, "+
+			"and give a copy of the model without that key", source.Where(file), prompt)
+	}
+	return nil
+}
+
 func readPoolingMode(source *hub.Model, file string) (string, error) {
 	var config map[string]any
 	if err := readJSON(source, file, &config); err != nil {

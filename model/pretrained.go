@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -22,8 +23,11 @@ import (
 type checkpoint struct {
 	*hub.Model
 	textTask
+	name      string
 	prefix    string
 	tokenizer *tokenizer.Tokenizer
+	// stored says that the net is a finished run's, which goes on reading the model as it did.
+	stored bool
 	// files is what a run keeps of it.
 	files map[string][]byte
 }
@@ -44,11 +48,14 @@ type family struct {
 // open reads the tokeniser, and config.json into config. That is a struct with its defaults set, in
 // which each int is a size and each float a probability or a small constant.
 func (f family) open(ctx context.Context, task Task, config any) (c checkpoint, err error) {
+	c.name = cmp.Or(task.Pretrained, f.standard)
 	c.prefix = f.prefix
+	c.stored = task.OfRun
+	task.OfRun = task.OfRun && !task.Frozen // a frozen run keeps no tokeniser
 	if c.textTask, err = newTextTask(task); err != nil {
 		return c, err
 	}
-	if c.Model, err = hub.Open(ctx, cmp.Or(task.Pretrained, f.standard), task.Store); err != nil {
+	if c.Model, err = hub.Open(ctx, c.name, task.Store); err != nil {
 		return c, err
 	}
 	content, err := c.Read("config.json")
@@ -153,6 +160,9 @@ func (c checkpoint) plan(ctx context.Context, d design) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := c.checkReading(); err != nil {
+		return nil, err
+	}
 	plan := &Plan{
 		Head:    d.head,
 		Recipe:  c.recipe(d),
@@ -175,6 +185,21 @@ func (c checkpoint) plan(ctx context.Context, d design) (*Plan, error) {
 		plan.Files[poolingFile], _ = json.Marshal(pooling)
 	}
 	return plan, c.tokenize(ctx, plan, c.tokenizer, d.positions)
+}
+
+// checkReading refuses a model that its own library would read otherwise, or might.
+func (c checkpoint) checkReading() error {
+	// Of the known models, none has a prompt, and only those of sentence-transformers have modules.
+	known := slices.ContainsFunc(Models(), func(s *Spec) bool { return s.Name == c.name }) && !c.IsFolder()
+	if c.stored || known && path.Dir(c.name) != "sentence-transformers" {
+		return nil
+	}
+	if !known && (c.byModel || c.Frozen) {
+		if err := refusePrompt(c.Model); err != nil {
+			return err
+		}
+	}
+	return c.Doubt()
 }
 
 // pooling returns nil for a net that is read as Transformers' classifiers read it.

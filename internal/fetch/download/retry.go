@@ -7,15 +7,17 @@ import (
 	"math"
 	"math/rand/v2"
 	"net/http"
+	"regexp"
 	"strconv"
+	"strings"
 	"time"
 )
 
 const (
 	// retries is how often a busy server is asked again.
 	retries = 5
-	// longestWait is the most that a server may ask for.
-	longestWait = 5 * time.Minute
+	// longestWait is the most that a server may ask for: the hub's window, and a second for its rounding.
+	longestWait = 5*time.Minute + time.Second
 	// firstWait doubles with each retry.
 	firstWait = time.Second
 )
@@ -23,7 +25,7 @@ const (
 // busy is an answer of 429 or 5xx, which may be another one later.
 type busy struct {
 	error
-	// wait is what Retry-After asks for, and negative without one.
+	// wait is what the server asks for, and negative if it does not say.
 	wait time.Duration
 }
 
@@ -33,8 +35,17 @@ func Refusal(response *http.Response) error {
 	if response.StatusCode != http.StatusTooManyRequests && response.StatusCode/100 != 5 {
 		return err
 	}
+	limit := spentLimit.FindStringSubmatch(strings.Join(response.Header.Values("RateLimit"), ","))
+	if limit != nil && response.StatusCode == http.StatusTooManyRequests {
+		seconds, _ := strconv.ParseInt(limit[1], 10, 32) // the largest, if it is out of range
+		return busy{err, time.Duration(seconds+1) * time.Second}
+	}
 	return busy{err, retryAfter(response.Header)}
 }
+
+// spentLimit matches a RateLimit with no requests remaining, such as "resolvers";r=0;t=55, where t is the
+// seconds until it is renewed. The hub sends the header with every answer, whatever the reason for that.
+var spentLimit = regexp.MustCompile(`;\s*r\s*=\s*0\s*;\s*t\s*=\s*(\d+)`)
 
 // retryAfter reads a number of seconds or a date. It returns -1 for anything else.
 func retryAfter(header http.Header) time.Duration {

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 //	blobs/TAG                the content of a file
 //	snapshots/COMMIT/NAME    a link to it
 //	.no_exist/COMMIT/NAME    an empty file, where the commit has none of that name
+//	trees/COMMIT.json        a list of the commit's files, if Python has fetched the model as a whole
 
 func (m *Model) ref() string            { return filepath.Join(m.cache, "refs", "main") }
 func (m *Model) blob(tag string) string { return filepath.Join(m.cache, "blobs", tag) }
@@ -29,6 +31,23 @@ func (m *Model) absence(commit, name string) string {
 func (m *Model) revision() string {
 	commit, _ := os.ReadFile(m.ref())
 	return strings.TrimSpace(string(commit))
+}
+
+// proofOfAbsence returns the file of the cache by which a commit has none of some name, or "".
+func (m *Model) proofOfAbsence(commit, name string) string {
+	if path := m.absence(commit, name); exists(path) {
+		return path
+	}
+	var tree struct {
+		Version int `json:"format_version"`
+		Files   map[string]any
+	}
+	path := filepath.Join(m.cache, "trees", commit+".json")
+	content, _ := os.ReadFile(path)
+	if json.Unmarshal(content, &tree) == nil && tree.Version == 1 && tree.Files[name] == nil {
+		return path
+	}
+	return ""
 }
 
 // keepFile gives a blob its name.

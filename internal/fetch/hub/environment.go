@@ -22,11 +22,22 @@ func cacheFolder() string {
 	return expand(cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"), standard))
 }
 
-// token returns "" if the user has none.
-func token() string {
-	path := cmp.Or(os.Getenv("HF_TOKEN_PATH"), filepath.Join(homeFolder(), "token"))
-	saved, _ := os.ReadFile(expand(path))
-	return strings.TrimSpace(cmp.Or(os.Getenv("HF_TOKEN"), os.Getenv("HUGGING_FACE_HUB_TOKEN"), string(saved)))
+// noToken is the variable that keeps a token from being sent, wherever that is kept.
+const noToken = "HF_HUB_DISABLE_IMPLICIT_TOKEN"
+
+// token returns the one to send, or "", and the variable or file that holds it.
+func token() (token, place string) {
+	if isTrue(os.Getenv(noToken)) {
+		return "", ""
+	}
+	for _, name := range []string{"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"} {
+		if token := strings.TrimSpace(os.Getenv(name)); token != "" {
+			return token, name
+		}
+	}
+	path := expand(cmp.Or(os.Getenv("HF_TOKEN_PATH"), filepath.Join(homeFolder(), "token")))
+	saved, _ := os.ReadFile(path)
+	return strings.TrimSpace(string(saved)), path
 }
 
 func endpoint() string {
@@ -34,7 +45,10 @@ func endpoint() string {
 }
 
 func offline() bool {
-	value := cmp.Or(os.Getenv("HF_HUB_OFFLINE"), os.Getenv("TRANSFORMERS_OFFLINE"))
+	return isTrue(cmp.Or(os.Getenv("HF_HUB_OFFLINE"), os.Getenv("TRANSFORMERS_OFFLINE")))
+}
+
+func isTrue(value string) bool {
 	return slices.Contains([]string{"1", "ON", "YES", "TRUE"}, strings.ToUpper(value))
 }
 

@@ -3,7 +3,9 @@ package hub
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"net/http"
+	"os"
 	"regexp"
 	"strings"
 	"time"
@@ -17,7 +19,7 @@ var hash = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
 // fetch puts a file into the cache, or else the fact that the model has no such file.
 func (m *Model) fetch(url, name string) (string, error) {
 	file := download.File{URL: url, Header: http.Header{}, Name: m.Where(name), Progress: m.store.Progress}
-	if token := token(); token != "" {
+	if token, _ := token(); token != "" {
 		file.Header.Set("Authorization", "Bearer "+token)
 	}
 	var answer http.Header
@@ -75,10 +77,38 @@ func (m *Model) describe(file download.File) (http.Header, error) {
 	switch {
 	case response.StatusCode == http.StatusNotFound:
 		err = missing{download.Refusal(response)}
+	case response.StatusCode == http.StatusUnauthorized, response.StatusCode == http.StatusForbidden:
+		err = denial{download.Refusal(response), m.remedy(response)}
 	case response.StatusCode >= 400:
 		err = download.Refusal(response)
 	}
 	return response.Header, err
+}
+
+// denial is the error for a file that the hub does not show to this user.
+type denial struct {
+	error
+	remedy string
+}
+
+// remedy tells the reasons for a denial apart, as huggingface_hub's hf_raise_for_status does.
+func (m *Model) remedy(response *http.Response) string {
+	sent, place := token()
+	access := "set HF_TOKEN to a token that may read it"
+	if sent != "" {
+		access = "see that the token in " + place + " may read it"
+	} else if isTrue(os.Getenv(noToken)) {
+		access = "unset " + noToken + ", which holds back your token"
+	}
+	switch message := response.Header.Get("X-Error-Message"); {
+	case sent != "" && message == "Invalid credentials in Authorization header":
+		return "the token in " + place + " is wrong or has expired: renew or remove it"
+	case response.Header.Get("X-Error-Code") == "GatedRepo":
+		return fmt.Sprintf("the model is gated: ask for access at %s/%s, and %s", endpoint(), m.name, access)
+	case response.StatusCode == http.StatusForbidden:
+		return fmt.Sprintf("%s: %s", cmp.Or(strings.TrimSuffix(message, "."), "access is denied"), access)
+	}
+	return "the model is private or does not exist: check the name, and " + access
 }
 
 func stopAtCommit(next *http.Request, earlier []*http.Request) error {

@@ -5,6 +5,7 @@ package hub
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/weights"
 )
 
 // Model is the files of one checkpoint.
@@ -26,6 +28,8 @@ type Model struct {
 	// answered says that the hub has been heard from, and silence why it could not be.
 	answered bool
 	silence  error
+	// doubt is what Doubt returns.
+	doubt error
 }
 
 var repository = regexp.MustCompile(`^(\w[\w.-]*/)?\w[\w.-]*$`)
@@ -59,8 +63,40 @@ func (missing) Is(target error) bool { return target == fs.ErrNotExist }
 const advice = "or give a folder with the model's files"
 
 // Path returns where a file lies, after downloading it if need be. The revision that the cache has is
-// never updated, so that runs stay repeatable.
+// never updated, so that runs stay repeatable. For weights that come in shards it returns their index,
+// with the shards beside it.
 func (m *Model) Path(file string) (string, error) {
+	path, err := m.find(file)
+	if !errors.Is(err, fs.ErrNotExist) || filepath.Ext(file) != ".safetensors" {
+		return path, err
+	}
+	index, noIndex := m.find(file + weights.IndexEnding)
+	if errors.Is(noIndex, fs.ErrNotExist) {
+		return "", err
+	} else if noIndex != nil {
+		return "", noIndex
+	}
+	shards, err := weights.Files(index)
+	for _, shard := range shards {
+		if _, err := m.find(filepath.Base(shard)); err != nil {
+			return "", err
+		}
+	}
+	return index, err
+}
+
+// Doubt returns an error if a file has counted as missing only because the hub could not be asked for it.
+// A caller that did without such a file may have taken the model for another.
+func (m *Model) Doubt() error { return m.doubt }
+
+// unasked is the error for a file of which the cache knows nothing.
+func (m *Model) unasked(commit, file string, cause error) error {
+	m.doubt = cmp.Or(m.doubt, fmt.Errorf("%w; the cache does not tell whether the model has %s, which would "+
+		"change how it is read; if it has none, that folder is %s", cause, file, m.snapshot(commit, "")))
+	return missing{cause}
+}
+
+func (m *Model) find(file string) (string, error) {
 	if m.IsFolder() {
 		if path := m.Where(file); exists(path) {
 			return path, nil
@@ -72,30 +108,32 @@ func (m *Model) Path(file string) (string, error) {
 		if path := m.snapshot(commit, file); exists(path) {
 			return path, nil
 		}
-		if exists(m.absence(commit, file)) {
-			return "", missing{fmt.Errorf("the pretrained model %s has no %s, as %s records",
-				m.name, file, m.absence(commit, file))}
+		if proof := m.proofOfAbsence(commit, file); proof != "" {
+			return "", missing{fmt.Errorf("the pretrained model %s has no %s, as %s records", m.name, file, proof)}
 		}
 	}
 	url := fmt.Sprintf("%s/%s/resolve/%s/%s", endpoint(), m.name, cmp.Or(commit, "main"), file)
 	if m.store.Offline {
-		return "", missing{fmt.Errorf("%s is not in %s, and downloads are off; let it be fetched from %s, %s",
-			m.Where(file), m.cache, url, advice)}
+		return "", m.unasked(commit, file, fmt.Errorf("%s is not in %s, and downloads are off; "+
+			"let it be fetched from %s, %s", m.Where(file), m.cache, url, advice))
 	}
 	path, err := m.fetch(url, file)
+	var denied denial
 	switch {
 	case err == nil:
 		return path, nil
 	case m.ctx.Err() != nil:
 		return "", m.ctx.Err()
-	case commit == "":
+	case errors.As(err, &denied):
+		return "", fmt.Errorf("cannot download %s: %w; %s", url, err, denied.remedy)
+	case errors.Is(err, fs.ErrNotExist):
 		return "", fmt.Errorf("cannot download %s: %w; check the name, %s", url, err, advice)
-	case m.silence != nil:
-		// With no network, a cached model is what the cache has of it, as with downloads off.
-		err = missing{err}
 	}
-	return "", fmt.Errorf("cannot download %s: %w; use --offline if the cache has all that is needed, %s",
-		url, err, advice)
+	err = fmt.Errorf("cannot download %s: %w; try again when the hub answers, %s", url, err, advice)
+	if commit != "" && m.silence != nil { // no network is like downloads that are off
+		return "", m.unasked(commit, file, err)
+	}
+	return "", err
 }
 
 // Read returns the content of a small file.

@@ -37,7 +37,7 @@ func newMock(t *testing.T) *mock {
 	m.Server = httptest.NewServer(m)
 	t.Cleanup(m.Close)
 	for name := range strings.FieldsSeq(`HF_HOME HF_HUB_CACHE HUGGINGFACE_HUB_CACHE XDG_CACHE_HOME
-		HF_TOKEN_PATH HUGGING_FACE_HUB_TOKEN HF_HUB_OFFLINE TRANSFORMERS_OFFLINE`) {
+		HF_TOKEN_PATH HUGGING_FACE_HUB_TOKEN HF_HUB_DISABLE_IMPLICIT_TOKEN HF_HUB_OFFLINE TRANSFORMERS_OFFLINE`) {
 		t.Setenv(name, "")
 	}
 	t.Setenv("HOME", m.home)
@@ -146,7 +146,7 @@ func TestAnAbsenceThatPythonRecordedNeedsNoRequest(t *testing.T) {
 	}
 }
 
-func TestWithoutANetworkACachedModelIsWhatTheCacheHas(t *testing.T) {
+func TestWithoutANetworkTheCacheServes(t *testing.T) {
 	server := newMock(t)
 	downloading := open(t)
 	_, err := downloading.Read("good")
