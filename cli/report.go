@@ -93,13 +93,16 @@ func figuresIn(dir, format string) (paths []string) {
 // spareReported is spareInputs for a report of some paths. A file of scores may be brought up to date.
 func (a *app) spareReported(r *report.Report, paths []string, format string, outputs []string) error {
 	var inputs []string
-	replaces := slices.ContainsFunc(outputs, isFile) // or else the search for runs is not worth its time
 	for _, path := range paths {
-		switch updatable := format == "scores" && strings.EqualFold(filepath.Ext(path), ".csv"); {
-		case isFile(path) && !updatable:
+		switch {
+		case !isFile(path):
+			if slices.ContainsFunc(outputs, isFile) { // or else the search is not worth its time
+				inputs = append(inputs, a.runsWithInputs(path)...)
+			}
+		case format == "scores" && strings.EqualFold(filepath.Ext(path), ".csv"):
+			outputs = slices.DeleteFunc(outputs, func(output string) bool { return sameFile(output, path) })
+		default:
 			inputs = append(inputs, path)
-		case replaces:
-			inputs = append(inputs, a.runsWithInputs(path)...)
 		}
 	}
 	for _, t := range r.Tables() {
