@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 )
 
@@ -61,7 +62,9 @@ func (f fixture) unpack(t *testing.T) (commands []string) {
 	t.Setenv("CURBENCH_DATA", ".")
 	t.Setenv("CURBENCH_FEATURES", t.TempDir())
 	t.Setenv("CURBENCH_SIMD", "go")
-	return strings.Split(strings.TrimSpace(files["commands.txt"]), "\n")
+	// The changelog's upgrade step, since validation now chooses tau.
+	upgraded := strings.ReplaceAll(files["commands.txt"], "--method logit_adjust", "--method logit_adjust --set tau=1")
+	return strings.Split(strings.TrimSpace(upgraded), "\n")
 }
 
 // followMove rewrites the absolute paths that runs hold, since a frozen run finds its model by one.
@@ -96,7 +99,8 @@ func command(t *testing.T, arguments string) string {
 	return testenv.Run(t, exec.Command("curbench", strings.Fields(arguments)...))
 }
 
-// unchanged returns a check that no file of a run or a probe has been written in a folder.
+// unchanged returns a check that no file of a run or a probe has been written in a folder. A run
+// may have gained its predictions.
 func unchanged(t *testing.T, dir string) (check func()) {
 	written := func() map[string]time.Time {
 		times := map[string]time.Time{}
@@ -117,7 +121,8 @@ func unchanged(t *testing.T, dir string) (check func()) {
 		t.Helper()
 		after := written()
 		for path, modified := range after {
-			if !modified.Equal(before[path]) {
+			_, existed := before[path]
+			if !modified.Equal(before[path]) && (existed || filepath.Base(path) != "predictions.csv") {
 				t.Errorf("%s was written", path)
 			}
 		}
@@ -148,6 +153,9 @@ func TestFormatAnswersAreTheReleases(t *testing.T) {
 	each(t, []fixture{format1, version1, version2}, func(t *testing.T, f fixture, _ []string) {
 		var answers map[string]string
 		testenv.Must(t, json.Unmarshal([]byte(testenv.Read(t, "answers.json")), &answers))
+		for arguments, text := range answers { // a label names each parameter that is not at today's default
+			answers[arguments] = strings.ReplaceAll(text, ",logit_adjust,logit_adjust,", ",logit_adjust tau=1,logit_adjust,")
+		}
 		predicted := 0
 		for _, arguments := range slices.Sorted(maps.Keys(answers)) {
 			words := strings.Fields(arguments)
@@ -180,6 +188,18 @@ func TestFormat1RunsOnCopiesOfferAnotherWay(t *testing.T) {
 		}
 		wantOutput(t, string(output), "evaluate RUN PATH", "--rerun")
 		wantOutput(t, command(t, "evaluate "+run+" "+inputs), "scoring 60 examples")
+	}
+}
+
+func TestFormatRunsGainTheirPredictions(t *testing.T) {
+	commands := version2.unpack(t)
+	arguments := commands[slices.IndexFunc(commands, func(c string) bool { return strings.Contains(c, "--method gce") })]
+	var old, fresh curbench.Result
+	testenv.Must(t, json.Unmarshal([]byte(answer(t, arguments+" --out stored --json")), &old))
+	testenv.Must(t, json.Unmarshal([]byte(answer(t, arguments+" --out fresh --json")), &fresh))
+	got, want := testenv.Read(t, old.Dir, "predictions.csv"), testenv.Read(t, fresh.Dir, "predictions.csv")
+	if got != want || old.ScoreRange == nil || *old.ScoreRange != *fresh.ScoreRange {
+		t.Errorf("the stored run has %v and\n%s\nand a new one %v and\n%s", old.ScoreRange, got, fresh.ScoreRange, want)
 	}
 }
 

@@ -1,6 +1,7 @@
 package method
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -82,10 +83,28 @@ func TestWholeTrainingsFollowPyTorch(t *testing.T) {
 
 func TestLogitAdjustDoesNotFavourAnEmptyClass(t *testing.T) {
 	table := &testnet.Table{Rows: slices.Repeat([][]float32{{0, 0, 0}}, 4)}
-	o := testnet.Fit(t, table.Job(t, configure(t, "logit_adjust", 1), 1, []int{0, 0, 0, 2}))
+	o := testnet.Fit(t, table.Job(t, configure(t, "logit_adjust tau=1", 1), 1, []int{0, 0, 0, 2}))
 	// −ln ¾ and −ln ¼.
 	if !testenv.Near(o.Net.Offset, []float64{0.28768, 0.28768, 1.38629}, 1e-4) {
 		t.Errorf("the offset is %v", o.Net.Offset)
+	}
+}
+
+func TestValidationChoosesHowFarLogitAdjustGoes(t *testing.T) {
+	// Class 1 has a tenth of the labels, so the whole adjustment lifts it by ln 9 = 2.2.
+	labels := []int{0, 0, 0, 0, 0, 0, 0, 0, 0, 1}
+	for want, leadOfClass0 := range map[float64][2]float32{0: {0.3, -1}, 0.5: {1.5, 1}, 1: {3, 2}} {
+		table := &testnet.Table{}
+		for _, label := range labels {
+			table.Rows = append(table.Rows, []float32{leadOfClass0[label], 0})
+		}
+		job := table.Job(t, configure(t, "logit_adjust", 1), 1, labels)
+		job.Split.Valid = job.Split.Train
+		o := testnet.Fit(t, job)
+		tau := float64(o.Net.Offset[1]-o.Net.Offset[0]) / math.Log(9)
+		if math.Abs(tau-want) > 1e-5 || o.History[0].Valid != 1 {
+			t.Errorf("it takes tau = %v for %v, and scores %v", tau, want, o.History[0].Valid)
+		}
 	}
 }
 

@@ -17,11 +17,12 @@ const (
 
 // params gives four epochs a curriculum, where the defaults would not.
 var params = map[string]string{
-	"c2f":    "--set cluster_K=2",
-	"dcl":    "--set lr_data_param=20",
-	"lgl":    "--set grow_interval=3",
-	"mcl":    "--set schedule_epoch=2",
-	"scores": "--set file=scores.csv",
+	"logit_adjust": "--set tau=1", // the release's default
+	"c2f":          "--set cluster_K=2",
+	"dcl":          "--set lr_data_param=20",
+	"lgl":          "--set grow_interval=3",
+	"mcl":          "--set schedule_epoch=2",
+	"scores":       "--set file=scores.csv",
 }
 
 type result struct {
