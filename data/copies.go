@@ -2,16 +2,13 @@ package data
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/curbench-go/curbench/internal/maths/copies"
 	"github.com/curbench-go/curbench/internal/maths/groups"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 )
 
-// findGroups joins the groups that were given with the copies, and warns of the copies that lie across
-// the splits that were given.
+// findGroups joins the groups that were given with the copies.
 func (d *Dataset) findGroups() {
 	d.grouped = d.Groups != nil
 	d.Copies = nil
@@ -21,25 +18,46 @@ func (d *Dataset) findGroups() {
 	if d.Copies == nil {
 		return
 	}
-	d.warnOfOverlap(d.Copies)
+	joined := groups.Join(d.Groups, d.Copies)
+	if half := len(joined) / 2; d.grouped && groups.Largest(joined) > half && groups.Largest(d.Groups) <= half {
+		// What most groups have, such as the text "thanks", new groups will have too.
+		d.Copies = nil
+		return
+	}
 
 	members := groups.Members(d.Copies, d.Train)
 	distinct, repeats := len(members), len(d.Train)-len(members)
 	switch {
-	case repeats == 0 && !d.grouped:
+	case repeats == 0 && !d.grouped && !d.copiesCross():
+		d.Copies = nil
+	case repeats > 0 && distinct < len(d.Classes)+2: // each class needs an example to train on, and each held-out set one
+		d.Warnings = append(d.Warnings, fmt.Sprintf("the %d examples are copies of just %d, too few to keep "+
+			"copies in one split, so the scores say nothing of any other example", len(d.Train), distinct))
 		d.Copies = nil
 	case repeats == 0 || d.Valid != nil:
-	case distinct < len(d.Classes)+2: // each class needs an example to train on, and each held-out set one
-		d.Warnings = append(d.Warnings, fmt.Sprintf("the %d examples are copies of just %d, too few to keep "+
-			"copies in one split, so the scores are on examples that were trained on", len(d.Train), distinct))
-		d.Copies = nil
 	default:
 		d.grouped = true
 		first := d.firstRepeat(members)
 		d.Notes = append(d.Notes, fmt.Sprintf("%s of earlier examples (first: %s), so copies are kept in one split",
 			quantity.Count(repeats, "repeat"), d.describeCopy(first, d.Copies[first])))
 	}
-	d.Groups = groups.Join(d.Groups, d.Copies)
+	if d.Copies != nil {
+		d.Groups = joined
+	}
+}
+
+// copiesCross reports whether two of the splits that no seed cuts share an example.
+func (d *Dataset) copiesCross() bool {
+	splitOf := make([]int8, len(d.Copies)) // by original, from 1
+	for split, rows := range [][]int{d.Train, d.Valid, d.scored()} {
+		for _, row := range rows {
+			if met := splitOf[d.Copies[row]]; met != 0 && met != int8(split+1) {
+				return true
+			}
+			splitOf[d.Copies[row]] = int8(split + 1)
+		}
+	}
+	return false
 }
 
 // firstRepeat takes the places in Train of each set of copies, and returns a row.
@@ -51,42 +69,6 @@ func (d *Dataset) firstRepeat(members [][]int) int {
 		}
 	}
 	return d.Train[place]
-}
-
-func (d *Dataset) warnOfOverlap(originals []int) {
-	sets := map[string][]int{"validation": d.Valid, "test": d.Test}
-	maps.Copy(sets, d.More)
-	for _, name := range slices.Sorted(maps.Keys(sets)) {
-		d.warnOfCopies(originals, name, sets[name], "training", d.Train)
-	}
-	d.warnOfCopies(originals, "test", d.Test, "validation", d.Valid)
-}
-
-// warnOfCopies counts the rows of a scored set that have a copy in a set that the net has met before.
-func (d *Dataset) warnOfCopies(originals []int, name string, rows []int, metName string, met []int) {
-	if len(rows) == 0 {
-		return
-	}
-	metAs := make(map[int]int, len(met))
-	for _, row := range slices.Backward(met) {
-		metAs[originals[row]] = row
-	}
-	count, first := 0, ""
-	for _, row := range rows {
-		other, ok := metAs[originals[row]]
-		if !ok {
-			continue
-		}
-		if count == 0 {
-			first = d.describeCopy(row, other)
-		}
-		count++
-	}
-	if count > 0 {
-		d.Warnings = append(d.Warnings, fmt.Sprintf(
-			"the %s split has a copy of %d of the %d %s examples, which can lift the score (first: %s)",
-			metName, count, len(rows), name, first))
-	}
 }
 
 func (d *Dataset) describeCopy(row, original int) string {

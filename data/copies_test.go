@@ -118,13 +118,13 @@ func TestTooFewDistinctExamples(t *testing.T) {
 	}
 }
 
-func TestCopiesAcrossGivenSplitsAreCounted(t *testing.T) {
+func TestCopiesAcrossGivenSplitsAreNotTrainedOn(t *testing.T) {
 	train, textOf := repeatedTexts(50, 2, func(int) int { return 2 })
 	const test = "text,label\nnew,class0\nCafé no 7,class1\ncafé no 8,class1\nother,class1\n"
 	files := map[string]string{"train.csv": train, "test.csv": test}
 	d := loadFiles(t, ".", files)
-	const want = `the training split has a copy of 2 of the 4 test examples, which can lift the score ` +
-		`(first: "test:1" is "14")`
+	const want = `left out 4 training examples that would lift the score: each has a copy or one of its group ` +
+		`among those that are held out (first: "14" with "test:1")`
 	if !slices.Equal(d.Warnings, []string{want}) {
 		t.Errorf("the warnings are %q", d.Warnings)
 	}
@@ -132,10 +132,13 @@ func TestCopiesAcrossGivenSplitsAreCounted(t *testing.T) {
 	if !slices.Equal(s.Test, d.Test) || parted(&data.Split{Train: s.Train, Valid: s.Valid}, textOf) > 0 {
 		t.Errorf("the validation set is %v, and the test set %v", s.Valid, s.Test)
 	}
+	if met := slices.Concat(s.Train, s.Valid); len(met) != 96 || slices.Contains(met, 14) || slices.Contains(met, 17) {
+		t.Errorf("the net meets %v", met)
+	}
 
 	files["dev.csv"] = "text,label\ncafé no 0,class0\nnew,class1\nfresh,class1\n"
 	summary := loadFiles(t, ".", files).Summary()
-	for _, want := range []string{"1 of the 3 validation", "validation split has a copy of 1 of the 4 test"} {
+	for _, want := range []string{"94 training, 2 validation and 4 test", "left out 1 validation", "left out 6 training"} {
 		if !strings.Contains(summary, want) {
 			t.Errorf("the summary lacks %q: %s", want, summary)
 		}
@@ -170,7 +173,7 @@ func TestCopiesOfImages(t *testing.T) {
 	if n := parted(split(t, d, data.Setting{}, 1), pictureOf); n > 0 {
 		t.Errorf("%d copies are parted", n)
 	}
-	if summary := loadFiles(t, ".", given).Summary(); !strings.Contains(summary, "3 of the 3 test") {
+	if summary := loadFiles(t, ".", given).Summary(); !strings.Contains(summary, "left out 3 training") {
 		t.Error(summary)
 	}
 }

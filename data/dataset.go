@@ -124,6 +124,11 @@ type Dataset struct {
 	// Copies, unless nil, gives each row the first with the same content. Load finds them in Own data,
 	// but for graphs.
 	Copies []int
+	// Times, unless nil, orders the rows. Load then cuts the splits that are not given from the latest.
+	Times []float64
+	// Withheld lists, in ascending order, the rows that no Split has because they would lift a score: those of Train
+	// and Valid that share a group with a later split, or do not come before it. Load sets it.
+	Withheld []int
 
 	Metric metric.Metric
 	Status Status
@@ -174,6 +179,9 @@ func (d *Dataset) Hash() string {
 	if d.grouped {
 		_, _ = fmt.Fprintln(h, "copies", d.Groups)
 	}
+	if d.Withheld != nil {
+		_, _ = fmt.Fprintln(h, "withheld", d.Withheld)
+	}
 	return hex.EncodeToString(h.Sum(nil))
 }
 
@@ -188,6 +196,8 @@ func (d *Dataset) check() error {
 		return fmt.Errorf("it has %d examples, and groups for %d", len(d.Labels), len(d.Groups))
 	case slices.ContainsFunc(d.Groups, outside(len(d.Labels))):
 		return fmt.Errorf("a group's number is not from 0 to %d", len(d.Labels)-1)
+	case d.Times != nil && len(d.Times) != len(d.Labels):
+		return fmt.Errorf("it has %d examples, and times for %d", len(d.Labels), len(d.Times))
 	case len(d.Classes) < 2:
 		return fmt.Errorf("it needs at least 2 classes, and has %d", len(d.Classes))
 	case slices.ContainsFunc(d.Labels, outside(len(d.Classes))):

@@ -51,7 +51,7 @@ type Options struct {
 
 	// GroupColumn names the column whose equal values make a group, and TimeColumn the one that orders the
 	// rows, so that a run trains on the past and is scored on what follows.
-	GroupColumn string `json:"group_column,omitempty" flag:"group-column" help:"a table's column of ids whose rows stay in one split (default found by its content)"`
+	GroupColumn string `json:"group_column,omitempty" flag:"group-column" help:"a table's column of ids whose rows stay in one split, or none (default found by name and content)"`
 	TimeColumn  string `json:"time_column,omitempty" flag:"time-column" help:"a table's column of times: train on the past, and test on what follows"`
 	// CategoryColumns names the columns that hold categories, whatever they look like.
 	CategoryColumns []string `json:"category_columns,omitempty" flag:"category-column" help:"a table's column whose numbers are categories; may be repeated"`

@@ -8,15 +8,15 @@ import (
 	"github.com/curbench-go/curbench/internal/maths/random"
 )
 
-// regroup cuts the split anew, from whole groups. The cut that ignored them says how many
+// regroup cuts all the rows that are not held out yet anew, from whole groups. The cut that ignored them says how many
 // rows of each class a held-out set should have.
-func (s *Split) regroup(key random.Key) error {
+func (s *Split) regroup(all []int, key random.Key) error {
 	d := s.Dataset
 	heldOut := []*[]int{&s.Valid}
 	if d.Test == nil {
 		heldOut = append(heldOut, &s.Test)
 	}
-	p := newPool(d, key)
+	p := newPool(d, all, key)
 	if len(p.groups) <= len(heldOut) {
 		return fmt.Errorf("there are only %d groups, too few to train and to score on different ones", len(p.groups))
 	}
@@ -34,12 +34,12 @@ type pool struct {
 	inClass []int // how many rows are left
 }
 
-func newPool(d *Dataset, key random.Key) *pool {
+func newPool(d *Dataset, rows []int, key random.Key) *pool {
 	p := &pool{labels: d.Labels, inClass: make([]int, len(d.Classes))}
-	p.groups = groups.Members(d.Groups, d.Train)
+	p.groups = groups.Members(d.Groups, rows)
 	for _, group := range p.groups {
 		for i, place := range group {
-			group[i] = d.Train[place]
+			group[i] = rows[place]
 			p.inClass[d.Labels[group[i]]]++
 		}
 	}

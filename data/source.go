@@ -155,7 +155,12 @@ func (s *Source) Load(ctx context.Context, store Store, options Options) (d *Dat
 	if err := s.choosePositive(d, options); err != nil {
 		return nil, err
 	}
+	d.Withheld = nil
+	if err := d.separateTimes(); err != nil {
+		return nil, fmt.Errorf("cannot use the dataset %s: %w", s, err)
+	}
 	d.findGroups()
+	d.separateGroups()
 	if d.Status == Official && (d.Sizes() != s.Sizes || len(d.Classes) != s.Classes) {
 		d.Status = Partial
 	}

@@ -26,10 +26,10 @@ type Split struct {
 // Sizes returns the sizes of the splits in the standard setting. Where groups are kept together, a
 // seed's splits may miss them by a few examples.
 func (d *Dataset) Sizes() Sizes {
-	n := len(d.Train)
+	n := len(d.kept(d.Train))
 	switch {
 	case d.Valid != nil:
-		return Sizes{n, len(d.Valid), len(d.Test)}
+		return Sizes{n, len(d.kept(d.Valid)), len(d.Test)}
 	case d.Test != nil:
 		return Sizes{n * 9 / 10, n - n*9/10, len(d.Test)}
 	}
@@ -43,13 +43,17 @@ func (d *Dataset) Split(setting Setting, seed int64) (*Split, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := d.checkKept(); err != nil {
+		return nil, err
+	}
 	key, sizes := random.Seed(seed), d.Sizes()
 	if sizes.Train == 0 || sizes.Valid == 0 {
 		return nil, fmt.Errorf("too few examples: %d to train on and %d to validate on", sizes.Train, sizes.Valid)
 	}
-	s := &Split{Dataset: d, Train: slices.Clone(d.Train), Valid: slices.Clone(d.Valid), Test: slices.Clone(d.Test)}
+	s := &Split{Dataset: d, Train: d.kept(d.Train), Valid: d.kept(d.Valid), Test: slices.Clone(d.Test)}
 	if d.Valid == nil {
-		rows := shuffled(d.Train, key.For("split"))
+		all := s.Train
+		rows := shuffled(all, key.For("split"))
 		if d.Status == Own {
 			d.stratify(rows, sizes.Train)
 		}
@@ -57,8 +61,8 @@ func (d *Dataset) Split(setting Setting, seed int64) (*Split, error) {
 		if d.Test == nil {
 			s.Test = rows[sizes.Train+sizes.Valid:]
 		}
-		if groups.Among(d.Groups, d.Train) {
-			if err := s.regroup(key.For("copies")); err != nil {
+		if groups.Among(d.Groups, all) {
+			if err := s.regroup(all, key.For("copies")); err != nil {
 				return nil, err
 			}
 		}

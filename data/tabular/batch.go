@@ -104,6 +104,10 @@ func (s *scale) standardise(vector, numbers []float32) {
 func (s *scale) standardiseDown(values []float32, width int, numbers []float32) {
 	mean, std := s.Mean[0], s.Std[0]
 	for at, number := range numbers {
+		if s.isOutlier(number) && !isMissing(number) {
+			values[at*width+1] = 1
+			number = min(max(number, s.Range[0]), s.Range[1])
+		}
 		if std > 0 && !isMissing(number) {
 			values[at*width] = deviations(number, mean, std)
 		} else {

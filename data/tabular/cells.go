@@ -2,12 +2,11 @@ package tabular
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"iter"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/curbench-go/curbench/internal/codec/labeltext"
 	"github.com/curbench-go/curbench/internal/declare/limit"
@@ -17,6 +16,7 @@ import (
 // which are parsed at once. Other cells stay text, in no more room than they take in a CSV file.
 type cells struct {
 	name    string
+	input   int // its place among the inputs
 	rows    int
 	settled bool
 
@@ -32,8 +32,11 @@ func (c *cells) add(cell string, separated bool) error {
 	if !c.settled && !isNoList(cell) {
 		c.settled = true
 		// In CSV, "[0, 10]" is more likely a range.
-		items, ok := appendList(nil, cell)
-		if ok && len(items) > 1 && (len(items) > 2 || !separated) {
+		items, err := appendList(nil, cell)
+		if errors.Is(err, errCut) || endsEarly(cell) {
+			return fmt.Errorf("%.40q cannot be read: %w", c.name, errCut)
+		}
+		if err == nil && len(items) > 1 && (len(items) > 2 || !separated) {
 			if len(items) > limit.Inputs {
 				return fmt.Errorf("%.40q has %d numbers, and the limit is %d", c.name, len(items), limit.Inputs)
 			}
@@ -51,15 +54,17 @@ func (c *cells) add(cell string, separated bool) error {
 	return nil
 }
 
-func isNoList(cell string) bool { return cell == "[]" || labeltext.NoNumber(cell) }
+func isNoList(cell string) bool { return cell == "[]" || cell == "{}" || labeltext.NoNumber(cell) }
 
 func (c *cells) addList(cell string) error {
 	if isNoList(cell) {
 		c.numbers = append(c.numbers, slices.Repeat([]float32{missing}, c.width)...)
 		return nil
 	}
-	numbers, ok := appendList(c.numbers, cell)
-	if !ok {
+	numbers, err := appendList(c.numbers, cell)
+	if errors.Is(err, errCut) {
+		return fmt.Errorf("%.40q cannot be read: %w", c.name, err)
+	} else if err != nil {
 		return fmt.Errorf("%.40q holds %.40q, and not a list of %d numbers", c.name, cell, c.width)
 	}
 	if items := len(numbers) - len(c.numbers); items != c.width {
@@ -67,31 +72,6 @@ func (c *cells) addList(cell string) error {
 	}
 	c.numbers = numbers
 	return nil
-}
-
-// appendList parses numbers between brackets. Commas part them, or spaces, as NumPy prints them.
-func appendList(numbers []float32, cell string) (_ []float32, ok bool) {
-	if !strings.HasPrefix(cell, "[") || !strings.HasSuffix(cell, "]") {
-		return nil, false
-	}
-	cell = cell[1 : len(cell)-1]
-	items := strings.FieldsSeq(cell)
-	if strings.Contains(cell, ",") {
-		items = strings.SplitSeq(cell, ",")
-	}
-	for item := range items {
-		item = strings.TrimSpace(item)
-		number, err := strconv.ParseFloat(item, 32)
-		switch {
-		case err == nil:
-			numbers = append(numbers, float32(number))
-		case labeltext.NoNumber(item):
-			numbers = append(numbers, missing)
-		default:
-			return nil, false
-		}
-	}
-	return numbers, true
 }
 
 // all gives each row's text.

@@ -25,12 +25,30 @@ func (s *Set) Surface(rows []int) describe.Surface {
 	if s.RepeatsByChance() {
 		return describe.Surface{Untold: "the columns have so few values that equal rows are not taken for copies"}
 	}
-	surface := describe.SurfaceOf(s.FixedFeatures(rows), s.DigestRow)
+	surface := describe.SurfaceOf(s.withUnread(s.FixedFeatures(rows)), s.DigestRow)
 	if !areEmbeddings(s, rows[0]) {
 		// Two customers may well differ in nothing but their age, so only rounding is let pass.
 		surface.MaxRadius = 0.01 // standard deviations
 	}
 	return surface
+}
+
+// withUnread adds numbers that set rows apart whose texts differ.
+func (s *Set) withUnread(inputs describe.Features) describe.Features {
+	if s.unread == nil {
+		return inputs
+	}
+	const more = 8 // a byte of the hash each
+	return describe.Features{Name: inputs.Name, Width: inputs.Width + more, Load: func(rows []int) (values []float32) {
+		all := inputs.Load(rows)
+		for at, row := range rows {
+			values = append(values, all[at*inputs.Width:][:inputs.Width]...)
+			for i := range more {
+				values = append(values, float32(uint8(s.unread[row]>>(8*i)))/256)
+			}
+		}
+		return values
+	}}
 }
 
 // areEmbeddings reports whether a row is many numbers, and not mostly the zeros of categories.

@@ -2,58 +2,16 @@ package tabular
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/codec/labeltext"
 	"github.com/curbench-go/curbench/internal/declare/limit"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/reader/usertable"
 )
-
-// survey counts what a column's cells are.
-type survey struct {
-	numbers, words int
-	varied         bool   // it has too many different numbers for them to be codes
-	shown          marks  // by the numbers that only one mark can read
-	ambiguous      string // the first number that each mark reads differently
-}
-
-func (c *cells) survey() (s survey) {
-	const mostCodes = 10
-	values := map[float64]bool{}
-	for _, cell := range c.all() {
-		n := parseNumeral(cell)
-		if n.valid == 0 {
-			if !labeltext.NoNumber(cell) {
-				s.words++
-			}
-			if 10*s.words > c.rows { // the rest cannot make it numeric
-				break
-			}
-			continue
-		}
-		s.numbers++
-		if n.valid != either {
-			s.shown |= n.valid
-		} else if n.ambiguous() && s.ambiguous == "" {
-			s.ambiguous = strings.Clone(cell)
-		}
-		if !s.varied {
-			values[n.under(point)] = true
-			s.varied = len(values) > mostCodes
-		}
-	}
-	return s
-}
-
-// numeric lets a few slips pass among measurements, but takes "2", "4" and "more" for categories.
-func (s survey) numeric() bool {
-	return s.numbers > 0 && s.words == 0 || s.varied && s.numbers >= 9*s.words
-}
 
 // Finish settles what each column is.
 func (c *collector) Finish() (*data.Dataset, error) {
@@ -65,130 +23,146 @@ func (c *collector) Finish() (*data.Dataset, error) {
 			shown |= surveys[i].shown
 		}
 	}
+	quotesTell := c.quotesTell(surveys)
 
 	set := &Set{rows: len(c.places), header: c.header, label: c.Label}
 	for i, kept := range c.cells {
-		numeric := surveys[i].numeric()
-		if c.trained != nil {
-			numeric = c.trained.Columns[i].Mean != nil
-		}
-		var read *column
 		switch {
-		case kept.width > 0:
-			read = &column{name: kept.name, width: kept.width, numbers: kept.numbers}
-		case numeric:
-			read = c.readNumbers(kept, c.markOf(kept.name, surveys[i], shown))
+		case c.trained != nil:
+			set.columns = append(set.columns, c.readAsTrained(kept, surveys[i], shown, c.trained.Columns[i]))
+		case slices.Contains(c.leftOut, kept.name):
 		default:
-			read = readCategories(kept)
-		}
-		if c.trained != nil {
-			c.warnOfUnseen(read, c.trained.Columns[i])
-		}
-		if c.trained != nil || c.isInput(read, kept) {
-			set.columns = append(set.columns, read)
+			c.addColumn(set, kept, surveys[i], shown, quotesTell)
 		}
 		kept.text = nil
 	}
+	d := &data.Dataset{Examples: set}
 	if c.trained == nil {
+		d.Groups = c.findGroups(set)
 		if err := c.checkSize(set); err != nil {
 			return nil, err
 		}
 	}
-	note := c.describe(set.columns)
+	d.Notes = append([]string{c.describe(set.columns)}, c.notes...)
+	d.Warnings = c.warnings
 	slices.SortFunc(set.columns, func(a, b *column) int { return strings.Compare(a.name, b.name) })
-	return &data.Dataset{Examples: set, Notes: append([]string{note}, c.notes...), Warnings: c.warnings}, nil
+	return d, nil
 }
 
-// markOf goes by the column's other numbers, then by the table's, and then by the separator.
-func (c *collector) markOf(name string, s survey, shownInTable marks) marks {
-	separator := c.files[0].Separator
-	hasComma := strings.Contains(s.ambiguous, ",")
+// addColumn reads one of a table to train on, and adds it if it is an input.
+func (c *collector) addColumn(set *Set, kept *cells, s survey, shown marks, quotesTell bool) {
+	if kept.width > 0 {
+		set.columns = append(set.columns, &column{name: kept.name, width: kept.width, numbers: kept.numbers})
+		return
+	}
+	if slices.Contains(c.categories, kept.name) {
+		set.columns = append(set.columns, readCategories(kept, nil))
+		return
+	}
+
+	declared := c.typeAt(kept, 0)
+	var how spelling
+	var values []float64
 	switch {
-	case s.ambiguous == "" || separator == 0 && !hasComma:
-		return point
-	case s.shown == point || s.shown == comma:
-		return s.shown
-	case shownInTable == point || shownInTable == comma:
-		return shownInTable
-	case separator != ';' && !hasComma:
-		return point
+	case declared.Category:
+	case declared.Days != nil || !s.numeric() && kept.areTimes():
+		how.Time = true
+		values = c.readTimes(kept, &how)
+	case s.numeric() && !s.areCodes(kept, quotesTell && declared.Quoted):
+		values = c.readNumbers(kept, c.markOf(kept.name, s, shown), "")
+	case !s.numeric():
+		if s, how.Unit = kept.surveyAmounts(); s.varied && s.numeric() {
+			values = c.readNumbers(kept, c.markOf(kept.name, s, shown), how.Unit)
+		}
 	}
-	mark := point
-	if separator == ';' && hasComma {
-		mark = comma
+	if values == nil {
+		if read := readCategories(kept, nil); c.isInput(set, read, kept) {
+			set.columns = append(set.columns, read)
+		}
+		return
 	}
-	c.warn("%q in the column %.40q is read as %v; if that is wrong, save the numbers with decimal points "+
-		"and no marks for thousands", s.ambiguous, name, parseNumeral(s.ambiguous).under(mark))
-	return mark
+	if !how.Time && c.areIDs(kept.name, values) {
+		c.warn("left out the column %.40q, whose numbers look like ids", kept.name)
+		return
+	}
+	how.Offset = offsetOf(values)
+	read := numberColumn(kept.name, values, how)
+	read.hasOutliers = usualRange(read.numbers) != nil
+	set.columns = append(set.columns, read)
 }
 
-func (c *collector) readNumbers(kept *cells, mark marks) *column {
-	read := &column{name: kept.name, width: 1, numbers: make([]float32, kept.rows)}
-	slips, first := 0, ""
-	for row, cell := range kept.all() {
-		n := parseNumeral(cell)
-		read.numbers[row] = float32(n.under(mark))
-		if n.valid != 0 && !isMissing(read.numbers[row]) {
-			continue
+func (c *collector) readAsTrained(kept *cells, s survey, shown marks, trained scale) *column {
+	how := trained.spelling
+	switch {
+	case kept.width > 0:
+		return &column{name: kept.name, width: kept.width, numbers: kept.numbers}
+	case how.Time:
+		return numberColumn(kept.name, c.readTimes(kept, &how), how)
+	case trained.Mean != nil:
+		if s.words > 0 && c.trained.Amounts {
+			s, _ = kept.surveyAmounts()
 		}
-		read.numbers[row] = missing
-		if labeltext.NoNumber(cell) {
-			continue
-		}
-		if slips == 0 {
-			first = fmt.Sprintf("%.40q at %s", cell, c.where(row))
-		}
-		slips++
+		return numberColumn(kept.name, c.readNumbers(kept, c.markOf(kept.name, s, shown), how.Unit), how)
 	}
-	if slips > 0 {
-		c.warn("the column %.40q holds numbers, and what is no finite number counts as missing, in %s (first: %s)",
-			kept.name, quantity.Count(slips, "row"), first)
-	}
+	read := readCategories(kept, trained.Categories)
+	c.warnOfUnseen(read, trained)
 	return read
 }
 
-// readCategories makes one of the spellings that would be one class.
-func readCategories(kept *cells) *column {
-	keys := map[string]string{} // by cell
-	for _, cell := range kept.all() {
-		if _, met := keys[cell]; met {
-			continue
+// quotesTell is false of a file that has quoted its measurements too, as one that was CSV before.
+func (c *collector) quotesTell(surveys []survey) bool {
+	quoted, bare := 0, 0
+	fractions := false
+	for i, kept := range c.cells {
+		switch {
+		case !surveys[i].numeric():
+		case c.typeAt(kept, 0).Quoted:
+			quoted++
+			fractions = fractions || surveys[i].shown != 0 || surveys[i].ambiguous != ""
+		default:
+			bare++
 		}
-		keys[cell] = ""
-		if !labeltext.NoCategory(cell) {
-			keys[cell] = strings.Clone(labeltext.Key(cell))
-		}
 	}
-	read := &column{
-		name:       kept.name,
-		categories: slices.Compact(slices.Sorted(maps.Values(keys))),
-		codes:      make([]int32, kept.rows),
-	}
-	for row, cell := range kept.all() {
-		code, _ := slices.BinarySearch(read.categories, keys[cell])
-		read.codes[row] = int32(code)
-	}
-	return read
+	const few = 2
+	return bare > 0 || !fractions && quoted <= few
 }
 
 // isInput warns of a column that a net can learn nothing from.
-func (c *collector) isInput(read *column, kept *cells) bool {
-	const few = 20
+func (c *collector) isInput(set *Set, read *column, kept *cells) bool {
 	filled := kept.rows - read.gaps()
 	switch {
-	case read.width > 0:
-		return true
 	case filled == 0:
 		c.warn("left out the column %.40q, which is empty", read.name)
 	case usertable.AreMolecules(kept.first(200)):
 		c.warnings = append(c.warnings, usertable.MoleculesWarning(read.name, "is left out"))
-	case len(read.categories) >= few && 2*len(read.categories) > filled:
+		set.addUnread(read)
+	case areDistinct(len(read.categories), filled):
 		c.warn("left out the column %.40q, which looks like ids or free text: most of its values, such as "+
 			"%.40q, are distinct", read.name, kept.first(1)[0])
+		if !usertable.NamesID(read.name) && areTexts(kept.first(200)) {
+			set.addUnread(read)
+		}
 	default:
 		return true
 	}
 	return false
+}
+
+// areDistinct reports whether so many values in so many cells are too many for categories.
+func areDistinct(values, cells int) bool {
+	const few = 20
+	return values >= few && 2*values > cells
+}
+
+// areTexts tells texts from ids, which have no spaces and are in ASCII.
+func areTexts(cells []string) bool {
+	texts := 0
+	for _, cell := range cells {
+		if strings.ContainsFunc(cell, func(c rune) bool { return c == ' ' || c > unicode.MaxASCII }) {
+			texts++
+		}
+	}
+	return 2*texts > len(cells)
 }
 
 // gaps counts the rows with a missing value.

@@ -17,6 +17,10 @@ func (c *collector) describe(columns []*column) string {
 		used[read.name] = true
 		kind, details := "numbers from", []string(nil)
 		switch {
+		case read.Time:
+			kind = "times from"
+		case read.Unit != "":
+			details = []string{fmt.Sprintf("in %q", read.Unit)}
 		case read.width > 1:
 			kind, details = "lists from", []string{quantity.Count(read.width, "number")}
 		case read.width == 0 && read.categories[0] == "":
@@ -26,6 +30,9 @@ func (c *collector) describe(columns []*column) string {
 		}
 		if gaps := read.gaps(); gaps > 0 {
 			details = append(details, fmt.Sprint(gaps, " missing"))
+		}
+		if read.hasOutliers {
+			details = append(details, "with outliers")
 		}
 		item := fmt.Sprintf("%.40q", read.name)
 		if details != nil {
@@ -37,7 +44,7 @@ func (c *collector) describe(columns []*column) string {
 	groups["no input from"] = usertable.Quoted(unused)
 
 	var parts []string
-	for _, kind := range []string{"numbers from", "lists from", "categories from", "no input from"} {
+	for _, kind := range []string{"numbers from", "times from", "lists from", "categories from", "no input from"} {
 		if len(groups[kind]) > 0 {
 			parts = append(parts, kind+" "+usertable.Listed(groups[kind]))
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sort"
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/codec/table"
@@ -33,6 +34,11 @@ type collector struct {
 	header []string // of the first file
 	cells  []*cells // of each input
 
+	// leftOut hold groups or times. categories are what the user calls so.
+	leftOut, categories []string
+	findsIDs            bool      // the user has not said where the groups are
+	values              []float64 // scratch
+
 	files  []source
 	places []int32 // of each row, in its file
 
@@ -45,17 +51,23 @@ type collector struct {
 // source is a file, which has the rows from first on.
 type source struct {
 	*table.File
-	first int
+	first   int
+	columns []int        // of the inputs
+	types   []table.Type // of those, once they are asked for
 }
 
 func newCollector(request data.Request) (usertable.Collector, error) {
 	given := request.Options
 	c := &collector{}
 	c.numbered = given.NoHeader
+	c.findsIDs = given.GroupColumn == ""
 	c.Label = table.Fold(given.LabelColumn)
 	if request.Form == nil {
 		for _, name := range given.IgnoreColumns {
 			c.Ignored = append(c.Ignored, table.Fold(name))
+		}
+		for _, name := range given.CategoryColumns {
+			c.categories = append(c.categories, table.Fold(name))
 		}
 		return c, nil
 	}
@@ -94,6 +106,11 @@ func (c *collector) Choose(t *table.File) (usertable.Columns, error) {
 		return found, err
 	}
 	if c.cells == nil {
+		for _, name := range c.categories {
+			if !slices.Contains(t.Header, name) {
+				return found, usertable.UnknownColumn(name, t.Header)
+			}
+		}
 		c.header = t.Header
 		for i, name := range found.Inputs {
 			c.cells = append(c.cells, c.newCells(i, name))
@@ -102,17 +119,17 @@ func (c *collector) Choose(t *table.File) (usertable.Columns, error) {
 		return found, fmt.Errorf("its rows have %d columns, and the first file's %d", len(t.Header), len(c.header))
 	}
 	c.Columns = found
-	c.files = append(c.files, source{t, len(c.places)})
+	c.files = append(c.files, source{File: t, first: len(c.places), columns: t.Places(found.Inputs)})
 	t.Lists = len(found.Inputs)
 	return found, nil
 }
 
 func (c *collector) newCells(input int, name string) *cells {
 	if c.trained == nil {
-		return &cells{name: name}
+		return &cells{name: name, input: input, settled: slices.Contains(c.categories, name)}
 	}
 	want := c.trained.Columns[input]
-	kept := &cells{name: want.Name, settled: true}
+	kept := &cells{name: want.Name, input: input, settled: true}
 	if len(want.Mean) > 1 {
 		kept.width = len(want.Mean)
 	}
@@ -133,13 +150,25 @@ func (c *collector) Add(row []string, place int) error {
 	return nil
 }
 
+// LeaveOut implements usertable.Narrower.
+func (c *collector) LeaveOut(column string) { c.leftOut = append(c.leftOut, column) }
+
+func (c *collector) fileOf(row int) *source {
+	return &c.files[sort.Search(len(c.files), func(i int) bool { return c.files[i].first > row })-1]
+}
+
 // where names a row's place, for messages.
-func (c *collector) where(row int) string {
-	after := slices.IndexFunc(c.files, func(s source) bool { return s.first > row })
-	if after < 0 {
-		after = len(c.files)
+func (c *collector) where(row int) string { return c.fileOf(row).Where(int(c.places[row])) }
+
+// typeAt returns what a row's file declares of a column. All of the file must have been read.
+func (c *collector) typeAt(kept *cells, row int) table.Type {
+	file := c.fileOf(row)
+	if file.types == nil {
+		for _, column := range file.columns {
+			file.types = append(file.types, file.Type(column))
+		}
 	}
-	return c.files[after-1].Where(int(c.places[row]))
+	return file.types[kept.input]
 }
 
 func (c *collector) warn(format string, args ...any) {

@@ -137,8 +137,8 @@ func TestColumnsThatGetAWarning(t *testing.T) {
 		{"weight", func(i int) any { return i * i % 47 }, nil},
 		{"doors", func(i int) any { return []string{"2", "4", "more"}[i%3] }, nil},
 		{"id", func(i int) any { return i }, nil},
-		{"line", func(i int) any { return i + 1 }, []string{`"line" look like ids`}},
-		{"userid", func(i int) any { return i * 7919 % 10007 }, []string{`"userid" look like ids`}},
+		{"line", func(i int) any { return i + 1 }, []string{`left out the column "line"`}},
+		{"userid", func(i int) any { return i * 7919 % 10007 }, []string{`left out the column "userid"`}},
 		{"name", func(i int) any { return fmt.Sprint("n", i) }, []string{`left out the column "name"`}},
 		{"blank", func(int) any { return "" }, []string{`"blank", which is empty`}},
 		{"verdict", func(i int) any { return []string{"a", "b", "c", "d"}[i%4] }, []string{`single column: "verdict"`}},
@@ -228,8 +228,6 @@ func TestBadTablesNameTheCause(t *testing.T) {
 	}
 	_, err := loadAs(t, data.Text, write(t, "a.csv", shops), data.Options{})
 	testenv.WantError(t, err, "--net mlp")
-	_, err = loadAs(t, data.Text, write(t, "a.csv", texts), data.Options{IgnoreColumns: []string{"a"}})
-	testenv.WantError(t, err, "--ignore-column is for")
 }
 
 // toPredict reads a file as a run on a dataset would.

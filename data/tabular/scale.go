@@ -19,6 +19,10 @@ type scale struct {
 	Mean []float64 `json:"mean,omitempty"`
 	Std  []float64 `json:"std,omitempty"`
 	Gaps bool      `json:"gaps,omitempty"`
+	// Range, unless nil, is the lowest and highest number that is no outlier. One beyond counts as that end, and
+	// is marked as a missing one is.
+	Range *[2]float32 `json:"range,omitempty"`
+	spelling
 	// Each of the sorted Categories has an input.
 	Categories []string `json:"categories,omitempty"`
 }
@@ -28,6 +32,10 @@ func (s scale) inputs() int {
 		return len(s.Mean) + 1
 	}
 	return len(s.Mean) + len(s.Categories)
+}
+
+func (s *scale) isOutlier(number float32) bool {
+	return s.Range != nil && (number < s.Range[0] || number > s.Range[1])
 }
 
 // Fit implements data.Fitter.
@@ -71,11 +79,19 @@ func (c *column) measureCategories(rows []int) scale {
 // measureNumbers uses Welford's running mean and sum of squares.
 func (c *column) measureNumbers(rows []int) scale {
 	s := scale{Name: c.name, Mean: make([]float64, c.width), Std: make([]float64, c.width)}
+	s.spelling = c.spelling
+	if c.hasOutliers {
+		numbers := make([]float32, len(rows))
+		for i, row := range rows {
+			numbers[i] = c.numbers[row]
+		}
+		s.Range = usualRange(numbers)
+	}
 	counts := make([]float64, c.width)
 	squares := make([]float64, c.width)
 	for _, row := range rows {
 		for i, number := range c.row(row) {
-			if isMissing(number) {
+			if isMissing(number) || s.isOutlier(number) {
 				s.Gaps = true
 				continue
 			}
@@ -98,6 +114,8 @@ type form struct {
 	Columns []scale  `json:"columns"`
 	Header  []string `json:"header,omitempty"`
 	Label   string   `json:"label_column,omitempty"`
+	// Amounts says that numbers may have a limit or a unit. Without it, such cells are missing.
+	Amounts bool `json:"amounts,omitempty"`
 }
 
 func parseForm(saved []byte) (f form, err error) {
@@ -105,7 +123,7 @@ func parseForm(saved []byte) (f form, err error) {
 		return f, err
 	}
 	unfit := func(s scale) bool {
-		return len(s.Mean) != len(s.Std) || (len(s.Mean) == 0) == (len(s.Categories) == 0)
+		return len(s.Mean) != len(s.Std) || (len(s.Mean) == 0) == (len(s.Categories) == 0) || s.Range != nil && !s.Gaps
 	}
 	if len(f.Columns) == 0 || slices.ContainsFunc(f.Columns, unfit) {
 		return f, errors.New("the run does not say how its columns are scaled")
@@ -114,7 +132,9 @@ func parseForm(saved []byte) (f form, err error) {
 }
 
 // Form implements data.Portable.
-func (s *Set) Form() any { return form{Columns: s.measured().scales, Header: s.header, Label: s.label} }
+func (s *Set) Form() any {
+	return form{Columns: s.measured().scales, Header: s.header, Label: s.label, Amounts: true}
+}
 
 // Conform implements data.Portable. Columns are matched by name, unless there is just one.
 func (s *Set) Conform(saved []byte) (data.Examples, error) {
@@ -135,10 +155,23 @@ func (s *Set) Conform(saved []byte) (data.Examples, error) {
 			return nil, usage.Errorf("the net reads %s from %q, and was given %s",
 				describeWidth(len(want.Mean)), want.Name, describeWidth(c.width))
 		}
+		if c.Offset != want.Offset {
+			trained.Columns[i].shift(c.Offset)
+		}
 	}
 	conformed := *s
 	conformed.scales = trained.Columns
 	return &conformed, nil
+}
+
+// shift makes it the scale of numbers with another offset.
+func (s *scale) shift(offset float64) {
+	by := s.Offset - offset
+	s.Offset = offset
+	s.Mean[0] += by
+	if s.Range != nil {
+		s.Range = &[2]float32{s.Range[0] + float32(by), s.Range[1] + float32(by)}
+	}
 }
 
 func describeWidth(width int) string {

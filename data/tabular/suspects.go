@@ -31,18 +31,11 @@ func (s *Set) suspects(labels []int) (warnings []string) {
 		return nil
 	}
 	rows := s.sample()
-	var ids, leaks []string
+	var leaks []string
 	for _, c := range s.columns {
-		if c.width == 1 && c.looksLikeIDs(rows) {
-			ids = append(ids, c.name)
-		}
 		if c.width <= 1 && c.givesAway(labels, rows) {
 			leaks = append(leaks, c.name)
 		}
-	}
-	if ids != nil {
-		warnings = append(warnings, fmt.Sprintf("the numbers in %s look like ids; "+
-			"if they are, give --ignore-column", usertable.Listed(usertable.Quoted(ids))))
 	}
 	if leaks != nil {
 		warnings = append(warnings, fmt.Sprintf("the label can be told from a single column: %s; "+
@@ -51,36 +44,41 @@ func (s *Set) suspects(labels []int) (warnings []string) {
 	return warnings
 }
 
-var idName = regexp.MustCompile(`id$|^id[ _.-]|(^|[ _.-])(index|key|no|nr|number|row)\.?$`)
-
-// looksLikeIDs reports whether the numbers are whole, and either count the rows or are nearly all
-// distinct under a name such as "user_id".
-func (c *column) looksLikeIDs(rows []int) bool {
-	values := map[float32]bool{}
-	for _, row := range rows {
-		number := c.numbers[row]
-		if isMissing(number) || float64(number) != math.Floor(float64(number)) {
+// areIDs reports whether some numbers are whole, and either count the rows or are nearly all distinct under a name
+// such as "user_id". It goes by the first file, since each may count anew.
+func (c *collector) areIDs(name string, values []float64) bool {
+	const few, enough = 20, 20_000
+	if len(c.files) > 1 {
+		values = values[:c.files[1].first]
+	}
+	isFraction := func(value float64) bool { return value != math.Floor(value) } // or missing
+	if len(values) < few || slices.ContainsFunc(values, isFraction) {
+		return false
+	}
+	first := values[:min(len(values), enough)]
+	named := usertable.NamesID(name)
+	counts := slices.Max(values)-slices.Min(values) < 1.5*float64(len(values)) && !namesQuantity(name) && len(c.cells) > 1
+	if !named && !counts {
+		return false
+	}
+	seen := map[float64]bool{}
+	for i, value := range first {
+		seen[value] = true
+		if repeats := i + 1 - len(seen); repeats > 0 && !named || 10*repeats > len(first) {
 			return false
 		}
-		values[number] = true
 	}
-	if idName.MatchString(c.name) {
-		return 10*len(values) >= 9*len(rows)
-	}
-	span := float64(slices.Max(c.numbers) - slices.Min(c.numbers))
-	return len(values) == len(rows) && span < 1.5*float64(len(c.numbers))
+	return true
 }
+
+// namesQuantity matches the measurements that may well go up by one from row to row.
+var namesQuantity = regexp.MustCompile(`(?i)(^|[ _.-])(year|month|week|day|hour|minute|second|time|t|age|x|rank|size)s?($|[ _.-])`).MatchString
 
 // givesAway reports whether a rule on this column alone makes at most 2% of the mistakes that naming the
 // largest class does. The rule gives each value its most frequent label. Learning by heart counts as a
 // mistake: a category with one row, or more ranges of numbers than there are classes.
 func (c *column) givesAway(labels, rows []int) bool {
-	value := func(row int) float32 {
-		if c.width == 0 {
-			return float32(c.codes[row])
-		}
-		return c.numbers[row]
-	}
+	value := c.value
 	rows = slices.Clone(rows)
 	slices.SortFunc(rows, func(a, b int) int {
 		return cmp.Or(cmp.Compare(value(a), value(b)), labels[a]-labels[b])
@@ -123,32 +121,4 @@ func mostFrequent(labels, rows []int) (class, count int) {
 		}
 	}
 	return class, count
-}
-
-// RepeatsByChance reports whether the columns have so few values that one row in twenty would equal
-// another if they were independent. Equal rows are then different examples, and no copies.
-func (s *Set) RepeatsByChance() bool {
-	const often = 0.05
-	rows := s.sample()
-	pairs := float64(len(rows)) * float64(len(rows)-1) / 2
-	equals := float64(s.rows) // that a row can expect
-	var cell []byte
-	for _, c := range s.columns {
-		counts := map[string]int{}
-		equalPairs := 0
-		for _, row := range rows {
-			cell = c.appendCell(cell[:0], row)
-			equalPairs += counts[string(cell)]
-			counts[string(cell)]++
-		}
-		// One column of lists or of measurements does not make its own copies likely.
-		if c.width > 1 || 4*len(counts) > len(rows) {
-			return false
-		}
-		equals *= float64(equalPairs) / pairs
-		if equals < often {
-			return false
-		}
-	}
-	return true
 }

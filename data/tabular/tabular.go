@@ -17,6 +17,9 @@ type Set struct {
 	columns []*column // by name, so that their order in a file plays no part
 	scales  []scale   // of each column; nil until they are measured
 
+	// unread, unless nil, has for each row a hash of the texts that are no inputs, but tell it from its copies.
+	unread []uint64
+
 	// What the first file had, for reading one without a header.
 	header []string
 	label  string
@@ -28,6 +31,8 @@ type column struct {
 
 	width   int       // how many numbers a row has
 	numbers []float32 // row after row; NaN is a missing one
+	spelling
+	hasOutliers bool
 
 	categories []string // sorted; "" is the missing one
 	codes      []int32  // of each row, into categories
@@ -56,6 +61,12 @@ func (s *Set) Len() int { return s.rows }
 func (s *Set) Digest(w io.Writer) {
 	for _, c := range s.columns {
 		_, _ = fmt.Fprintf(w, "%q %d %q\n", c.name, c.width, c.categories)
+		if c.hasOutliers {
+			_, _ = fmt.Fprintln(w, "outliers")
+		}
+		if c.Offset != 0 {
+			_, _ = fmt.Fprintln(w, "from", c.Offset)
+		}
 	}
 	var entry []byte
 	for row := range s.rows {
@@ -64,9 +75,31 @@ func (s *Set) Digest(w io.Writer) {
 	}
 }
 
-// DigestRow writes what an example shares with its copies: all its values.
+// DigestRow writes what an example shares with its copies: all its values but ids.
 func (s *Set) DigestRow(w io.Writer, row int) {
-	_, _ = w.Write(s.appendRow(make([]byte, 0, 4*len(s.columns)), row))
+	entry := s.appendRow(make([]byte, 0, 4*len(s.columns)+8), row)
+	if s.unread != nil {
+		entry = binary.LittleEndian.AppendUint64(entry, s.unread[row])
+	}
+	_, _ = w.Write(entry)
+}
+
+// addUnread takes a column of texts.
+func (s *Set) addUnread(texts *column) {
+	if s.unread == nil {
+		s.unread = make([]uint64, s.rows)
+	}
+	for row, code := range texts.codes {
+		s.unread[row] = mix(s.unread[row] ^ uint64(code))
+	}
+}
+
+// mix is the finaliser of SplitMix64.
+func mix(x uint64) uint64 {
+	x += 0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
 }
 
 func (s *Set) appendRow(entry []byte, row int) []byte {

@@ -26,7 +26,7 @@ func TestHuggingFaceClassLabels(t *testing.T) {
 	if !slices.Equal(d.Labels, []int{0, 1, 2, 0, 1, 2, 2, 0, 1, 2, 2, 0, 1, 2}) || d.RowID(3) != "4" ||
 		len(d.Warnings) != 3 || !strings.Contains(d.Warnings[0], "has no labels") ||
 		!strings.Contains(d.Warnings[1], "2 rows without a label") ||
-		!strings.Contains(d.Warnings[2], "a copy of 6 of the 8") {
+		!strings.Contains(d.Warnings[2], "left out 6 training examples") {
 		t.Errorf("read %v as %s", d.Labels, d.Summary())
 	}
 

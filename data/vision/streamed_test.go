@@ -105,7 +105,7 @@ func TestOfMetadataOnlyTheOrientationCounts(t *testing.T) {
 	if plain.Hash() != upright.Hash() || plain.Hash() == turned.Hash() {
 		t.Error("the hash does not follow the pixels")
 	}
-	const copied = "has a copy of 1 of the 1 test examples"
+	const copied = "left out 1 training example"
 	if !strings.Contains(strings.Join(upright.Warnings, ""), copied) || strings.Contains(strings.Join(turned.Warnings, ""), copied) {
 		t.Errorf("the warnings are %q, and with the copy turned %q", upright.Warnings, turned.Warnings)
 	}

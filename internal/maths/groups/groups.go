@@ -84,3 +84,13 @@ func Deal(members [][]int, k int) [][]int {
 	}
 	return folds
 }
+
+// Largest returns the size of the largest group, or 0 for a nil grouping.
+func Largest(grouping []int) (size int) {
+	sizes := make([]int, len(grouping))
+	for _, group := range grouping {
+		sizes[group]++
+		size = max(size, sizes[group])
+	}
+	return size
+}

@@ -20,7 +20,7 @@ type fileRows struct {
 	table *table.File
 	file  tableFile
 
-	// The fields of a row are the inputs, the label, and then the id and the split if there are such columns.
+	// The fields of a row are the inputs, the label, and then any columns of ids, splits, groups and times.
 	fields        []string // by their columns' names
 	idAt, splitAt int      // or −1
 
@@ -53,6 +53,9 @@ func (r *reader) readRows(ctx context.Context, t *table.File, file tableFile) ([
 	}
 	if r.Label != "" {
 		r.meanings.startFile(t.ClassNames(r.Label), f.first == 0)
+		if err := cmp.Or(f.watchIDs(), f.watchTimes()); err != nil {
+			return nil, err
+		}
 	}
 
 	noLabel := r.noLabel
@@ -146,6 +149,14 @@ func (f *fileRows) keep(e example) error {
 	if f.Label != "" {
 		f.labels = append(f.labels, e.label)
 		f.splits = append(f.splits, e.split)
+	}
+	for _, c := range f.idColumns {
+		c.add(e.fields)
+	}
+	if f.time != nil {
+		if err := f.time.add(e.fields); err != nil {
+			return err
+		}
 	}
 	return f.collector.Add(e.fields[:len(f.Inputs)], e.place)
 }

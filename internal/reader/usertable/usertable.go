@@ -12,6 +12,7 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/codec/labeltext"
 	"github.com/curbench-go/curbench/internal/codec/table"
+	"github.com/curbench-go/curbench/internal/maths/groups"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/reader/userfiles"
@@ -36,7 +37,8 @@ type Collector interface {
 	HasInputs(header []string) bool
 	// Add takes the cells of an example's inputs, which it must copy.
 	Add(cells []string, place int) error
-	// Finish returns the Examples, with Notes and Warnings. The first note says how the inputs were read.
+	// Finish returns the Examples, with Notes, Warnings and any Groups that they show. The first note says how
+	// the inputs were read.
 	Finish() (*data.Dataset, error)
 }
 
@@ -52,6 +54,9 @@ type reader struct {
 	// Each example has an element in each, but for labels and splits where there is no column of labels.
 	ids, labels, splits []string
 	meanings            *meanings
+
+	idColumns []*idColumn
+	time      *timeColumn // or nil
 
 	files []readFile
 
@@ -71,10 +76,13 @@ func (k Kind) Read(ctx context.Context, request data.Request) (*data.Dataset, er
 			return nil, err
 		}
 	}
+	grouping, times := r.findGroups(), r.findTimes()
 	inputs, err := r.collector.Finish()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", request.Path, err)
 	}
+	inputs.Groups = groups.Join(grouping, inputs.Groups)
+	inputs.Times = times
 	if request.Scoring != nil {
 		return r.finish(userfiles.ToScore(inputs.Examples, r.labels, r.splits), inputs), nil
 	}
@@ -142,6 +150,7 @@ func (r *reader) readUnlabelled(ctx context.Context) error {
 func (r *reader) finish(d, inputs *data.Dataset) *data.Dataset {
 	ids := r.ids
 	d.ID = func(row int) string { return ids[row] }
+	d.Groups, d.Times = inputs.Groups, inputs.Times
 	d.Origin = &Tables{path: r.request.Path, files: r.files}
 
 	if r.Label != "" {
