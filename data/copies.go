@@ -8,10 +8,10 @@ import (
 	"github.com/curbench-go/curbench/internal/message/quantity"
 )
 
-// findGroups joins the groups that were given with the copies.
-func (d *Dataset) findGroups() {
+// findGroups joins the groups that were given with the copies. guessed says that a reader found them.
+func (d *Dataset) findGroups(guessed bool) {
 	d.grouped = d.Groups != nil
-	d.Copies = nil
+	d.Copies, d.strays = nil, nil
 	if d.Status == Own {
 		d.Copies = copies.Among(d.Examples)
 	}
@@ -19,14 +19,20 @@ func (d *Dataset) findGroups() {
 		return
 	}
 	joined := groups.Join(d.Groups, d.Copies)
-	if half := len(joined) / 2; d.grouped && groups.Largest(joined) > half && groups.Largest(d.Groups) <= half {
-		// What most groups have, such as the text "thanks", new groups will have too.
-		d.Copies = nil
-		return
-	}
-
 	members := groups.Members(d.Copies, d.Train)
 	distinct, repeats := len(members), len(d.Train)-len(members)
+
+	// Copies that run across the groups would link most rows, and leave nothing to cut.
+	if half := len(joined) / 2; d.grouped && groups.Largest(joined) > half && groups.Largest(d.Groups) <= half {
+		if !guessed || 2*repeats < len(d.Train) {
+			d.Copies, d.strays = nil, d.Copies
+			d.Notes = append(d.Notes, "copies run across the groups, so those of held-out examples are not trained on")
+			return
+		}
+		joined = d.Copies
+		d.Notes = append(d.Notes, "but most rows are copies across those groups, as if each of several people had "+
+			"labelled them, so only the copies make groups")
+	}
 	switch {
 	case repeats == 0 && !d.grouped && !d.copiesCross():
 		d.Copies = nil

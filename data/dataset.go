@@ -139,6 +139,8 @@ type Dataset struct {
 
 	// grouped says that the Groups were given, or change how a seed cuts the splits.
 	grouped bool
+	// strays, unless nil, takes the place of Copies that cannot be kept in one split, since they run across the Groups.
+	strays []int
 	// source is nil unless the dataset was loaded from one. asRead is then its examples before any
 	// option changed their form.
 	source *Source
@@ -179,8 +181,8 @@ func (d *Dataset) Hash() string {
 	if d.grouped {
 		_, _ = fmt.Fprintln(h, "copies", d.Groups)
 	}
-	if d.Withheld != nil {
-		_, _ = fmt.Fprintln(h, "withheld", d.Withheld)
+	if d.Withheld != nil || d.strays != nil {
+		_, _ = fmt.Fprintln(h, "withheld", d.Withheld, d.strays)
 	}
 	return hex.EncodeToString(h.Sum(nil))
 }

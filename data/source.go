@@ -159,7 +159,7 @@ func (s *Source) Load(ctx context.Context, store Store, options Options) (d *Dat
 	if err := d.separateTimes(); err != nil {
 		return nil, fmt.Errorf("cannot use the dataset %s: %w", s, err)
 	}
-	d.findGroups()
+	d.findGroups(s.format != nil && options.GroupColumn == "")
 	d.separateGroups()
 	if d.Status == Official && (d.Sizes() != s.Sizes || len(d.Classes) != s.Classes) {
 		d.Status = Partial

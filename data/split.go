@@ -67,6 +67,9 @@ func (d *Dataset) Split(setting Setting, seed int64) (*Split, error) {
 			}
 		}
 	}
+	if err := s.dropStrays(); err != nil {
+		return nil, err
+	}
 	if setting.Imbalance > 1 {
 		s.Train = d.longTail(shuffled(s.Train, key.For("imbalance")), setting.Imbalance)
 	}

@@ -14,6 +14,13 @@ import (
 // NoGroups is the Options.GroupColumn that has no ids looked for.
 const NoGroups = "none"
 
+// Whole returns the dataset with no row withheld from its splits. It is for looking at all labels, not for scores.
+func (d *Dataset) Whole() *Dataset {
+	whole := *d
+	whole.Withheld, whole.strays = nil, nil
+	return &whole
+}
+
 // kept returns a copy of some rows, without the Withheld.
 func (d *Dataset) kept(rows []int) []int {
 	return slices.DeleteFunc(slices.Clone(rows), func(row int) bool {
@@ -78,6 +85,27 @@ func (d *Dataset) sharing(rows, heldOut []int) (shared []int, why string) {
 	return shared, why
 }
 
+// dropStrays leaves out the examples that have a copy in a later split, where the groups could not see to that.
+func (s *Split) dropStrays() error {
+	d := s.Dataset
+	if d.strays == nil {
+		return nil
+	}
+	later := make([]bool, len(d.strays)) // by original
+	without := func(rows, heldOut []int) []int {
+		for _, row := range heldOut {
+			later[d.strays[row]] = true
+		}
+		return slices.DeleteFunc(rows, func(row int) bool { return later[d.strays[row]] })
+	}
+	s.Valid = without(s.Valid, s.Test)
+	s.Train = without(s.Train, slices.Concat(s.Valid, d.scored()))
+	if len(s.Train) == 0 || len(s.Valid) == 0 {
+		return errTooLittle
+	}
+	return nil
+}
+
 // separateTimes has each split end before the next begins. It cuts those that are not given from the latest rows.
 func (d *Dataset) separateTimes() error {
 	if d.Times == nil {
@@ -111,6 +139,9 @@ func (d *Dataset) separateTimes() error {
 	}
 	start := starts[nearest(starts, len(rows)-sizes.Valid)]
 	d.Train, d.Valid = slices.Concat(rows[:start], d.Withheld), rows[start:]
+	if class := slices.Index(d.classSizes(rows[:start]), 0); class >= 0 {
+		d.Warnings = append(d.Warnings, fmt.Sprintf("the class %.40q only comes after the times that are trained on", d.Classes[class]))
+	}
 	return nil
 }
 
@@ -137,7 +168,9 @@ func (d *Dataset) checkKept() error {
 	if d.Withheld == nil || len(slices.Compact(d.LabelsOf(d.kept(d.Train)))) > 1 && d.Sizes().Valid > 0 {
 		return nil
 	}
-	return errors.New("too little is left to train and validate on without the examples that are copies of held-out ones, of " +
-		"their groups, or no earlier than they are; give the data without splits, or --group-column " + NoGroups +
-		" if new examples will come from the same groups")
+	return errTooLittle
 }
+
+var errTooLittle = errors.New("too little is left to train and validate on without the examples that are copies of held-out ones, of " +
+	"their groups, or no earlier than they are; give the data without splits, or --group-column " + NoGroups +
+	" if new examples will come from the same groups")

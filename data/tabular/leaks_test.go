@@ -234,3 +234,32 @@ func TestBadGroupsAndTimes(t *testing.T) {
 	_, err := loadAs(t, data.Tabular, write(t, "a.csv", content+"soon,5,x\n"), data.Options{TimeColumn: "when"})
 	testenv.WantError(t, err, "line 6", `"soon", which is no date`)
 }
+
+func TestCopiesAcrossGroups(t *testing.T) {
+	// Each example is labelled by 3 of 40 people.
+	content := table("reviewer_id,a,b,label", 900, func(i int) string {
+		return fmt.Sprintf("%d,%.3f,%.3f,%d", i*7%40, noise(i/3, 0), noise(i/3, 1), coin(i/3))
+	})
+	example := func(row int) int { return row / 3 }
+	wantWhole(t, load(t, "a.csv", content, data.Options{}), example)
+
+	d := load(t, "a.csv", content, data.Options{GroupColumn: "reviewer_id"})
+	wantWhole(t, d, example)
+	wantWhole(t, d, func(row int) int { return row * 7 % 40 })
+	if s := splitOf(t, d.Whole(), 1); len(s.Train)+len(s.Valid)+len(s.Test) != 900 {
+		t.Errorf("the whole has %d rows to train on", len(s.Train))
+	}
+}
+
+func TestIDsInTheLabelsOrderAreLeftOut(t *testing.T) {
+	for name, id := range map[string]func(i int) int{
+		"TicketId": func(i int) int { return i + 1 },
+		"OrderNo":  func(i int) int { return 1e10 + i*i },
+		"lfd":      func(i int) int { return 1000 + 5*i + i%3 },
+	} {
+		content := table(name+",a,label", 200, func(i int) string { return fmt.Sprintf("%d,%.3f,%d", id(i), noise(i, 0), i/100) })
+		if d := load(t, "a.csv", content, data.Options{}); widthOf(d) != 1 {
+			t.Error(d.Summary())
+		}
+	}
+}

@@ -57,7 +57,7 @@ func (c *collector) areIDs(name string, values []float64) bool {
 	}
 	first := values[:min(len(values), enough)]
 	named := usertable.NamesID(name)
-	counts := slices.Max(values)-slices.Min(values) < 1.5*float64(len(values)) && !namesQuantity(name) && len(c.cells) > 1
+	counts := !namesQuantity(name) && len(c.cells) > 1 && areCounted(values)
 	if !named && !counts {
 		return false
 	}
@@ -71,8 +71,27 @@ func (c *collector) areIDs(name string, values []float64) bool {
 	return true
 }
 
-// namesQuantity matches the measurements that may well go up by one from row to row.
-var namesQuantity = regexp.MustCompile(`(?i)(^|[ _.-])(year|month|week|day|hour|minute|second|time|t|age|x|rank|size)s?($|[ _.-])`).MatchString
+// namesQuantity matches the measurements that may well go up evenly from row to row.
+var namesQuantity = regexp.MustCompile(`(?i)(^|[ _.-])(year|month|week|day|hour|minute|second|time|t|age|x|rank|` +
+	`size|count|amount|price|score|value|length|weight|height|depth)s?($|[ _.-])`).MatchString
+
+// areCounted reports whether whole numbers lie about as close as they can, or rise in even steps, and are no Unix times.
+func areCounted(values []float64) bool {
+	const firstTime, lastTime = 9e8, 2.2e9 // 1998 and 2039, in seconds
+	low, high := slices.Min(values), slices.Max(values)
+	for _, unit := range []float64{1, 1e3, 1e6, 1e9} {
+		if low > firstTime*unit && high < lastTime*unit {
+			return false
+		}
+	}
+	usual := (high - low) / float64(len(values))
+	for i := 1; i < len(values) && usual >= 1.5; i++ {
+		if step := values[i] - values[i-1]; step <= 0 || step > 3*usual {
+			return false
+		}
+	}
+	return true
+}
 
 // givesAway reports whether a rule on this column alone makes at most 2% of the mistakes that naming the
 // largest class does. The rule gives each value its most frequent label. Learning by heart counts as a

@@ -22,7 +22,7 @@ var (
 	// endsByChance matches the words that only happen to end as ids do.
 	endsByChance = regexp.MustCompile(`(paid|acid|valid|fluid|liquid|solid|humid|lipid|hybrid|rapid|oid|covid|` +
 		`(^|` + edge + `)(grid|bid|mid|kid|aid|said|laid|raid|arid|rigid))$`).MatchString
-	namesNumber = regexp.MustCompile(`(^|` + edge + `)(index|key|no|nr|num|number|row|ref|serial|#)\.?$|^row`).MatchString
+	namesNumber = regexp.MustCompile(`(^|` + edge + `)(index|key|row|ref|serial)$|(no|nr|num|number|nummer|#)\.?$|^row`).MatchString
 	// namesCategory matches what new examples share with the old ones.
 	namesCategory = regexp.MustCompile(`(^|` + edge + `|product|item)(zip|postal|post|plz|town|city|county|district|state|` +
 		`province|region|country|area|zone|neighbou?rhood|type|kind|(sub)?category|class|label|status|brand|model|` +
