@@ -263,3 +263,14 @@ func TestIDsInTheLabelsOrderAreLeftOut(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExactNameWinsForGroupsAndCategories(t *testing.T) {
+	content := table("k,K,c,C,label", 200, func(i int) string {
+		return fmt.Sprintf("%.3f,%d,%.3f,%d,%d", noise(i, 0), i%25, noise(i, 1), i%3, coin(i))
+	})
+	d := load(t, "a.csv", content, data.Options{GroupColumn: "K", CategoryColumns: []string{"C"}})
+	wantWhole(t, d, func(row int) int { return row % 25 })
+	if widthOf(d) != 5 {
+		t.Error(d.Summary())
+	}
+}

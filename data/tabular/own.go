@@ -66,9 +66,7 @@ func newCollector(request data.Request) (usertable.Collector, error) {
 		for _, name := range given.IgnoreColumns {
 			c.Ignored = append(c.Ignored, table.Fold(name))
 		}
-		for _, name := range given.CategoryColumns {
-			c.categories = append(c.categories, table.Fold(name))
-		}
+		c.categories = slices.Clone(given.CategoryColumns)
 		return c, nil
 	}
 	trained, err := parseForm(request.Form)
@@ -106,8 +104,9 @@ func (c *collector) Choose(t *table.File) (usertable.Columns, error) {
 		return found, err
 	}
 	if c.cells == nil {
-		for _, name := range c.categories {
-			if !slices.Contains(t.Header, name) {
+		for i, name := range c.categories {
+			c.categories[i] = table.Column(t.Header, name)
+			if !slices.Contains(t.Header, c.categories[i]) {
 				return found, usertable.UnknownColumn(name, t.Header)
 			}
 		}

@@ -81,7 +81,7 @@ func (f *fileRows) chooseIDs() error {
 	options := cmp.Or(f.request.Scoring, &f.request.Options)
 	named := func(given ...string) (columns []string) {
 		for _, name := range given {
-			columns = append(columns, table.Fold(name))
+			columns = append(columns, table.Column(f.table.Header, name))
 		}
 		return columns
 	}

@@ -22,7 +22,7 @@ type timeColumn struct {
 
 // watchTimes has the column of --time-column read. Examples that are only scored need none.
 func (f *fileRows) watchTimes() error {
-	name := table.Fold(f.request.Options.TimeColumn)
+	name := table.Column(f.table.Header, f.request.Options.TimeColumn)
 	switch {
 	case name == "" || f.request.Form != nil:
 		return nil
