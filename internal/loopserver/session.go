@@ -207,13 +207,22 @@ func (s *session) end(call message) (reply, error) {
 	return reply{fields: s.loop.Epoch()}, err
 }
 
-// finish answers with the result, and with the state from before it.
-func (s *session) finish(call message) (reply, error) {
-	var ending run.Ending
-	if err := call.decode(&ending); err != nil {
+// finish is given any test set's logits. It answers with the result, and with the state from before it.
+func (s *session) finish(call message) (_ reply, err error) {
+	var ending struct {
+		run.Ending
+		LogitsShape [2]int `json:"logits_shape"`
+	}
+	if err = call.decode(&ending); err != nil {
 		return reply{}, err
 	}
-	if err := cmp.Or(checkScore(ending.Test), s.requireLoop()); err != nil {
+	if ending.TestSet != nil {
+		if ending.TestSet.Logits, err = call.rows(ending.LogitsShape); err != nil {
+			return reply{}, err
+		}
+	}
+	err = cmp.Or(checkScore(ending.Test), s.run.CheckTestSet(ending.TestSet), s.requireLoop())
+	if err != nil {
 		return reply{}, err
 	}
 	state, err := s.loop.State()
@@ -225,7 +234,7 @@ func (s *session) finish(call message) (reply, error) {
 		return reply{}, err
 	}
 	s.loop, s.state = nil, state // so that it can be tried again, as after a full disk
-	result, err := s.run.Finish(s.ctx, outcome, ending)
+	result, err := s.run.Finish(s.ctx, outcome, ending.Ending)
 	return reply{result, state}, err
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 // greeting is the first line that the server writes. Its number is raised when a message changes.
-const greeting = "curbench loop 1"
+const greeting = "curbench loop 2"
 
 // A message is a line, "KIND SIZE JSON", and then SIZE bytes: numbers in the machine's order, or a state.
 type message struct {

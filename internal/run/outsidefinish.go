@@ -15,8 +15,9 @@ import (
 
 // Ending is what only the net's owner knows of a run.
 type Ending struct {
-	// Test is NaN without a test set.
-	Test metric.Value `json:"test"`
+	// Test is the owner's own score, or NaN. A TestSet takes its place.
+	Test    metric.Value `json:"test"`
+	TestSet *TestSet     `json:"test_set"`
 	// BatchSize is 0 if it is not known.
 	BatchSize int    `json:"batch_size"`
 	Device    string `json:"device"`
@@ -38,6 +39,11 @@ func (o *Outside) Finish(ctx context.Context, outcome *train.Outcome, end Ending
 	defer unlock()
 	if err := o.open(); err != nil {
 		return nil, err
+	}
+	if end.TestSet != nil {
+		if err := o.writePredictions(end.TestSet); err != nil {
+			return nil, err
+		}
 	}
 	return result, o.store(outcome, result)
 }
@@ -80,6 +86,9 @@ func (o *Outside) result(outcome *train.Outcome, end Ending) *store.Result {
 	}
 	if !end.Test.Defined() {
 		result.Score = result.Valid
+	}
+	if end.TestSet != nil {
+		o.score(end.TestSet, result)
 	}
 	empty := 0
 	for _, epoch := range outcome.History {

@@ -2,6 +2,7 @@
 
 import shutil
 from datetime import timedelta
+from pathlib import Path
 
 import numpy
 import pytest
@@ -61,6 +62,7 @@ def test_audit_finds_rows_by_their_place():
     found = curbench.audit(x, [wrong.get(i, label) for i, label in enumerate(labels)], quiet=True)
 
     rows = {row["id"]: row for row in found["examples"]}
+    assert (found["flagged"], found["wrong"], found["wrong_range"]) == (3, None, None)
     assert sorted(rows) == [0, *range(2, 300)]
     flagged = {i: (row["label"], row["suggested"]) for i, row in rows.items() if row["flagged"]}
     assert flagged == {i: (label, labels[i]) for i, label in wrong.items()}
@@ -73,9 +75,21 @@ def test_audit_finds_rows_by_their_place():
 
 def test_audit_cleans_a_copy_of_the_arrays():
     x, y = blobs()
-    curbench.audit(x, [1, *y[1:]], cleaned="clean.npz", quiet=True)
+    curbench.audit(x, [1, *y[1:]], cleaned="clean.npz", accept_suggestions=True, quiet=True)
     with numpy.load("clean.npz") as cleaned:
         assert cleaned["y"].tolist() == y.tolist()
+
+
+def test_audit_follows_several_files_of_decisions():
+    x, y = blobs()
+    files = [Path("ann, monday.csv"), Path("bob.csv")]
+    files[0].write_text("id,decision,new_label\n0,relabel,2\n")
+    files[1].write_text("id,decision,new_label\n1,drop,\n")
+    with pytest.raises(ValueError, match="--decisions"):
+        curbench.audit(x, y, cleaned="clean.npz")
+    curbench.audit(x, y, decisions=files, cleaned="clean.npz", quiet=True)
+    with numpy.load("clean.npz") as cleaned:
+        assert cleaned["y"].tolist() == [2, *y[2:]]
 
 
 def test_tensors_and_data_frames():

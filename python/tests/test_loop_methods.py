@@ -3,12 +3,14 @@
 import csv
 import json
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import numpy
 import pytest
 import torch
 from safetensors.torch import load_file
+from sklearn.metrics import accuracy_score, f1_score
 from waves import EPOCHS, EXAMPLES, X, Y, new_curriculum, new_model, steps
 
 import curbench
@@ -163,6 +165,37 @@ def test_a_report_pairs_the_runs(binary):
 
     refused = subprocess.run([binary, "evaluate", result["dir"]], capture_output=True, text=True)
     assert "was trained in a loop of your own" in refused.stderr
+
+
+@pytest.mark.parametrize(
+    ("metric", "score"),
+    [("accuracy", accuracy_score), ("macro_f1", partial(f1_score, average="macro"))],
+)
+def test_finish_scores_the_test_set_and_keeps_its_answers(metric, score):
+    def finished(**test):
+        curriculum = new_curriculum("base", epochs=1, metric=metric)
+        list(steps(curriculum, new_model()))
+        for wrong, message in [
+            ({"logits": X, "labels": Y}, "a column for each of the 4 classes"),
+            ({"logits": X[:, :4], "labels": Y + 1}, "from 0 to 3"),
+            ({"logits": X[:, :4] / 0, "labels": Y}, "not finite"),
+            ({"logits": X[:, :4], "labels": Y, "groups": "ab"}, "2 groups for 103"),
+            ({"logits": X[:, :4]}, "logits and labels, or else"),
+        ]:
+            with pytest.raises(ValueError, match=message):
+                curriculum.finish(**wrong)
+        result = curriculum.finish(**test)
+        with Path(result["dir"], "predictions.csv").open() as file:
+            return result, list(csv.DictReader(file))
+
+    predicted = X[:, :4].argmax(1).tolist()
+    result, rows = finished(logits=X[:, :4], labels=Y, groups=[i // 20 for i in range(EXAMPLES)])
+    assert result["score"] == result["test"] == pytest.approx(score(Y, predicted))
+    assert result["score_range"][0] < result["score"] < result["score_range"][1]
+    stored = [[int(row[c]) for c in ("id", "group", "label", "predicted")] for row in rows]
+    assert stored == [[i, i // 20, Y[i], predicted[i]] for i in range(EXAMPLES)]
+    _, others = finished(logits=X[:, :4], labels=Y.flip(0))
+    assert others[0]["row"] != rows[0]["row"]  # or a report would take them for the same examples
 
 
 def test_an_early_stop_is_recorded_and_a_second_run_replaces_the_first(binary):

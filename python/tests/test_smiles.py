@@ -161,7 +161,7 @@ def test_a_split_that_lacks_a_class():
         ("a.csv", "smiles,y,smiles\nC,0,C\nCC,1,C\n", "two columns"),
         ("a.csv", "drug,y\naspirin,0\nibuprofen,1\n", 'no molecule is left .SMILES from "drug"'),
         ("a.csv", "smiles,y\n" + "".join(f"C,{i % 30 / 4}\n" for i in range(90)), "regression"),
-        ("a.csv.gz", "", "unpack it"),
+        ("a.csv.gz", "", "not gzip"),
     ],
     ids=lambda value: value[:20],
 )

@@ -22,7 +22,7 @@ Matrix = NDArray[numpy.float32]
 # Given "logits" or "features" and some ids, it returns a row for each.
 Net = Callable[[str, list[int]], Matrix]
 
-_GREETING = b"curbench loop 1\n"
+_GREETING = b"curbench loop 2\n"
 _BUFFER = 1 << 20
 _MOMENT = 0.001  # seconds
 

@@ -111,7 +111,7 @@ def audit(
     """Finds wrong labels. Returns a summary whose "examples" are the rows, most doubtful first.
 
     data and labels are as for run. For arrays, an id is the number of a row, and labels come back
-    as they were given.
+    as they were given. cleaned needs decisions, a file or a list of files, or accept_suggestions.
     """
     flags = _with_data(data, labels, flags)
     result = _object("audit", flags, binary)

@@ -10,6 +10,8 @@ from typing import Any
 
 # These take a time, which in Python may be a number of seconds.
 _TIMES = ("budget", "checkpoint_every")
+# These take one path each time, which may hold commas.
+_REPEATED = ("decisions",)
 
 
 def spell(flags: Mapping[str, Any]) -> list[str]:
@@ -25,6 +27,8 @@ def spell(flags: Mapping[str, Any]) -> list[str]:
             raise ValueError(f"{name} is for the command line; a function returns its result")
         if name in _TIMES and isinstance(value, Real):
             arguments.append(f"{flag}={float(value):.9f}s")
+        elif name in _REPEATED and _is_list(value):
+            arguments += [f"{flag}={_text(path)}" for path in value]
         else:
             arguments.append(f"{flag}={_values(name, value)}")
     return arguments

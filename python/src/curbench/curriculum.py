@@ -19,6 +19,8 @@ from curbench._tensors import Ids, Score, matrix, scored, whole_numbers, with_gr
 
 __all__ = ["Curriculum", "indexed"]
 
+_MASKED = -1e30  # a score takes this for −∞
+
 
 class Curriculum:
     """One training with a method. An example's id is its place in labels, and in the dataset.
@@ -30,7 +32,7 @@ class Curriculum:
                 loss = curriculum.loss(model(x), ids)
                 ...
             curriculum.validated(valid_accuracy)
-        curriculum.finish(test=test_accuracy)
+        curriculum.finish(logits=model(test_inputs), labels=test_labels)
 
     Args:
         method: its name, as `curbench list methods` shows it.
@@ -266,19 +268,38 @@ class Curriculum:
         self._epoch, _ = self._child.call("end", _score(score))
         current.ended = True
 
-    def finish(self, test: float | torch.Tensor | None = None) -> dict[str, Any]:
+    def finish(
+        self,
+        test: float | torch.Tensor | None = None,
+        *,
+        logits: Any = None,
+        labels: Any = None,
+        groups: Any = None,
+    ) -> dict[str, Any]:
         """Stores the run for `curbench report`, and returns its result.json. Only rank 0 stores.
 
-        Without a test score, the run's score is the best validation score.
+        Given the test set's logits and labels, it scores them by the metric, and a report can say
+        what to expect of new examples. groups names each one's source, such as its patient, where
+        several share one. In their place, test is a score of your own. Without either, the run's
+        score is the best validation score.
         """
-        ending = {
+        ending: dict[str, Any] = {
             "test": _score(test),
             "batch_size": (self._sampler.batch_size or 0) * self._ranks.count,
             "device": self._device.type,
         }
+        payload = []
+        if any(given is not None for given in (logits, labels, groups)):
+            if logits is None or labels is None or test is not None:
+                raise ValueError("give finish the test set's logits and labels, or else its score")
+            labels = whole_numbers(labels, "the test labels")
+            values = matrix(logits, "the test logits", len(labels))
+            payload.append(values.clip(min=_MASKED))
+            ending["logits_shape"] = values.shape
+            ending["test_set"] = {"labels": labels, "groups": _numbered(groups, len(labels))}
         net = self._sampler.current.net if self._sampler.current else None
         result: dict[str, Any]
-        result, self._last_state = self._child.call("finish", ending, net=net)
+        result, self._last_state = self._child.call("finish", ending, payload, net)
         self.close()
         if self._ranks.own == 0:
             for warning in result.get("warnings", ()):
@@ -324,6 +345,14 @@ def _too_early(kind: str, _: list[int]) -> Matrix:
 def _spelled(value: Any) -> str:
     """Spells a parameter as --set does."""
     return ":".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+
+
+def _numbered(groups: Any, examples: int) -> Ids:
+    """Numbers the groups from 0 on. Without any, each example is its own."""
+    if groups is None:
+        return numpy.arange(examples)
+    names = groups.tolist() if hasattr(groups, "tolist") else groups
+    return numpy.unique([str(name) for name in names], return_inverse=True)[1]
 
 
 def _score(score: Any) -> float | None:
