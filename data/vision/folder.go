@@ -17,7 +17,7 @@ import (
 )
 
 func init() {
-	data.RegisterFormat(data.Format{Domain: data.Vision, Holds: holdsImages, Read: readOwn})
+	data.RegisterFormat(data.Format{Domain: data.Vision, Holds: holdsImages, Claims: listsImages, Read: readOwn})
 }
 
 func isImage(name string) bool {
@@ -26,7 +26,7 @@ func isImage(name string) bool {
 
 func holdsImages(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && (info.IsDir() || isImage(path) || idxImages.MatchString(filepath.Base(path)))
+	return err == nil && (info.IsDir() || isImage(path) || isListing(path) || idxImages.MatchString(filepath.Base(path)))
 }
 
 func readOwn(ctx context.Context, request data.Request) (d *data.Dataset, err error) {
@@ -42,15 +42,19 @@ func readOwn(ctx context.Context, request data.Request) (d *data.Dataset, err er
 			return nil, err
 		}
 		r.set = trained.Set
+		r.set.columns = trained.Columns
 		r.asTrainedByFirst = !trained.Corrected
 		r.streams = trained.Pretrained != nil && trained.Pretrained.FromFiles
 	}
 	augmentation := "crop-flip"
-	if len(idxAt(request.Path)) > 0 {
+	switch {
+	case readsTable(request):
+		d, err = r.readTable(ctx)
+	case len(idxAt(request.Path)) > 0:
 		augmentation = "none"
 		r.set.Crop, r.set.Flip = false, false
 		d, err = readIDX(ctx, request, r.set)
-	} else {
+	default:
 		d, err = r.readFolder(ctx)
 	}
 	if err == nil && request.Form == nil && !r.streams {

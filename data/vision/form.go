@@ -19,6 +19,7 @@ type form struct {
 	// Corrected is missing from the runs of format 1's release, which misread some files.
 	Corrected  bool    `json:"corrected"`
 	Pretrained *Sizing `json:"pretrained,omitempty"`
+	Columns    columns `json:"table,omitzero"`
 }
 
 func parseForm(saved []byte) (form, error) {
@@ -33,7 +34,7 @@ func parseForm(saved []byte) (form, error) {
 
 // Form implements data.Portable.
 func (s *Set) Form() any {
-	f := form{Side: s.Side, Scale: s.scale, Corrected: true, Pretrained: s.Pretrained}
+	f := form{Side: s.Side, Scale: s.scale, Corrected: true, Pretrained: s.Pretrained, Columns: s.columns}
 	if s.Pretrained == nil {
 		f.Set = s
 	}

@@ -37,6 +37,7 @@ type Set struct {
 	scale     *imagefile.Range
 	files     []surveyedFile
 	processor *Processor
+	columns   columns // of the table that listed the images, if one did
 }
 
 // Sizing is how images come to a pretrained net.

@@ -29,8 +29,9 @@ func Predict(ctx context.Context, dir string, examples data.Examples, env *setup
 // PredictOptions names the data options that apply to new data, each with the domains that it is for.
 var PredictOptions = map[string][]data.Domain{
 	"text-column":     {data.Text},
-	"no-header":       {data.Text, data.Tabular},
-	"encoding":        {data.Text, data.Tabular},
+	"image-column":    {data.Vision},
+	"no-header":       {data.Text, data.Tabular, data.Vision},
+	"encoding":        {data.Text, data.Tabular, data.Vision},
 	"skip-unreadable": {data.Vision},
 }
 

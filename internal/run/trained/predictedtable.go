@@ -29,7 +29,7 @@ func PredictTable(ctx context.Context, dir, path string, how data.Options, env *
 	if err != nil {
 		return nil, err
 	}
-	if p.card.Domain != data.Text && p.card.Domain != data.Tabular {
+	if p.card.Domain == data.Graph {
 		return nil, usage.Errorf("--with-input writes a table back, and the run's net reads %s data", p.card.Domain)
 	}
 	dataset, err := p.read(ctx, data.Request{Store: env.Store, Path: path, Options: how, WriteBack: true})
