@@ -13,6 +13,7 @@ import (
 	"github.com/curbench-go/curbench/internal/declare/protocol"
 	"github.com/curbench-go/curbench/internal/fetch/hub"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/reader/usertable"
 )
 
 // notableShare, of the examples or of their tokens, is the least loss that gets a warning.
@@ -78,6 +79,10 @@ func (t textTask) tokenize(ctx context.Context, plan *Plan, with *tokenizer.Toke
 			tally.Merge(encoder.Tally)
 		}
 		plan.Warnings = slices.Concat(cutWarning(tally, limit, positions), t.unknownWarning(tally))
+	}
+	if names := t.set.OtherColumns(); names != nil && !t.Frozen {
+		plan.Warnings = append(plan.Warnings, fmt.Sprintf("this net reads only the text, and leaves out %s; "+
+			"a pretrained net with --freeze reads all columns", usertable.Listed(usertable.Quoted(names))))
 	}
 	return err
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/curbench-go/curbench/internal/reader/usertable"
 )
 
-// choice is which columns to read, by their folded names. Empty ones are yet to be found.
+// choice is which columns to read. Empty ones are yet to be found.
 type choice struct {
 	usertable.Columns
 	// trained is the text columns of the net that is to predict. Labels are then not needed, unless it
@@ -25,10 +25,9 @@ type choice struct {
 
 func choiceOf(given data.Options) choice {
 	c := choice{numbered: given.NoHeader}
-	for _, name := range given.TextColumns {
-		c.Inputs = append(c.Inputs, table.Fold(name))
-	}
-	c.Label = table.Fold(given.LabelColumn)
+	c.Inputs = append(c.Inputs, given.TextColumns...) // nil if there are none
+	c.Ignored = given.IgnoreColumns
+	c.Label = given.LabelColumn
 	return c
 }
 
@@ -43,11 +42,13 @@ func (c choice) test(guess bool) table.HeaderTest {
 
 // find completes the choice from a header. With guess, the only column that is left over is the text.
 func (c choice) find(header []string, guess bool) (_ choice, err error) {
+	c.Columns = c.In(header)
+	c.trainedLabel = table.Column(header, c.trainedLabel)
 	if c.lacksLabel() && c.trainedLabel != "" && slices.Contains(header, c.trainedLabel) {
 		c.Label = c.trainedLabel
 	}
 	if c.lacksLabel() {
-		taken := slices.Concat(c.Inputs, c.trained)
+		taken := slices.Concat(c.Inputs, c.trained, c.Ignored)
 		if c.Label, err = usertable.Usual("label", header, usertable.LabelNames, taken, c.numbered); err != nil {
 			return c, err
 		}
@@ -73,7 +74,7 @@ func (c choice) findTexts(header []string, guess bool) ([]string, error) {
 	if len(c.trained) != 1 {
 		candidates = append(candidates, usertable.PairNames...)
 	}
-	missing := func(name string) bool { return !slices.Contains(header, name) }
+	missing := func(name string) bool { return !slices.Contains(header, name) || slices.Contains(c.Ignored, name) }
 	for _, names := range candidates {
 		if len(names) > 0 && !slices.ContainsFunc(names, missing) {
 			return names, nil
@@ -82,7 +83,7 @@ func (c choice) findTexts(header []string, guess bool) ([]string, error) {
 	if c.numbered && len(header) == len(c.trained) {
 		return header, nil
 	}
-	name, err := usertable.Usual("text", header, usertable.TextNames, []string{c.Label}, c.numbered)
+	name, err := usertable.Usual("text", header, usertable.TextNames, append([]string{c.Label}, c.Ignored...), c.numbered)
 	if others := c.Others(header); err != nil && guess && c.Label != "" && len(others) == 1 {
 		return others, nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/maths/random"
 )
@@ -43,7 +44,7 @@ func (s *Set) FixedFeatures(train []int) describe.Features {
 		describe.ToUnitLength(vector)
 	})
 	features.BesideNet = true // they have the names and the terms that a net does not know
-	return features
+	return s.BesideOthers(features, train)
 }
 
 func appendNgrams(keys []random.Key, root random.Key, content string) []random.Key {
@@ -56,7 +57,7 @@ func appendNgrams(keys []random.Key, root random.Key, content string) []random.K
 		letters := []rune(" " + word + " ")
 		for i := range letters {
 			switch {
-			case unicode.In(letters[i], unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
+			case unicode.In(letters[i], unspacedScripts...):
 				// These scripts put no spaces between their words, which are short.
 				keys = append(keys, hashLetters(root, letters[i:i+1]), hashLetters(root, letters[i:i+2]))
 			case i+piece <= len(letters):
@@ -73,11 +74,18 @@ func wordsOf(content string) []string {
 	})
 }
 
-// Surface compares texts letter by letter.
-func (s *Set) Surface([]int) describe.Surface {
+// Surface compares texts letter by letter. Of other columns it lets only rounding pass.
+func (s *Set) Surface(rows []int) describe.Surface {
 	const sharedRuns = 0.85 // of two near-copies' characters, as the cosine of their vectors
-	surface := describe.SurfaceOf(s.shingles(), s.DigestRow)
-	surface.Radius = math.Sqrt(2 * (1 - sharedRuns))
+	const rounding = 0.01   // standard deviations
+	radius := math.Sqrt(2 * (1 - sharedRuns))
+	features := s.shingles()
+	if s.others != nil {
+		radius /= 2 // a table's texts are often made from a pattern, and differ in one short word
+		features = joined(features, s.OtherFeatures(rows), radius/rounding)
+	}
+	surface := describe.SurfaceOf(features, s.DigestRow)
+	surface.Radius = radius
 	return surface
 }
 
@@ -109,8 +117,15 @@ func hashLetters(key random.Key, letters []rune) random.Key {
 }
 
 // DigestRow writes what an example shares with its copies: its texts, whatever their letter case,
-// spacing and way of composing accents.
+// spacing and way of composing accents, and its other inputs.
 func (s *Set) DigestRow(w io.Writer, row int) {
+	s.digestTexts(w, row)
+	if s.others != nil && s.others.rows[row] >= 0 {
+		s.others.table.DigestRow(w, s.others.rows[row])
+	}
+}
+
+func (s *Set) digestTexts(w io.Writer, row int) {
 	for _, texts := range [][]string{s.First, s.Second} {
 		if row < len(texts) {
 			words := strings.Fields(strings.ToLower(norm.NFC.String(texts[row])))
@@ -119,8 +134,8 @@ func (s *Set) DigestRow(w io.Writer, row int) {
 	}
 }
 
-// Previews gives the start of each text.
-func (s *Set) Previews(rows []int, _ describe.Each) ([]describe.Preview, error) {
+// Previews gives the start of each text, and then a line with the other inputs.
+func (s *Set) Previews(rows []int, each describe.Each) ([]describe.Preview, error) {
 	const most = 2000 // characters
 	previews := make([]describe.Preview, len(rows))
 	for i, row := range rows {
@@ -129,5 +144,18 @@ func (s *Set) Previews(rows []int, _ describe.Each) ([]describe.Preview, error) 
 			previews[i].Texts = append(previews[i].Texts, describe.Shorten(s.Second[row], most))
 		}
 	}
-	return previews, nil
+	if s.others == nil {
+		return previews, nil
+	}
+	whole, err := s.others.files.Previews(rows, each)
+	for i, row := range whole {
+		var cells []string
+		for _, cell := range row.Cells {
+			if slices.Contains(s.others.names, table.Column(s.others.names, cell[0])) {
+				cells = append(cells, cell[0]+": "+cell[1])
+			}
+		}
+		previews[i].Texts = append(previews[i].Texts, strings.Join(cells, ", "))
+	}
+	return previews, err
 }

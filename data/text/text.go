@@ -29,6 +29,7 @@ type Set struct {
 	MaxTokens int
 
 	columns []string // that the texts came from
+	others  *others  // nil unless the texts' table has further inputs
 }
 
 // add copies an example's texts, which lets go of the rest of their row.
@@ -72,6 +73,8 @@ func (s *Set) Text(row int) string {
 type form struct {
 	Columns   []string `json:"text_columns"`
 	MaxTokens int      `json:"max_tokens,omitempty"`
+	// Others is nil unless the net reads further columns.
+	Others *othersForm `json:"other_columns,omitempty"`
 }
 
 // Form implements data.Portable.
@@ -82,6 +85,9 @@ func (s *Set) Form() any {
 		f.Columns = s.columns
 	case s.Second != nil:
 		f.Columns = usertable.PairNames[0]
+	}
+	if s.others != nil {
+		f.Others = s.others.form
 	}
 	return f
 }
@@ -95,7 +101,11 @@ func (s *Set) Conform(saved []byte) (data.Examples, error) {
 	if given := len(s.Form().(form).Columns); given != len(trained.Columns) {
 		return nil, usage.Errorf("the net reads %s an example, and was given %d; name the columns with --text-column", quantity.Count(len(trained.Columns), "text"), given)
 	}
-	return s.Truncated(trained.MaxTokens), nil
+	conformed := *s
+	conformed.MaxTokens = trained.MaxTokens
+	var err error
+	conformed.others, err = s.others.conform(trained.Others)
+	return &conformed, err
 }
 
 // Digest implements data.Examples.
@@ -110,6 +120,10 @@ func (s *Set) Digest(w io.Writer) {
 	}
 	if limit := s.ownLimit(); limit != 0 {
 		_, _ = fmt.Fprintln(w, "max tokens", limit)
+	}
+	if s.others != nil {
+		s.others.table.Digest(w)
+		_, _ = fmt.Fprintln(w, s.others.rows)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/data/text"
 	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/tensor"
@@ -15,15 +16,26 @@ import (
 
 // Body is a pretrained net, fitted to some examples. Several runs may share it.
 type Body struct {
-	// Plan was made with Task.Frozen.
-	Plan     *model.Plan
+	Plan *model.Plan
+	// Examples is what the net reads of the dataset.
 	Examples data.Examples
 	// Identity changes with the net's files and its revision.
 	Identity string
 
+	dataset *data.Dataset
+
 	mutex    sync.Mutex
 	key      string // under which the features were stored
 	features [][]float32
+}
+
+// NewBody takes a plan that was made for the dataset with Task.Frozen.
+func NewBody(plan *model.Plan, dataset *data.Dataset, identity string) *Body {
+	b := &Body{Plan: plan, Examples: dataset.Examples, Identity: identity, dataset: dataset}
+	if texts, ok := dataset.Examples.(*text.Set); ok {
+		b.Examples = texts.WithoutOthers() // so that other columns do not change where the features are kept
+	}
+	return b
 }
 
 // Work says how features are computed.
@@ -62,13 +74,17 @@ func (b *Body) Features(ctx context.Context, work Work) ([][]float32, error) {
 	return features, nil
 }
 
-// Describe returns the Features for a judge, with the warnings about how the net reads the data.
+// Describe returns the Features for a judge, beside the columns that the net does not read, and with the
+// warnings about how it reads the data.
 func (b *Body) Describe(ctx context.Context, work Work) (describe.Features, error) {
 	vectors, err := b.Features(ctx, work)
 	if err != nil {
 		return describe.Features{}, err
 	}
 	features := describe.Vectors("the pretrained net's features", vectors)
+	if texts, ok := b.dataset.Examples.(*text.Set); ok {
+		features = texts.BesideOthers(features, b.dataset.Train)
+	}
 	features.Warnings = b.Plan.Warnings
 	return features, nil
 }

@@ -3,10 +3,13 @@ package frozen
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/data/text"
+	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/nn"
 	"github.com/curbench-go/curbench/optim"
@@ -15,24 +18,34 @@ import (
 
 // Head is logistic regression on a body's features. They are centred, and scaled by one factor to a
 // mean square of 1, so that one recipe serves all nets. Both are measured on the training split, and
-// saved with the weights.
+// saved with the weights. A table's other columns follow the features of its texts, with a factor of
+// their own: together they vary as much as those do, or hundreds of features would drown one column.
 type Head struct {
 	// Plan can build a net once Give has been called.
 	Plan *model.Plan
 
-	width    int
+	width    int // of the body's features
 	train    []int
 	features [][]float32
+
+	// texts is nil unless they have other columns, which make so many inputs.
+	texts   *text.Set
+	columns int
 }
 
 // NewHead takes the rows of the training split. A head that is only restored needs none.
-func NewHead(body *Body, train []int) *Head {
+func NewHead(body *Body, examples data.Examples, train []int) *Head {
 	h := &Head{width: body.Width(), train: train}
+	if texts, ok := examples.(*text.Set); ok && texts.OtherColumns() != nil {
+		h.texts = texts.FitOthers(data.Span(0, texts.Len())) // unless a run has
+		h.columns = h.texts.OtherFeatures(nil).Width
+	}
+	inputs := h.width + h.columns
 	h.Plan = &model.Plan{
 		Inputs:       h,
 		Body:         h.declare,
-		Head:         model.Head{Name: "head", Inputs: h.width},
-		Architecture: map[string]int{"features": h.width},
+		Head:         model.Head{Name: "head", Inputs: inputs},
+		Architecture: map[string]int{"features": inputs},
 		Warnings:     body.Plan.Warnings,
 		Recipe: model.Recipe{
 			Optimizer: optim.Config{Kind: optim.AdamW, WeightDecay: 1},
@@ -58,27 +71,34 @@ func (h *Head) Give(features [][]float32) { h.features = features }
 type standardiser struct{ shift, factor *tensor.Tensor }
 
 func (h *Head) declare(s nn.Scope) model.Body {
-	mean, deviation := h.measure()
-	negativeMean := func(_ *rand.Rand, i int) float64 { return -mean[i] }
+	mean, deviation := measure(h.train, h.width, func(row int) []float32 { return h.features[row] })
+	factors := []float64{1 / deviation}
+	if h.texts != nil {
+		others := h.texts.OtherFeatures(nil)
+		centre, spread := measure(h.train, h.columns, func(row int) []float32 { return others.Load([]int{row}) })
+		factor := math.Sqrt(float64(h.width)/float64(h.columns)) / spread
+		mean = append(mean, centre...)
+		factors = append(slices.Repeat(factors, h.width), slices.Repeat([]float64{factor}, h.columns)...)
+	}
 	return standardiser{
-		shift:  s.Buffer("features.shift", negativeMean, h.width),
-		factor: s.Buffer("features.factor", nn.Fill(1/deviation), 1),
+		shift:  s.Buffer("features.shift", func(_ *rand.Rand, i int) float64 { return -mean[i] }, len(mean)),
+		factor: s.Buffer("features.factor", func(_ *rand.Rand, i int) float64 { return factors[i] }, len(factors)),
 	}
 }
 
 // measure returns each feature's mean, and the root of the mean of their variances.
-func (h *Head) measure() (mean []float64, deviation float64) {
-	mean = make([]float64, h.width)
+func measure(rows []int, width int, features func(row int) []float32) (mean []float64, deviation float64) {
+	mean = make([]float64, width)
 	squares := 0.0
-	for _, row := range h.train {
-		for i, value := range h.features[row] {
+	for _, row := range rows {
+		for i, value := range features(row) {
 			mean[i] += float64(value)
 			squares += float64(value) * float64(value)
 		}
 	}
-	count := float64(max(len(h.train), 1))
+	count := float64(max(len(rows), 1))
 	floats.Scale(1/count, mean)
-	variance := (squares/count - floats.Dot(mean, mean)) / float64(h.width)
+	variance := (squares/count - floats.Dot(mean, mean)) / float64(width)
 	if variance < 1e-12 { // all examples are alike
 		return mean, 1
 	}
@@ -87,21 +107,34 @@ func (h *Head) measure() (mean []float64, deviation float64) {
 
 func (n standardiser) Features(t *tensor.Tape, loaded data.Batch) *tensor.Tensor {
 	b := loaded.(*batch)
-	x := t.Constant(b.values, len(b.values)/b.width, b.width)
+	inputs := b.width + b.columns
+	x := t.Constant(b.values, len(b.values)/inputs, inputs)
 	return t.Mul(t.Add(x, n.shift), n.factor)
 }
 
 // NewBatch implements data.Inputs.
-func (h *Head) NewBatch() data.Batch { return &batch{Head: h} }
+func (h *Head) NewBatch() data.Batch {
+	b := &batch{Head: h}
+	if h.texts != nil {
+		b.others = h.texts.OtherFeatures(nil)
+	}
+	return b
+}
 
 type batch struct {
 	*Head
+	others describe.Features
 	values []float32
 }
 
 func (b *batch) Load(rows []int, _ data.View) {
 	b.values = b.values[:0]
-	for _, row := range rows {
+	var others []float32
+	if b.texts != nil {
+		others = b.others.Load(rows)
+	}
+	for i, row := range rows {
 		b.values = append(b.values, b.features[row]...)
+		b.values = append(b.values, others[i*b.columns:][:b.columns]...)
 	}
 }

@@ -41,7 +41,7 @@ func OpenBody(
 		}
 		identity += hash
 	}
-	return &frozen.Body{Plan: plan, Examples: dataset.Examples, Identity: identity}, hash, nil
+	return frozen.NewBody(plan, dataset, identity), hash, nil
 }
 
 // PlanFrozen is planNet for a frozen run.
@@ -55,7 +55,7 @@ func (t *Task) PlanFrozen(ctx context.Context, net *model.Spec, pretrained strin
 
 // planHead takes the rows that the head will be trained on.
 func (t *Task) planHead(train []int) {
-	t.Head = frozen.NewHead(t.Body, train)
+	t.Head = frozen.NewHead(t.Body, t.Dataset.Examples, train)
 	t.Plan = t.Head.Plan
 }
 

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/data/text"
 	"github.com/curbench-go/curbench/internal/run/frozen"
 	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/store"
@@ -96,6 +97,9 @@ func (t *Task) PlanNet(ctx context.Context, net *model.Spec, pretrained string, 
 // Task without a plan, since the one that it had reads the old examples.
 func (t *Task) Measure(split *data.Split) {
 	if t.Body != nil {
+		if texts, ok := t.Dataset.Examples.(*text.Set); ok && texts.OtherColumns() != nil {
+			t.replaceExamples(texts.FitOthers(split.Train))
+		}
 		t.planHead(split.Train)
 		return
 	}
@@ -104,11 +108,15 @@ func (t *Task) Measure(split *data.Split) {
 		return
 	}
 	if examples := fitter.Fit(split.Train); examples != nil {
-		dataset := *t.Dataset // other runs share the original
-		dataset.Examples = examples
-		t.Dataset = &dataset
+		t.replaceExamples(examples)
 		t.Plan = nil
 	}
+}
+
+func (t *Task) replaceExamples(examples data.Examples) {
+	dataset := *t.Dataset // other runs share the original
+	dataset.Examples = examples
+	t.Dataset = &dataset
 }
 
 // Divide splits the task's data, and reads the human labels that the setting may need.

@@ -72,7 +72,13 @@ func Open(ctx context.Context, dir string, loaded *task.Task, env *setup.Env) (r
 	if !run.Record.Freeze {
 		run.Measure(run.Split)
 	}
-	return run, run.planStored(ctx, net, env)
+	if err := run.planStored(ctx, net, env); err != nil {
+		return nil, err
+	}
+	if run.Record.Freeze { // its head is planned on its body
+		run.Measure(run.Split)
+	}
+	return run, nil
 }
 
 // planStored fits the net from the files that the run keeps, and reads them as the run did.
