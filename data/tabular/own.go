@@ -61,11 +61,9 @@ func newCollector(request data.Request) (usertable.Collector, error) {
 	c := &collector{}
 	c.numbered = given.NoHeader
 	c.findsIDs = given.GroupColumn == ""
-	c.Label = table.Fold(given.LabelColumn)
+	c.Label = given.LabelColumn
 	if request.Form == nil {
-		for _, name := range given.IgnoreColumns {
-			c.Ignored = append(c.Ignored, table.Fold(name))
-		}
+		c.Ignored = slices.Clone(given.IgnoreColumns)
 		c.categories = slices.Clone(given.CategoryColumns)
 		return c, nil
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -208,7 +207,7 @@ func (f *fileRows) name() (fault string) {
 	}
 	prefix := ""
 	if f.first > 0 {
-		prefix = strings.TrimSuffix(filepath.Base(f.file.path), filepath.Ext(f.file.path)) + ":"
+		prefix = table.Stem(f.file.path) + ":"
 	}
 	for i := range ids {
 		if !given || fault != "" {

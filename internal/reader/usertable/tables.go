@@ -3,6 +3,7 @@ package usertable
 import (
 	"context"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -28,7 +29,7 @@ type readFile struct {
 
 // Ending implements data.Origin.
 func (t *Tables) Ending() string {
-	if t.files[0].path == t.path {
+	if t.files[0].path == t.path && table.Parts(t.path) == nil {
 		return filepath.Ext(t.path)
 	}
 	return ""
@@ -46,9 +47,14 @@ func (t *Tables) Copy(ctx context.Context, target string, changes relabel.Change
 		}
 		path := filepath.Join(target, within)
 		own := t.cellsFor(file, changes)
-		if len(own) == 0 {
+		switch inParts := table.Parts(file.path) != nil; {
+		case inParts && file.origin == nil:
+			err = os.CopyFS(path, os.DirFS(file.path))
+		case inParts:
+			err = file.origin.CorrectParts(path, file.label, own)
+		case len(own) == 0:
 			err = relabel.CopyFile(path, file.path)
-		} else {
+		default:
 			err = relabel.Create(path, func(w io.Writer) error { return file.origin.Correct(w, file.label, own) })
 		}
 		if err != nil {

@@ -133,7 +133,11 @@ func (r *Run) readData(
 	if result.Metric == metric.Accuracy { // it was once the default for uneven classes too
 		how.Metric = result.Metric
 	}
-	return task.LoadData(ctx, source, how, env)
+	loaded, err := task.LoadData(ctx, source, how, env)
+	if err != nil && r.Record.Path != "" && ctx.Err() == nil {
+		err = fmt.Errorf("the run's data cannot be read as it was, though \"evaluate RUN PATH\" may still score it: %w", err)
+	}
+	return loaded, err
 }
 
 // withBest lends the net with the best weights to a function, on a device of its own.
