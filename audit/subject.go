@@ -43,6 +43,7 @@ func read(ctx context.Context, config curbench.Config, options curbench.Options)
 	if err != nil {
 		return nil, err
 	}
+	loaded.Dataset = loaded.Dataset.Whole()
 	s.env.Logf("%s: %s", s.Data.Source, loaded.Dataset.Summary())
 	split, err := loaded.Divide(ctx, s.Data.Setting, config.Seed, s.env)
 	if err != nil {

@@ -121,7 +121,10 @@ func (d *Dataset) Summary() string {
 		names += " …"
 	}
 	how := "as given"
-	if d.Valid == nil {
+	switch {
+	case d.Times != nil:
+		how = "cut by time"
+	case d.Valid == nil:
 		how = "split by the seed"
 	}
 	sizes := d.Sizes()

@@ -40,8 +40,8 @@ type Options struct {
 	Encoding string `json:"encoding,omitempty" flag:"encoding" help:"of a table's text, such as latin-1 (default UTF-8)"`
 	// Unlabelled lists the labels that stand for none. Their rows are skipped.
 	Unlabelled []string `json:"unlabelled,omitempty" flag:"unlabelled" help:"a label that stands for none, such as -1; may be repeated"`
-	// ExactLabels makes each spelling a class of its own, and rounds no number.
-	ExactLabels bool `json:"exact_labels,omitempty" flag:"exact-labels" help:"take labels as they are written: merge no spellings, and round no numbers"`
+	// ExactLabels makes each spelling a class of its own, be it a quantity.
+	ExactLabels bool `json:"exact_labels,omitempty" flag:"exact-labels" help:"take labels as they are written: merge no spellings, and take any numbers for classes"`
 	// MaxTokens is where texts are cut. The default is 128.
 	MaxTokens int `json:"max_tokens,omitempty" flag:"max-tokens" range:"(0,)" help:"tokens at which an example is cut (default 128)"`
 	// SkipUnreadable leaves out the images that cannot be decoded.

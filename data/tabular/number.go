@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/width"
 )
 
 // marks is a set of the signs that may stand before a number's decimals.
@@ -62,6 +64,7 @@ func parseNumeral(cell string) numeral {
 
 // parseShown takes groups of thousands, decimal commas, currencies, per cent, and an accountant's brackets.
 func parseShown(cell string) (n numeral) {
+	cell = width.Narrow.String(cell) // as East Asian keyboards type digits
 	if !strings.ContainsAny(cell, "0123456789") {
 		return n
 	}

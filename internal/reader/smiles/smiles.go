@@ -83,6 +83,7 @@ func read(ctx context.Context, request Request) (*data.Dataset, error) {
 			"unless it is gzipped text, unpack it", request.Path)
 	}
 	asked := data.Request{Path: request.Path, Options: request.Options}
+	asked.Options.GroupColumn = data.NoGroups // the graphs that are written have none
 	if request.NoLabels {
 		asked.Form = []byte{} // as for a net that is to predict
 	}
