@@ -163,14 +163,14 @@ func TestEvaluateFilesReadsLabelsAsTrainingDid(t *testing.T) {
 	write := csvOf("x,label\n", func(i int, label string) string { return fmt.Sprint(i, ",", label) })
 	var grades []string
 	for i := range 60 {
-		grades = append(grades, fmt.Sprint(float64(i%30)/10))
+		grades = append(grades, fmt.Sprint(i%3))
 	}
 	for _, c := range []struct {
 		options      data.Options
 		trained, new []string
 		warning      string
 	}{
-		{data.Options{}, grades, []string{"0.55", "2.95", "1", "3.1"}, `never saw ("3.1")`},
+		{data.Options{Metric: "spearman"}, grades, []string{"0.55", "2.95", "1", "3.1"}, `never saw ("3.1")`},
 		{data.Options{ExactLabels: true}, slices.Repeat([]string{"a", "A", "b"}, 9), []string{"a", "A", "B"}, `never saw ("B")`},
 		{data.Options{Unlabelled: []string{"?"}}, slices.Repeat([]string{"a", "?", "b"}, 9), []string{"A", "?"}, "1 row without a label"},
 	} {

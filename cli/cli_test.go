@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -50,3 +51,12 @@ func TestScripts(t *testing.T) {
 }
 
 var stackTrace = regexp.MustCompile(`goroutine \d+`)
+
+func wantOutput(t *testing.T, output string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(output, part) {
+			t.Errorf("%q is missing from:\n%s", part, output)
+		}
+	}
+}

@@ -52,15 +52,6 @@ func wantArrays(t *testing.T, calls string, want ...string) {
 	}
 }
 
-func wantOutput(t *testing.T, output string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(output, part) {
-			t.Errorf("%q is missing from:\n%s", part, output)
-		}
-	}
-}
-
 func TestSubmissionFillsTheQueueAndGoesOnLater(t *testing.T) {
 	useMockSlurm(t, "8")
 	wantOutput(t, command(t, submitSweep), "arrays 1 2 3;", "leaves 7 runs for later")

@@ -31,7 +31,7 @@ const (
 
 // All lists the metrics.
 func All() []Metric {
-	return []Metric{Accuracy, F1, Matthews, Spearman, ROCAUC, BalancedAccuracy, MacroF1, AveragePrecision}
+	return []Metric{Accuracy, BalancedAccuracy, MacroF1, F1, Matthews, Spearman, ROCAUC, AveragePrecision}
 }
 
 // IsBinary reports whether the metric is about one positive class, which is class 1.

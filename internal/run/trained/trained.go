@@ -196,7 +196,7 @@ func (r *Run) Logits(ctx context.Context, net *model.Net, rows []int) ([][]float
 
 // planStoredFrozen finds the pretrained model again, since the run's folder holds only the head.
 func (r *Run) planStoredFrozen(ctx context.Context, net *model.Spec, env *setup.Env) error {
-	if err := r.PlanFrozen(ctx, net, r.Record.Pretrained, env); err != nil {
+	if err := r.PlanFrozen(ctx, net.OfRun(), r.Record.Pretrained, env); err != nil {
 		return fmt.Errorf("%s is frozen, and needs its pretrained model: %w", r.Folder, err)
 	}
 	if r.PretrainedHash != r.Record.Hashes["pretrained"] {
