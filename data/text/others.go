@@ -129,14 +129,15 @@ func (s *Set) OtherFeatures(train []int) describe.Features {
 	}}
 }
 
-// BesideOthers returns features of the texts followed by the OtherColumns, if there are any. On some rows,
-// the two parts vary alike. A judge goes by distances, so otherwise one of them would be all that it sees.
+// BesideOthers returns features of the texts followed by the OtherColumns, if there are any. A judge goes
+// by distances, so on some rows the columns are given a fixed share of the texts' variance.
 func (s *Set) BesideOthers(texts describe.Features, train []int) describe.Features {
 	if s.others == nil {
 		return texts
 	}
+	const share = 0.25 // enough for a column that decides, and little harm from one that tells nothing
 	columns := s.OtherFeatures(train)
-	return joined(texts, columns, math.Sqrt(variance(texts, train)/variance(columns, train)))
+	return joined(texts, columns, math.Sqrt(share*variance(texts, train)/variance(columns, train)))
 }
 
 // variance is the sum of the features' variances, on enough of some rows. It is 1 if they are all alike.

@@ -67,6 +67,7 @@ func TestColumnsThatTellNothingNewKeepTheHash(t *testing.T) {
 		"verdict":    func(i int) any { return []string{"bad", "good"}[min(i+1, 99)/50] },
 		"stars":      func(i int) any { return 1 + i%2 + 3*(i/50) },
 		"uuid":       func(i int) any { return fmt.Sprintf("u-%x", i*7919) },
+		"annotator":  func(i int) any { return []string{"ann", "bo", "cy"}[i%3] },
 		"language":   func(int) any { return "en" },
 		"blank":      func(int) any { return "" },
 	} {

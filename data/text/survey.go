@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"hash/maphash"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -56,6 +57,7 @@ func (c *collector) survey(ctx context.Context, request data.Request) (*survey, 
 		case !slices.Contains(c.shared, name) || usertable.Columns{Inputs: []string{name}}.Check(t.Header) != nil:
 		case isNamed(t, given.CategoryColumns, name):
 			s.candidates = append(s.candidates, name)
+		case namesLabeller(name):
 		case nameImages(first[name]):
 			s.warnings = append(s.warnings, fmt.Sprintf("a text net does not read the images in the column %.40q; "+
 				"--image-column trains on them instead", name))
@@ -78,6 +80,9 @@ func (c *collector) survey(ctx context.Context, request data.Request) (*survey, 
 	})
 	return s, err
 }
+
+// namesLabeller matches the columns that say who gave a label, which a new example does not have.
+var namesLabeller = regexp.MustCompile(`(?i)annotat|(^|[^a-z])(rater|coder|labell?er|labell?ed.?by|worker.?id)`).MatchString
 
 // tally counts a column's rows by the hashes of their value and their label.
 type tally map[[2]uint64]int
