@@ -139,3 +139,15 @@ func TestATextNetLearnsNoNamesOfImages(t *testing.T) {
 	_, err = name.Source.With(options).Load(t.Context(), data.Store{}, options)
 	testenv.WantError(t, err, "names of images")
 }
+
+func TestAGroupThatOnlyTheOtherColumnsShowIsKept(t *testing.T) {
+	content := rowsOf("text,konto,income,debt,label", func(i int) string {
+		owner := i / 4
+		return fmt.Sprintf("%s,k%c,%d.%d,%d.%d,%d", remark(i), 'a'+owner, 100*(owner*7%25), i%4, 100*(owner*11%25), i%3, owner%2)
+	})
+	d, err := loadFile(t, "a.csv", content, data.Options{})
+	testenv.Must(t, err)
+	if slices.Contains(othersOf(d), "konto") || d.Groups == nil || d.Groups[0] != d.Groups[3] || d.Groups[3] == d.Groups[4] {
+		t.Error(d.Summary())
+	}
+}

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -64,6 +65,7 @@ func (c *collector) addOthers(ctx context.Context, request data.Request, d *data
 		return nil, err
 	}
 	if len(s.candidates) > 0 {
+		request.Options.GroupColumn = cmp.Or(request.Options.GroupColumn, s.group)
 		if d, c, err = readTexts(ctx, request, s.candidates); err != nil {
 			return nil, err
 		}
@@ -98,7 +100,7 @@ func (s *survey) readInputs(ctx context.Context, request data.Request) (read tab
 		})
 		read, err = readTabular(ctx, request)
 		if err == nil {
-			s.candidates = read.inputs()
+			s.keep(read)
 			continue
 		}
 		if ctx.Err() != nil {
@@ -108,6 +110,20 @@ func (s *survey) readInputs(ctx context.Context, request data.Request) (read tab
 	}
 	return read, nil
 }
+
+// keep narrows the candidates to a reading's inputs.
+func (s *survey) keep(read tabularReading) {
+	inputs := read.inputs()
+	for _, name := range s.candidates {
+		groupsBy := func(note string) bool { return isGroupsNote(note) && mentions(note, name) }
+		if !slices.Contains(inputs, name) && slices.ContainsFunc(read.dataset.Notes, groupsBy) {
+			s.group = cmp.Or(s.group, name)
+		}
+	}
+	s.candidates = inputs
+}
+
+func isGroupsNote(note string) bool { return strings.Contains(note, "in one split") }
 
 // leaveOut drops the candidates that a refusal is about, or else all. The texts can be read without them.
 func (s *survey) leaveOut(refusal error) {
@@ -161,10 +177,11 @@ func (c *collector) join(d, read *data.Dataset) error {
 	}
 	c.set.others = o
 
-	// What it says of the files and the labels has been said already.
+	// What it says of the files and the labels has been said already, and its groups know no texts.
 	about := func(messages []string) []string {
 		return slices.DeleteFunc(slices.Clone(messages), func(message string) bool {
-			return !slices.ContainsFunc(c.beside, func(name string) bool { return mentions(message, name) })
+			isBeside := func(name string) bool { return mentions(message, name) }
+			return isGroupsNote(message) || !slices.ContainsFunc(c.beside, isBeside)
 		})
 	}
 	d.Notes = append(d.Notes, about(read.Notes[min(1, len(read.Notes)):])...)

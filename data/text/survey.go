@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"hash/maphash"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,7 +21,9 @@ type survey struct {
 	// others is all but the texts, the labels, ids, splits and the ignored. The candidates among
 	// them may be inputs.
 	others, candidates []string
-	warnings           []string
+	// group is a column that only the other columns show to hold the ids of groups, if any does.
+	group    string
+	warnings []string
 }
 
 // survey comes after the texts have been read.
@@ -57,7 +58,7 @@ func (c *collector) survey(ctx context.Context, request data.Request) (*survey, 
 		case !slices.Contains(c.shared, name) || usertable.Columns{Inputs: []string{name}}.Check(t.Header) != nil:
 		case isNamed(t, given.CategoryColumns, name):
 			s.candidates = append(s.candidates, name)
-		case namesLabeller(name):
+		case usertable.NamesRater(name): // a new example has none
 		case nameImages(first[name]):
 			s.warnings = append(s.warnings, fmt.Sprintf("a text net does not read the images in the column %.40q; "+
 				"--image-column trains on them instead", name))
@@ -80,9 +81,6 @@ func (c *collector) survey(ctx context.Context, request data.Request) (*survey, 
 	})
 	return s, err
 }
-
-// namesLabeller matches the columns that say who gave a label, which a new example does not have.
-var namesLabeller = regexp.MustCompile(`(?i)annotat|(^|[^a-z])(rater|coder|labell?er|labell?ed.?by|worker.?id)`).MatchString
 
 // tally counts a column's rows by the hashes of their value and their label.
 type tally map[[2]uint64]int
