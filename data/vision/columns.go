@@ -137,14 +137,15 @@ func listsImages(path string, given data.Options) bool {
 		return first != "" && given.ImageColumn != ""
 	}
 	l := readListing(first, given, glance)
-	for _, name := range usertable.TextNames {
-		if slices.Contains(l.header, name) && !slices.Contains(l.ignored, name) && !l.mostly(name, isImage) &&
-			listings.Holds(path) {
-			return false
-		}
+	// A table with many columns is likely one of the images' features, and so is one with several
+	// whose files are absent.
+	const few, many = 4, 16
+	isText := func(name string) bool {
+		return slices.Contains(usertable.TextNames, name) && !slices.Contains(l.ignored, name) && !l.mostly(name, isImage)
 	}
-	// Where the files are absent, a table with several other columns is likely one of their features.
-	const few = 4
+	if (len(l.header) > many || slices.ContainsFunc(l.header, isText)) && listings.Holds(path) {
+		return false
+	}
 	names, there := l.imageColumns()
 	if len(names) == 0 || !there && len(l.header) > few {
 		return false
