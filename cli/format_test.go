@@ -222,7 +222,10 @@ func TestFormatProbesAndJudgesAreUsed(t *testing.T) {
 
 func TestFormatRacesGoOn(t *testing.T) {
 	version2.unpack(t)
-	defer unchanged(t, "raced")()
+	runs, _ := filepath.Glob("raced/shops*")
+	for _, run := range runs {
+		defer unchanged(t, run)()
+	}
 	output := command(t, "recommend --data shops.csv --net linear --method gce --epochs 2 --lr 0.1 "+
 		"--margin 0.5 --out raced")
 	if !strings.Contains(output, "going on from the stored runs") {

@@ -2,8 +2,9 @@ package recommend
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/curbench-go/curbench"
@@ -22,7 +23,8 @@ const (
 	Worse  Verdict = compare.Worse
 	// Same says that the interval holds 0 and lies within the margin: a report's "no real difference".
 	Same Verdict = "same"
-	// Undecided says that the budget ended first.
+	// Undecided says that the budget ended first, that the test labels are too few, or that the method
+	// does not beat naming the largest class.
 	Undecided Verdict = "undecided"
 )
 
@@ -46,11 +48,19 @@ type Answer struct {
 	// Run is the folder of a trained run of what to use, and Command a line for a shell that repeats it.
 	Run     string `json:"run"`
 	Command string `json:"command"`
+	// These are there for own data. RunScore is that run's test score, with a 95% interval on new examples,
+	// and LargestClass the score of always naming that class on the same examples.
+	RunScore      *metric.Value    `json:"run_score,omitempty"`
+	RunScoreRange *[2]metric.Value `json:"run_score_range,omitempty"`
+	LargestClass  *metric.Value    `json:"largest_class_score,omitempty"`
+	Classes       []metric.Class   `json:"classes,omitempty"`
 
 	// Seconds is what this call took. MoreSeconds is about how much more budget would decide, if the
 	// verdict is Undecided and that can be told.
 	Seconds     float64      `json:"seconds"`
 	MoreSeconds metric.Value `json:"more_seconds"`
+	// LabelsNeeded is about how many test labels would decide, where no number of seeds would.
+	LabelsNeeded metric.Value `json:"test_labels_needed"`
 
 	Data   string        `json:"data"`
 	Metric metric.Metric `json:"metric"`
@@ -66,7 +76,8 @@ type Answer struct {
 	Limits   []string `json:"limits"`
 	Warnings []string `json:"warnings"`
 
-	scores compare.Pair // of the Seeds
+	scores   compare.Pair // of the Seeds
+	decision compare.Decision
 }
 
 // Candidate is one way to train, and how it did in the race.
@@ -91,18 +102,19 @@ type Candidate struct {
 // emptyAnswer is the answer before any run. No score leaves the range from -1 to 1.
 func emptyAnswer(margin float64) *Answer {
 	return &Answer{
-		Verdict:     Undecided,
-		Params:      map[string]any{},
-		Score:       compare.Undefined,
-		BaseScore:   compare.Undefined,
-		Gain:        compare.Undefined,
-		Interval:    [2]float64{-1, 1},
-		Seeds:       []int64{},
-		MoreSeconds: compare.Undefined,
-		Margin:      margin,
-		Race:        []Candidate{},
-		Limits:      []string{},
-		Warnings:    []string{},
+		Verdict:      Undecided,
+		Params:       map[string]any{},
+		Score:        compare.Undefined,
+		BaseScore:    compare.Undefined,
+		Gain:         compare.Undefined,
+		Interval:     [2]float64{-1, 1},
+		Seeds:        []int64{},
+		MoreSeconds:  compare.Undefined,
+		LabelsNeeded: compare.Undefined,
+		Margin:       margin,
+		Race:         []Candidate{},
+		Limits:       []string{},
+		Warnings:     []string{},
 	}
 }
 
@@ -130,15 +142,7 @@ func newAnswer(c *contest, final *comparison, field *lineup, options curbench.Op
 
 	use := final.toUse(c.margin)
 	if use != nil {
-		best := bestRun(use)
-		config := use.config
-		config.Seed = best.Seed
-		a.Net = config.Net
-		a.Method = config.Method
-		a.Params = best.Params
-		a.Run = best.Dir
-		a.Command = commandFor(config, options)
-		a.Warnings = append(a.Warnings, best.Warnings...)
+		a.offer(use, options)
 	}
 	for _, reason := range field.leftOut {
 		a.Warnings = append(a.Warnings, "left out: "+reason)
@@ -164,12 +168,17 @@ func (a *Answer) addScores(final *comparison) {
 	a.Score = metric.Value(a.scores.Method.Sample().Mean)
 	a.BaseScore = metric.Value(a.scores.Rival.Sample().Mean)
 	a.Gain = final.Gain
+	a.decision = final.Decision
+	a.LabelsNeeded = final.LabelsNeeded()
 }
 
 func (a *Answer) addRace(c *contest) {
 	for _, each := range c.candidates {
 		if len(each.runs) > 0 || each.failure != nil {
 			a.Race = append(a.Race, *c.describe(each))
+		}
+		if each.failure != nil && each.failure.Error() != privileged {
+			a.Warnings = append(a.Warnings, fmt.Sprintf("dropped %v: %v", each, each.failure))
 		}
 	}
 	slices.SortStableFunc(a.Race, func(x, y Candidate) int {
@@ -221,18 +230,42 @@ func (final *comparison) toUse(margin float64) *candidate {
 	return base
 }
 
-// bestRun goes by the validation score. A sweep may have dropped the weights of a stored run.
-func bestRun(c *candidate) (best *curbench.Result) {
-	merit := func(r *curbench.Result) float64 {
-		if !store.Folder(r.Dir).Has(store.Best) {
-			return math.Inf(-1)
+// offer names the candidate's run with the best validation score, of those that can predict. A sweep
+// may have dropped the weights of a stored one.
+func (a *Answer) offer(use *candidate, options curbench.Options) {
+	seeds := use.seeds()
+	slices.SortStableFunc(seeds, func(x, y int64) int { return cmp.Compare(use.runs[y].Valid, use.runs[x].Valid) })
+	usable := slices.IndexFunc(seeds, func(seed int64) bool {
+		run := use.runs[seed]
+		err := checkUsable(run)
+		if errors.Is(err, store.ErrDamaged) {
+			a.Warnings = append(a.Warnings, err.Error())
 		}
-		return float64(r.Valid)
+		return err == nil
+	})
+	config := use.config
+	config.Seed = seeds[max(usable, 0)]
+	best := use.runs[config.Seed]
+	a.Net = config.Net
+	a.Method = config.Method
+	a.Params = best.Params
+	a.Command = commandFor(config, options)
+	a.Warnings = append(a.Warnings, best.Warnings...)
+	if usable < 0 {
+		a.Warnings = append(a.Warnings, "no run of it has sound weights; this trains one: "+a.Command+" --rerun")
+		return
 	}
-	for _, seed := range c.seeds() {
-		if best == nil || merit(c.runs[seed]) > merit(best) {
-			best = c.runs[seed]
-		}
+	a.Run = best.Dir
+	if best.ScoreRange != nil {
+		a.RunScore, a.RunScoreRange = &best.Score, best.ScoreRange
+		a.LargestClass, a.Classes = best.LargestClass, best.Classes
 	}
-	return best
+}
+
+func checkUsable(run *curbench.Result) error {
+	folder, err := store.Folder(run.Dir).Open()
+	if err != nil {
+		return err
+	}
+	return cmp.Or(folder.CheckBest(), folder.CheckFiles(run))
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench"
+	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/declare/option"
 	"github.com/curbench-go/curbench/internal/setup"
 )
@@ -18,25 +19,34 @@ type candidate struct {
 	rate   float64         // the config's, or its recipe's
 	runs   map[int64]*curbench.Result
 	spent  float64 // the seconds of those runs
-	// failure is why it was dropped, if a run failed or was privileged.
-	failure error
+	// heldOut has, by seed, what each run on own data predicted.
+	heldOut map[int64]*compare.HeldOut
+	// failure is why it was dropped, if the run of failedSeed failed or was privileged.
+	failure    error
+	failedSeed int64
 	// foreseen is the seconds of a run, going by one that was stopped. It is 0 if none was.
 	foreseen float64
 }
 
 func newCandidate(config curbench.Config, recipeRate float64) *candidate {
 	return &candidate{
-		config: config,
-		rate:   cmp.Or(config.LearningRate, recipeRate),
-		runs:   map[int64]*curbench.Result{},
+		config:  config,
+		rate:    cmp.Or(config.LearningRate, recipeRate),
+		runs:    map[int64]*curbench.Result{},
+		heldOut: map[int64]*compare.HeldOut{},
 	}
 }
 
 func hasMethod(c *candidate) bool { return c.config.Method != "base" }
 
-func (c *candidate) add(result *curbench.Result) {
+func (c *candidate) add(result *curbench.Result, heldOut *compare.HeldOut) {
+	c.heldOut[result.Seed] = heldOut
 	c.runs[result.Seed] = result
 	c.spent += result.TrainSeconds + result.TeacherSeconds
+}
+
+func (c *candidate) score(seed int64) compare.Score {
+	return compare.Score{Seed: seed, Value: c.runs[seed].Score, HeldOut: c.heldOut[seed]}
 }
 
 // seeds lists those of its finished runs, in order.

@@ -3,6 +3,7 @@ package recommend
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/message/quantity"
@@ -24,25 +25,37 @@ type comparison struct {
 }
 
 func (c *contest) rule(p *pair) compare.Rule {
-	return compare.Rule{Looks: compare.Budgeted, Ends: p.ends, Margin: c.margin}
+	_, challengers := c.brackets()
+	choice := compare.Choice{Among: len(challengers), OnSameSet: c.withoutTest}
+	for _, each := range challengers {
+		choice.Seeds = max(choice.Seeds, each.streak(c.firstSeed))
+	}
+	return compare.Rule{Looks: compare.Budgeted, Ends: p.ends, Margin: c.margin, Choice: choice}
 }
 
 func (c *contest) judge(final *comparison) {
 	final.Decision = c.rule(&final.pair).Decide(compare.Comparison{final.scores})[0]
 }
 
-// verdict has the answer's words for the two kinds of an unclear gain.
+// verdict has the answer's words for an unclear gain.
 func (final *comparison) verdict() Verdict {
 	switch {
-	case compare.IsOpen(final.Finding):
-		return Undecided
 	case final.Finding == compare.NoDifference:
 		return Same
+	case final.Finding != "":
+		return Undecided
 	}
 	return Verdict(final.Verdict)
 }
 
-// confirm adds seeds until the verdict is clear, or the budget is spent.
+// goesOn reports whether another seed is wanted. A later call must get as far as the earlier ones,
+// although their ends have left it a stricter test.
+func (final *comparison) goesOn() bool {
+	isAhead := func(end int) bool { return end > final.Seeds }
+	return final.WantsSeeds() || compare.IsOpen(final.Finding) && slices.ContainsFunc(final.ends, isAhead)
+}
+
+// confirm adds seeds until the verdict is clear, or they cannot make it so, or the budget is spent.
 func (c *contest) confirm() *comparison {
 	final := &comparison{pair: *cmp.Or(c.chosen, &pair{})}
 	c.judge(final)
@@ -55,10 +68,10 @@ func (c *contest) confirm() *comparison {
 		if grew := c.extend(final); grew && (final.Seeds < 10 || final.Seeds%10 == 0) {
 			c.log(fmt.Sprintf("%s: %+.1f points", quantity.Count(final.Seeds, "seed"), 100*final.Gain))
 		}
-		return final.verdict() != Undecided || final.base.failure != nil || final.challenger.failure != nil
+		return !final.goesOn() || final.base.failure != nil || final.challenger.failure != nil
 	}
 	c.do(trials([]*candidate{final.challenger, final.base}, c.firstSeed+freshSeeds, mostPairs), c.budget, enough)
-	if enough() || c.interrupted() {
+	if enough() || c.halted() {
 		return final
 	}
 	final.ends = c.rule(&final.pair).EndingAt(final.Seeds).Ends
@@ -68,17 +81,16 @@ func (c *contest) confirm() *comparison {
 	return final
 }
 
-// extend takes the seeds in their order, up to the first that decides or is missing, and reports whether
+// extend takes the seeds in their order, up to the last that is wanted or there, and reports whether
 // it took any. Which runs happened to end first does not matter, nor how many more are stored.
 func (c *contest) extend(final *comparison) (grew bool) {
-	for final.verdict() == Undecided {
+	for final.goesOn() {
 		seed := c.firstSeed + freshSeeds + int64(final.Seeds)
-		base, challenger := final.base.runs[seed], final.challenger.runs[seed]
-		if base == nil || challenger == nil {
+		if final.base.runs[seed] == nil || final.challenger.runs[seed] == nil {
 			break
 		}
-		final.scores.Method = append(final.scores.Method, compare.Score{Seed: seed, Value: challenger.Score})
-		final.scores.Rival = append(final.scores.Rival, compare.Score{Seed: seed, Value: base.Score})
+		final.scores.Method = append(final.scores.Method, final.challenger.score(seed))
+		final.scores.Rival = append(final.scores.Rival, final.base.score(seed))
 		c.judge(final)
 		grew = true
 	}
@@ -99,7 +111,7 @@ func (c *contest) moreSeconds(final *comparison) float64 {
 	if final.Seeds < 3 { // too few to show a spread
 		pairs = usualPairs
 	}
-	if !pairs.Defined() || pairs > mostPairs {
+	if !pairs.Defined() || pairs > mostPairs || !final.WantsSeeds() {
 		return 0
 	}
 	// The seed that was cut short is lost, and the last one ends with some jobs idle.

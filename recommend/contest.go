@@ -1,11 +1,13 @@
 package recommend
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/curbench-go/curbench"
+	"github.com/curbench-go/curbench/internal/compare"
 )
 
 // trial is one run of a candidate.
@@ -17,8 +19,9 @@ type trial struct {
 // finish is how a trial ended.
 type finish struct {
 	trial
-	result *curbench.Result
-	err    error
+	result  *curbench.Result
+	heldOut *compare.HeldOut
+	err     error
 	// whole is the seconds that all of it would take, if it ran out of time and had shown its pace.
 	whole float64
 }
@@ -49,14 +52,17 @@ type contest struct {
 	budget     float64
 	margin     float64
 	firstSeed  int64
+	// withoutTest says that the scores are those of the validation set.
+	withoutTest bool
 
 	// raceStart is the time at which the first runs had ended, and 0 until then.
 	raceStart float64
 	// chosen is nil until a race has ended.
 	chosen *pair
-	// save, unless nil, stores all this. unsaved is its first error.
-	save    func() error
-	unsaved error
+	// save, unless nil, stores all this.
+	save func() error
+	// fault is the first failure to read or write, which is no candidate's. It ends the call.
+	fault error
 }
 
 // pair is the two winners of a race.
@@ -71,14 +77,15 @@ type pair struct {
 
 // decide returns the winners, as far as they are confirmed. Either is nil if no run of its side ended in time.
 func (c *contest) decide() (*comparison, error) {
+	c.retry()
 	for {
 		if !c.choiceStands() {
 			c.race()
 		}
 		final := c.confirm()
 		switch {
-		case c.unsaved != nil:
-			return nil, c.unsaved
+		case c.fault != nil:
+			return nil, c.fault
 		case c.interrupted():
 			return final, nil
 		case final.base == nil || final.challenger == nil:
@@ -88,6 +95,28 @@ func (c *contest) decide() (*comparison, error) {
 		}
 	}
 }
+
+// retry gives those that an earlier call dropped the run that failed again, since the cause may have
+// passed. If one comes through, the race is open again.
+func (c *contest) retry() {
+	for _, each := range c.candidates {
+		why := each.failure
+		if why == nil {
+			continue
+		}
+		each.failure = nil
+		c.do([]trial{{each, each.failedSeed}}, c.budget, nil)
+		if each.runs[each.failedSeed] == nil {
+			each.failure = cmp.Or(each.failure, why)
+		} else if c.chosen != nil {
+			c.chosen.hurried, c.chosen.budget = true, 0
+			c.raceStart = c.now()
+		}
+	}
+}
+
+// halted reports whether the call is ending early, so that what is missing says nothing.
+func (c *contest) halted() bool { return c.interrupted() || c.fault != nil }
 
 // choiceStands reports whether an earlier race has winners that more time would not change.
 func (c *contest) choiceStands() bool {
@@ -127,7 +156,7 @@ func (c *contest) do(queue []trial, limit float64, enough func() bool) (inTime b
 		for len(queue) > 0 && settled(queue[0]) {
 			queue = queue[1:]
 		}
-		wanted := (enough == nil || !enough()) && !c.interrupted() && c.unsaved == nil
+		wanted := (enough == nil || !enough()) && !c.halted()
 		if wanted && len(queue) > 0 && running < c.jobs {
 			if c.now()+c.estimate(queue[0].candidate) >= limit {
 				queue, inTime = nil, false
@@ -158,28 +187,32 @@ func (c *contest) record(ended finish) {
 	case errors.Is(ended.err, errOutOfTime):
 		ended.foreseen = max(ended.foreseen, ended.whole)
 	case ended.err != nil && c.interrupted():
+	case isOfStorage(ended.err):
+		c.fault = cmp.Or(c.fault, fmt.Errorf("%v: %w; once that is mended, the same command goes on", ended.candidate, ended.err))
 	case ended.err != nil:
-		c.drop(ended.candidate, ended.err)
+		c.drop(ended.trial, ended.err)
 	case r.Privileged:
-		c.drop(ended.candidate, errors.New("it is privileged: it uses labels or a noise rate that base is not given"))
+		c.drop(ended.trial, errors.New(privileged))
 	case !r.Valid.Defined() || !r.Score.Defined():
-		c.drop(ended.candidate, fmt.Errorf("its %s is undefined with the seed %d", r.Metric, ended.seed))
+		c.drop(ended.trial, fmt.Errorf("its %s is undefined with the seed %d", r.Metric, ended.seed))
 	default:
-		ended.add(r)
+		ended.add(r, ended.heldOut)
 	}
 	c.store()
 }
 
-func (c *contest) drop(failed *candidate, why error) {
+const privileged = "it is privileged: it uses labels or a noise rate that base is not given"
+
+func (c *contest) drop(failed trial, why error) {
 	if failed.failure == nil {
-		failed.failure = why
-		c.log(fmt.Sprintf("dropped %v: %v", failed, why))
+		failed.failure, failed.failedSeed = why, failed.seed
+		c.log(fmt.Sprintf("dropped %v: %v", failed.candidate, why))
 	}
 }
 
 func (c *contest) store() {
-	if c.save != nil && c.unsaved == nil {
-		c.unsaved = c.save()
+	if c.save != nil && c.fault == nil {
+		c.fault = c.save()
 	}
 }
 

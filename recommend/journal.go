@@ -1,6 +1,7 @@
 package recommend
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench"
+	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/disk/filelock"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/store"
@@ -28,6 +30,7 @@ type entries struct {
 	Seconds   float64            `json:"seconds"`
 	RaceStart float64            `json:"race_start"`
 	Seeds     map[string][]int64 `json:"seeds"`
+	Dropped   map[string]dropped `json:"dropped,omitempty"`
 
 	// These are those of a race that has ended.
 	Base       string  `json:"base,omitempty"`
@@ -35,6 +38,40 @@ type entries struct {
 	Budget     float64 `json:"budget,omitempty"`
 	Hurried    bool    `json:"hurried,omitempty"`
 	Ends       []int   `json:"ends,omitempty"`
+}
+
+// dropped is the run that failed, which a later call tries again.
+type dropped struct {
+	Seed int64  `json:"seed"`
+	Why  string `json:"why"`
+}
+
+// fits reports whether a contest could have written the entries.
+func (e entries) fits(c *contest) bool {
+	const longest = 1e9 // seconds
+	if e.Seeds == nil || e.RaceStart < 0 || e.Seconds < e.RaceStart || e.Seconds > longest || e.Budget < 0 {
+		return false
+	}
+	for name, seeds := range e.Seeds {
+		if c.named(name) == nil || !rises(seeds) {
+			return false
+		}
+	}
+	if e.Base == "" && e.Challenger == "" {
+		return e.Ends == nil
+	}
+	for _, name := range []string{e.Base, e.Challenger} {
+		if !slices.Contains(e.Seeds[name], c.firstSeed) {
+			return false
+		}
+	}
+	isImpossible := func(end int) bool { return end < 1 || end > len(e.Seeds[e.Base]) }
+	sidesFit := !hasMethod(c.named(e.Base)) && hasMethod(c.named(e.Challenger))
+	return sidesFit && rises(e.Ends) && !slices.ContainsFunc(e.Ends, isImpossible)
+}
+
+func rises[T cmp.Ordered](values []T) bool {
+	return slices.Equal(values, slices.Compact(slices.Sorted(slices.Values(values))))
 }
 
 // openJournal locks the question, and gives the contest what earlier calls found.
@@ -59,7 +96,7 @@ func openJournal(field *lineup, c *contest, w *workers) (j *journal, err error) 
 	var stored entries
 	err = j.folder.ReadJSON(j.name, &stored)
 	switch {
-	case errors.Is(err, store.ErrDamaged):
+	case errors.Is(err, store.ErrDamaged) || err == nil && !stored.fits(c):
 		w.log(j.folder.Path(j.name) + " is damaged, so the budget starts again; stored runs are still used")
 	case err != nil:
 		j.unlock()
@@ -75,17 +112,27 @@ func (j *journal) restore(stored entries, w *workers) {
 	whole := true
 	for _, each := range c.candidates {
 		for _, seed := range stored.Seeds[each.String()] {
-			result, err := storedRun(trial{candidate: each, seed: seed}, w)
-			if err != nil {
+			run := storedRun(trial{candidate: each, seed: seed}, w)
+			if run.err != nil {
 				whole = false
 				continue
 			}
-			each.add(result)
+			each.add(run.result, run.heldOut)
 		}
 	}
 	if !whole {
-		w.log("some of the earlier runs are gone, so the budget starts again; the others are still used")
+		w.log("some of the earlier runs are gone or damaged, so the budget starts again; the others are still used")
 		return
+	}
+	for _, each := range c.candidates {
+		failed, listed := stored.Dropped[each.String()]
+		if !listed && stored.Base != "" && !stored.Hurried && len(each.runs) == 0 {
+			// Earlier releases kept no list, but a race that had the time left out no others.
+			failed, listed = dropped{c.firstSeed, "it failed in an earlier call"}, true
+		}
+		if listed {
+			each.failure, each.failedSeed = errors.New(failed.Why), failed.Seed
+		}
 	}
 	w.earlier = stored.Seconds
 	c.raceStart = stored.RaceStart
@@ -100,14 +147,20 @@ func (j *journal) restore(stored entries, w *workers) {
 }
 
 // storedRun looks for the folder anew, since a method's revision is part of its name.
-func storedRun(t trial, w *workers) (*curbench.Result, error) {
+func storedRun(t trial, w *workers) finish {
 	config := t.config
 	config.Seed = t.seed
-	dir, err := curbench.Locate(w.ctx, config, w.silent(config.Net))
+	options := w.silent(config.Net)
+	dir, err := curbench.Locate(w.ctx, config, options)
 	if err != nil {
-		return nil, err
+		return finish{err: err}
 	}
-	return curbench.ReadResult(dir)
+	result, err := curbench.ReadResult(dir)
+	if err == nil && result.DataStatus == data.Own && result.Classes == nil {
+		options.Device = w.pool.Devices[0]
+		result, err = curbench.Run(w.ctx, config, options) // it adds the predictions that earlier releases lack
+	}
+	return finishOf(t, result, err)
 }
 
 // named returns nil if no candidate has the name.
@@ -126,10 +179,14 @@ func (j *journal) save() error {
 		Seconds:   c.now(),
 		RaceStart: c.raceStart,
 		Seeds:     map[string][]int64{},
+		Dropped:   map[string]dropped{},
 	}
 	for _, each := range c.candidates {
-		if len(each.runs) > 0 && each.failure == nil {
+		if len(each.runs) > 0 {
 			content.Seeds[each.String()] = each.seeds()
+		}
+		if each.failure != nil {
+			content.Dropped[each.String()] = dropped{each.failedSeed, each.failure.Error()}
 		}
 	}
 	if p := c.chosen; p != nil && p.base != nil && p.challenger != nil {

@@ -43,7 +43,7 @@ func (c *contest) race() {
 		c.log(fmt.Sprintf("racing the best %d on %d seeds", len(left), seeds))
 		inTime = c.do(round, limit, nil) && inTime
 	}
-	if c.interrupted() {
+	if c.halted() {
 		return
 	}
 	earlier := c.chosen

@@ -68,12 +68,13 @@ func Run(ctx context.Context, question Question, options curbench.Options) (*Ans
 	}
 
 	c := &contest{
-		track:      w,
-		candidates: field.candidates,
-		jobs:       w.hire(field.candidates),
-		budget:     question.Budget.Seconds(),
-		margin:     question.Margin,
-		firstSeed:  question.Config.Seed,
+		track:       w,
+		candidates:  field.candidates,
+		jobs:        w.hire(field.candidates),
+		budget:      question.Budget.Seconds(),
+		margin:      question.Margin,
+		firstSeed:   question.Config.Seed,
+		withoutTest: field.outline.TestSize == 0,
 	}
 	j, err := openJournal(field, c, w)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/curbench-go/curbench"
+	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/metric"
@@ -26,6 +27,7 @@ func storeScores(t *testing.T, q recommend.Question, options curbench.Options, g
 			result, err := curbench.Run(t.Context(), config, options)
 			testenv.Must(t, err)
 			result.Score, result.Test = metric.Value(score), metric.Value(score)
+			result.DataStatus = data.Generated // so that the scores are all that counts
 			testenv.Must(t, store.Folder(result.Dir).Seal(result))
 			plan.Runs = append(plan.Runs, config)
 		}

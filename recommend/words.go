@@ -1,13 +1,16 @@
 package recommend
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/run"
+	"github.com/curbench-go/curbench/metric"
 )
 
 // summary gives the verdict, what to use, the gain and the cost, each in a sentence or two.
@@ -27,15 +30,48 @@ func (a *Answer) summary(c *contest, use *candidate) []string {
 		sentences = append(sentences, a.gainInWords())
 	}
 	sentences = append(sentences, a.costInWords())
-	if a.Verdict == Undecided {
+	if compare.IsOpen(a.decision.Finding) {
 		sentences = append(sentences, a.moreTime(c.budget))
+	}
+	return append(sentences, a.runInWords()...)
+}
+
+// runInWords says what the trained run is worth, on own data.
+func (a *Answer) runInWords() []string {
+	if a.RunScore == nil {
+		return nil
+	}
+	interval := strings.ReplaceAll(compare.ShowInterval(a.RunScoreRange[0], a.RunScoreRange[1], 1), "+", "")
+	sentence := fmt.Sprintf("The trained run scores %s (95%% interval %s)", percent(*a.RunScore), interval)
+	if a.LargestClass != nil && a.LargestClass.Defined() {
+		sentence += ", and always naming the largest class " + percent(*a.LargestClass)
+	}
+	sentences := []string{sentence + "."}
+
+	const mostClasses = 12
+	classes := slices.DeleteFunc(slices.Clone(a.Classes), func(c metric.Class) bool { return c.Size == 0 })
+	if len(classes) > mostClasses {
+		slices.SortStableFunc(classes, func(x, y metric.Class) int { return cmp.Compare(x.Recall, y.Recall) })
+		sentences = append(sentences, fmt.Sprintf("These %d of its %d classes have the least recall; --json has all.",
+			mostClasses, len(classes)))
+		classes = classes[:mostClasses]
+	}
+	for _, class := range classes {
+		sentences = append(sentences, fmt.Sprintf("Class %s: %s, precision %s, recall %s.",
+			class.Name, quantity.Count(class.Size, "example"),
+			cmp.Or(percent(class.Precision), "undefined"), percent(class.Recall)))
 	}
 	return sentences
 }
 
 func (a *Answer) headline() string {
 	name := a.Challenger.Method
-	switch {
+	switch finding := a.decision.Finding; {
+	case finding == compare.Useless:
+		return fmt.Sprintf("Undecided: %s scores above plain training, but neither beats always naming the largest class.", name)
+	case a.Verdict == Undecided && !compare.IsOpen(finding):
+		return fmt.Sprintf("Undecided: %s is %s, but its stored runs have no predictions to tell of new ones. "+
+			"--rerun makes them.", name, finding)
 	case a.Verdict == Better && a.Interval[1] < a.Margin:
 		return fmt.Sprintf("Better: %s beats plain training, but by less than %s.", name, points(a.Margin))
 	case a.Verdict == Better:
@@ -64,7 +100,9 @@ func (a *Answer) advice(use *candidate) string {
 func (a *Answer) gainInWords() string {
 	interval := "too few for an interval"
 	if a.hasInterval() {
-		interval = fmt.Sprintf("95%% interval %+.1f to %+.1f", 100*a.Interval[0], 100*a.Interval[1])
+		interval = "95% interval " + compare.ShowInterval(metric.Value(a.Interval[0]), metric.Value(a.Interval[1]), 1)
+	} else if !compare.IsOpen(a.decision.Finding) {
+		interval = "the same with each"
 	}
 	return fmt.Sprintf("The gain of %s is %+.1f points of %s, %.1f against %.1f (%s that took no part in the choice; %s).",
 		a.Challenger.Method, 100*a.Gain, a.Metric, 100*a.Score, 100*a.BaseScore,
@@ -86,6 +124,9 @@ func (a *Answer) moreTime(budget float64) string {
 		more := float64(a.MoreSeconds)
 		return fmt.Sprintf("About %s more may decide: the same command with --budget %s goes on from the stored runs.",
 			quantity.Roughly(more), budgetFlag(budget+more))
+	case a.LabelsNeeded.Defined():
+		return fmt.Sprintf("More time is unlikely to decide. More labels would: about %.0f test examples, where a run has %d.",
+			float64(a.LabelsNeeded), a.decision.Labels)
 	case len(a.Seeds) == 0:
 		return "The same command with a larger --budget goes on from here."
 	}
@@ -122,6 +163,13 @@ func (a *Answer) limits(c *contest, outline *run.Outline) []string {
 	case outline.TestSize == 0:
 		limits = append(limits, "The data has no test labels. The scores are those of the validation set, which "+
 			"also chose the winners and their epochs, so they are too high, and the gain may be.")
+	case a.decision.Cover == compare.NewExamples && outline.FixedTest:
+		limits = append(limits, fmt.Sprintf("The interval is about new examples from the same source. It covers the chance "+
+			"in training, and that in which %s were collected.", quantity.Count(outline.TestSize, "test example")))
+	case a.decision.Cover == compare.NewExamples:
+		limits = append(limits, "The interval is about new examples from the same source. It allows for each seed's "+
+			"cutting its split from the same examples, on which the winners were also chosen.")
+	case outline.Own && len(a.Seeds) == 0: // there is no interval
 	case outline.FixedTest:
 		limits = append(limits, fmt.Sprintf("All seeds are scored on the same %s. The interval covers the chance in "+
 			"training, and not that in which examples these are.", quantity.Count(outline.TestSize, "test example")))

@@ -2,11 +2,15 @@ package recommend
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/curbench-go/curbench"
+	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/pool"
 	"github.com/curbench-go/curbench/internal/store"
@@ -87,19 +91,52 @@ func (w *workers) start(t trial, stopAt float64) {
 	}
 	deadline := w.began.Add(duration(stopAt - w.earlier))
 	w.pool.Go(func(worker pool.Worker) {
-		result, err := within(w.ctx, deadline, w.grace(), func(ctx context.Context) (*curbench.Result, error) {
-			return worker.Train(ctx, config, onTraining)
-		})
-		if err == nil && hasMethod(t.candidate) { // its scores decide how many seeds it gets
-			err = store.Folder(result.Dir).MarkSequential()
+		attempt := func(worker pool.Worker) finish {
+			result, err := within(w.ctx, deadline, w.grace(), func(ctx context.Context) (*curbench.Result, error) {
+				return worker.Train(ctx, config, onTraining)
+			})
+			return finishOf(t, result, err)
 		}
-		ended := finish{trial: t, result: result, err: err}
+		ended := attempt(worker)
+		if isOfStorage(ended.err) && !w.interrupted() {
+			w.log(fmt.Sprintf("training %v again: %v", t.candidate, ended.err))
+			if errors.Is(ended.err, store.ErrDamaged) {
+				worker = worker.Rerunning()
+			}
+			ended = attempt(worker)
+		}
 		w.pool.Tell(func() {
 			ended.whole = p.whole()
 			w.lateToWarn = true
 		})
 		w.ended <- ended
 	})
+}
+
+// finishOf reads what a comparison needs of a run that has ended.
+func finishOf(t trial, result *curbench.Result, err error) finish {
+	if err == nil && hasMethod(t.candidate) { // its scores decide how many seeds it gets
+		err = store.Folder(result.Dir).MarkSequential()
+	}
+	var folder *store.Opened
+	if err == nil {
+		folder, err = store.Folder(result.Dir).Open()
+	}
+	if err != nil {
+		return finish{trial: t, err: err}
+	}
+	heldOut, err := compare.ReadHeldOut(folder, result)
+	if errors.Is(err, fs.ErrNotExist) { // an earlier release's run, without the weights to make predictions
+		err = nil
+	}
+	return finish{trial: t, result: result, heldOut: heldOut, err: err}
+}
+
+// isOfStorage reports whether an error is the disk's or a stored file's, and so says nothing of a candidate.
+func isOfStorage(err error) bool {
+	_, ofPath := errors.AsType[*fs.PathError](err)
+	_, ofSystem := errors.AsType[syscall.Errno](err)
+	return ofPath || ofSystem || errors.Is(err, store.ErrDamaged)
 }
 
 // warnOfLongRuns speaks once, so that the user need not wait for the budget to end.

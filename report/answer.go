@@ -62,9 +62,13 @@ func (t *Table) answer(tested []*Row) (sentence string, subject *Row) {
 		}
 		return fmt.Sprintf("%s, no %s is shown to be better than %s.", where, kind, tested[0].rival.name()), nil
 	}
-	sentence = fmt.Sprintf("%s, %s is better than %s, by %.2f points of %s (95%% interval %s, %s)",
+	certainty := "the same with each of "
+	if interval := winner.interval(); interval != "" {
+		certainty = "95% interval " + interval + ", "
+	}
+	sentence = fmt.Sprintf("%s, %s is better than %s, by %.2f points of %s (%s%s)",
 		where, winner.Label, winner.rival.name(), 100*winner.Gain, t.Metric,
-		winner.interval(), quantity.Count(winner.Pairs, "seed"))
+		certainty, quantity.Count(winner.Pairs, "seed"))
 	switch winner.ControlVerdict {
 	case compare.Better:
 		sentence += ", and better than plain training at equal cost"
@@ -110,6 +114,11 @@ var outcomes = []struct{ outcome, one, several string }{
 	{compare.NoDifference, "makes no real difference", "make no real difference"},
 	{compare.NoGain, "brings no gain", "bring no gain"},
 	{compare.TooFewSeeds, "has too few seeds to tell", "have too few seeds to tell"},
+	{compare.TooFewLabels, "has too few test labels to tell", "have too few test labels to tell"},
+	{compare.Useless, "does not beat naming the largest class", "do not beat naming the largest class"},
+	{compare.BetterHere, "is better on these test examples", "are better on these test examples"},
+	{compare.WorseHere, "is worse on these test examples", "are worse on these test examples"},
+	{compare.SameHere, "is the same on these test examples", "are the same on these test examples"},
 }
 
 // clauses has one for each outcome that some rows came to.
@@ -143,6 +152,16 @@ func stillOpen(tested []*Row) string {
 	if open == nil {
 		return ""
 	}
+	estimated := filter(open, func(r *Row) bool { return r.SeedsNeeded.Defined() })
+	which := "the nearest open verdict"
+	if len(open) == 1 {
+		which = "the open verdict"
+	}
+	if short := filter(open, func(r *Row) bool { return r.LabelsNeeded.Defined() }); short != nil && estimated == nil {
+		nearest := slices.MinFunc(short, func(a, b *Row) int { return cmp.Compare(a.LabelsNeeded, b.LabelsNeeded) })
+		return fmt.Sprintf("More seeds are unlikely to decide %s; about %.0f test labels would, where a run has %d.",
+			which, float64(nearest.LabelsNeeded), nearest.decision.Labels)
+	}
 	advice := `"sweep --until-decided" adds seeds where they are needed`
 	switch {
 	case open[0].runs[0].record.Outside:
@@ -150,14 +169,9 @@ func stillOpen(tested []*Row) string {
 	case open[0].isSequential():
 		advice = `"sweep --until-decided" goes on with a higher --max-seeds`
 	}
-	estimated := filter(open, func(r *Row) bool { return r.SeedsNeeded.Defined() })
 	if estimated == nil {
 		return "The command " + advice + "."
 	}
 	nearest := slices.MinFunc(estimated, func(a, b *Row) int { return cmp.Compare(a.SeedsNeeded, b.SeedsNeeded) })
-	which := "the nearest open verdict"
-	if len(open) == 1 {
-		which = "the open verdict"
-	}
 	return fmt.Sprintf("About %.0f seeds would decide %s; %s.", float64(nearest.SeedsNeeded), which, advice)
 }

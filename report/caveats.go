@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/compare"
 )
 
 func warnOf(warnings, cases []string, text string) []string {
@@ -31,6 +32,10 @@ func (r *Row) hasFewSeeds() bool {
 	fewPairs := r.Verdict != "" && r.Pairs < enoughSeeds
 	fewControls := r.ControlVerdict != "" && r.ControlPairs < enoughSeeds
 	return r.Seeds < enoughSeeds || fewPairs || fewControls
+}
+
+func (t *Table) learntNothing() bool {
+	return !anyRow(func(r *Row) bool { return !(r.Mean <= r.LargestClass+1e-9) })(t)
 }
 
 // rowsWhere names the rows that have a run of some kind.
@@ -68,6 +73,15 @@ func (r *Report) caveats() (warnings []string) {
 		{
 			fmt.Sprintf("Some methods have no %s run with the same config, and are not tested", r.options.Against),
 			anyRow(func(r *Row) bool { return r.rival == nil && r.Method != "base" }), byTitle,
+		},
+		{
+			"Runs without predictions get no verdict, since the seeds alone say nothing of new examples (repeating their run or sweep command adds them, unless they came from your own loop)",
+			anyRow(func(r *Row) bool {
+				return r.Covers == compare.TheseExamples || r.ControlCovers == compare.TheseExamples
+			}), byTitle,
+		},
+		{
+			"No method beats always naming the largest class", (*Table).learntNothing, byTitle,
 		},
 		{
 			"Runs whose score is undefined are left out of the means",

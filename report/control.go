@@ -50,6 +50,7 @@ func (r *Row) setControlDecision(d compare.Decision) {
 	r.ControlLow, r.ControlHigh = d.Low, d.High
 	r.ControlP, r.ControlHolmP = d.P, d.HolmP
 	r.ControlVerdict, r.ControlFinding, r.ControlSeedsNeeded = d.Verdict, d.Finding, d.Needed()
+	r.controlDecision, r.ControlCovers, r.ControlLabelsNeeded = d, d.Cover, d.LabelsNeeded()
 }
 
 // countPasses takes the means over the runs that counted theirs.
@@ -93,11 +94,11 @@ func (t *Table) controlSection() section {
 	with(column{Name: "passes"}, (*Row).passes)
 	with(column{Name: "control"}, func(r *Row) string { return spread(r.ControlMean, r.ControlStd) })
 	with(column{Name: "gain"}, func(r *Row) string { return show("%+.2f", 100*r.ControlGain) })
-	with(column{Name: "95% interval"}, func(r *Row) string { return interval(r.ControlLow, r.ControlHigh) })
+	with(column{Name: "95% interval"}, func(r *Row) string { return interval(r.controlDecision) })
 	with(column{Name: "p"}, func(r *Row) string { return showP(r.ControlHolmP) })
 	with(column{Name: "verdict", Words: true}, func(r *Row) string { return r.ControlVerdict })
 	with(column{Name: "finding", Words: true}, func(r *Row) string { return r.ControlFinding })
-	with(column{Name: "needs"}, func(r *Row) string { return show("%.0f", r.ControlSeedsNeeded) })
+	with(column{Name: "needs"}, func(r *Row) string { return needs(r.ControlSeedsNeeded, r.ControlLabelsNeeded) })
 	return s
 }
 

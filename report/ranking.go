@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/internal/compare"
+	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/model"
 )
 
@@ -23,14 +24,16 @@ type ranking struct {
 }
 
 type place struct {
-	Method string  `json:"method"`
-	Rank   float64 `json:"mean_rank"`
-	Low    float64 `json:"low"`
-	High   float64 `json:"high"`
+	Method string       `json:"method"`
+	Rank   float64      `json:"mean_rank"`
+	Low    metric.Value `json:"low"`
+	High   metric.Value `json:"high"`
 	// Better and Worse count the verdicts.
 	Better int `json:"better"`
 	Worse  int `json:"worse"`
 }
+
+const enoughDatasets = 5
 
 func rank(tables []*Table) []ranking {
 	tables, all := slices.Clone(tables), []ranking{}
@@ -110,7 +113,13 @@ func (r *ranking) fill(tables []*Table) {
 	if r.Comparisons < 2 {
 		return
 	}
+	// Only drawing among many datasets allows for the chance in their examples.
+	isOwn := anyRow(func(r *Row) bool { return r.Covers == compare.NewExamples })
+	tooNarrow := r.Datasets < enoughDatasets && slices.ContainsFunc(tables, isOwn)
 	for i, rank := range compare.MeanRanks(datasets) {
+		if tooNarrow {
+			rank.Low, rank.High = compare.Undefined, compare.Undefined
+		}
 		places[i].Rank, places[i].Low, places[i].High = rank.Mean, rank.Low, rank.High
 	}
 	slices.SortStableFunc(places, func(a, b place) int { return cmp.Compare(a.Rank, b.Rank) })

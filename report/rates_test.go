@@ -81,6 +81,6 @@ func TestRankingAgainstAnotherMethod(t *testing.T) {
 			seeds(name, "base", 0.4, 0.41, 0.39), seeds(name, "rival", 0.6, 0.6, 0.6), seeds(name, "m", 0.8, 0.81, 0.79))
 	}
 	wantParts(t, written(t, newReport(runs, nil, Options{Against: "rival", Margin: 0.01}), "text"),
-		"better than rival worse m 1.00 1.00 to 1.00 2 0 rival 2.00 2.00 to 2.00 0 0 base 3.00 3.00 to 3.00 0 2",
+		"better than rival worse m 1.00 2 0 rival 2.00 0 0 base 3.00 0 2",
 		"a, gcn 60.00 ± 0.00 m 80.00 ± 1.00 +20.00")
 }

@@ -2,7 +2,9 @@ package report
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -13,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/curbench-go/curbench/internal/codec/table"
+	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/store"
 )
@@ -29,6 +32,8 @@ type run struct {
 	control *run
 	// sequential says that seeds were added to its series until they decided.
 	sequential bool
+	// heldOut is nil unless its interval must be about new examples.
+	heldOut *compare.HeldOut
 }
 
 // epoch is a line of epochs.jsonl, with NaN for what it lacks.
@@ -102,6 +107,9 @@ func withoutCopies(all []*run) (runs []*run, copies []string) {
 			if !r.listed {
 				first.record = r.record // a control finds its run by the whole hashes
 			}
+			if first.Score == r.Score && !first.heldOut.Known() && r.heldOut.Known() {
+				first.heldOut = r.heldOut
+			}
 			switch {
 			case first.Score.String() != r.Score.String():
 				copies = append(copies, r.Dir)
@@ -137,7 +145,7 @@ func findRuns(dir string, depth int) (dirs, unreadable []string) {
 	return dirs, unreadable
 }
 
-// readRun returns neither for an unfinished run, and both if only the epochs are damaged.
+// readRun returns neither for an unfinished run, and both if only the epochs or predictions are damaged.
 func readRun(folder store.Folder) (r *run, err error) {
 	if !folder.Finished() {
 		return nil, nil
@@ -154,6 +162,10 @@ func readRun(folder store.Folder) (r *run, err error) {
 	})
 	if err != nil {
 		r.epochs = nil
+	}
+	var unread error
+	if r.heldOut, unread = compare.ReadHeldOut(opened, result); !errors.Is(unread, fs.ErrNotExist) {
+		err = cmp.Or(err, unread)
 	}
 	return r, err
 }

@@ -19,7 +19,9 @@ import (
 type Report struct {
 	options Options
 	runs    int
-	tables  []*Table
+	// read holds all the runs, with the controls.
+	read   []*run
+	tables []*Table
 	// final has one table in place of those that differ by their learning rate alone.
 	final    []*Table
 	rankings []ranking
@@ -36,6 +38,9 @@ type Options struct {
 	// Sequential says that seeds were added because of earlier results, so that every table needs the
 	// sequential test. The runs of a sweep that added them say so themselves.
 	Sequential bool
+	// Benchmark says that own data is a fixed benchmark, as the paper's datasets are. Its intervals and
+	// verdicts then cover the seeds alone, and say nothing of new examples.
+	Benchmark bool
 }
 
 // Check returns the options with their defaults.
@@ -77,11 +82,26 @@ func ReadWith(options Options, paths ...string) (*Report, error) {
 	return r, nil
 }
 
+// With returns the report on some more runs as well, and reads only those.
+func (r *Report) With(paths ...string) (*Report, error) {
+	more, warnings, err := readRuns(paths)
+	if err != nil {
+		return nil, err
+	}
+	runs, _ := withoutCopies(slices.Concat(r.read, more))
+	return newReport(runs, warnings, r.options), nil
+}
+
 // newReport takes checked options.
 func newReport(runs []*run, warnings []string, options Options) *Report {
+	if options.Benchmark {
+		for _, r := range runs {
+			r.heldOut = nil
+		}
+	}
 	compared, orphans := attachControls(runs)
 	warnings = warnOf(warnings, orphans, "Controls are left out where their method's run is missing")
-	r := &Report{options: options, runs: len(runs) - len(orphans), tables: tabulate(compared, options)}
+	r := &Report{options: options, read: runs, runs: len(runs) - len(orphans), tables: tabulate(compared, options)}
 	r.final = tune(r.tables, options)
 	r.rankings = rank(r.final)
 	r.warnings = append(warnings, r.caveats()...)

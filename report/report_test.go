@@ -30,10 +30,10 @@ func TestOneTable(t *testing.T) {
 	wantParts(t, written(t, r, "text"),
 		"base 5 70.00 ± 15.81", "base 69.00 ± 15.81",
 		"up 5 72.00 ± 16.45 +2.00 +1.12 to +2.88 0.010 better",
-		"down 5 50.00 ± 15.81 -20.00 -20.00 to -20.00 <0.001 worse",
+		"down 5 50.00 ± 15.81 -20.00 <0.001 worse",
 		"gaps 5 (4 paired) 84.00 ± 15.17 +7.50",
 		"once 1 100.00 +50.00 unclear",
-		"twice 2 65.00 ± 7.07 +10.00 +10.00 to +10.00 <0.001 unclear",
+		"twice 2 65.00 ± 7.07 +10.00 <0.001 unclear",
 		"up 71.00 ± 16.45 3.0 s 2.0 MB 3.0 s (5)", "down 49.00 ± 15.81 3.0 s 2.0 MB never (0)",
 		"once 99.00 3.0 s 2.0 MB 1.0 s (1)",
 		"With fewer than 5 seeds", "score is undefined")
@@ -68,8 +68,8 @@ func TestPicksAreMadeOnValidation(t *testing.T) {
 	r := reportOf(append(runs, seeds("a", "rare", 0.1, 0.1)...))
 	wantParts(t, written(t, r, "text"),
 		"a, gcn 50.00 ± 0.00 m k=2 40.00", "a, gcn 50.00 ± 0.00 knows † 100.00",
-		"not in every table: rare. method mean rank 95% interval better than base worse base 1.00 1.00 to 1.00 0 0 m 2.00 2.00 to 2.00 0 0 Ranking",
-		"knows 1.00 1.00 to 1.00 0 0 base 2.00", "Methods marked †")
+		"not in every table: rare. method mean rank better than base worse base 1.00 0 0 m 2.00 0 0 Ranking",
+		"knows 1.00 0 0 base 2.00", "Methods marked †")
 }
 
 func TestDifferentConfigsStayApart(t *testing.T) {

@@ -74,6 +74,17 @@ type Row struct {
 	ControlSeedsNeeded metric.Value  `json:"control_seeds_needed"`
 	LearningRate       metric.Value  `json:"learning_rate"`
 
+	// Covers says which chance the interval allows for. LabelsNeeded is about how many test labels would
+	// decide, where no number of seeds would. LargestClass is the score of always naming that class.
+	Covers              compare.Cover `json:"covers"`
+	LabelsNeeded        metric.Value  `json:"test_labels_needed"`
+	LargestClass        metric.Value  `json:"largest_class_score"`
+	ControlCovers       compare.Cover `json:"control_covers"`
+	ControlLabelsNeeded metric.Value  `json:"control_test_labels_needed"`
+
+	// These are the decisions against its rival and its control.
+	decision, controlDecision compare.Decision
+
 	runs []*run // by seed
 	// Its cost is set against base's, and its score against its rival's. Either may be nil.
 	base, rival *Row
@@ -93,7 +104,7 @@ func newRow(runs []*run) *Row {
 	for _, v := range []*metric.Value{
 		&r.Gain, &r.Low, &r.High, &r.P, &r.HolmP, &r.SeedsNeeded, &r.ValidGain, &r.ToBase,
 		&r.ControlGain, &r.ControlLow, &r.ControlHigh, &r.ControlP, &r.ControlHolmP, &r.ControlSeedsNeeded,
-		&r.PaperMean, &r.PaperStd, &r.PaperP,
+		&r.PaperMean, &r.PaperStd, &r.PaperP, &r.LabelsNeeded, &r.ControlLabelsNeeded,
 	} {
 		*v = compare.Undefined
 	}
@@ -107,12 +118,20 @@ func newRow(runs []*run) *Row {
 	r.Memory, _ = moments(r.sample(func(r *run) metric.Value { return metric.Value(r.PeakMemoryBytes) }))
 	r.NoiseAUC, _ = moments(r.sample(func(r *run) metric.Value { return r.NoiseAUC }))
 	r.ControlMean, r.ControlStd = moments(r.sample(controlScore))
+	r.LargestClass, _ = moments(r.sample(largestClass))
 	r.countPasses()
 	return r
 }
 
 func score(r *run) metric.Value { return r.Score }
 func valid(r *run) metric.Value { return r.Valid }
+
+func largestClass(r *run) metric.Value {
+	if !r.heldOut.Known() {
+		return compare.Undefined
+	}
+	return metric.Value(r.heldOut.Largest)
+}
 
 func mismatched(r *run) metric.Value {
 	if value, ok := r.Scores["mismatched"]; ok {
@@ -128,7 +147,9 @@ func moments(s compare.Sample) (mean, sd metric.Value) {
 func (r *Row) sample(of func(*run) metric.Value) compare.Sample { return r.series(of).Sample() }
 
 func (r *Row) series(of func(*run) metric.Value) compare.Series {
-	return mapped(r.runs, func(run *run) compare.Score { return compare.Score{Seed: run.Seed, Value: of(run)} })
+	return mapped(r.runs, func(run *run) compare.Score {
+		return compare.Score{Seed: run.Seed, Value: of(run), HeldOut: run.heldOut}
+	})
 }
 
 // Base returns the row of plain training in its table, or nil.
@@ -138,7 +159,15 @@ func (r *Row) Base() *Row { return r.base }
 func (r *Row) Scores() compare.Series { return r.series(score) }
 
 // ControlScores returns those of the runs' controls. A run without one has an undefined score.
-func (r *Row) ControlScores() compare.Series { return r.series(controlScore) }
+func (r *Row) ControlScores() compare.Series {
+	scores := r.series(controlScore)
+	for i, run := range r.runs {
+		if run.hasControl() {
+			scores[i].HeldOut = run.control.heldOut
+		}
+	}
+	return scores
+}
 
 func (r *Row) overRival(of func(*run) metric.Value) compare.Comparison {
 	return compare.Comparison{{Method: r.series(of), Rival: r.rival.series(of)}}
@@ -150,6 +179,7 @@ func (r *Row) setDecision(d compare.Decision) {
 	r.Low, r.High = d.Low, d.High
 	r.P, r.HolmP = d.P, d.HolmP
 	r.Verdict, r.Finding, r.SeedsNeeded = d.Verdict, d.Finding, d.Needed()
+	r.decision, r.Covers, r.LabelsNeeded = d, d.Cover, d.LabelsNeeded()
 	r.ValidGain = r.overRival(valid).Gain()
 }
 

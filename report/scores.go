@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -11,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/declare/option"
@@ -37,6 +39,8 @@ type scoreLine struct {
 	result                   store.Result
 	mismatched, controlScore metric.Value
 	withoutTest, sequential  bool
+	// These are nil without predictions.
+	heldOut, controlHeldOut *compare.HeldOut
 }
 
 // requiredColumns is how many of the columns, from the first, every file has.
@@ -89,6 +93,8 @@ func (l *scoreLine) columns() []scoreColumn {
 		{"method_revision", &l.record.MethodRevision},
 		{"hashes", &l.record.Hashes},
 		{"format", &l.record.Format},
+		{"held_out", &l.heldOut},
+		{"control_held_out", &l.controlHeldOut},
 	}...)
 }
 
@@ -102,6 +108,12 @@ func lineOf(r *run) scoreLine {
 		sequential:   r.sequential,
 	}
 	l.record.Hashes = withoutSeed(r.record).Hashes
+	if r.heldOut.Known() {
+		l.heldOut = r.heldOut
+	}
+	if r.hasControl() && r.control.heldOut.Known() {
+		l.controlHeldOut = r.control.heldOut
+	}
 
 	// Scores keep every digit, since tests and ranks look for ties.
 	l.result.NoiseAUC = metric.Value(rounded(float64(r.NoiseAUC)))
@@ -131,12 +143,16 @@ func (l scoreLine) run() *run {
 	r.Seed = l.record.Seed
 	r.Epochs = l.record.Epochs
 	r.Scores = map[string]metric.Value{"mismatched": l.mismatched}
+	r.heldOut = l.heldOut
+	if r.heldOut == nil && r.DataStatus == data.Own {
+		r.heldOut = &compare.HeldOut{}
+	}
 	r.Test = r.Score
 	if l.withoutTest {
 		r.Test = compare.Undefined
 	}
 	if l.controlScore.Defined() {
-		r.control = &run{Result: &store.Result{}}
+		r.control = &run{Result: &store.Result{}, heldOut: l.controlHeldOut}
 		r.control.record.Schedule = setup.Cosine
 		r.control.Score = l.controlScore
 	}
@@ -251,6 +267,11 @@ func readScores(path string) (runs []*run, err error) {
 		}
 		if score := float64(line.result.Score); math.Abs(score) > 1 {
 			return fmt.Errorf("its score is %g, and must be a fraction, as 0.71 for 71%%", score)
+		}
+		for _, h := range []*compare.HeldOut{line.heldOut, line.controlHeldOut} {
+			if h != nil && !h.Sound() {
+				return errors.New("its held_out or control_held_out is not as a report wrote it")
+			}
 		}
 		line.result.Dir = file.Where(place)
 		runs = append(runs, line.run())

@@ -33,7 +33,7 @@ func varied() []*run {
 		r.record.DataOptions.MaxTokens = 64
 	})
 	controlled := each(controls(up, 0.52, 0.64, 0.75, 0.86, 0.98), long)
-	return slices.Concat(base, up, paced, glue, controlled)
+	return each(slices.Concat(base, up, paced, glue, controlled), predicting)
 }
 
 func scoresFile(t *testing.T, content string) string {

@@ -106,6 +106,12 @@ func (r *Report) howToRead() string {
 				"that would decide, if the gain and its spread stayed as they are.", float32(100*r.options.Margin)),
 		},
 		{
+			func(r *Row) bool { return r.Covers == compare.NewExamples },
+			"On your own data, intervals and verdicts are about new examples from the same source: they allow " +
+				"for the seeds, and for which examples happened to be collected. Where no number of seeds would " +
+				`decide, "needs" is about how many test labels would.`,
+		},
+		{
 			func(r *Row) bool { return r.Test == compare.Sequential },
 			"Where seeds were added until they decided, the test and the interval are sequential ones, " +
 				"which allow for that.",
@@ -146,11 +152,20 @@ func show(format string, v metric.Value) string {
 
 func spread(mean, sd metric.Value) string { return show("%.2f", 100*mean) + show(" ± %.2f", 100*sd) }
 
-func interval(low, high metric.Value) string {
-	return show("%+.2f", 100*low) + show(" to %+.2f", 100*high)
+// interval is empty where there is none.
+func interval(d compare.Decision) string {
+	text := compare.ShowInterval(d.Low, d.High, 2)
+	if text != "" && d.Cover == compare.TheseExamples {
+		text += " (seeds only)"
+	}
+	return text
 }
 
-func (r *Row) interval() string { return interval(r.Low, r.High) }
+func (r *Row) interval() string { return interval(r.decision) }
+
+func needs(seeds, labels metric.Value) string {
+	return show("%.0f", seeds) + show("%.0f test labels", labels)
+}
 
 func showP(p metric.Value) string {
 	if p < 0.001 {
@@ -175,6 +190,9 @@ func (t *Table) lead() string {
 	others.Epochs, others.BatchSize, others.LearningRate, others.Freeze = 0, 0, 0, false // said above
 	for _, f := range filter(recipe(&others), option.Field.IsSet) {
 		lead += fmt.Sprintf(" It ran with --%s.", inWords(f))
+	}
+	if i := slices.IndexFunc(t.Rows, func(r *Row) bool { return r.LargestClass.Defined() }); i >= 0 {
+		lead += show(" Always naming the largest class scores %.2f.", 100*t.Rows[i].LargestClass)
 	}
 	if rival := t.Rows[0].rival; rival != nil && rival.Method != "base" {
 		lead += fmt.Sprintf(" Gains are over %s.", rival.name())
@@ -211,7 +229,7 @@ func (t *Table) section() section {
 	with(column{Name: "p"}, func(r *Row) string { return showP(r.HolmP) })
 	with(column{Name: "verdict", Words: true}, func(r *Row) string { return r.Verdict })
 	with(column{Name: "finding", Words: true}, func(r *Row) string { return r.Finding })
-	with(column{Name: "needs"}, func(r *Row) string { return show("%.0f", r.SeedsNeeded) })
+	with(column{Name: "needs"}, func(r *Row) string { return needs(r.SeedsNeeded, r.LabelsNeeded) })
 	with(column{Name: "paper"}, func(r *Row) string { return spread(r.PaperMean, r.PaperStd) })
 	with(column{Name: "last epoch", Cost: true}, func(r *Row) string { return spread(r.LastMean, r.LastStd) })
 	with(column{Name: "passes", Cost: true}, (*Row).passes)
@@ -272,13 +290,16 @@ func (r *Report) summary() section {
 func (r ranking) section(rival string) section {
 	s := section{
 		Title: fmt.Sprintf("Ranking: %s, %s", r.Setting, strings.Replace(r.Domain, "all", "all domains", 1)),
-		Lead: fmt.Sprintf("The mean rank in %s on %s, where 1 is the best. The interval is a bootstrap over datasets and seeds.",
+		Lead: fmt.Sprintf("The mean rank in %s on %s, where 1 is the best.",
 			quantity.Count(r.Comparisons, "table"), quantity.Count(r.Datasets, "dataset")),
+	}
+	if slices.ContainsFunc(r.Places, func(p place) bool { return p.Low.Defined() }) {
+		s.Lead += " The interval is a bootstrap over datasets and seeds."
 	}
 	if r.Privileged {
 		s.Title += ", privileged †"
 	}
-	if r.Datasets < 5 {
+	if r.Datasets < enoughDatasets {
 		s.Lead += " With so few datasets it says little about others."
 	}
 	if len(r.LeftOut) > 0 {
@@ -286,7 +307,9 @@ func (r ranking) section(rival string) section {
 	}
 	add(&s, r.Places, column{Name: "method", Words: true}, func(p place) string { return p.Method })
 	add(&s, r.Places, column{Name: "mean rank"}, func(p place) string { return fmt.Sprintf("%.2f", p.Rank) })
-	add(&s, r.Places, column{Name: "95% interval"}, func(p place) string { return fmt.Sprintf("%.2f to %.2f", p.Low, p.High) })
+	add(&s, r.Places, column{Name: "95% interval"}, func(p place) string {
+		return show("%.2f", p.Low) + show(" to %.2f", p.High)
+	})
 	add(&s, r.Places, column{Name: "better than " + rival}, func(p place) string { return strconv.Itoa(p.Better) })
 	add(&s, r.Places, column{Name: "worse"}, func(p place) string { return strconv.Itoa(p.Worse) })
 	return s

@@ -42,7 +42,8 @@ func (t *Table) judge(options Options) {
 		family = append(family, compare.Comparison{{Method: r.Scores(), Rival: r.ControlScores()}})
 	}
 
-	decisions := compare.Rule{Looks: t.test, Margin: options.Margin}.Decide(family...)
+	choice := compare.Choice{Among: t.rates, Seeds: t.Rows[0].Seeds, OnSameSet: !t.Rows[0].runs[0].Test.Defined()}
+	decisions := compare.Rule{Looks: t.test, Margin: options.Margin, Choice: choice}.Decide(family...)
 	for i, r := range tested {
 		r.setDecision(decisions[i])
 	}
@@ -95,14 +96,14 @@ func pick(rows []*Row, privileged bool) (best *Row) {
 	return best
 }
 
-// Undecided lists the comparisons that have too few seeds. For each it gives the folder of one of the
+// Undecided lists the comparisons that more seeds may decide. For each it gives the folder of one of the
 // method's runs, and that of one run of what it is set against.
 func (r *Report) Undecided() (pairs [][2]string) {
 	for _, row := range rowsOf(slices.Concat(r.tables, r.tuned())) {
-		if compare.IsOpen(row.Finding) {
+		if row.decision.WantsSeeds() {
 			pairs = append(pairs, [2]string{row.runs[0].Dir, row.rival.runs[0].Dir})
 		}
-		if compare.IsOpen(row.ControlFinding) {
+		if row.controlDecision.WantsSeeds() {
 			controlled := row.runs[slices.IndexFunc(row.runs, (*run).hasControl)]
 			pairs = append(pairs, [2]string{controlled.Dir, controlled.control.Dir})
 		}

@@ -47,7 +47,7 @@ func TestFindings(t *testing.T) {
 		runs = append(runs, row.runs...)
 	}
 	wantParts(t, written(t, reportOf(runs), "text"),
-		"0.066 unclear likely worse 6", "+0.00 to +0.00 unclear too few seeds 5")
+		"0.066 unclear likely worse 6", "+0.00 unclear too few seeds 5")
 	wantParts(t, written(t, newReport(runs, nil, Options{Against: "base", Margin: 0.05}), "text"),
 		"dips, same and x make no real difference", "within −5 to +5")
 }
@@ -94,7 +94,7 @@ func TestAgainstAnotherMethod(t *testing.T) {
 		save(t, out, r)
 	}
 	against := func(name string) string {
-		r, err := ReadWith(Options{Against: name}, out)
+		r, err := ReadWith(Options{Against: name, Benchmark: true}, out)
 		testenv.Must(t, err)
 		return written(t, r, "text")
 	}

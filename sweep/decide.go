@@ -40,7 +40,8 @@ func (g Goal) Check(p *Plan) (Goal, error) {
 
 const mostSeeds = 1000
 
-// RunUntilDecided does the plan's runs, and then adds one seed at a time to each verdict that is open.
+// RunUntilDecided does the plan's runs, and then adds one seed at a time to each verdict that seeds
+// may still decide.
 // It marks the methods' runs, stored ones too, so that every report of them uses a test that allows
 // for this. Called again, it comes to the same runs in the same order, and trains those that are new.
 func (p *Plan) RunUntilDecided(ctx context.Context, options Options, goal Goal) ([]Outcome, error) {
@@ -63,16 +64,17 @@ func (p *Plan) RunUntilDecided(ctx context.Context, options Options, goal Goal) 
 }
 
 func (s *crew) decideStage(ctx context.Context, runs []curbench.Config, goal Goal) error {
-	first := len(s.outcomes)
 	if ctx.Err() != nil || !s.loadStage(ctx, runs) {
 		return nil
 	}
+	h := history{configs: map[string]curbench.Config{}, seeds: map[string][]int64{}}
 	for len(runs) > 0 {
+		first := len(s.outcomes)
 		s.runLoaded(ctx, runs)
 		if ctx.Err() != nil {
 			return nil
 		}
-		next, verdicts, err := nextRound(s.outcomes[first:], goal)
+		next, verdicts, err := h.nextRound(s.outcomes[first:], goal)
 		if err != nil {
 			return err
 		}
@@ -87,7 +89,8 @@ func (s *crew) decideStage(ctx context.Context, runs []curbench.Config, goal Goa
 
 // history is the runs of a stage so far.
 type history struct {
-	dirs    []string
+	// report is nil until there is a rival. Each run is read once, since its predictions can be many.
+	report  *report.Report
 	configs map[string]curbench.Config // by folder
 	// seeds holds those that each series has tried. A run that failed has tried its seed.
 	seeds map[string][]int64
@@ -101,31 +104,36 @@ func withSeed(c curbench.Config, seed int64) curbench.Config {
 	return c
 }
 
-// nextRound returns the runs that give one more seed to each open verdict, and the number of those.
-func nextRound(outcomes []Outcome, goal Goal) (next []curbench.Config, verdicts int, err error) {
-	h := history{configs: map[string]curbench.Config{}, seeds: map[string][]int64{}}
+// nextRound takes the last round's outcomes. It returns the runs that give one more seed to each open
+// verdict, and the number of those.
+func (h *history) nextRound(outcomes []Outcome, goal Goal) (next []curbench.Config, verdicts int, err error) {
+	var dirs []string
 	hasRival := false
 	for _, o := range outcomes {
 		c, _ := o.Config.Check() // for its one spelling; it has passed before
 		h.seeds[series(c)] = append(h.seeds[series(c)], c.Seed)
 		if o.Err == nil {
-			h.dirs = append(h.dirs, o.Result.Dir)
+			dirs = append(dirs, o.Result.Dir)
 			h.configs[o.Result.Dir] = c
 			hasRival = hasRival || c.Method == goal.Against && !c.Control
 		}
 	}
-	if !hasRival {
+	// Runs end in any order, which must not change the next round.
+	slices.Sort(dirs)
+	switch {
+	case h.report != nil:
+		h.report, err = h.report.With(dirs...)
+	case hasRival:
+		h.report, err = report.ReadWith(goal.Options, dirs...)
+	default:
 		return nil, 0, nil
 	}
-	// Runs end in any order, which must not change the next round.
-	slices.Sort(h.dirs)
-	r, err := report.ReadWith(goal.Options, h.dirs...)
 	if err != nil {
 		return nil, 0, err
 	}
 
 	added := map[string]bool{}
-	for _, pair := range r.Undecided() {
+	for _, pair := range h.report.Undecided() {
 		method, rival := h.configs[pair[0]], h.configs[pair[1]]
 		seed, pairs := nextSeed(h.seeds[series(method)], h.seeds[series(rival)])
 		if pairs >= goal.MaxSeeds {

@@ -2,7 +2,9 @@ package compare
 
 import (
 	"cmp"
+	"fmt"
 	"math"
+	"slices"
 	"sort"
 
 	"github.com/curbench-go/curbench/internal/message/usage"
@@ -16,17 +18,27 @@ const (
 	Unclear = "unclear"
 )
 
-// The findings, which say what is known where the verdict is Unclear. All but the first leave it open.
+// The findings, which say what is known where the verdict is Unclear.
 const (
-	NoDifference = "no real difference" // the interval lies within the margin
-	LikelyBetter = "likely better"      // found at a false discovery rate of 5%
+	LikelyBetter = "likely better" // found at a false discovery rate of 5%
 	LikelyWorse  = "likely worse"
 	NoGain       = "no gain" // the interval lies below the margin
 	TooFewSeeds  = "too few seeds"
+	TooFewLabels = "too few test labels" // no number of seeds would decide
+
+	// These are answers, and those above leave the verdict open.
+	NoDifference = "no real difference" // the interval lies within the margin
+	Useless      = "not above the largest class"
+	// These three stand for Better, Worse and NoDifference, where the cover is TheseExamples.
+	BetterHere = "better on these examples"
+	WorseHere  = "worse on these examples"
+	SameHere   = "same on these examples"
 )
 
-// IsOpen reports whether more seeds could turn a finding into an answer.
-func IsOpen(finding string) bool { return finding != "" && finding != NoDifference }
+// IsOpen reports whether more seeds or test labels could turn a finding into an answer.
+func IsOpen(finding string) bool {
+	return slices.Contains([]string{LikelyBetter, LikelyWorse, NoGain, TooFewSeeds, TooFewLabels}, finding)
+}
 
 // Rule is what gains are held to.
 type Rule struct {
@@ -35,6 +47,7 @@ type Rule struct {
 	Ends []int
 	// Margin is the largest gain or loss that is no real difference.
 	Margin float64
+	Choice Choice
 }
 
 // CheckMargin returns a user's margin, or for 0 the default of one point.
@@ -53,6 +66,9 @@ type Decision struct {
 	Gain, Low, High  metric.Value
 	P, HolmP         metric.Value
 	Verdict, Finding string
+	Cover            Cover
+	// Labels counts a run's test examples, if the cover is NewExamples.
+	Labels int
 
 	rule Rule
 	gain Sample
@@ -62,15 +78,16 @@ type Decision struct {
 
 // Decide tests comparisons as one family, with Holm's correction.
 func (r Rule) Decide(family ...Comparison) []Decision {
-	gains, ps := make([]Sample, len(family)), make([]float64, len(family))
+	all, ps := make([]evidence, len(family)), make([]float64, len(family))
 	for i, c := range family {
-		gains[i] = c.gain()
-		ps[i] = r.p(gains[i])
+		all[i] = c.evidence(r.Choice)
+		ps[i] = r.p(all[i].Sample)
 	}
 	holmPs, discoveryRates := holm(ps), benjaminiHochberg(ps)
 	decisions := make([]Decision, len(family))
 	unclear := 0
-	for i, gain := range gains {
+	for i, e := range all {
+		gain := e.Sample
 		low, high := r.interval(gain)
 		decisions[i] = Decision{
 			Seeds:   gain.N,
@@ -80,6 +97,8 @@ func (r Rule) Decide(family ...Comparison) []Decision {
 			P:       metric.Value(ps[i]),
 			HolmP:   metric.Value(holmPs[i]),
 			Verdict: verdict(gain, holmPs[i]),
+			Cover:   e.cover,
+			Labels:  e.labels,
 			rule:    r,
 			gain:    gain,
 		}
@@ -90,8 +109,23 @@ func (r Rule) Decide(family ...Comparison) []Decision {
 	}
 	for i := range decisions {
 		decisions[i].unclear = unclear
+		decisions[i].qualify(all[i])
 	}
 	return decisions
+}
+
+// qualify takes back what the evidence does not bear out.
+func (d *Decision) qualify(e evidence) {
+	outcome := cmp.Or(d.Finding, d.Verdict)
+	here := map[string]string{Better: BetterHere, Worse: WorseHere, NoDifference: SameHere}[outcome]
+	switch {
+	case e.cover == TheseExamples && here != "":
+		d.Verdict, d.Finding = Unclear, here
+	case e.useless && (outcome == Better || outcome == LikelyBetter):
+		d.Verdict, d.Finding = Unclear, Useless
+	case outcome == TooFewSeeds && d.LabelsNeeded().Defined():
+		d.Finding = TooFewLabels
+	}
 }
 
 func verdict(gain Sample, correctedP float64) string {
@@ -129,20 +163,68 @@ func (r Rule) withinMargin(gain Sample) bool {
 	return r.belowMargin(gain)
 }
 
+// countless is more seeds, or times the labels, than anyone has.
+const countless = 1_000_000
+
+// decidedAt reports whether a gain would be decided with some number of seeds, if it is the next to be.
+func (d Decision) decidedAt(seeds int, gain Sample) bool {
+	rule := d.rule.EndingAt(seeds)
+	gain.N = seeds
+	return verdict(gain, float64(d.unclear)*rule.p(gain)) != Unclear || rule.withinMargin(gain)
+}
+
 // Needed returns the number of seeds that would end an open finding, if the gain and its spread stayed
-// as they are. It is undefined for a single seed, and beyond a million.
+// as they are. It is undefined for a single seed, and where no number would.
 func (d Decision) Needed() metric.Value {
-	const most = 1_000_000
 	if !IsOpen(d.Finding) || d.Seeds < 2 {
 		return Undefined
 	}
-	seeds := sort.Search(most, func(n int) bool {
-		rule, gain := d.rule.EndingAt(n), Sample{N: n, Mean: d.gain.Mean, SD: d.gain.SD}
-		holmP := float64(d.unclear) * rule.p(gain) // if it is the next to be decided
-		return n > d.Seeds && (verdict(gain, holmP) != Unclear || rule.withinMargin(gain))
-	})
-	if seeds == most {
+	seeds := sort.Search(countless, func(n int) bool { return n > d.Seeds && d.decidedAt(n, d.gain) })
+	if seeds == countless {
 		return Undefined
 	}
 	return metric.Value(seeds)
+}
+
+// LabelsNeeded is undefined unless more test labels would end an open finding, and no number of seeds
+// would. It returns about how many, with seeds that grow in proportion, if the gain stayed as it is.
+func (d Decision) LabelsNeeded() metric.Value {
+	if !IsOpen(d.Finding) || d.gain.shared == 0 || d.decidedAt(countless, d.gain) {
+		return Undefined
+	}
+	for times := 1.2; times < countless; times *= 1.2 {
+		gain := d.gain
+		gain.shared /= times
+		if d.decidedAt(int(times*float64(d.Seeds))+1, gain) {
+			labels := times * float64(d.Labels)
+			unit := max(math.Pow(10, math.Floor(math.Log10(labels))-1), 1) // for two digits
+			return metric.Value(unit * math.Ceil(labels/unit))
+		}
+	}
+	return Undefined
+}
+
+// WantsSeeds reports whether a finding is open, and more seeds have a fair chance to end it. They have
+// none if countless seeds would not, even where they moved the gain by the seeds' standard error.
+func (d Decision) WantsSeeds() bool {
+	if !IsOpen(d.Finding) || d.gain.shared == 0 || d.Seeds < enoughEqual {
+		return IsOpen(d.Finding)
+	}
+	reach := d.gain.SD / math.Sqrt(float64(d.Seeds))
+	larger, smaller := d.gain, d.gain
+	larger.Mean = math.Abs(d.gain.Mean) + reach
+	smaller.Mean = max(math.Abs(d.gain.Mean)-reach, 0)
+	return d.decidedAt(countless, larger) || d.decidedAt(countless, smaller)
+}
+
+// ShowInterval gives two fractions in signed points, with more decimals than asked if they would look
+// equal. It returns "" if they are undefined.
+func ShowInterval(low, high metric.Value, decimals int) string {
+	if !(low < high) {
+		return ""
+	}
+	for float64(100*(high-low)) < math.Pow10(-decimals) {
+		decimals++
+	}
+	return fmt.Sprintf("%+.*f to %+.*f", decimals, 100*float64(low), decimals, 100*float64(high))
 }

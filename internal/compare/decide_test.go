@@ -74,9 +74,9 @@ func TestEachBudgetsEndHasASmallerShareOfTheError(t *testing.T) {
 }
 
 func TestGainsAreAveragedOverTasksBeforeSeeds(t *testing.T) {
-	flat := Series{{1, 0.9}, {2, 0.9}, {3, 0.9}}
+	flat := Series{{Seed: 1, Value: 0.9}, {Seed: 2, Value: 0.9}, {Seed: 3, Value: 0.9}}
 	d := Rule{Looks: Fixed}.Decide(Comparison{
-		{Series{{1, 0.52}, {2, 0.64}, {3, 0.76}, {4, 0.1}}, Series{{1, 0.5}, {2, 0.6}, {3, 0.7}, {4, 0.8}}},
+		{Series{{Seed: 1, Value: 0.52}, {Seed: 2, Value: 0.64}, {Seed: 3, Value: 0.76}, {Seed: 4, Value: 0.1}}, Series{{Seed: 1, Value: 0.5}, {Seed: 2, Value: 0.6}, {Seed: 3, Value: 0.7}, {Seed: 4, Value: 0.8}}},
 		{flat, flat},
 	})[0]
 	// The seeds' mean gains are 1, 2 and 3 points, and the fourth lacks a task: 2 ± 4.303/√3.

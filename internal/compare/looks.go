@@ -65,7 +65,8 @@ func (r Rule) p(gain Sample) float64 {
 	return p
 }
 
-// interval returns the 95% interval, or NaN while it has no ends.
+// interval returns the 95% interval, or NaN while it has no ends. Gains that are all equal give none
+// either, since one of no width would claim certainty.
 func (r Rule) interval(gain Sample) (low, high float64) {
 	half := math.Inf(1)
 	sequential, student := r.shares(gain.N)
@@ -75,7 +76,7 @@ func (r Rule) interval(gain Sample) (low, high float64) {
 	if student > 0 {
 		half = min(half, gain.studentHalfWidth(student))
 	}
-	if math.IsInf(half, 0) {
+	if math.IsInf(half, 0) || half == 0 {
 		return math.NaN(), math.NaN()
 	}
 	return gain.Mean - half, gain.Mean + half

@@ -5,13 +5,19 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/curbench-go/curbench/metric"
 )
 
 // Field is the methods' series on one task, with the same seeds in each.
 type Field []Series
 
 // Rank is a method's mean rank, where 1 is the best, with a 95% interval.
-type Rank struct{ Mean, Low, High float64 }
+// Its ends are undefined if they would be equal.
+type Rank struct {
+	Mean      float64
+	Low, High metric.Value
+}
 
 const resamples = 1000
 
@@ -49,10 +55,11 @@ func MeanRanks(datasets [][]Field) []Rank {
 	result := make([]Rank, methods)
 	for m, mean := range average(func(i, _ int) int { return i }) {
 		slices.Sort(draws[m])
-		result[m] = Rank{
-			mean,
-			stat.Quantile(0.025, stat.Empirical, draws[m], nil),
-			stat.Quantile(0.975, stat.Empirical, draws[m], nil),
+		low := stat.Quantile(0.025, stat.Empirical, draws[m], nil)
+		high := stat.Quantile(0.975, stat.Empirical, draws[m], nil)
+		result[m] = Rank{mean, Undefined, Undefined}
+		if high-low > 1e-9 {
+			result[m] = Rank{mean, metric.Value(low), metric.Value(high)}
 		}
 	}
 	return result

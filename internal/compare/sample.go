@@ -14,11 +14,15 @@ type Sample struct {
 	N int
 	// SD divides by N − 1.
 	Mean, SD float64
+
+	// shared is the variance of an error that all the values have in common, which more of them do not
+	// lessen. freedom is its degrees of freedom, or 0 if it was estimated from SD.
+	shared, freedom float64
 }
 
 // Describe sums up values.
 func Describe(values []float64) Sample {
-	s := Sample{len(values), math.NaN(), math.NaN()}
+	s := Sample{N: len(values), Mean: math.NaN(), SD: math.NaN()}
 	if s.N > 0 {
 		s.Mean = stat.Mean(values, nil)
 	}
@@ -44,12 +48,25 @@ func (s Sample) studentHalfWidth(miss float64) float64 {
 	if s.N < 2 {
 		return math.NaN()
 	}
-	return student(float64(s.N-1)).Quantile(1-miss/2) * s.SD / math.Sqrt(float64(s.N))
+	standardError, freedom := s.standardError()
+	return student(freedom).Quantile(1-miss/2) * standardError
+}
+
+// standardError is that of the mean. Two estimates' degrees of freedom are joined as by Satterthwaite.
+func (s Sample) standardError() (_, freedom float64) {
+	own := s.SD * s.SD / float64(s.N)
+	total := own + s.shared
+	freedom = float64(s.N - 1)
+	if s.freedom > 0 {
+		freedom = total * total / (own*own/freedom + s.shared*s.shared/s.freedom)
+	}
+	return math.Sqrt(total), freedom
 }
 
 // studentP is the two-sided p-value of a mean of 0. For differences that is the paired t-test.
 func (s Sample) studentP() float64 {
-	return twoSided(s.Mean, s.SD/math.Sqrt(float64(s.N)), float64(s.N-1))
+	standardError, freedom := s.standardError()
+	return twoSided(s.Mean, standardError, freedom)
 }
 
 // Welch returns the two-sided p-value of equal means, for independent samples with any variances.

@@ -32,6 +32,9 @@ func TestAgainstSciPy(t *testing.T) {
 		ps = append(ps, fixed.p(gain))
 		check(name, "the deviation", Describe(c.A).SD, c.SD)
 		check(name, "p", fixed.p(gain), c.P)
+		if c.Low == c.High { // SciPy's has no width
+			c.Low, c.High = Undefined, Undefined
+		}
 		check(name, "the lower bound", low, c.Low)
 		check(name, "the upper bound", high, c.High)
 		check(name, "Welch's p", Welch(Describe(c.A), Describe(c.B)), c.Welch)
@@ -44,11 +47,12 @@ func TestAgainstSciPy(t *testing.T) {
 func TestMeanRanks(t *testing.T) {
 	// The first method always wins. The others tie on one dataset, and the second beats the third on the other.
 	ranks := MeanRanks([][]Field{
-		{{{{1, 9}, {2, 9}}, {{1, 1}, {2, 3}}, {{1, 3}, {2, 1}}}},
-		{{{{1, 9}}, {{1, 2}}, {{1, 1}}}, {{{1, 9}}, {{1, 2}}, {{1, 1}}}},
+		{{{{Seed: 1, Value: 9}, {Seed: 2, Value: 9}}, {{Seed: 1, Value: 1}, {Seed: 2, Value: 3}}, {{Seed: 1, Value: 3}, {Seed: 2, Value: 1}}}},
+		{{{{Seed: 1, Value: 9}}, {{Seed: 1, Value: 2}}, {{Seed: 1, Value: 1}}}, {{{Seed: 1, Value: 9}}, {{Seed: 1, Value: 2}}, {{Seed: 1, Value: 1}}}},
 	})
 	// The second's rank is 3 in 1/64 of the draws, and 2.75 in 1/16.
-	if want := []Rank{{1, 1, 1}, {2.25, 2, 2.75}, {2.75, 2.25, 3}}; !slices.Equal(ranks, want) {
+	want := []Rank{{2.25, 2, 2.75}, {2.75, 2.25, 3}}
+	if ranks[0].Mean != 1 || ranks[0].Low.Defined() || !slices.Equal(ranks[1:], want) {
 		t.Errorf("got %v, want %v", ranks, want)
 	}
 }

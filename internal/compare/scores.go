@@ -1,6 +1,6 @@
 // Package compare turns scores into a gain, an interval and a verdict. Reports, sweeps, recommend and
 // the leaderboard hand it their scores as they are, and only print what it decides. So what counts as
-// chance is known here alone: Comparison.gain sums it up, and a Rule tests that sum.
+// chance is known here alone: Comparison.evidence sums it up, and a Rule tests that sum.
 //
 // What a sample is too small for is NaN.
 package compare
@@ -20,6 +20,8 @@ var Undefined = metric.Value(math.NaN())
 type Score struct {
 	Seed  int64
 	Value metric.Value
+	// HeldOut is nil unless the data is a user's own.
+	HeldOut *HeldOut
 }
 
 // Series is the scores of runs that differ by their seed alone, by rising seed.

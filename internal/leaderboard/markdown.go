@@ -44,7 +44,12 @@ var marks = map[string]string{compare.Better: "▲ ", compare.Worse: "▼ "}
 
 func marked(gain metric.Value, verdict string) string { return marks[verdict] + points(gain) }
 
-func interval(low, high metric.Value) string { return points(low) + " to " + points(high) }
+func interval(low, high metric.Value) string {
+	if points(low) == points(high) {
+		return absent
+	}
+	return points(low) + " to " + points(high)
+}
 
 func spread(r *report.Row) string { return show("%.1f", 100*r.Mean) + show(" ± %.1f", 100*r.Std) }
 

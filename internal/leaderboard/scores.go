@@ -6,11 +6,12 @@ import (
 	"github.com/curbench-go/curbench/report"
 )
 
-// scores is the tables of the report on the file of scores, so verdicts are those of `curbench report`.
+// scores is the tables of the report on the file of scores, in which every dataset is a fixed
+// benchmark, so that intervals and verdicts cover the seeds alone.
 type scores []*report.Table
 
 func read(path string) (scores, error) {
-	whole, err := report.Read(path)
+	whole, err := report.ReadWith(report.Options{Benchmark: true}, path)
 	if err != nil {
 		return nil, err
 	}

@@ -78,5 +78,6 @@ func (s scores) coverage() string {
 		}
 		g.add(cells...)
 	}
-	return g.String() + fmt.Sprintf("\nWith the paper's table, the file has %d runs, not counting their controls.\n", s.runs())
+	return g.String() + fmt.Sprintf("\nWith the paper's table, the file has %d runs, not counting their controls.\n", s.runs()) +
+		"Each dataset counts as a fixed benchmark, as in the paper: intervals and verdicts cover the seeds, and not new examples.\n"
 }

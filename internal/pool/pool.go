@@ -114,6 +114,13 @@ func (p *Pool) Close() { p.Tell(func() { p.closed = true }) }
 type Worker struct {
 	pool   *Pool
 	device string
+	rerun  bool
+}
+
+// Rerunning returns a worker whose runs replace those that are stored, and mend what they build on.
+func (w Worker) Rerunning() Worker {
+	w.rerun = true
+	return w
 }
 
 // Train does one run. onTraining is told of its steps, and is called as by Tell.
@@ -124,6 +131,7 @@ func (w Worker) Train(
 ) (*store.Result, error) {
 	options := w.pool.Options(config.Net)
 	options.Device = w.device
+	options.Rerun = options.Rerun || w.rerun
 	options.OnTraining = func(t setup.Training) { w.pool.Tell(func() { onTraining(t) }) }
 	return Guarded(func() (*store.Result, error) { return run.Train(ctx, config, setup.NewEnv(options)) })
 }

@@ -59,8 +59,9 @@ func RowsOf(array weights.Array, rows, cols int) [][]float32 {
 	return slices.Collect(slices.Chunk(array.Values, cols))
 }
 
-// SealFindings writes a folder's findings with their checksum.
+// SealFindings writes a folder's findings with their identity and checksum.
 func (f Folder) SealFindings(file *weights.File) error {
+	file.Metadata[identityKey] = filepath.Base(string(f))
 	file.Metadata[checksumKey] = checksum(file)
 	return f.Write(Findings, file.Write)
 }
@@ -77,8 +78,22 @@ func (f Folder) OpenFindings() (*weights.File, error) {
 	if file.Metadata[checksumKey] != checksum(file) {
 		return nil, f.Damaged(Findings, "it does not match its checksum")
 	}
+	identity := file.Metadata[identityKey]
+	if identity == "" { // earlier releases wrote it only beside the findings
+		var record Record
+		if err := f.ReadJSON(ProbeConfig, &record); err != nil {
+			return nil, err
+		}
+		identity = record.Name()
+	}
+	if identity != filepath.Base(string(f)) {
+		return nil, f.Damaged(Findings, "it holds the findings of "+identity)
+	}
 	return file, nil
 }
+
+// identityKey is where the metadata holds the name of the folder, which has the hash of its record.
+const identityKey = "identity"
 
 // checksumKey is where the findings' metadata holds their checksum, so that one write stores both.
 const checksumKey = "sha256"

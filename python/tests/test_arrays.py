@@ -49,7 +49,8 @@ def test_arrays_train_as_their_file_does():
 def test_recommend_gives_a_run_to_predict_with():
     x, y = blobs()
     best = curbench.recommend(x, y, method="superloss", budget=timedelta(minutes=2), **SHORT)
-    assert best["verdict"] == "same"
+    assert best["verdict"] == "undecided"
+    assert best["test_labels_needed"] > len(y) / 10
     assert [row["label"] for row in curbench.predict(best, x[:3])] == [0, 1, 2]
 
 

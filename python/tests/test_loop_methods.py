@@ -159,7 +159,8 @@ def test_a_report_pairs_the_runs(binary):
     report = command(binary, "report", "runs")
     (comparison,) = report["tables"]
     row = comparison["rows"][1]
-    assert (row["method"], row["pairs"], row["verdict"]) == ("rs2", 5, "better")
+    assert (row["method"], row["pairs"], row["verdict"]) == ("rs2", 5, "unclear")
+    assert row["finding"] == "better on these examples"  # a loop keeps no predictions
     assert row["gain"] == pytest.approx(numpy.mean(gains))
     subprocess.run([binary, "report", "runs", "--output", "report.html"], check=True)
 
