@@ -89,6 +89,29 @@ def test_a_length_that_is_taken_once_is_refused(drop_last):
     assert train_for(len, new_curriculum("spl", grow_epochs=3), drop_last=drop_last) == whole
 
 
+def test_lightning_with_a_plain_loader_is_told_what_to_change():
+    lightning = pytest.importorskip("lightning")
+    curriculum = new_curriculum("spl", grow_epochs=3)
+    epochs = curriculum.epochs(score=lambda ids: X[ids, :4])
+
+    class Plain(lightning.LightningModule):
+        def training_step(self, batch):
+            ids, x = batch
+            return curriculum.loss(self.net(x), ids)
+
+        def on_train_epoch_end(self):
+            next(epochs, None)
+
+        def configure_optimizers(self):
+            self.net = new_model()
+            return torch.optim.SGD(self.parameters(), lr=0.1)
+
+    next(epochs)
+    loader = DataLoader(curbench.indexed(X), 10, sampler=curriculum.sampler)
+    with pytest.raises(ValueError, match='follow "Lightning" in'):
+        lightning.Trainer(max_epochs=3, accelerator="cpu").fit(Plain(), loader)
+
+
 @pytest.mark.parametrize("method", ["spl", "mcl", "selective_backprop"])
 def test_the_manuals_recipe_has_lightning_train_and_validate_every_selection(method):
     lightning = pytest.importorskip("lightning")
