@@ -98,7 +98,7 @@ func (s *subject) pretrainedFeatures(ctx context.Context) (describe.Features, er
 	if err != nil {
 		return describe.Features{}, err
 	}
-	return body.Describe(ctx, task.FeatureWork(s.env, dev, s.Config.Precision))
+	return body.Describe(ctx, task.FeatureWork(s.env, dev, s.Config.Precision), s.rows)
 }
 
 // remedy says what may help a weak judge.

@@ -103,7 +103,7 @@ func (j *runJudge) loadFeatures(ctx context.Context) (err error) {
 	case j.body == nil:
 		features, err = describe.Fixed(e.Dataset.Examples, j.task.Rows)
 	default:
-		features, err = j.body.Describe(ctx, task.FeatureWork(e.env, j.dev, e.Config.Precision))
+		features, err = j.body.Describe(ctx, task.FeatureWork(e.env, j.dev, e.Config.Precision), j.task.Rows)
 	}
 	if err == nil {
 		j.task.Features = []describe.Features{features}

@@ -75,15 +75,15 @@ func (b *Body) Features(ctx context.Context, work Work) ([][]float32, error) {
 }
 
 // Describe returns the Features for a judge, beside the columns that the net does not read, and with the
-// warnings about how it reads the data.
-func (b *Body) Describe(ctx context.Context, work Work) (describe.Features, error) {
+// warnings about how it reads the data. The columns are scaled on the given rows.
+func (b *Body) Describe(ctx context.Context, work Work, train []int) (describe.Features, error) {
 	vectors, err := b.Features(ctx, work)
 	if err != nil {
 		return describe.Features{}, err
 	}
 	features := describe.Vectors("the pretrained net's features", vectors)
 	if texts, ok := b.dataset.Examples.(*text.Set); ok {
-		features = texts.BesideOthers(features, b.dataset.Train)
+		features = texts.BesideOthers(features, train)
 	}
 	features.Warnings = b.Plan.Warnings
 	return features, nil

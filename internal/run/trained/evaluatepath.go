@@ -24,10 +24,10 @@ import (
 
 // EvaluateOptions is PredictOptions for new data with labels.
 var EvaluateOptions = func() map[string][]data.Domain {
-	env := maps.Clone(PredictOptions)
-	env["label-column"] = []data.Domain{data.Text, data.Tabular}
-	env["metric"] = data.Domains()
-	return env
+	options := maps.Clone(PredictOptions)
+	options["label-column"] = []data.Domain{data.Text, data.Tabular, data.Vision}
+	options["metric"] = data.Domains()
+	return options
 }()
 
 // EvaluatePath scores the best weights of a finished run on the labelled examples in a file or folder.
