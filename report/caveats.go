@@ -75,7 +75,7 @@ func (r *Report) caveats() (warnings []string) {
 			anyRow(func(r *Row) bool { return r.rival == nil && r.Method != "base" }), byTitle,
 		},
 		{
-			"Runs without predictions get no verdict, since the seeds alone say nothing of new examples (repeating their run or sweep command adds them, unless they came from your own loop)",
+			"Runs without predictions get no verdict, since the seeds alone say nothing of new examples (repeating their run or sweep command adds them; in your own loop, give finish the logits and labels)",
 			anyRow(func(r *Row) bool {
 				return r.Covers == compare.TheseExamples || r.ControlCovers == compare.TheseExamples
 			}), byTitle,

@@ -24,6 +24,8 @@ import (
 type run struct {
 	*store.Result
 	record store.Record
+	// drawn is the hash of the labels that its seed drew, if joinDraws has replaced that in the record.
+	drawn string
 	// listed says that it is a line in a file of scores.
 	listed bool
 	// epochs is nil for such a run, and where their file is damaged.

@@ -108,6 +108,9 @@ func lineOf(r *run) scoreLine {
 		sequential:   r.sequential,
 	}
 	l.record.Hashes = withoutSeed(r.record).Hashes
+	if r.drawn != "" {
+		l.record.Hashes["data"] = r.drawn
+	}
 	if r.heldOut.Known() {
 		l.heldOut = r.heldOut
 	}

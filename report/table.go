@@ -82,6 +82,7 @@ func withoutSeed(record store.Record) store.Record {
 }
 
 func tabulate(runs []*run, options Options) (tables []*Table) {
+	joinDraws(runs)
 	slices.SortStableFunc(runs, func(a, b *run) int { return cmp.Compare(a.Seed, b.Seed) })
 	for _, runs := range groups(runs, func(r *run) string { return shared(r.record).Hash() }) {
 		first := runs[0]

@@ -46,8 +46,8 @@ func (f Folder) WritePredictions(d *data.Dataset, h HeldOut) error {
 	})
 }
 
-// HeldOut reads predictions.csv. Its error is fs.ErrNotExist for a run that has none: one from an outside
-// loop, or of an earlier release.
+// HeldOut reads predictions.csv. Its error is fs.ErrNotExist for a run that has none: one of an earlier
+// release, or from an outside loop that gave only its score.
 func (o *Opened) HeldOut() (h HeldOut, _ error) {
 	if _, listed := o.sums[Predictions]; !listed && !o.Has(Predictions) {
 		return h, fs.ErrNotExist
