@@ -12,7 +12,8 @@ import (
 func (d *Dataset) findGroups(guessed bool) {
 	d.grouped = d.Groups != nil
 	d.Copies, d.strays = nil, nil
-	if d.Status == Own {
+	isNamedGraphs := d.source.format == nil && d.Examples.Domain() == Graph // TUDataset's are split as in papers
+	if d.Status == Own && !isNamedGraphs {
 		d.Copies = copies.Among(d.Examples)
 	}
 	if d.Copies == nil {

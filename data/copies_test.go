@@ -177,3 +177,26 @@ func TestCopiesOfImages(t *testing.T) {
 		t.Error(summary)
 	}
 }
+
+func TestAGivenValidationSplitAloneIsTheTestSet(t *testing.T) {
+	train, _ := repeatedTexts(50, 2, func(int) int { return 1 })
+	d := loadFiles(t, ".", map[string]string{"train.csv": train, "dev.csv": "text,label\nnew,class0\nother,class1\n"})
+	if s := split(t, d, data.Setting{}, 1); !slices.Equal(s.Test, []int{50, 51}) || len(s.Valid) != 5 {
+		t.Errorf("it validates on %v, and tests on %v", s.Valid, s.Test)
+	}
+}
+
+func TestCopiesOfOwnGraphsStayTogether(t *testing.T) {
+	files := map[string]string{}
+	var originals []int
+	for graph := range 60 {
+		originals = append(originals, graph%20)
+		files["G_A.txt"] += fmt.Sprintf("%d, %d\n%[2]d, %[1]d\n", 2*graph+1, 2*graph+2)
+		files["G_graph_indicator.txt"] += strings.Repeat(fmt.Sprintln(graph+1), 2)
+		files["G_node_labels.txt"] += fmt.Sprintf("0\n%d\n", graph%20)
+		files["G_graph_labels.txt"] += fmt.Sprintln(graph % 2)
+	}
+	if n := parted(split(t, loadFiles(t, ".", files), data.Setting{}, 1), originals); n > 0 {
+		t.Errorf("%d copies are parted", n)
+	}
+}

@@ -121,8 +121,7 @@ type Dataset struct {
 	// Groups, unless nil, has a number for each row, from 0 to below the number of rows. No split, fold or
 	// judge parts the rows that share one. Load joins them with the Copies.
 	Groups []int
-	// Copies, unless nil, gives each row the first with the same content. Load finds them in Own data,
-	// but for graphs.
+	// Copies, unless nil, gives each row the first with the same content. Load finds them in Own data.
 	Copies []int
 	// Times, unless nil, orders the rows. Load then cuts the splits that are not given from the latest.
 	Times []float64

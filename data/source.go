@@ -155,6 +155,10 @@ func (s *Source) Load(ctx context.Context, store Store, options Options) (d *Dat
 	if err := s.choosePositive(d, options); err != nil {
 		return nil, err
 	}
+	if s.format != nil && len(d.Valid) > 0 && len(d.Test) == 0 { // a score on the set that picks the epoch is too high
+		d.Valid, d.Test = nil, d.Valid
+		d.Notes = append(d.Notes, "there are no test labels, so the validation split serves as the test set")
+	}
 	d.Withheld = nil
 	if err := d.separateTimes(); err != nil {
 		return nil, fmt.Errorf("cannot use the dataset %s: %w", s, err)

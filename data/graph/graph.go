@@ -96,6 +96,21 @@ func (s *Set) Add(nodes []int32, edges []Edge) error {
 	return nil
 }
 
+// DigestRow writes what a graph shares with its copies: its nodes and edges, in their order.
+func (s *Set) DigestRow(w io.Writer, row int) {
+	first, end, width := s.firstNode[row], s.firstNode[row+1], int32(len(s.NodeKinds))
+	numbers := append([]int32{end - first}, s.nodes[first*width:end*width]...)
+	for node := first; node < end; node++ {
+		for edge := s.firstEdge[node]; edge < s.firstEdge[node+1]; edge++ {
+			numbers = append(numbers, node-first, s.source[edge]-first, s.edges[edge])
+		}
+		if s.attributes != nil {
+			s.attributes.DigestRow(w, int(node))
+		}
+	}
+	_ = binary.Write(w, binary.LittleEndian, numbers)
+}
+
 // Digest implements data.Examples.
 func (s *Set) Digest(w io.Writer) {
 	_, _ = fmt.Fprintln(w, s.NodeKinds, s.EdgeKinds, s.Len())
