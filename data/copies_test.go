@@ -191,9 +191,9 @@ func TestCopiesOfOwnGraphsStayTogether(t *testing.T) {
 	var originals []int
 	for graph := range 60 {
 		originals = append(originals, graph%20)
-		files["G_A.txt"] += fmt.Sprintf("%d, %d\n%[2]d, %[1]d\n", 2*graph+1, 2*graph+2)
-		files["G_graph_indicator.txt"] += strings.Repeat(fmt.Sprintln(graph+1), 2)
-		files["G_node_labels.txt"] += fmt.Sprintf("0\n%d\n", graph%20)
+		files["G_A.txt"] += fmt.Sprintf("%d, %d\n%[2]d, %[1]d\n", 10*graph+1, 10*graph+2)
+		files["G_graph_indicator.txt"] += strings.Repeat(fmt.Sprintln(graph+1), 10)
+		files["G_node_labels.txt"] += strings.Repeat(fmt.Sprintln(graph%20), 10)
 		files["G_graph_labels.txt"] += fmt.Sprintln(graph % 2)
 	}
 	if n := parted(split(t, loadFiles(t, ".", files), data.Setting{}, 1), originals); n > 0 {

@@ -96,9 +96,15 @@ func (s *Set) Add(nodes []int32, edges []Edge) error {
 	return nil
 }
 
-// DigestRow writes what a graph shares with its copies: its nodes and edges, in their order.
+// DigestRow writes what a graph shares with its copies: its nodes and edges, in their order. Small
+// graphs are often equal by chance, and have no copies.
 func (s *Set) DigestRow(w io.Writer, row int) {
+	const small = 10 // nodes
 	first, end, width := s.firstNode[row], s.firstNode[row+1], int32(len(s.NodeKinds))
+	if end-first < small && s.attributes == nil {
+		_, _ = fmt.Fprint(w, "row ", row)
+		return
+	}
 	numbers := append([]int32{end - first}, s.nodes[first*width:end*width]...)
 	for node := first; node < end; node++ {
 		for edge := s.firstEdge[node]; edge < s.firstEdge[node+1]; edge++ {

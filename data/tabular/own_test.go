@@ -191,7 +191,7 @@ func TestSplitsLabelsAndIDs(t *testing.T) {
 	testenv.Must(t, err)
 	wantWarnings(t, d, "one example", "has no labels", "1 row without values", "1 row without a label")
 	wantVectors(t, d.Examples.(data.Fitter).Fit(d.Train), -1, 0, 1, 1, 1, 0, 0, 1, 0)
-	if d.Sizes() != (data.Sizes{Train: 2, Valid: 1}) || d.RowID(1) != "l" || d.RowID(2) != "val:0" {
+	if d.Sizes() != (data.Sizes{Train: 1, Valid: 1, Test: 1}) || d.RowID(1) != "l" || d.RowID(2) != "val:0" {
 		t.Error(d.Summary())
 	}
 }

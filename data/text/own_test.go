@@ -96,7 +96,7 @@ func TestGivenSplitsAndNamedColumns(t *testing.T) {
 	d, err := testenv.LoadPath(t, dir, data.Options{TextColumns: []string{"a", "b"}, LabelColumn: "verdict", Metric: "F1"})
 	testenv.Must(t, err)
 	if set := d.Examples.(*text.Set); !slices.Equal(set.First, []string{`"open`, "c", "e", "g"}) || set.Second[3] != "h" || d.Metric != metric.F1 ||
-		!slices.Equal(d.Labels, []int{1, 0, 1, 0}) || d.Sizes() != (data.Sizes{Train: 3, Valid: 1}) || len(d.Warnings) != 1 || d.RowID(3) != "dev:0" {
+		!slices.Equal(d.Labels, []int{1, 0, 1, 0}) || d.Sizes() != (data.Sizes{Train: 2, Valid: 1, Test: 1}) || len(d.Warnings) != 1 || d.RowID(3) != "dev:0" {
 		t.Errorf("read %+v as %s", set, d.Summary())
 	}
 }

@@ -51,7 +51,7 @@ func TestClassLabelsServeFilesWithoutThem(t *testing.T) {
 	})
 	d, err := testenv.LoadPath(t, dir, data.Options{})
 	testenv.Must(t, err)
-	if got := d.LabelsOf(d.Valid); !slices.Equal(got, []int{1, 0}) || len(d.Classes) != 3 {
+	if got := d.LabelsOf(d.Test); !slices.Equal(got, []int{1, 0}) || len(d.Classes) != 3 {
 		t.Errorf("read %v as %s", got, d.Summary())
 	}
 }

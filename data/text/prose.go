@@ -19,6 +19,7 @@ type sample map[string][]string
 
 func sampleOf(t *table.File) sample {
 	const mostBytes = 1 << 19
+	t.SkipsObjects = true
 	rows, _ := t.Sample(data.Span(0, len(t.Header)), mostBytes) // a fault shows when the file is read in earnest
 	s := sample{}
 	for column, name := range t.Header {

@@ -94,6 +94,7 @@ func (s *survey) tally(ctx context.Context, t *table.File) (map[string]tally, er
 	}
 	seed := maphash.MakeSeed()
 	t.Lists = len(s.candidates)
+	t.SkipsObjects = true
 	err := t.Each(t.Places(append(slices.Clone(s.candidates), s.label)), func(cells []string, _ int) error {
 		label := cells[len(s.candidates)]
 		if labeltext.Absent(label) {

@@ -49,7 +49,7 @@ func TestImageFolders(t *testing.T) {
 	d, err := testenv.LoadPath(t, testenv.Folder(t, files), data.Options{ImageSize: 64, Augment: "crop"})
 	testenv.Must(t, err)
 	set := d.Examples.(*vision.Set)
-	if !slices.Equal(d.Classes, []string{"red", "white"}) || d.Sizes() != (data.Sizes{Train: 6, Valid: 2}) || set.Flip || !set.Crop ||
+	if !slices.Equal(d.Classes, []string{"red", "white"}) || d.Sizes() != (data.Sizes{Train: 5, Valid: 1, Test: 2}) || set.Flip || !set.Crop ||
 		!strings.Contains(d.Summary(), "skipped 4 files") {
 		t.Fatal(d.Summary())
 	}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bufio"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -55,11 +56,19 @@ func (f *File) findHeader(start string, tests []HeaderTest) (line int, err error
 	several := func(names []string) bool { return len(names) > 1 }
 	single := func(names []string) bool { return len(names) == 1 }
 	lines := slices.Collect(strings.Lines(start))
+	cuts := make([][]cutLine, len(lines)) // each test may go through all lines
+	buffer := bufio.NewReader(nil)
 	for _, test := range slices.Concat(tests, []HeaderTest{several, single}) {
 		f.Preamble = 0
 		for at, line := range lines {
-			if f.takeHeader(line, test) {
-				return at + 1, nil
+			if cuts[at] == nil {
+				cuts[at] = f.cutsOf(line, buffer)
+			}
+			for _, cut := range cuts[at] {
+				f.Separator, f.names, f.Header = cut.separator, cut.names, cut.header
+				if test(f.Header) {
+					return at + 1, nil
+				}
 			}
 			if strings.Trim(line, usualSeparators+" \"\r\n") != "" {
 				f.Preamble++
@@ -70,16 +79,22 @@ func (f *File) findHeader(start string, tests []HeaderTest) (line int, err error
 		"an open quote", f.path, lookAhead>>10)
 }
 
-func (f *File) takeHeader(line string, test HeaderTest) bool {
+// cutLine is a line as one separator cuts it.
+type cutLine struct {
+	separator     rune
+	names, header []string
+}
+
+// cutsOf returns the different ways in which a line can be a header.
+func (f *File) cutsOf(line string, buffer *bufio.Reader) (cuts []cutLine) {
 	for _, f.Separator = range f.separators() {
-		names, err := f.parser(strings.NewReader(line)).Read()
-		f.names = names
-		f.Header = folded(trimmed(names))
-		if err == nil && test(f.Header) {
-			return true
+		buffer.Reset(strings.NewReader(line))
+		names, err := f.parser(buffer).Read()
+		if err == nil && !slices.ContainsFunc(cuts, func(c cutLine) bool { return slices.Equal(c.names, names) }) {
+			cuts = append(cuts, cutLine{f.Separator, names, folded(trimmed(names))})
 		}
 	}
-	return false
+	return cuts
 }
 
 // numberColumns takes the separator that cuts the largest share of the first rows into one number of

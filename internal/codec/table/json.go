@@ -132,6 +132,7 @@ func (j *jsonRows) next(columns []int, fields []string) (line int, err error) {
 				return line, err
 			}
 			fields[i] = string(value)
+		case value[0] == '{' && j.file.SkipsObjects:
 		case value[0] == '{':
 			return line, fmt.Errorf(`%q holds an object, not one value; save an object for each row, `+
 				`as pandas does with orient="records"`, key)

@@ -43,6 +43,8 @@ type File struct {
 	// Lists is how many of the columns that Each is given, from the first, may hold lists. Such a cell
 	// has its items between brackets, with commas.
 	Lists int
+	// SkipsObjects has a JSON object count as an empty cell, for a look at columns that may go unread.
+	SkipsObjects bool
 	// HasLists says that a list has been read.
 	HasLists bool
 	// Progress, if not nil, hears how much has been read.
