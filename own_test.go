@@ -113,7 +113,9 @@ func TestEveryFormatGivesTheSameWeights(t *testing.T) {
 	for _, format := range []string{"csv", "tsv", "jsonl", "parquet"} {
 		result, err := curbench.Run(t.Context(), curbench.Config{Data: filepath.Join(dir, format), Net: "lstm", Epochs: 1}, curbench.Options{Out: t.TempDir()})
 		testenv.Must(t, err)
-		if weights[testenv.Read(t, result.Dir, "best.safetensors")] = true; len(weights) > 1 || result.TrainSize != len(d.Train) {
+		weights[testenv.Read(t, result.Dir, "best.safetensors")] = true
+		trainedOn := float64(result.TrainSize) / float64(len(d.Train)) // a tenth validates, with its copies
+		if len(weights) > 1 || trainedOn < 0.899 || trainedOn > 0.901 {
 			t.Fatalf("%s gives other weights, from %d examples", format, result.TrainSize)
 		}
 	}
