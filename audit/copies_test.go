@@ -181,3 +181,15 @@ func TestGraphsAreCopiesHoweverTheirNodesAreNumbered(t *testing.T) {
 		t.Errorf("%+v", r.Copies)
 	}
 }
+
+func TestWhatTrainingLeavesOutIsAudited(t *testing.T) {
+	lines := blobs(90, everyTenth)
+	folder := testenv.Folder(t, map[string]string{
+		"train.csv": strings.Join(lines, "\n"),
+		"test.csv":  strings.Join(lines[:4], "\n"),
+	})
+	r := run(t, curbench.Config{Data: folder, Net: "mlp"}, audit.Files{})
+	if len(r.Examples) != 93 || len(r.Copies) != 3 || len(r.Warnings) > 0 {
+		t.Errorf("%v %v", r.Summary(), r.Warnings)
+	}
+}

@@ -138,6 +138,8 @@ type Dataset struct {
 
 	// grouped says that the Groups were given, or change how a seed cuts the splits.
 	grouped bool
+	// whyWithheld are those of the Warnings that are about the Withheld.
+	whyWithheld []string
 	// strays, unless nil, takes the place of Copies that cannot be kept in one split, since they run across the Groups.
 	strays []int
 	// source is nil unless the dataset was loaded from one. asRead is then its examples before any

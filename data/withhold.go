@@ -18,6 +18,9 @@ const NoGroups = "none"
 func (d *Dataset) Whole() *Dataset {
 	whole := *d
 	whole.Withheld, whole.strays = nil, nil
+	whole.Warnings = slices.DeleteFunc(slices.Clone(d.Warnings), func(warning string) bool {
+		return slices.Contains(d.whyWithheld, warning)
+	})
 	return &whole
 }
 
@@ -36,8 +39,9 @@ func (d *Dataset) withhold(rows []int, set, why string) {
 	}
 	d.Withheld = append(d.Withheld, rows...)
 	slices.Sort(d.Withheld)
-	d.Warnings = append(d.Warnings, fmt.Sprintf("left out %s that would lift the score: %s",
-		quantity.Count(len(rows), set+" example"), why))
+	warning := fmt.Sprintf("left out %s that would lift the score: %s", quantity.Count(len(rows), set+" example"), why)
+	d.Warnings = append(d.Warnings, warning)
+	d.whyWithheld = append(d.whyWithheld, warning)
 }
 
 // scored lists the rows that are scored and never pick an epoch.
