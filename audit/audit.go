@@ -7,7 +7,7 @@
 //	judges.go     the features that the judge reads
 //	page.go       the HTML page
 //	cleaned.go    the corrected copy
-//	decisions.go  what a person decided; version.go ties row numbers to the files as they were
+//	edits.go      what a person changed in the audit's own CSV
 package audit
 
 import (
@@ -86,7 +86,7 @@ func (s *subject) examine(ctx context.Context, apart bool) (*Result, error) {
 		Copies:   s.groups(twins),
 		Warnings: slices.Concat([]string{}, s.dataset.Warnings),
 	}
-	if result.version, err = s.rememberVersion(); err != nil {
+	if result.version, err = s.decidedOn().RememberVersion(); err != nil {
 		return nil, err
 	}
 	found, err := s.judge(ctx, twins, result, apart)

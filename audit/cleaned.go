@@ -16,6 +16,7 @@ import (
 	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/engine/device"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/reader/decisions"
 	"github.com/curbench-go/curbench/internal/reader/userfiles"
 )
 
@@ -44,6 +45,28 @@ func Clean(
 		return nil, err
 	}
 	return s.writeCleaned(ctx, path, decided)
+}
+
+func (s *subject) decidedOn() decisions.Subject {
+	return decisions.Subject{Source: s.Data.Source, Dataset: s.dataset, CacheDir: s.env.Store.CacheDir}
+}
+
+// readDecisions includes those that keep their class.
+func (s *subject) readDecisions(ctx context.Context, paths []string) (relabel.Changes, error) {
+	r := s.decidedOn().NewReader(s.dataset.Labels)
+	r.Flags = func(f *decisions.File) error { return s.readFlags(ctx, r, f) }
+	err := r.Read(paths...)
+	decided := relabel.Changes{}
+	for row, answer := range r.Answers {
+		switch answer {
+		case data.Skipped:
+		case data.Dropped:
+			decided[row] = relabel.Drop
+		default:
+			decided[row] = s.dataset.Classes[answer]
+		}
+	}
+	return decided, err
 }
 
 // accept writes a copy in which the flagged training examples have their suggested labels. Scores on

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench/internal/codec/labeltext"
+	"github.com/curbench-go/curbench/internal/reader/decisions"
 	"github.com/curbench-go/curbench/internal/reader/userfiles"
 )
 
@@ -20,8 +21,24 @@ type edits struct {
 	changed bool
 }
 
-func (d *decisions) newEdits(ctx context.Context) (*edits, error) {
-	result, err := d.examine(ctx, false)
+// readFlags takes a file with flagged and suggested.
+func (s *subject) readFlags(ctx context.Context, r *decisions.Reader, f *decisions.File) (err error) {
+	var edits *edits
+	if f.Has("doubt") {
+		if edits, err = s.newEdits(ctx); err != nil {
+			return err
+		}
+	}
+	err = f.Each(func(l decisions.Line) error { return addFlag(r, l, edits) })
+	if err == nil && edits != nil && !edits.any() {
+		return fmt.Errorf("%s is the audit's own CSV, with no flag or suggestion changed, so it holds no "+
+			"person's decision; edit it, or save decisions from the page of --output", f.Path)
+	}
+	return err
+}
+
+func (s *subject) newEdits(ctx context.Context) (*edits, error) {
+	result, err := s.examine(ctx, false)
 	if err != nil {
 		return nil, err
 	}
@@ -37,36 +54,37 @@ func (e *edits) any() bool { return e.changed || e.unseen > 0 }
 
 // addFlag takes a line with flagged and suggested. edits is nil for a file that a person made. In the
 // audit's own, a flag that was left as it was counts only where Files.AcceptSuggestions would take it.
-func (d *decisions) addFlag(l line, edits *edits) error {
-	if l.flagged == "" {
+func addFlag(r *decisions.Reader, l decisions.Line, edits *edits) error {
+	if l.Flagged == "" {
 		return nil
 	}
-	flagged, err := strconv.ParseBool(strings.ToLower(l.flagged))
+	flagged, err := strconv.ParseBool(strings.ToLower(l.Flagged))
 	if err != nil {
-		return fmt.Errorf("flagged is %.40q, not true or false", l.flagged)
+		return fmt.Errorf("flagged is %.40q, not true or false", l.Flagged)
 	}
-	l.decision, l.newLabel = "keep", l.suggested
+	l.Decision, l.NewLabel = "keep", l.Suggested
 	if flagged {
-		l.decision = "relabel"
+		l.Decision = "relabel"
 	}
 	if edits == nil {
-		return d.add(l)
+		return r.Add(l)
 	}
 
-	row, err := d.rowOf(l)
+	row, err := r.Row(l)
 	if err != nil {
 		return err
 	}
 	was := edits.audited[row]
 	const rounding = 0.006 // a spreadsheet may save two decimals
-	if doubt := labeltext.Number(strings.Replace(l.doubt, ",", ".", 1)); math.Abs(doubt-was.Doubt) > rounding {
+	if doubt := labeltext.Number(strings.Replace(l.Doubt, ",", ".", 1)); math.Abs(doubt-was.Doubt) > rounding {
 		return fmt.Errorf("the example %.80q has another doubt now, so your edits cannot be told from the judge's "+
-			"flags; %s or, if you have checked every flag, delete the column doubt", l.id, asAudited)
+			"flags; %s or, if you have checked every flag, delete the column doubt", l.ID, decisions.AsDecided)
 	}
+	suggested, known := r.Class(l.Suggested)
 	switch {
-	case flagged != was.Flagged || flagged && d.class(l.suggested) != was.Suggested:
+	case flagged != was.Flagged || flagged && (!known || r.Dataset.Classes[suggested] != was.Suggested):
 		edits.changed = true
-		return d.add(l)
+		return r.Add(l)
 	case !flagged:
 		return nil
 	}
@@ -74,5 +92,5 @@ func (d *decisions) addFlag(l line, edits *edits) error {
 	if was.Split != userfiles.Train || edits.weak {
 		return nil
 	}
-	return d.add(l)
+	return r.Add(l)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/judge"
+	"github.com/curbench-go/curbench/internal/reader/decisions"
 )
 
 // Result is what an audit found. Shares are fractions of all its Examples.
@@ -100,7 +101,7 @@ func (r *Result) WriteCSV(w io.Writer) error {
 		}
 		_ = out.Write(cells) // Error reports a failed write
 	}
-	write([]string{"id", "split", "label", "suggested", "doubt", "flagged", "copy_of"}, "text", "original_label", versionColumn)
+	write([]string{"id", "split", "label", "suggested", "doubt", "flagged", "copy_of"}, "text", "original_label", decisions.VersionColumn)
 	for _, e := range r.Examples {
 		doubt := strconv.FormatFloat(e.Doubt, 'f', 9, 64)
 		cells := []string{e.ID, e.Split, e.Label, e.Suggested, doubt, strconv.FormatBool(e.Flagged), e.CopyOf}

@@ -109,6 +109,9 @@ type Dataset struct {
 	Examples Examples
 	Labels   []int // of each row
 	Classes  []string
+	// Truth, unless nil, has each row's true label or Unknown, where the Labels have real mistakes. Scores are
+	// taken on it, and it answers simulated reviews. Nothing else sees it.
+	Truth []int
 	// ID returns a row's id in the source files. If nil, that is the row's number.
 	ID func(row int) string
 
@@ -178,6 +181,9 @@ func (d *Dataset) Hash() string {
 		for row := range d.Labels {
 			_, _ = fmt.Fprintln(h, d.RowID(row))
 		}
+	}
+	if d.Truth != nil {
+		_, _ = fmt.Fprintln(h, "truth", d.Truth)
 	}
 	if d.grouped {
 		_, _ = fmt.Fprintln(h, "copies", d.Groups)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/maths/groups"
 	"github.com/curbench-go/curbench/internal/run/task"
 	"github.com/curbench-go/curbench/method"
@@ -40,7 +41,7 @@ func (e *experiment) identifyMethod(r store.Record) (_ store.Record, err error) 
 		}
 		r.Params[field.Name] = field.Value()
 		if field.File && field.String() != "" {
-			sum, err := store.HashFile(field.String())
+			sum, err := atomicfile.Hash(field.String())
 			if err != nil {
 				return r, fmt.Errorf("the parameter %s: %w", field.Name, err)
 			}

@@ -3,10 +3,8 @@ package store
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -49,7 +47,7 @@ func (f Folder) Seal(result any) error {
 
 	sums := fmt.Appendf(nil, "%x  %s\n", sha256.Sum256(content.Bytes()), ResultFile)
 	for _, name := range names {
-		sum, err := HashFile(f.Path(name))
+		sum, err := atomicfile.Hash(f.Path(name))
 		if err != nil {
 			return err
 		}
@@ -110,7 +108,7 @@ func (f Folder) verify(names []string, sums checksums) error {
 		if !slices.Contains(names, name) && !slices.Contains(names, path.Dir(name)) {
 			continue
 		}
-		sum, err := HashFile(f.Path(name))
+		sum, err := atomicfile.Hash(f.Path(name))
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			return f.Damaged(name, missing)
@@ -150,16 +148,4 @@ func (f Folder) checksums() (checksums, error) {
 		}
 	}
 	return sums, nil
-}
-
-// HashFile returns the SHA-256 of any file, in hexadecimal.
-func HashFile(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	h := sha256.New()
-	_, err = io.Copy(h, file)
-	return hex.EncodeToString(h.Sum(nil)), err
 }

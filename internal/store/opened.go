@@ -3,6 +3,8 @@ package store
 import (
 	"fmt"
 	"strings"
+
+	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 )
 
 // Opened is a finished run whose record and checksums have been read, for reading several of its files.
@@ -44,7 +46,7 @@ func (o *Opened) Hash(name string) (string, error) {
 	if sum, listed := o.sums[name]; listed {
 		return sum, nil
 	}
-	return HashFile(o.Path(name))
+	return atomicfile.Hash(o.Path(name))
 }
 
 // EachEpoch gives the lines of epochs.jsonl, numbered from 1, to a function that says whether each is sound.

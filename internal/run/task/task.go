@@ -13,9 +13,9 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/text"
+	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/run/frozen"
 	"github.com/curbench-go/curbench/internal/setup"
-	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/internal/weights"
 	"github.com/curbench-go/curbench/model"
 )
@@ -136,7 +136,7 @@ var HashExecutable = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return store.HashFile(path)
+	return atomicfile.Hash(path)
 })
 
 // hashPretrained returns "" for a plan that starts from no file.
@@ -158,7 +158,7 @@ func hashPretrained(plan *model.Plan) (string, error) {
 			return "", err
 		}
 		for _, file := range files {
-			sum, err := store.HashFile(file)
+			sum, err := atomicfile.Hash(file)
 			if err != nil {
 				return "", err
 			}

@@ -1,4 +1,4 @@
-package audit
+package decisions
 
 import (
 	"crypto/sha256"
@@ -8,32 +8,41 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/disk/atomicfile"
-	"github.com/curbench-go/curbench/internal/store"
 )
 
 // Where the ids are row numbers, a row that is added or removed gives the later ones to other examples. So
 // decisions hold only for the version of the files that was audited. The audit's CSV and the page name it.
 // For decisions that were written by hand, the cache remembers it.
 
-const versionColumn = "data_version"
+// VersionColumn holds the Version in a file of decisions.
+const VersionColumn = "data_version"
+
+// Subject is the data that is decided on.
+type Subject struct {
+	Source  *data.Source
+	Dataset *data.Dataset
+	// CacheDir is that of a data.Store.
+	CacheDir string
+}
 
 type numbering interface {
 	NumberedFiles(id func(row int) string) []string
 }
 
-// version hashes the files whose ids are row numbers. It is "" if there are none.
-func (s *subject) version() (string, error) {
+// Version hashes the files whose ids are row numbers. It is "" if there are none.
+func (s Subject) Version() (string, error) {
 	var paths []string
-	if origin, ok := s.dataset.Origin.(numbering); ok {
-		paths = origin.NumberedFiles(s.dataset.RowID)
+	if origin, ok := s.Dataset.Origin.(numbering); ok {
+		paths = origin.NumberedFiles(s.Dataset.RowID)
 	}
 	if len(paths) == 0 {
 		return "", nil
 	}
 	h := sha256.New()
 	for _, path := range paths {
-		sum, err := store.HashFile(path)
+		sum, err := atomicfile.Hash(path)
 		if err != nil {
 			return "", err
 		}
@@ -43,16 +52,16 @@ func (s *subject) version() (string, error) {
 }
 
 // memo is the cache's file with the versions that were audited at the data's path, the latest last.
-func (s *subject) memo() (file string, versions []string) {
-	path, _ := filepath.Abs(s.Data.Source.Path()) // the data has been read from there
-	file = filepath.Join(s.env.Store.CacheDir, "audited", fmt.Sprintf("%.8x", sha256.Sum256([]byte(path))))
+func (s Subject) memo() (file string, versions []string) {
+	path, _ := filepath.Abs(s.Source.Path()) // the data has been read from there
+	file = filepath.Join(s.CacheDir, "audited", fmt.Sprintf("%.8x", sha256.Sum256([]byte(path))))
 	content, _ := os.ReadFile(file) // without it nothing is known
 	return file, strings.Fields(string(content))
 }
 
-// rememberVersion also returns it.
-func (s *subject) rememberVersion() (string, error) {
-	version, err := s.version()
+// RememberVersion also returns it.
+func (s Subject) RememberVersion() (string, error) {
+	version, err := s.Version()
 	file, before := s.memo()
 	if version != "" && (len(before) == 0 || before[len(before)-1] != version) {
 		_ = os.MkdirAll(filepath.Dir(file), 0o777) // a cache that cannot be written does not stop an audit
@@ -62,8 +71,8 @@ func (s *subject) rememberVersion() (string, error) {
 }
 
 // versionCheck returns the check for the version that a line of some decisions names, which may be none.
-func (s *subject) versionCheck(decisions string) (func(named string) error, error) {
-	version, err := s.version()
+func (s Subject) versionCheck(decisions string) (func(named string) error, error) {
+	version, err := s.Version()
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +83,7 @@ func (s *subject) versionCheck(decisions string) (func(named string) error, erro
 			return nil
 		}
 		return fmt.Errorf("the ids are row numbers, and %s has changed since it was audited, so they may now mean "+
-			"other rows; give the file as it was, or audit it and decide again", s.Data.Source)
+			"other rows; give the file as it was, or audit it and decide again", s.Source)
 	}, nil
 }
 

@@ -1,0 +1,108 @@
+package decisions
+
+import (
+	"encoding/csv"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/codec/table"
+)
+
+// Line is the cells of one decision. All but the id may be empty.
+type Line struct {
+	ID, Label, Decision, NewLabel string
+	// These are an audit's.
+	Flagged, Suggested, Doubt string
+}
+
+// File is one that is being read.
+type File struct {
+	Path   string
+	Header []string
+
+	table        *table.File
+	checkVersion func(named string) error
+}
+
+func (r *Reader) open(path string, read func(f *File) error) error {
+	isHeader := func(names []string) bool {
+		decides := func(name string) bool { return name == "decision" || name == "label" || name == "flagged" }
+		return slices.Contains(names, "id") && slices.ContainsFunc(names, decides)
+	}
+	t, err := table.Open(path, table.Options{}, isHeader)
+	if err != nil {
+		return err
+	}
+	defer t.Close()
+	checkVersion, err := r.versionCheck(path)
+	if err != nil {
+		return err
+	}
+	return read(&File{Path: path, Header: t.Header, table: t, checkVersion: checkVersion})
+}
+
+// Has reports whether the file has all of some columns.
+func (f *File) Has(names ...string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(f.Header, name) })
+}
+
+// Each visits the lines. An error is returned with its line's number.
+func (f *File) Each(visit func(Line) error) error {
+	var l Line
+	var version string
+	cells := map[string]*string{
+		"id": &l.ID, "label": &l.Label, "decision": &l.Decision, "new_label": &l.NewLabel,
+		"flagged": &l.Flagged, "suggested": &l.Suggested, "doubt": &l.Doubt, VersionColumn: &version,
+	}
+	var columns []int
+	for column, name := range f.Header {
+		if cells[name] != nil {
+			columns = append(columns, column)
+		}
+	}
+	return f.table.Each(columns, func(fields []string, _ int) error {
+		for i, column := range columns {
+			*cells[f.Header[column]] = fields[i]
+		}
+		if l.ID == "id" && l.Label == "label" { // the header again, where two files were joined
+			return nil
+		}
+		if err := f.checkVersion(version); err != nil {
+			return err
+		}
+		return visit(l)
+	})
+}
+
+// Write writes answers as a Reader takes them, in the order of their rows. It is given each row's label, and
+// the files' Version.
+func Write(w io.Writer, d *data.Dataset, labels []int, answers data.Answers, version string) error {
+	out := csv.NewWriter(w)
+	write := func(last string, cells ...string) {
+		if version != "" {
+			cells = append(cells, last)
+		}
+		for i, cell := range cells {
+			cells[i] = table.Cell(cell)
+		}
+		_ = out.Write(cells) // Error reports a failed write
+	}
+	write(VersionColumn, "id", "label", "decision", "new_label")
+	for _, row := range slices.Sorted(maps.Keys(answers)) {
+		decision, newLabel := "keep", ""
+		switch answer := answers[row]; answer {
+		case labels[row]:
+		case data.Dropped:
+			decision = "drop"
+		case data.Skipped:
+			decision = "skip"
+		default:
+			decision, newLabel = "relabel", d.Classes[answer]
+		}
+		write(version, d.RowID(row), d.Classes[labels[row]], decision, newLabel)
+	}
+	out.Flush()
+	return out.Error()
+}
