@@ -1,10 +1,9 @@
 // Package audit finds the labels of a dataset that may be wrong, and its copies, and writes a corrected
 // copy of the user's files.
 //
-//	subject.go    the examples of every split, with the labels that are audited
 //	result.go     what an audit returns; summary.go puts it into words
-//	copies.go     copies and near-copies; sketch.go gives the numbers that those are compared by
-//	judges.go     the features that the judge reads
+//	copies.go     the groups of copies and near-copies
+//	judges.go     the judge's doubts
 //	page.go       the HTML page
 //	cleaned.go    the corrected copy
 //	edits.go      what a person changed in the audit's own CSV
@@ -19,6 +18,7 @@ import (
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/internal/engine/device"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/subject"
 )
 
 // Files says what an audit writes. Either path may be empty.
@@ -73,10 +73,18 @@ func Run(ctx context.Context, config curbench.Config, files Files, options curbe
 	return result, nil
 }
 
+// audited is the data with the steps of an audit.
+type audited struct{ *subject.Subject }
+
+func read(ctx context.Context, config curbench.Config, options curbench.Options) (audited, error) {
+	s, err := subject.Read(ctx, config, options)
+	return audited{s}, err
+}
+
 // examine with apart judges the training labels by the training split alone, so that no held-out label can
 // reach a corrected one.
-func (s *subject) examine(ctx context.Context, apart bool) (*Result, error) {
-	twins, err := s.findCopies(ctx)
+func (s audited) examine(ctx context.Context, apart bool) (*Result, error) {
+	twins, err := s.FindCopies(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -84,9 +92,9 @@ func (s *subject) examine(ctx context.Context, apart bool) (*Result, error) {
 		Data:     s.Data.String(),
 		Net:      s.Net.Name,
 		Copies:   s.groups(twins),
-		Warnings: slices.Concat([]string{}, s.dataset.Warnings),
+		Warnings: slices.Concat([]string{}, s.Dataset.Warnings),
 	}
-	if result.version, err = s.decidedOn().RememberVersion(); err != nil {
+	if result.version, err = s.DecidedOn().RememberVersion(); err != nil {
 		return nil, err
 	}
 	found, err := s.judge(ctx, twins, result, apart)
@@ -98,15 +106,15 @@ func (s *subject) examine(ctx context.Context, apart bool) (*Result, error) {
 	result.Weak = found.Weakness != ""
 	result.Confusions = s.confusions(found.Labels)
 	if result.Weak {
-		result.Warnings = append(result.Warnings, found.Weakness+"; "+s.remedy())
+		result.Warnings = append(result.Warnings, found.Weakness+"; "+s.Remedy())
 	}
 	if spared := found.Spared; spared != nil {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("the judge recognises hardly any example of %d of "+
 			"the classes, first %.40q, so none of those is flagged; such a class is too rare or too hard for it, "+
-			"or is another under a second name", len(spared), s.dataset.Classes[spared[0]]))
+			"or is another under a second name", len(spared), s.Dataset.Classes[spared[0]]))
 	}
 	for i, v := range found.Labels {
-		result.Examples = append(result.Examples, s.example(i, v, twins.original[i]))
+		result.Examples = append(result.Examples, s.example(i, v, twins.Original[i]))
 		if v.Flagged {
 			result.Flagged++
 		}

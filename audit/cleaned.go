@@ -47,13 +47,9 @@ func Clean(
 	return s.writeCleaned(ctx, path, decided)
 }
 
-func (s *subject) decidedOn() decisions.Subject {
-	return decisions.Subject{Source: s.Data.Source, Dataset: s.dataset, CacheDir: s.env.Store.CacheDir}
-}
-
 // readDecisions includes those that keep their class.
-func (s *subject) readDecisions(ctx context.Context, paths []string) (relabel.Changes, error) {
-	r := s.decidedOn().NewReader(s.dataset.Labels)
+func (s audited) readDecisions(ctx context.Context, paths []string) (relabel.Changes, error) {
+	r := s.NewReader()
 	r.Flags = func(f *decisions.File) error { return s.readFlags(ctx, r, f) }
 	err := r.Read(paths...)
 	decided := relabel.Changes{}
@@ -63,7 +59,7 @@ func (s *subject) readDecisions(ctx context.Context, paths []string) (relabel.Ch
 		case data.Dropped:
 			decided[row] = relabel.Drop
 		default:
-			decided[row] = s.dataset.Classes[answer]
+			decided[row] = s.Dataset.Classes[answer]
 		}
 	}
 	return decided, err
@@ -71,7 +67,7 @@ func (s *subject) readDecisions(ctx context.Context, paths []string) (relabel.Ch
 
 // accept writes a copy in which the flagged training examples have their suggested labels. Scores on
 // held-out labels that a judge has changed would flatter any model that thinks alike.
-func (s *subject) accept(ctx context.Context, files Files, r *Result) error {
+func (s audited) accept(ctx context.Context, files Files, r *Result) error {
 	if r.Weak {
 		return errors.New("the judge is too weak for its suggestions to be accepted, so no copy was written; " +
 			"review them on the page of --output, and give your --decisions")
@@ -86,7 +82,7 @@ func (s *subject) accept(ctx context.Context, files Files, r *Result) error {
 		}
 	}
 	r.Cleaned, err = s.writeCleaned(ctx, files.Cleaned, decided)
-	if err == nil && r.Cleaned.Relabelled > 0 && s.dataset.Test == nil {
+	if err == nil && r.Cleaned.Relabelled > 0 && s.Dataset.Test == nil {
 		r.Warnings = append(r.Warnings, "the data names no test set, so a run on the copy would cut one that has "+
 			"suggested labels; score it with \"evaluate RUN PATH\", on examples that were not in this audit")
 	}
@@ -94,17 +90,17 @@ func (s *subject) accept(ctx context.Context, files Files, r *Result) error {
 }
 
 // checkCleaned refuses, before any long work, a copy that cannot be written or would change the user's data.
-func (s *subject) checkCleaned(path string) error {
+func (s audited) checkCleaned(path string) error {
 	source := s.Data.Source.Path()
 	switch {
-	case s.dataset.Origin == nil:
+	case s.Dataset.Origin == nil:
 		return usage.Errorf("--cleaned copies your own tables, folders of images and TUDatasets, and %s is "+
 			"none of these", s.Data.Source)
 	case s.Data.Setting != data.Setting{}:
 		return usage.Errorf("--cleaned corrects the labels in your files, so it takes no noise or imbalance")
-	case s.dataset.Origin.Ending() != "" && !strings.EqualFold(filepath.Ext(path), s.dataset.Origin.Ending()):
-		return usage.Errorf("--cleaned keeps the format of %s, so its name must end in %s", source, s.dataset.Origin.Ending())
-	case s.dataset.Origin.Ending() == "" && isFileName(path):
+	case s.Dataset.Origin.Ending() != "" && !strings.EqualFold(filepath.Ext(path), s.Dataset.Origin.Ending()):
+		return usage.Errorf("--cleaned keeps the format of %s, so its name must end in %s", source, s.Dataset.Origin.Ending())
+	case s.Dataset.Origin.Ending() == "" && isFileName(path):
 		return usage.Errorf("the copy of %s is a folder; give --cleaned a name without %s", source, filepath.Ext(path))
 	}
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
@@ -149,7 +145,7 @@ func liesWithin(path, folder string) (bool, error) {
 }
 
 // writeCleaned works under a hidden name, so that a failure leaves no part of a dataset at the path.
-func (s *subject) writeCleaned(ctx context.Context, path string, changes relabel.Changes) (*Cleaned, error) {
+func (s audited) writeCleaned(ctx context.Context, path string, changes relabel.Changes) (*Cleaned, error) {
 	cleaned := &Cleaned{Path: path}
 	maps.DeleteFunc(changes, func(row int, class string) bool { return class == s.classOf(row) })
 	for _, class := range changes {
@@ -159,7 +155,7 @@ func (s *subject) writeCleaned(ctx context.Context, path string, changes relabel
 			cleaned.Relabelled++
 		}
 	}
-	if cleaned.Dropped == len(s.dataset.Labels) {
+	if cleaned.Dropped == len(s.Dataset.Labels) {
 		return nil, errors.New("the decisions drop every example")
 	}
 	path = filepath.Clean(path)
@@ -169,7 +165,7 @@ func (s *subject) writeCleaned(ctx context.Context, path string, changes relabel
 	}
 	defer os.RemoveAll(scratch)
 	draft := filepath.Join(scratch, filepath.Base(path))
-	if err := s.dataset.Origin.Copy(ctx, draft, changes); err != nil {
+	if err := s.Dataset.Origin.Copy(ctx, draft, changes); err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	if err := s.checkCleaned(path); err != nil { // the audit may have taken long
@@ -180,3 +176,5 @@ func (s *subject) writeCleaned(ctx context.Context, path string, changes relabel
 	}
 	return cleaned, nil
 }
+
+func (s audited) classOf(row int) string { return s.Dataset.Classes[s.Dataset.Labels[row]] }

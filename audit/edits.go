@@ -22,7 +22,7 @@ type edits struct {
 }
 
 // readFlags takes a file with flagged and suggested.
-func (s *subject) readFlags(ctx context.Context, r *decisions.Reader, f *decisions.File) (err error) {
+func (s audited) readFlags(ctx context.Context, r *decisions.Reader, f *decisions.File) (err error) {
 	var edits *edits
 	if f.Has("doubt") {
 		if edits, err = s.newEdits(ctx); err != nil {
@@ -37,7 +37,7 @@ func (s *subject) readFlags(ctx context.Context, r *decisions.Reader, f *decisio
 	return err
 }
 
-func (s *subject) newEdits(ctx context.Context) (*edits, error) {
+func (s audited) newEdits(ctx context.Context) (*edits, error) {
 	result, err := s.examine(ctx, false)
 	if err != nil {
 		return nil, err

@@ -74,7 +74,7 @@ func checkPage(path string) error {
 	return checkFolderOf(path)
 }
 
-func (s *subject) writePage(ctx context.Context, path string, r *Result) error {
+func (s audited) writePage(ctx context.Context, path string, r *Result) error {
 	shown := s.choose(r)
 	if err := s.show(ctx, shown.Examples); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
@@ -92,7 +92,7 @@ func (s *subject) writePage(ctx context.Context, path string, r *Result) error {
 		"Shown":          shown,
 		"FlaggedLeftOut": r.Flagged - flagged,
 		"GroupsLeftOut":  len(r.Copies) - len(shown.Groups),
-		"CanClean":       s.dataset.Origin != nil && s.Data.Setting == data.Setting{},
+		"CanClean":       s.Dataset.Origin != nil && s.Data.Setting == data.Setting{},
 		"Version":        curbench.Version,
 		"Style":          template.CSS(pageStyle),
 		"Script":         template.JS(drawingScript + pageScript),
@@ -104,33 +104,26 @@ func (s *subject) writePage(ctx context.Context, path string, r *Result) error {
 }
 
 // show adds the examples themselves to their verdicts.
-func (s *subject) show(ctx context.Context, exhibits []exhibit) error {
-	source, ok := s.dataset.Examples.(describe.Previewer)
-	if !ok {
-		source, ok = s.dataset.Origin.(describe.Previewer)
-	}
-	if !ok {
-		return nil
-	}
+func (s audited) show(ctx context.Context, exhibits []exhibit) error {
 	var rows []int
 	for _, e := range exhibits {
 		rows = append(rows, e.row)
 	}
-	previews, err := source.Previews(rows, s.each(ctx))
+	previews, err := s.Previews(ctx, rows)
 	for i, preview := range previews {
-		exhibits[i].Preview = preview
+		exhibits[i].Preview = preview.Shortened()
 		exhibits[i].Text = "" // the preview has it
 	}
 	return err
 }
 
 // choose takes the most doubtful examples, and then those of the first groups of copies.
-func (s *subject) choose(r *Result) pageData {
+func (s audited) choose(r *Result) pageData {
 	most := mostDoubts
-	if source, ok := s.dataset.Examples.(interface{ MostPreviews() int }); ok {
+	if source, ok := s.Dataset.Examples.(interface{ MostPreviews() int }); ok {
 		most = source.MostPreviews()
 	}
-	shown := pageData{Classes: s.dataset.Classes, Version: r.version, Groups: []pageGroup{}}
+	shown := pageData{Classes: s.Dataset.Classes, Version: r.version, Groups: []pageGroup{}}
 	byID, places := map[string]*Example{}, map[string]int{}
 	add := func(e *Example) int {
 		if _, listed := places[e.ID]; !listed {

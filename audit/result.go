@@ -6,8 +6,10 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/curbench-go/curbench/internal/codec/table"
+	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/judge"
 	"github.com/curbench-go/curbench/internal/reader/decisions"
 )
@@ -112,9 +114,9 @@ func (r *Result) WriteCSV(w io.Writer) error {
 }
 
 // confusions counts the flags by label and suggestion.
-func (s *subject) confusions(verdicts []judge.Doubt) []Confusion {
-	counts, sizes := map[[2]int]int{}, make([]int, len(s.dataset.Classes))
-	for i, label := range s.labels {
+func (s audited) confusions(verdicts []judge.Doubt) []Confusion {
+	counts, sizes := map[[2]int]int{}, make([]int, len(s.Dataset.Classes))
+	for i, label := range s.Labels {
 		sizes[label]++
 		if verdicts[i].Flagged {
 			counts[[2]int{label, verdicts[i].Suggested}]++
@@ -123,8 +125,8 @@ func (s *subject) confusions(verdicts []judge.Doubt) []Confusion {
 	confusions := []Confusion{}
 	for pair, count := range counts {
 		confusions = append(confusions, Confusion{
-			Label:     s.dataset.Classes[pair[0]],
-			Suggested: s.dataset.Classes[pair[1]],
+			Label:     s.Dataset.Classes[pair[0]],
+			Suggested: s.Dataset.Classes[pair[1]],
 			Count:     count,
 			Share:     float64(count) / float64(sizes[pair[0]]),
 		})
@@ -133,4 +135,29 @@ func (s *subject) confusions(verdicts []judge.Doubt) []Confusion {
 		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Label, b.Label), cmp.Compare(a.Suggested, b.Suggested))
 	})
 	return confusions
+}
+
+// example puts the verdict on the example i into words. It is its own original unless it is a copy.
+func (s audited) example(i int, v judge.Doubt, original int) Example {
+	const start = 100 // characters
+	classes, row := s.Dataset.Classes, s.Rows[i]
+	e := Example{
+		ID:        s.ID(i),
+		Split:     s.Splits[i],
+		Label:     classes[s.Labels[i]],
+		Suggested: classes[v.Suggested],
+		Doubt:     v.Doubt,
+		Flagged:   v.Flagged,
+		row:       row,
+	}
+	if original != i {
+		e.CopyOf = s.ID(original)
+	}
+	if texts, ok := s.Dataset.Examples.(interface{ Text(row int) string }); ok {
+		e.Text = describe.Shorten(strings.Join(strings.Fields(texts.Text(row)), " "), start)
+	}
+	if s.Data.Setting.Noisy() {
+		e.OriginalLabel = classes[s.Dataset.Labels[row]]
+	}
+	return e
 }

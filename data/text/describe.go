@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/maths/random"
 )
@@ -132,30 +131,4 @@ func (s *Set) digestTexts(w io.Writer, row int) {
 			_, _ = io.WriteString(w, strings.Join(words, " ")+"\n")
 		}
 	}
-}
-
-// Previews gives the start of each text, and then a line with the other inputs.
-func (s *Set) Previews(rows []int, each describe.Each) ([]describe.Preview, error) {
-	const most = 2000 // characters
-	previews := make([]describe.Preview, len(rows))
-	for i, row := range rows {
-		previews[i].Texts = []string{describe.Shorten(s.First[row], most)}
-		if s.Second != nil {
-			previews[i].Texts = append(previews[i].Texts, describe.Shorten(s.Second[row], most))
-		}
-	}
-	if s.others == nil {
-		return previews, nil
-	}
-	whole, err := s.others.files.Previews(rows, each)
-	for i, row := range whole {
-		var cells []string
-		for _, cell := range row.Cells {
-			if slices.Contains(s.others.names, table.Column(s.others.names, cell[0])) {
-				cells = append(cells, cell[0]+": "+cell[1])
-			}
-		}
-		previews[i].Texts = append(previews[i].Texts, strings.Join(cells, ", "))
-	}
-	return previews, err
 }

@@ -65,8 +65,10 @@ func (r *fileReader) readAll(ctx context.Context, files []*imageFile) ([]*imageF
 
 	var uncorrected userfiles.Tally
 	r.set.Images = make([][]byte, len(files))
+	r.set.paths = make([]string, len(files))
 	for i, file := range files {
 		r.set.Images[i] = file.pixels
+		r.set.paths[i] = file.path
 		if file.uncorrected {
 			uncorrected.Add(file.path)
 		}

@@ -1,12 +1,6 @@
 package vision
 
 import (
-	"bytes"
-	"encoding/base64"
-	"image"
-	"image/jpeg"
-	"image/png"
-
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/curbench-go/curbench/internal/codec/imagefile"
@@ -49,43 +43,3 @@ func equalise(values []float32, pixels []byte) {
 func whole(side int) imagefile.Cut {
 	return imagefile.Cut{Width: side, Height: side, Side: side, Filter: imagefile.Bilinear}
 }
-
-// Previews gives each image a thumbnail.
-func (s *Set) Previews(rows []int, each describe.Each) ([]describe.Preview, error) {
-	previews := make([]describe.Preview, len(rows))
-	return previews, each(len(rows), func(i int) (err error) {
-		previews[i].Picture, err = s.thumbnail(rows[i])
-		return err
-	})
-}
-
-func (s *Set) thumbnail(row int) (*describe.Thumbnail, error) {
-	const largest, largestLossless = 192, 64
-	t, side := &describe.Thumbnail{}, 0
-	pixels, err := s.cut(row, func(width, height int) imagefile.Cut {
-		t.Width, t.Height = width, height
-		side = min(max(width, height), largest)
-		return whole(side)
-	})
-	if err != nil {
-		return nil, err
-	}
-	square := image.NewRGBA(image.Rect(0, 0, side, side))
-	for i := range side * side {
-		copy(square.Pix[4*i:], pixels[3*i:][:3])
-		square.Pix[4*i+3] = 255
-	}
-	var file bytes.Buffer
-	if side <= largestLossless {
-		t.URL = "data:image/png;base64,"
-		err = png.Encode(&file, square)
-	} else {
-		t.URL = "data:image/jpeg;base64,"
-		err = jpeg.Encode(&file, square, nil)
-	}
-	t.URL += base64.StdEncoding.EncodeToString(file.Bytes())
-	return t, err
-}
-
-// MostPreviews is how many thumbnails keep a page to about 20 MB.
-func (*Set) MostPreviews() int { return 1000 }

@@ -36,6 +36,7 @@ type Set struct {
 	// scale, unless nil, is the values that became black and white in files of more than 8 bits.
 	scale     *imagefile.Range
 	files     []surveyedFile
+	paths     []string // by row, of a user's images
 	processor *Processor
 	columns   columns // of the table that listed the images, if one did
 }

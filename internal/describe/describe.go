@@ -5,6 +5,7 @@ package describe
 import (
 	"fmt"
 	"io"
+	"slices"
 )
 
 // Featured is examples with features that need no trained net and no label.
@@ -55,6 +56,44 @@ type Preview struct {
 	Cells   [][2]string `json:"cells,omitempty"` // a column's name, and its value
 	Picture *Thumbnail  `json:"picture,omitempty"`
 	Graph   *Drawing    `json:"graph,omitempty"`
+}
+
+// What is shown of a row among many others.
+const (
+	FewColumns    = 40
+	FewCharacters = 120
+)
+
+// Shortened returns a preview that fits into a list.
+func (p Preview) Shortened() Preview {
+	const most = 2000 // characters
+	p.Texts = slices.Clone(p.Texts)
+	for i, text := range p.Texts {
+		p.Texts[i] = Shorten(text, most)
+	}
+	return p.Cut(FewColumns, FewCharacters)
+}
+
+// Cut returns a preview with the first columns of a row, and the first characters of each.
+func (p Preview) Cut(columns, characters int) Preview {
+	whole := p.Cells
+	p.Cells = slices.Clone(whole[:min(len(whole), columns)])
+	for i, cell := range p.Cells {
+		p.Cells[i][1] = Shorten(cell[1], characters)
+		if len(cell[0]) > characters { // else all rows share it
+			p.Cells[i][0] = Shorten(cell[0], characters)
+		}
+	}
+	if len(whole) > columns {
+		p.Cells = append(p.Cells, [2]string{"…", ""})
+	}
+	return p
+}
+
+// Pictured is examples that can be shown at their full size.
+type Pictured interface {
+	// Picture returns a file of a type that browsers show.
+	Picture(row int) (content []byte, mediaType string, err error)
 }
 
 // Thumbnail is a square, which the page stretches back to the image's proportions.

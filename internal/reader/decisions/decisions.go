@@ -16,11 +16,22 @@ import (
 // AsDecided is the advice for a file that seems to be about other data.
 const AsDecided = "give the data and the flags that the decisions were made on"
 
+// PurposeColumn is empty but for the decisions that are set apart, by one of the two words below.
+const (
+	PurposeColumn = "purpose"
+	ToMeasure     = "measure"
+	InBulk        = "bulk"
+)
+
 // Reader gathers the answers of some files.
 type Reader struct {
 	Subject
 	// Answers is by the dataset's rows.
 	Answers data.Answers
+	// Bulk has the rows of those Answers that were given to many examples at once, unseen.
+	Bulk map[int]bool
+	// Measured has the answers that are for scoring a run. Nothing may be trained on them.
+	Measured data.Answers
 	// Flags, unless nil, reads an audit's CSV, which has flagged and suggested in place of decision and
 	// new_label.
 	Flags func(f *File) error
@@ -35,6 +46,8 @@ func (s Subject) NewReader(labels []int) *Reader {
 	r := &Reader{
 		Subject:     s,
 		Answers:     data.Answers{},
+		Bulk:        map[int]bool{},
+		Measured:    data.Answers{},
 		labels:      labels,
 		rowByID:     map[string]int{},
 		classByName: map[string]int{},
@@ -132,11 +145,24 @@ func (r *Reader) Add(l Line) error {
 	if err != nil {
 		return err
 	}
-	switch earlier, twice := r.Answers[row]; {
+	answers, purpose := r.Answers, strings.ToLower(l.Purpose)
+	if purpose == ToMeasure {
+		answers = r.Measured
+	}
+	switch earlier, twice := answers[row]; {
 	case !twice || earlier == data.Skipped:
-		r.Answers[row] = answer
-	case answer != earlier && answer != data.Skipped:
+		answers[row] = answer
+		if purpose == InBulk {
+			r.Bulk[row] = true
+		}
+	case answer == data.Skipped:
+		return nil
+	case answer != earlier && (purpose != "" || !r.Bulk[row]):
 		return fmt.Errorf("the example %.80q has two different decisions", l.ID)
+	}
+	if purpose != InBulk && purpose != ToMeasure { // one that was seen overrules one in bulk
+		answers[row] = answer
+		delete(r.Bulk, row)
 	}
 	return nil
 }

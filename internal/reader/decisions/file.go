@@ -12,7 +12,7 @@ import (
 
 // Line is the cells of one decision. All but the id may be empty.
 type Line struct {
-	ID, Label, Decision, NewLabel string
+	ID, Label, Decision, NewLabel, Purpose string
 	// These are an audit's.
 	Flagged, Suggested, Doubt string
 }
@@ -55,6 +55,7 @@ func (f *File) Each(visit func(Line) error) error {
 	cells := map[string]*string{
 		"id": &l.ID, "label": &l.Label, "decision": &l.Decision, "new_label": &l.NewLabel,
 		"flagged": &l.Flagged, "suggested": &l.Suggested, "doubt": &l.Doubt, VersionColumn: &version,
+		PurposeColumn: &l.Purpose,
 	}
 	var columns []int
 	for column, name := range f.Header {
@@ -91,18 +92,22 @@ func Write(w io.Writer, d *data.Dataset, labels []int, answers data.Answers, ver
 	}
 	write(VersionColumn, "id", "label", "decision", "new_label")
 	for _, row := range slices.Sorted(maps.Keys(answers)) {
-		decision, newLabel := "keep", ""
-		switch answer := answers[row]; answer {
-		case labels[row]:
-		case data.Dropped:
-			decision = "drop"
-		case data.Skipped:
-			decision = "skip"
-		default:
-			decision, newLabel = "relabel", d.Classes[answer]
-		}
+		decision, newLabel := Words(answers[row], labels[row], d.Classes)
 		write(version, d.RowID(row), d.Classes[labels[row]], decision, newLabel)
 	}
 	out.Flush()
 	return out.Error()
+}
+
+// Words puts an answer about a label into the cells decision and new_label.
+func Words(answer, label int, classes []string) (decision, newLabel string) {
+	switch answer {
+	case label:
+		return "keep", ""
+	case data.Dropped:
+		return "drop", ""
+	case data.Skipped:
+		return "skip", ""
+	}
+	return "relabel", classes[answer]
 }

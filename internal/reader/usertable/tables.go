@@ -101,7 +101,7 @@ func (t *Tables) Previews(rows []int, _ describe.Each) ([]describe.Preview, erro
 		isLabel := func(cell table.Field) bool { return table.Fold(cell.Name) == file.label }
 		err := file.origin.Each(func(cells []table.Field, example int) error {
 			if _, wanted := byRow[file.first+example]; wanted && example >= 0 {
-				byRow[file.first+example] = previewOf(slices.DeleteFunc(cells, isLabel))
+				byRow[file.first+example] = previewOf(slices.DeleteFunc(cells, isLabel), len(rows))
 			}
 			return nil
 		})
@@ -116,16 +116,15 @@ func (t *Tables) Previews(rows []int, _ describe.Each) ([]describe.Preview, erro
 	return previews, nil
 }
 
-func previewOf(cells []table.Field) (p describe.Preview) {
-	const columns, characters = 40, 120
-	for _, cell := range cells[:min(len(cells), columns)] {
-		name, text := describe.Shorten(cell.Name, characters), describe.Shorten(cell.Text, characters)
-		p.Cells = append(p.Cells, [2]string{name, text})
+// previewOf cuts a row short only where so many of them would take too much memory.
+func previewOf(cells []table.Field, rows int) (p describe.Preview) {
+	const allCells, allCharacters = 2_000_000, 20_000_000
+	columns := max(describe.FewColumns, allCells/rows)
+	p.Cells = make([][2]string, min(len(cells), columns+1))
+	for i := range p.Cells {
+		p.Cells[i] = [2]string{cells[i].Name, cells[i].Text}
 	}
-	if len(cells) > columns {
-		p.Cells = append(p.Cells, [2]string{"…", ""})
-	}
-	return p
+	return p.Cut(columns, max(describe.FewCharacters, allCharacters/rows))
 }
 
 // Only returns the origin of a table that was read with Request.WriteBack.

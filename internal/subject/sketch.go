@@ -1,4 +1,4 @@
-package audit
+package subject
 
 import (
 	"cmp"
@@ -11,16 +11,16 @@ import (
 	"github.com/curbench-go/curbench/tensor"
 )
 
-// sketch projects the rows' surfaces on random directions, which keeps their distances.
-func (s *subject) sketch(ctx context.Context, surface describe.Surface, rows []int) ([]copies.Sketch, error) {
+// Sketch projects the rows' surfaces on random directions, which keeps their distances.
+func (s *Subject) Sketch(ctx context.Context, surface describe.Surface, rows []int) ([]copies.Sketch, error) {
 	const chunk = 256
-	cpu, err := tensor.Open("cpu", s.env.Threads)
+	cpu, err := tensor.Open("cpu", s.Env.Threads)
 	if err != nil {
 		return nil, err
 	}
 	defer cpu.Close()
 	width := surface.Width
-	stream := s.key.For("directions").Rand()
+	stream := s.Key.For("directions").Rand()
 	values := make([]float32, copies.Width*width)
 	for i := range values {
 		values[i] = float32(stream.NormFloat64() / math.Sqrt(copies.Width))
@@ -41,7 +41,7 @@ func (s *subject) sketch(ctx context.Context, surface describe.Surface, rows []i
 			sketches = append(sketches, copies.Sketch(sketch))
 		}
 		tape.Release()
-		if progress := s.env.Store.Progress; progress != nil {
+		if progress := s.Env.Store.Progress; progress != nil {
 			progress("comparing examples", int64(len(sketches)), int64(len(rows)))
 		}
 	}

@@ -1,0 +1,62 @@
+package subject
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"math"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/describe"
+	"github.com/curbench-go/curbench/internal/maths/copies"
+)
+
+// Twins gives each example the first with the same content, and the first that is the same or near. Either
+// may be the example itself.
+type Twins struct{ Same, Original []int }
+
+// FindCopies compares how the examples look.
+func (s *Subject) FindCopies(ctx context.Context) (Twins, error) {
+	surface := describe.Surface{Untold: "no copies are looked for among such examples"}
+	if examples, ok := s.Dataset.Examples.(describe.Comparable); ok {
+		surface = examples.Surface(s.Rows)
+	}
+	if surface.Digest == nil {
+		s.Env.Logf("%s", surface.Untold)
+		return Twins{data.Span(0, len(s.Rows)), data.Span(0, len(s.Rows))}, nil
+	}
+	s.Env.Logf("looking for copies")
+	same := copies.Exact(len(s.Rows), func(w io.Writer, i int) { surface.Digest(w, s.Rows[i]) })
+	var distinct, rows []int
+	for i, first := range same {
+		if first == i {
+			distinct = append(distinct, i)
+			rows = append(rows, s.Rows[i])
+		}
+	}
+
+	sketches, err := s.Sketch(ctx, surface, rows)
+	if err != nil {
+		return Twins{}, err
+	}
+	near, err := copies.Near(ctx, sketches, s.radius(surface, sketches), s.Key.For("near"))
+	if err != nil {
+		return Twins{}, err
+	}
+	original := make([]int, len(same))
+	for at, i := range distinct {
+		original[i] = distinct[near[at]]
+	}
+	for i, first := range same {
+		original[i] = original[first]
+	}
+	return Twins{same, original}, nil
+}
+
+// radius is the distance within which two examples are near-copies.
+func (s *Subject) radius(surface describe.Surface, sketches []copies.Sketch) float64 {
+	if surface.Radius > 0 {
+		return surface.Radius
+	}
+	return min(copies.Radius(sketches, s.Key.For("radius")), cmp.Or(surface.MaxRadius, math.Inf(1)))
+}

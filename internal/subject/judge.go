@@ -1,0 +1,81 @@
+package subject
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/describe"
+	"github.com/curbench-go/curbench/internal/judge"
+	"github.com/curbench-go/curbench/internal/run/task"
+	"github.com/curbench-go/curbench/model"
+)
+
+// JudgeTask is that of a blend of judges for every label. Near-copies count as copies.
+func (s *Subject) JudgeTask(ctx context.Context, t Twins) (fit judge.Task, err error) {
+	fit = judge.NewTask(s.Dataset, s.Rows, s.Labels, s.Key.For("judge"))
+	fit.Blend = true
+	fit.Threads = s.Env.Threads
+	fit.Copies = data.Span(0, len(s.Dataset.Labels))
+	for i, original := range t.Original {
+		fit.Copies[s.Rows[i]] = s.Rows[original]
+	}
+	if fit.Features, err = s.features(ctx); err != nil {
+		return fit, err
+	}
+	var names []string
+	for _, features := range fit.Features {
+		names = append(names, features.Name)
+	}
+	s.Env.Logf("fitting a judge on %s", strings.Join(names, ", and "))
+	return fit, nil
+}
+
+// features has a pretrained net's, and those that need no net unless they would add nothing to them.
+func (s *Subject) features(ctx context.Context) (all []describe.Features, err error) {
+	if s.IsPretrained() {
+		features, err := s.pretrainedFeatures(ctx)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, features)
+	}
+	if examples, ok := s.Dataset.Examples.(describe.Featured); ok {
+		if fixed := examples.FixedFeatures(s.Rows); all == nil || fixed.BesideNet {
+			all = append(all, fixed)
+		}
+	}
+	if all == nil {
+		return nil, fmt.Errorf("examples of the type %T cannot be audited", s.Dataset.Examples)
+	}
+	return all, nil
+}
+
+// pretrainedFeatures are shared with frozen runs.
+func (s *Subject) pretrainedFeatures(ctx context.Context) (describe.Features, error) {
+	dev, err := s.Env.OpenDevice(s.Config.Precision)
+	if err != nil {
+		return describe.Features{}, err
+	}
+	defer dev.Close()
+	body, _, err := task.OpenBody(ctx, s.Net, s.Config.Pretrained, s.Dataset, s.Env)
+	if err != nil {
+		return describe.Features{}, err
+	}
+	return body.Describe(ctx, task.FeatureWork(s.Env, dev, s.Config.Precision), s.Rows)
+}
+
+// Remedy says what may help a weak judge.
+func (s *Subject) Remedy() string {
+	const check = "check that the labels belong to these examples"
+	readsThem := func(net *model.Spec) bool { return net.Domain == s.Dataset.Examples.Domain() }
+	switch {
+	case s.IsPretrained():
+		return check + ", or try another pretrained model as --net"
+	case slices.ContainsFunc(model.Models(), readsThem):
+		return check + ", or give a pretrained model as --net"
+	}
+	return check
+}
