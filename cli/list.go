@@ -64,6 +64,7 @@ func listData() (any, func(*textTable)) {
 		for _, s := range data.Sources() {
 			t.row(s.Name, s.Domain, count(s.Sizes.Train), count(s.Sizes.Valid), count(s.Sizes.Test), count(s.Classes), s.Metric, s.Status)
 		}
+		t.line(`Those marked "own" are not the paper's, and are split and scored as your own data is.`)
 		t.line("Each also comes as DATASET-noise-P and DATASET-imbalance-R. Other TUDatasets go by their names, and your own data by its path.")
 	}
 }

@@ -127,7 +127,8 @@ func (s *Source) Suits(options Options) bool {
 	return s.format == nil || s.format.Suits == nil || s.format.Suits(s.path, options)
 }
 
-// ReadUnlabelled reads examples to predict on or, with Scoring, to score. The request must have a Form.
+// ReadUnlabelled reads examples to predict on or, with Scoring, to score. Without a Form it reads labelled ones,
+// as a Source's Read does: Load has yet to check them, and to find their copies.
 func ReadUnlabelled(ctx context.Context, domain Domain, request Request) (*Dataset, error) {
 	if _, err := os.Stat(request.Path); err != nil {
 		return nil, usage.Errorf("cannot read the data: %w", err)

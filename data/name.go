@@ -25,11 +25,15 @@ func (n Name) String() string {
 
 var withSetting = regexp.MustCompile(`^(.+?)-([a-z]+)-(.*)$`)
 
+// RegisterYielding adds a dataset under a name that users' own data may well have, such as "news". A file or
+// folder of that name comes first, and Register may take the name.
+func RegisterYielding(source Source) { sources.AddYielding(&source, source.Name) }
+
 // ParseName reads DATASET or DATASET-SETTING, with a setting as for ParseSetting. The dataset is a
-// registered name, in any letter case, or else a path.
+// registered name, in any letter case, or else a path. RegisterYielding turns that order round.
 func ParseName(name string) (Name, error) {
 	n, err := parseRegistered(name)
-	if err == nil {
+	if err == nil && !sources.Yields(n.Source.Name) {
 		return n, nil
 	}
 	path, setting := name, Setting{}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/curbench-go/curbench/data"
+	_ "github.com/curbench-go/curbench/data/mistakes" // registers its datasets
 	"github.com/curbench-go/curbench/data/text"
 	"github.com/curbench-go/curbench/data/vision"
 	"github.com/curbench-go/curbench/internal/fetch/hub"

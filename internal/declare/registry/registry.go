@@ -21,6 +21,7 @@ type Registry[T any] struct {
 	mutex  sync.RWMutex
 	names  []string
 	byName map[string]T
+	yields map[string]bool
 }
 
 // Add registers a value. It panics on a name that is taken or malformed.
@@ -28,9 +29,14 @@ func (r *Registry[T]) Add(value T, name string, aliases ...string) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if r.byName == nil {
-		r.byName = map[string]T{}
+		r.byName, r.yields = map[string]T{}, map[string]bool{}
 	}
 	for _, n := range append([]string{name}, aliases...) {
+		if r.yields[n] {
+			delete(r.yields, n)
+			delete(r.byName, n)
+			r.names = slices.DeleteFunc(r.names, func(other string) bool { return other == n })
+		}
 		if _, taken := r.byName[n]; taken || !validName.MatchString(n) {
 			panic(fmt.Sprintf("cannot register the %s %q: a name must be new, and of lower-case letters, digits, _ and -", r.Kind, n))
 		}
@@ -38,6 +44,21 @@ func (r *Registry[T]) Add(value T, name string, aliases ...string) {
 	}
 	r.names = append(r.names, name)
 	slices.Sort(r.names)
+}
+
+// AddYielding registers a value whose name a later Add may take.
+func (r *Registry[T]) AddYielding(value T, name string) {
+	r.Add(value, name)
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.yields[name] = true
+}
+
+// Yields reports whether a name's value is one of AddYielding.
+func (r *Registry[T]) Yields(name string) bool {
+	r.mutex.RLock()
+	defer r.mutex.RUnlock()
+	return r.yields[name]
 }
 
 // Get returns the value of a name or alias.

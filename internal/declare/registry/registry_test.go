@@ -21,3 +21,15 @@ func TestANameIsTakenOnce(t *testing.T) {
 		t.Errorf("it holds %v", all)
 	}
 }
+
+func TestAYieldingNameCanBeTakenOnce(t *testing.T) {
+	var r Registry[int]
+	r.AddYielding(1, "news")
+	if !r.Yields("news") {
+		t.Error("the name does not yield")
+	}
+	r.Add(2, "news")
+	if value, _ := r.Get("news"); value != 2 || r.Yields("news") || len(r.All()) != 1 {
+		t.Errorf("the name has %d, among %v", value, r.All())
+	}
+}
