@@ -12,7 +12,7 @@ import (
 
 // judge has a blend of judges score every label.
 func (s audited) judge(ctx context.Context, t subject.Twins, result *Result, apart bool) (*judge.Doubts, error) {
-	fit, err := s.JudgeTask(ctx, t)
+	fit, err := s.JudgeTask(ctx, s.CopiesByRow(t))
 	if err != nil {
 		return nil, err
 	}

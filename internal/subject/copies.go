@@ -53,6 +53,15 @@ func (s *Subject) FindCopies(ctx context.Context) (Twins, error) {
 	return Twins{same, original}, nil
 }
 
+// CopiesByRow gives each of the dataset's rows that of its Original.
+func (s *Subject) CopiesByRow(t Twins) []int {
+	rows := data.Span(0, len(s.Dataset.Labels))
+	for i, original := range t.Original {
+		rows[s.Rows[i]] = s.Rows[original]
+	}
+	return rows
+}
+
 // radius is the distance within which two examples are near-copies.
 func (s *Subject) radius(surface describe.Surface, sketches []copies.Sketch) float64 {
 	if surface.Radius > 0 {

@@ -6,22 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/judge"
 	"github.com/curbench-go/curbench/internal/run/task"
 	"github.com/curbench-go/curbench/model"
 )
 
-// JudgeTask is that of a blend of judges for every label. Near-copies count as copies.
-func (s *Subject) JudgeTask(ctx context.Context, t Twins) (fit judge.Task, err error) {
+// JudgeTask is that of a blend of judges for every label. It takes the CopiesByRow.
+func (s *Subject) JudgeTask(ctx context.Context, copies []int) (fit judge.Task, err error) {
 	fit = judge.NewTask(s.Dataset, s.Rows, s.Labels, s.Key.For("judge"))
 	fit.Blend = true
 	fit.Threads = s.Env.Threads
-	fit.Copies = data.Span(0, len(s.Dataset.Labels))
-	for i, original := range t.Original {
-		fit.Copies[s.Rows[i]] = s.Rows[original]
-	}
+	fit.Copies = copies
 	if fit.Features, err = s.features(ctx); err != nil {
 		return fit, err
 	}

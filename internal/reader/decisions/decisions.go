@@ -66,6 +66,9 @@ func (s Subject) NewReader(labels []int) *Reader {
 	return r
 }
 
+// Labels returns each row's as it was given.
+func (r *Reader) Labels() []int { return r.labels }
+
 // Read adds the decisions of some files.
 func (r *Reader) Read(paths ...string) error {
 	for _, path := range paths {

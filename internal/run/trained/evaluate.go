@@ -49,6 +49,19 @@ func Evaluate(ctx context.Context, dir string, chosen metric.Metric, env *setup.
 	return e, nil
 }
 
+// HeldOut works out the answers of a run that has not stored them.
+func HeldOut(ctx context.Context, dir string, env *setup.Env) (answers store.HeldOut, err error) {
+	run, err := Open(ctx, dir, nil, env)
+	if err != nil {
+		return answers, err
+	}
+	err = run.withBest(ctx, env, func(net *model.Net) error {
+		_, answers, err = Score(ctx, net, run.Split, run.Record.BatchSize)
+		return err
+	})
+	return answers, err
+}
+
 func checkMetric(chosen metric.Metric, classes []string) error {
 	if chosen.IsBinary() && len(classes) > 2 {
 		return usage.Errorf("%s is for two classes, and the run has %d; use balanced_accuracy or macro_f1",
