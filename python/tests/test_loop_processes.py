@@ -164,9 +164,17 @@ def press_ctrl_c_while_waiting():
     seen = next(training)[1]
     child = curriculum._child._process
     child.send_signal(signal.SIGSTOP)
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.signal(signal.SIGALRM, lambda *_: os.killpg(0, signal.SIGINT))
-    signal.setitimer(signal.ITIMER_REAL, 0.5)
+    os.waitpid(child.pid, os.WUNTRACED)  # until all its threads have stopped, one may still answer
+
+    def press_once_waiting(*_):
+        if curriculum._child._state == "waiting":
+            os.killpg(0, signal.SIGINT)
+        else:
+            signal.setitimer(signal.ITIMER_REAL, 0.1)
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts out deaf
+    signal.signal(signal.SIGALRM, press_once_waiting)
+    signal.setitimer(signal.ITIMER_REAL, 0.1)
     with pytest.raises(KeyboardInterrupt):
         next(training)
     child.send_signal(signal.SIGCONT)
