@@ -11,10 +11,12 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench"
-	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/declare/option"
 	"github.com/curbench-go/curbench/internal/describe"
+	"github.com/curbench-go/curbench/internal/describe/preview"
 	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/slurm"
 )
 
 //go:embed page.html
@@ -26,8 +28,6 @@ var (
 	pageStyle string
 	//go:embed page.js
 	pageScript string
-	//go:embed drawing.js
-	drawingScript string
 )
 
 var page = template.Must(template.New("page").Funcs(template.FuncMap{"percent": percent}).Parse(pageSource))
@@ -51,7 +51,6 @@ type exhibit struct {
 // pageData is what the page's script reads. It refers to the Examples by their places.
 type pageData struct {
 	Classes  []string    `json:"classes"`
-	Version  string      `json:"version"` // of the files, if the ids are row numbers
 	Examples []exhibit   `json:"examples"`
 	Doubts   int         `json:"doubts"` // so many of them are there for their doubt, and come first
 	Groups   []pageGroup `json:"groups"`
@@ -92,15 +91,30 @@ func (s audited) writePage(ctx context.Context, path string, r *Result) error {
 		"Shown":          shown,
 		"FlaggedLeftOut": r.Flagged - flagged,
 		"GroupsLeftOut":  len(r.Copies) - len(shown.Groups),
-		"CanClean":       s.Dataset.Origin != nil && s.Data.Setting == data.Setting{},
+		"Review":         s.reviewCommand(),
 		"Version":        curbench.Version,
-		"Style":          template.CSS(pageStyle),
-		"Script":         template.JS(drawingScript + pageScript),
+		"Style":          preview.Style(pageStyle),
+		"Script":         preview.Script(pageScript),
 	})
 	if err != nil {
 		return err
 	}
 	return atomicfile.WriteOutput(path, content.Bytes())
+}
+
+// reviewCommand reviews the same examples, with the same judge.
+func (s audited) reviewCommand() string {
+	words := []string{"curbench", "review"}
+	for _, f := range option.Fields(&s.Config) {
+		isTaken := f.Name == "net" || !slices.Contains(f.Except, "audit")
+		if isTaken && f.Differs() || f.Name == "seed" && f.String() != f.Default {
+			words = append(words, f.Arguments()...)
+		}
+	}
+	if s.Env.DataDir != "" {
+		words = append(words, "--data-dir", s.Env.DataDir)
+	}
+	return slurm.Quote(words...)
 }
 
 // show adds the examples themselves to their verdicts.
@@ -110,8 +124,8 @@ func (s audited) show(ctx context.Context, exhibits []exhibit) error {
 		rows = append(rows, e.row)
 	}
 	previews, err := s.Previews(ctx, rows)
-	for i, preview := range previews {
-		exhibits[i].Preview = preview.Shortened()
+	for i, whole := range previews {
+		exhibits[i].Preview = whole.Shortened()
 		exhibits[i].Text = "" // the preview has it
 	}
 	return err
@@ -123,7 +137,7 @@ func (s audited) choose(r *Result) pageData {
 	if source, ok := s.Dataset.Examples.(interface{ MostPreviews() int }); ok {
 		most = source.MostPreviews()
 	}
-	shown := pageData{Classes: s.Dataset.Classes, Version: r.version, Groups: []pageGroup{}}
+	shown := pageData{Classes: s.Dataset.Classes, Groups: []pageGroup{}}
 	byID, places := map[string]*Example{}, map[string]int{}
 	add := func(e *Example) int {
 		if _, listed := places[e.ID]; !listed {

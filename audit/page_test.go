@@ -25,22 +25,6 @@ func openPage(t *testing.T, config curbench.Config) (*browser.Page, *audit.Resul
 	return browser.Open(t, path, browser.Phone), r
 }
 
-func textsOf(page *browser.Page, selector string) []string {
-	return browser.Eval[[]string](page, fmt.Sprintf("[...document.querySelectorAll(%q)].map(e => e.textContent)", selector))
-}
-
-// tabTo presses Tab until an element has the focus.
-func tabTo(t *testing.T, page *browser.Page, selector string) {
-	t.Helper()
-	for range 12 {
-		page.Press(kb.Tab)
-		if browser.Eval[bool](page, fmt.Sprintf("document.activeElement.matches(%q)", selector)) {
-			return
-		}
-	}
-	t.Fatalf("the keyboard does not reach %s", selector)
-}
-
 const markup = `</script><img src=x onerror=alert(1)><!--`
 
 // awkwardTexts has markup and formulas in its ids, texts and classes. Its first three labels are wrong, and
@@ -61,46 +45,21 @@ func awkwardTexts(t *testing.T) (config curbench.Config, rows [][]string) {
 	return curbench.Config{Data: file(t, "a.csv", content.String()), Net: "lstm"}, rows
 }
 
-func TestReviewByKeyboardOnAPhone(t *testing.T) {
+func TestThePageOnAPhone(t *testing.T) {
 	config, rows := awkwardTexts(t)
+	config.Noise, config.Seed = 0.01, 7
 	page, r := openPage(t, config)
-	rowOf := func(rank int) int {
-		return slices.IndexFunc(rows, func(row []string) bool { return row[0] == r.Examples[rank].ID })
-	}
-	if shown := textsOf(page, ".example"); len(shown) != 48 || shown[0] != rows[rowOf(0)][1] {
+	first := slices.IndexFunc(rows, func(row []string) bool { return row[0] == r.Examples[0].ID })
+	if shown := page.Texts(".example"); len(shown) != 48 || shown[0] != rows[first][1] {
 		t.Fatalf("%d examples are shown, first %q", len(shown), shown[0])
 	}
-	for range 2 {
-		tabTo(t, page, "summary")
-		page.Press(kb.Enter)
-	}
-	if page.Overflows() || len(textsOf(page, "details[open]")) != 2 || len(textsOf(page, "img")) > 0 {
+	page.Press(kb.Tab, kb.Enter)
+	if page.Overflows() || len(page.Texts("details[open]")) != 1 || len(page.Texts("img")) > 0 {
 		t.Error("the page is too wide, does not unfold, or took a text for markup")
 	}
-
-	tabTo(t, page, ".card")
-	page.Press("r", "k", kb.ArrowLeft, "d", "k") // relabel the first, drop the second after all, keep the third
-	tabTo(t, page, "[data-decision=drop]")
-	page.Press(" ", " ") // drop the fourth, and take that back
-	if status := textsOf(page, "#status")[0]; status != "1 kept, 1 relabelled, 1 dropped; not saved" {
-		t.Errorf("the status is %q", status)
-	}
-	_, saved := page.Download(func() {
-		browser.Eval[struct{}](page, `document.getElementById("save").focus()`)
-		page.Press(kb.Enter)
-	})
-	if strings.Contains(saved, `"=`) || strings.Contains(saved, `"@`) {
-		t.Errorf("a spreadsheet would run a cell of %q", saved)
-	}
-
-	path := filepath.Join(t.TempDir(), "cleaned.csv")
-	_, err := audit.Clean(t.Context(), config, file(t, "decisions.csv", saved), path, options(t))
-	testenv.Must(t, err)
-	got, err := csv.NewReader(strings.NewReader(testenv.Read(t, path))).ReadAll()
-	testenv.Must(t, err)
-	rows[rowOf(0)][2] = r.Examples[0].Suggested
-	if want := slices.Delete(rows, rowOf(1), rowOf(1)+1); !slices.EqualFunc(got, want, slices.Equal) {
-		t.Errorf("the decisions %q give %q", saved, got)
+	want := "curbench review --data " + config.Data + " --noise 0.01 --net lstm --seed 7 --data-dir "
+	if got := page.Texts(".command"); !strings.HasPrefix(got[0], want) {
+		t.Errorf("it points to %q, not %q", got, want)
 	}
 }
 
@@ -108,24 +67,20 @@ func TestFilters(t *testing.T) {
 	config, rows := awkwardTexts(t)
 	page, _ := openPage(t, config)
 	page.Click("#more")
-	if count := len(textsOf(page, ".card")); count != 71 {
+	if count := len(page.Texts(".card")); count != 71 {
 		t.Errorf("%d examples are shown", count)
 	}
 
 	browser.Eval[struct{}](page, `document.getElementById("label").focus()`)
 	page.Press(kb.ArrowDown) // the class with the markup, which sorts first
-	labels := textsOf(page, ".verdict b:first-child")
+	labels := page.Texts(".verdict bdi:first-child")
 	if len(labels) != 37 || len(slices.Compact(labels)) != 1 || labels[0] != rows[1][2] {
 		t.Errorf("the filter leaves %d: %q", len(labels), labels)
-	}
-	page.Click("#accept")
-	if status := textsOf(page, "#status")[0]; !strings.HasPrefix(status, "0 kept, 2 relabelled, 0 dropped") {
-		t.Errorf("the status is %q", status)
 	}
 
 	browser.Eval[struct{}](page, `document.getElementById("view").focus()`)
 	page.Press(kb.ArrowDown)
-	if shown := textsOf(page, "section .example"); !slices.Equal(shown, []string{rows[4][1], rows[4][1]}) || page.Overflows() {
+	if shown := page.Texts("section .example"); !slices.Equal(shown, []string{rows[4][1], rows[4][1]}) || page.Overflows() {
 		t.Errorf("the copies are %q", shown)
 	}
 }
@@ -146,8 +101,8 @@ func TestEachKindOfExampleIsShown(t *testing.T) {
 				pen.imageSmoothingQuality = "high";
 				pen.drawImage(image, 0, 0, 1, 1);
 				const [red, green] = pen.getImageData(0, 0, 1, 1).data;
-				return [image.width / image.height, red > green + 50].join()`,
-			want: "2,true",
+				return [(image.width / image.height).toFixed(1), red > green + 50].join()`,
+			want: "2.0,true",
 		},
 		"row": {
 			config: tableOf(t, lines),

@@ -1,5 +1,3 @@
-"use strict";
-
 // Returns the number of edges on the shortest path between each two nodes. Parts that no edge joins
 // are set a few steps apart.
 function hopsBetween(count, edges) {
@@ -53,14 +51,12 @@ function shape(name, attributes) {
 }
 
 // Returns an SVG in which each kind of node has a colour.
-function drawGraph({ nodes, kinds, edges }) {
+export function drawGraph({ nodes, kinds, edges }) {
   const points = layOut(kinds.length, edges);
   const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));
   const [left, top] = [Math.min(...xs) - 0.5, Math.min(...ys) - 0.5];
   const svg = shape("svg", {
     viewBox: [left, top, Math.max(...xs) + 0.5 - left, Math.max(...ys) + 0.5 - top].join(" "),
-    width: "100%",
-    height: 192,
     role: "img",
     "aria-label": `a graph of ${nodes} nodes`,
   });
