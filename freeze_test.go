@@ -43,7 +43,7 @@ func (f *frozenRuns) run(threads int) (result *curbench.Result, weights string, 
 func TestFeaturesAreComputedOnceForAModelAndSomeTexts(t *testing.T) {
 	f := newFrozenRuns(t)
 	result, weights, all := f.run(1)
-	if all == 0 || !result.Freeze || result.Parameters != 2*33 || result.Score < 0.9 {
+	if all == 0 || !result.Freeze || result.Parameters != 2*(33+result.Words) || result.Score < 0.9 {
 		t.Fatalf("after %d batches of features: %+v", all, result)
 	}
 	if _, again, batches := f.run(2); batches > 0 || again != weights {

@@ -64,6 +64,9 @@ func (f fixture) unpack(t *testing.T) (commands []string) {
 	t.Setenv("CURBENCH_SIMD", "go")
 	// The changelog's upgrade step, since validation now chooses tau.
 	upgraded := strings.ReplaceAll(files["commands.txt"], "--method logit_adjust", "--method logit_adjust --set tau=1")
+	// And since a frozen text net now reads words too.
+	upgraded = strings.ReplaceAll(upgraded, "./bert --freeze", "./bert --freeze --no-words")
+	upgraded = strings.ReplaceAll(upgraded, "sweep sweep.yaml", "sweep sweep.yaml --no-words")
 	return strings.Split(strings.TrimSpace(upgraded), "\n")
 }
 

@@ -83,6 +83,21 @@ type Head struct {
 	// Weight and Bias are the initial values. If both are nil they are PyTorch's defaults, and otherwise
 	// a nil Bias leaves the bias out.
 	Weight, Bias nn.Init
+	// Sparse is zero unless the head reads more than the body's features.
+	Sparse Sparse
+}
+
+// Sparse describes many inputs, of which an example has few. Their weights start at 0, and take plain
+// gradient steps at Pace times the rate. The plan's batches must be SparseBatches.
+type Sparse struct {
+	Name   string
+	Inputs int
+	Pace   float64
+}
+
+// SparseBatch has a row of sparse inputs for each example.
+type SparseBatch interface {
+	SparseInputs() tensor.CSR
 }
 
 // Recipe is how a net is trained unless the user says otherwise.

@@ -20,6 +20,8 @@ type Net struct {
 	plan *Plan
 	body Body
 	head nn.Linear
+	// sparse is [inputs, classes], or nil for a head without such inputs.
+	sparse *tensor.Tensor
 
 	bodyEntries, headEntries []nn.Entry
 }
@@ -68,6 +70,10 @@ func (n *Net) ReplaceHead(classes int, seed int64) {
 		h.Weight, h.Bias = nn.FanIn(h.Inputs), nn.FanIn(h.Inputs)
 	}
 	n.head = nn.NewLinearWith(scope.Sub(h.Name), h.Inputs, classes, h.Weight, h.Bias)
+	if h.Sparse.Inputs > 0 {
+		n.sparse = scope.Sub(h.Name).Parameter(h.Sparse.Name, nn.Fill(0), h.Sparse.Inputs, classes)
+		n.sparse.Pace = h.Sparse.Pace
+	}
 	n.headEntries = scope.Entries()
 }
 
@@ -99,6 +105,11 @@ func (n *Net) Forward(t *tensor.Tape, batch data.Batch) (features, logits *tenso
 	present(batch, n.body)
 	features = n.body.Features(t, batch)
 	logits = n.head.Forward(t, features)
+	if n.sparse != nil {
+		if inputs := batch.(SparseBatch).SparseInputs(); len(inputs.Index) > 0 {
+			logits = t.Add(logits, t.EmbedBags(n.sparse, inputs))
+		}
+	}
 	if n.Offset != nil && !t.Training() {
 		logits = n.addOffset(t, logits)
 	}

@@ -4,6 +4,7 @@ package optim
 
 import (
 	"math"
+	"slices"
 
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -48,6 +49,14 @@ func (o *Optimizer) Step(params []*tensor.Tensor, g *tensor.Gradients, rate floa
 	if c.Clip > 0 {
 		g.Clip(params, c.Clip)
 	}
+	if slices.ContainsFunc(params, isPaced) {
+		for _, x := range params {
+			if isPaced(x) {
+				g.Descend([]*tensor.Tensor{x}, rate*x.Pace)
+			}
+		}
+		params = slices.DeleteFunc(slices.Clone(params), isPaced)
+	}
 	if c.Kind != AdamW && c.WeightDecay > 0 {
 		g.Penalize(params, c.WeightDecay)
 		c.WeightDecay = 0
@@ -63,9 +72,11 @@ func (o *Optimizer) Step(params []*tensor.Tensor, g *tensor.Gradients, rate floa
 	g.Adam(params, moments, rate, 0.9, 0.999, 1e-8, c.WeightDecay)
 }
 
-// Moments returns all that the optimiser remembers of a parameter, which for SGD is nil.
+func isPaced(x *tensor.Tensor) bool { return x.Pace != 0 }
+
+// Moments returns all that the optimiser remembers of a parameter, which for plain steps is nil.
 func (o *Optimizer) Moments(x *tensor.Tensor) *tensor.Moments {
-	if o.moments[x] == nil && o.config.Kind != SGD {
+	if o.moments[x] == nil && o.config.Kind != SGD && !isPaced(x) {
 		o.moments[x] = &tensor.Moments{Mean: o.dev.Zeros(x.Len()), Square: o.dev.Zeros(x.Len())}
 	}
 	return o.moments[x]

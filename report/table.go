@@ -60,6 +60,9 @@ func shared(r store.Record) store.Record {
 	for _, key := range []string{"data", store.Labels, "pretrained"} {
 		hashes[key] = shortHash(r.Hashes[key])
 	}
+	if words := r.Hashes[store.Words]; words != "" {
+		hashes[store.Words] = shortHash(words)
+	}
 	r.Hashes = hashes
 	return r
 }
@@ -155,7 +158,7 @@ func nameVariants(tables []*Table) {
 	}
 }
 
-func (t *Table) addVariant(words string) { t.Variant = strings.TrimPrefix(t.Variant+", "+words, ", ") }
+func (t *Table) addVariant(words string) { t.Variant = strings.Trim(t.Variant+", "+words, ", ") }
 
 // traitsOf gives in words all that can differ between tables on one dataset with one net.
 func traitsOf(r store.Record) []string {
@@ -164,9 +167,13 @@ func traitsOf(r store.Record) []string {
 		strings.TrimSpace(fmt.Sprintf("data %.6s %s", r.Hashes["data"], r.DataOptions)),
 		fmt.Sprintf("%s %.6s", cmp.Or(r.Pretrained, "pretrained"), r.Hashes["pretrained"]),
 	}
+	words := ""
+	if r.Hashes[store.Words] != "" {
+		words = "with words"
+	}
 	r.Pretrained = "" // it is named with its hash
 	r.Freeze = false  // every title says so
-	return append(recipeWords(r.Config), files...)
+	return slices.Concat(recipeWords(r.Config), files, []string{words})
 }
 
 // baseOf returns the row to pair with, or nil. Where the net has no revision, both must come from

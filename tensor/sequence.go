@@ -48,30 +48,7 @@ func (t *Tape) Embed(table *Tensor, ids []int32) *Tensor {
 	if !table.leaf {
 		return t.Rows(table, ids)
 	}
-	pick, width := t.Sparse(Bags(ids, 1, table.rows())), device.Aggregate{Width: table.cols()}
-	y := t.tensor(len(ids), table.cols())
-	t.k.Aggregate(y.buffer, pick.matrix, table.buffer, width)
-	ids = slices.Clone(ids)
-	return t.record(y, func() {
-		used := slices.Compact(slices.Sorted(slices.Values(ids)))
-		places := make([]int32, len(ids))
-		for i, id := range ids {
-			place, _ := slices.BinarySearch(used, id)
-			places[i] = int32(place)
-		}
-		sums, rows := t.k.Alloc(len(used)*table.cols()), t.k.NewIndices(used)
-		compact := t.k.NewSparse(new(device.CSR(Bags(places, 1, len(used)))))
-		t.k.Aggregate(sums, compact, y.flow, device.Aggregate{Width: table.cols(), Transpose: true})
-		if t.k.Free(compact); table.flow == nil {
-			table.flow, table.flowRows = sums, rows
-			return
-		}
-		t.k.AddRows(t.zeroed(table), rows, sums, 1)
-		t.k.Free(sums)
-		t.k.Free(rows)
-	}, func() {
-		t.give(y, func(dst device.Buffer) { t.k.Aggregate(dst, pick.matrix, table.flow, width) })
-	}, table)
+	return t.EmbedBags(table, Bags(slices.Clone(ids), 1, table.rows()))
 }
 
 // Attention describes multi-head attention within each of several sequences.

@@ -1,6 +1,7 @@
 package tensor
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/curbench-go/curbench/internal/engine/device"
@@ -53,6 +54,58 @@ func (t *Tape) Aggregate(s *Sparse, x *Tensor) *Tensor {
 	}
 	t.k.Aggregate(y.buffer, s.matrix, x.buffer, device.Aggregate{Width: x.cols()})
 	return t.record(y, func() { apply(x, y, true) }, func() { apply(y, x, false) }, x)
+}
+
+// EmbedBags returns m·table for a parameter. As with Embed, its gradient has only the rows that m reads.
+// m must have an entry, and stay as it is while the tape lives.
+func (t *Tape) EmbedBags(table *Tensor, m CSR) *Tensor {
+	require(table.leaf && table.rows() == m.Cols && len(m.Index) > 0, "EmbedBags", table)
+	s, width := t.Sparse(m), device.Aggregate{Width: table.cols()}
+	y := t.tensor(s.rows, table.cols())
+	t.k.Aggregate(y.buffer, s.matrix, table.buffer, width)
+	return t.record(y, func() { t.giveRows(table, m, y.flow) }, func() {
+		t.give(y, func(dst device.Buffer) { t.k.Aggregate(dst, s.matrix, table.flow, width) })
+	}, table)
+}
+
+// giveRows adds mᵀ·dy to a parameter's flow, in the rows where that is not zero.
+func (t *Tape) giveRows(table *Tensor, m CSR, dy device.Buffer) {
+	var used []int32
+	used, m.Index = renumber(m.Index, m.Cols)
+	m.Cols = len(used)
+	sums, rows := t.k.Alloc(len(used)*table.cols()), t.k.NewIndices(used)
+	compact := t.k.NewSparse((*device.CSR)(&m))
+	t.k.Aggregate(sums, compact, dy, device.Aggregate{Width: table.cols(), Transpose: true})
+	t.k.Free(compact)
+	if table.flow == nil {
+		table.flow, table.flowRows = sums, rows
+		return
+	}
+	t.k.AddRows(t.zeroed(table), rows, sums, 1)
+	t.k.Free(sums)
+	t.k.Free(rows)
+}
+
+// renumber returns the distinct ids in ascending order, and the place of each id among them. A set of
+// bits does that several times as fast as sorting.
+func renumber(ids []int32, limit int) (used, places []int32) {
+	present := make([]uint64, limit/64+1)
+	for _, id := range ids {
+		present[id>>6] |= 1 << (id & 63)
+	}
+	before := make([]int32, len(present))
+	used = make([]int32, 0, len(ids))
+	for i, word := range present {
+		before[i] = int32(len(used))
+		for ; word != 0; word &= word - 1 {
+			used = append(used, int32(i<<6+bits.TrailingZeros64(word)))
+		}
+	}
+	places = make([]int32, len(ids))
+	for i, id := range ids {
+		places[i] = before[id>>6] + int32(bits.OnesCount64(present[id>>6]&(1<<(id&63)-1)))
+	}
+	return used, places
 }
 
 // Rows returns the listed rows of x.

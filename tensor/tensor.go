@@ -15,6 +15,10 @@ import (
 // Tensor is an array of float32 in a device's memory. One that an operation returned belongs to its
 // tape, and is gone when the tape is released.
 type Tensor struct {
+	// Pace, unless 0, has any optimiser take plain gradient steps on a parameter, at so many times its rate
+	// and without weight decay. Such a step visits only the rows of a table that were read.
+	Pace float64
+
 	k      device.Device
 	buffer device.Buffer
 	shape  []int

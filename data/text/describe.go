@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -18,11 +17,9 @@ import (
 func (s *Set) FixedFeatures(train []int) describe.Features {
 	const width, slots = 4096, 1 << 20
 	keysOf := func(row int) []random.Key {
-		keys := appendNgrams(nil, random.Seed(0), s.First[row])
-		if s.Second != nil {
-			keys = appendNgrams(keys, random.Seed(1), s.Second[row])
-		}
-		return keys
+		var g ngrams
+		g.read(s, row)
+		return append(g.words, g.pieces...)
 	}
 	texts := make([]int32, slots) // how many have an n-gram
 	for _, row := range train {
@@ -32,45 +29,13 @@ func (s *Set) FixedFeatures(train []int) describe.Features {
 			texts[key%slots]++
 		}
 	}
-	rarity := func(key random.Key) float64 {
-		if texts[key%slots] < 2 { // it links no two examples, and would only blur the others
-			return 0
-		}
-		return 1 + math.Log(float64(len(train))/float64(texts[key%slots]))
-	}
+	weight := func(key random.Key) float64 { return rarity(int(texts[key%slots]), len(train)) }
 	features := describe.ByRow("word and character n-grams", width, func(vector []float32, row int) {
-		describe.AddHashed(vector, keysOf(row), rarity)
+		describe.AddHashed(vector, keysOf(row), weight)
 		describe.ToUnitLength(vector)
 	})
 	features.BesideNet = true // they have the names and the terms that a net does not know
 	return s.BesideOthers(features, train)
-}
-
-func appendNgrams(keys []random.Key, root random.Key, content string) []random.Key {
-	const piece = 4 // characters, with a space before and after the word
-	before := root.For("start")
-	for _, word := range wordsOf(content) {
-		key := root.For(word)
-		keys = append(keys, key, before.For(word))
-		before = key
-		letters := []rune(" " + word + " ")
-		for i := range letters {
-			switch {
-			case unicode.In(letters[i], unspacedScripts...):
-				// These scripts put no spaces between their words, which are short.
-				keys = append(keys, hashLetters(root, letters[i:i+1]), hashLetters(root, letters[i:i+2]))
-			case i+piece <= len(letters):
-				keys = append(keys, hashLetters(root, letters[i:i+piece]))
-			}
-		}
-	}
-	return keys
-}
-
-func wordsOf(content string) []string {
-	return strings.FieldsFunc(strings.ToLower(content), func(r rune) bool {
-		return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark, unicode.Symbol)
-	})
 }
 
 // Surface compares texts letter by letter. Of other columns it lets only rounding pass.
@@ -106,13 +71,6 @@ func (s *Set) shingles() describe.Features {
 		describe.AddHashed(vector, slices.Compact(keys), func(random.Key) float64 { return 1 })
 		describe.ToUnitLength(vector)
 	})
-}
-
-func hashLetters(key random.Key, letters []rune) random.Key {
-	for _, letter := range letters {
-		key = key.At(int(letter))
-	}
-	return key
 }
 
 // DigestRow writes what an example shares with its copies: its texts, whatever their letter case,

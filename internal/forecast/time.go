@@ -118,7 +118,11 @@ func isLike(c setup.Choice, r store.Record) bool {
 	dataset, _ := data.CutSetting(r.Data)
 	return dataset == c.Data.Source.Name && r.DataOptions.String() == c.Config.DataOptions.String() &&
 		r.Net == c.Net.Name && r.Pretrained == c.Config.Pretrained && r.Freeze == c.Config.Freeze &&
-		r.Precision == c.Config.Precision
+		r.Precision == c.Config.Precision && (r.Hashes[store.Words] != "") == readsWords(c)
+}
+
+func readsWords(c setup.Choice) bool {
+	return c.Config.Freeze && !c.Config.NoWords && c.Net.Domain == data.Text
 }
 
 // look is what a run's data tells of it. It is zero if that cannot be read.

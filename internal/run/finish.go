@@ -39,6 +39,7 @@ func (e *experiment) finish(ctx context.Context, dev *tensor.Device, o *train.Ou
 		Data:            e.record.Data,
 		Net:             e.record.Net,
 		Freeze:          e.record.Freeze,
+		Words:           e.Plan.Head.Sparse.Inputs,
 		Method:          e.record.Method,
 		Seed:            e.record.Seed,
 		Epochs:          e.record.Epochs,

@@ -8,6 +8,7 @@ import (
 
 	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/maths/groups"
+	"github.com/curbench-go/curbench/internal/run/frozen"
 	"github.com/curbench-go/curbench/internal/run/task"
 	"github.com/curbench-go/curbench/method"
 
@@ -94,6 +95,10 @@ func (e *experiment) identifyTask() (r store.Record, err error) {
 	}
 	if e.LabelsHash != "" {
 		r.Hashes[store.Labels] = e.LabelsHash
+	}
+	r.NoWords = false // without words a run is what it was before there were any
+	if e.ReadsWords() {
+		r.Hashes[store.Words] = fmt.Sprint("revision ", frozen.WordsRevision)
 	}
 	if e.PretrainedHash != "" {
 		r.Hashes["pretrained"] = e.PretrainedHash

@@ -125,6 +125,7 @@ func (j *runJudge) identify() (store.Record, error) {
 	r.LearningRate = 0
 	r.Schedule = ""
 	r.Freeze = false
+	delete(r.Hashes, store.Words)
 	r.Hashes["pretrained"] = j.bodyHash
 	if j.body == nil {
 		r.Net = "fixed"

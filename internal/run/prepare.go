@@ -59,6 +59,7 @@ func prepare(ctx context.Context, chosen setup.Choice, loaded task.Task, env *se
 	if e.split, err = e.Divide(ctx, e.Data.Setting, e.Config.Seed, env); err != nil {
 		return nil, fmt.Errorf("%s: %w", e.Data, err)
 	}
+	e.NoWords = e.Config.NoWords
 	e.Measure(e.split)
 	if e.Plan == nil {
 		if err := e.PlanNet(ctx, e.Net, e.Config.Pretrained, env); err != nil {

@@ -51,6 +51,8 @@ type Config struct {
 	// Schedule replaces the recipe's: "constant", or "cosine", which falls step by step to 0.
 	Schedule string `json:"schedule,omitempty" flag:"schedule" choices:"constant cosine" except:"audit" vary:"1" tuned:"%v schedule" help:"of the learning rate: constant or cosine (default the net's recipe)"`
 	Freeze   bool   `json:"freeze,omitempty" flag:"freeze" except:"audit" help:"keep a pretrained net as it is, and train only a head on its features"`
+	// NoWords changes nothing but for a frozen net on texts.
+	NoWords bool `json:"no_words,omitempty" flag:"no-words" except:"audit" help:"a frozen text net's head reads its features alone, and not the words too"`
 }
 
 // Check finds the mistakes that show without reading the data, and returns the config in its one

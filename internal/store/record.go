@@ -40,6 +40,7 @@ type Record struct {
 const (
 	Executable = "executable" // the program itself
 	Labels     = "labels"     // a setting's human labels
+	Words      = "words"      // the revision of a frozen head that reads them
 	// Control leads to the run whose cost a control has. It is also the Method of a control.
 	Control = "control"
 )

@@ -14,7 +14,9 @@ type Result struct {
 	Data string `json:"data"`
 	Net  string `json:"net"`
 	// Freeze says that only a head was trained.
-	Freeze bool           `json:"freeze,omitempty"`
+	Freeze bool `json:"freeze,omitempty"`
+	// Words is how many words, pairs of words and pieces of words that head reads beside the features.
+	Words  int            `json:"words,omitempty"`
 	Method string         `json:"method"`
 	Seed   int64          `json:"seed"`
 	Epochs int            `json:"epochs"`

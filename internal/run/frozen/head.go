@@ -31,12 +31,18 @@ type Head struct {
 	// texts is nil unless they have other columns, which make so many inputs.
 	texts   *text.Set
 	columns int
+
+	words *words // nil unless it reads them; see words.go
 }
 
-// NewHead takes the rows of the training split. A head that is only restored needs none.
-func NewHead(body *Body, examples data.Examples, train []int) *Head {
+// NewHead takes the rows of the training split. A head that is only restored needs none. Only texts have words.
+func NewHead(body *Body, dataset *data.Dataset, train []int, withWords bool) *Head {
 	h := &Head{width: body.Width(), train: train}
-	if texts, ok := examples.(*text.Set); ok && texts.OtherColumns() != nil {
+	texts, isText := dataset.Examples.(*text.Set)
+	if isText && withWords {
+		h.words = &words{texts: texts, classes: len(dataset.Classes)}
+	}
+	if isText && texts.OtherColumns() != nil {
 		h.texts = texts.FitOthers(data.Span(0, texts.Len())) // unless a run has
 		h.columns = h.texts.OtherFeatures(nil).Width
 	}
@@ -65,7 +71,10 @@ func rate(width, examples int) float64 {
 }
 
 // Give hands over the features of all rows.
-func (h *Head) Give(features [][]float32) { h.features = features }
+func (h *Head) Give(features [][]float32) {
+	h.features = features
+	h.countWords()
+}
 
 // standardiser is the head's body.
 type standardiser struct{ shift, factor *tensor.Tensor }
@@ -73,6 +82,9 @@ type standardiser struct{ shift, factor *tensor.Tensor }
 func (h *Head) declare(s nn.Scope) model.Body {
 	mean, deviation := measure(h.train, h.width, func(row int) []float32 { return h.features[row] })
 	factors := []float64{1 / deviation}
+	if h.words != nil {
+		factors[0] *= besideWords
+	}
 	if h.texts != nil {
 		others := h.texts.OtherFeatures(nil)
 		centre, spread := measure(h.train, h.columns, func(row int) []float32 { return others.Load([]int{row}) })
@@ -125,9 +137,16 @@ type batch struct {
 	*Head
 	others describe.Features
 	values []float32
+	sparse tensor.CSR
 }
 
+// SparseInputs implements model.SparseBatch.
+func (b *batch) SparseInputs() tensor.CSR { return b.sparse }
+
 func (b *batch) Load(rows []int, _ data.View) {
+	if b.words != nil {
+		b.sparse = b.words.load(rows, b.sparse)
+	}
 	b.values = b.values[:0]
 	var others []float32
 	if b.texts != nil {

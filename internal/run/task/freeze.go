@@ -55,7 +55,7 @@ func (t *Task) PlanFrozen(ctx context.Context, net *model.Spec, pretrained strin
 
 // planHead takes the rows that the head will be trained on.
 func (t *Task) planHead(train []int) {
-	t.Head = frozen.NewHead(t.Body, t.Dataset.Examples, train)
+	t.Head = frozen.NewHead(t.Body, t.Dataset, train, !t.NoWords)
 	t.Plan = t.Head.Plan
 }
 
@@ -65,9 +65,14 @@ func (t *Task) Extract(ctx context.Context, work frozen.Work) error {
 		return nil
 	}
 	features, err := t.Body.Features(ctx, work)
-	t.Head.Give(features)
+	if err == nil {
+		t.Head.Give(features)
+	}
 	return err
 }
+
+// ReadsWords reports whether the net is a frozen one whose head also reads the words of a text.
+func (t *Task) ReadsWords() bool { return t.Head != nil && t.Head.ReadsWords() }
 
 // FeatureWork takes the precision that the device is set to, as a record would have it.
 func FeatureWork(env *setup.Env, dev *tensor.Device, precision string) frozen.Work {

@@ -33,6 +33,8 @@ type Task struct {
 	// Body and Head are nil unless the net is frozen; see freeze.go.
 	Body *frozen.Body
 	Head *frozen.Head
+	// NoWords keeps the heads that are planned from now on to the features of a text.
+	NoWords bool
 }
 
 // Load reads a choice's data and fits the net to it, unless the environment's cache has them.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 
 	"github.com/curbench-go/curbench/internal/run/task"
@@ -165,6 +166,9 @@ func (r *Run) Best(ctx context.Context, work frozen.Work) (*model.Net, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := r.restoreWords(); err != nil {
+		return nil, err
+	}
 	if err := r.Extract(ctx, work); err != nil {
 		return nil, err
 	}
@@ -173,6 +177,22 @@ func (r *Run) Best(ctx context.Context, work frozen.Work) (*model.Net, error) {
 		return nil, r.Folder.Damaged(store.Best, "it does not fit the net: "+err.Error())
 	}
 	return net, nil
+}
+
+// restoreWords gives a frozen head the terms that it was trained on, if it reads words.
+func (r *Run) restoreWords() error {
+	if !r.ReadsWords() {
+		return nil
+	}
+	name := path.Join(store.Model, frozen.WordsFile)
+	content, err := r.Folder.Read(name)
+	if err != nil {
+		return err
+	}
+	if err := r.Head.RestoreWords(content); err != nil {
+		return r.Folder.Damaged(name, err.Error())
+	}
+	return nil
 }
 
 // Logits refuses those that are not finite, which is all that shows of some damage to a run without
@@ -196,6 +216,7 @@ func (r *Run) Logits(ctx context.Context, net *model.Net, rows []int) ([][]float
 
 // planStoredFrozen finds the pretrained model again, since the run's folder holds only the head.
 func (r *Run) planStoredFrozen(ctx context.Context, net *model.Spec, env *setup.Env) error {
+	r.NoWords = r.Record.Hashes[store.Words] == ""
 	if err := r.PlanFrozen(ctx, net.OfRun(), r.Record.Pretrained, env); err != nil {
 		return fmt.Errorf("%s is frozen, and needs its pretrained model: %w", r.Folder, err)
 	}
