@@ -29,7 +29,7 @@ type Files struct {
 	// may be at that path yet. No person has checked those labels, so it takes AcceptSuggestions.
 	Cleaned           string
 	AcceptSuggestions bool
-	// Decisions are files as for Clean, which overrule the suggestions.
+	// Decisions are files as for Clean, which tell how many labels are wrong, and overrule the suggestions.
 	Decisions []string
 }
 
@@ -45,7 +45,7 @@ func Run(ctx context.Context, config curbench.Config, files Files, options curbe
 	switch {
 	case files.Cleaned != "" && !files.AcceptSuggestions:
 		return nil, usage.Errorf("a label that looks wrong may be right, so --cleaned needs a person's " +
-			"--decisions, as the page of --output saves them; --accept-suggestions takes the judge's word")
+			"--decisions, as \"curbench review\" writes them; --accept-suggestions takes the judge's word")
 	case files.Cleaned == "" && files.AcceptSuggestions:
 		return nil, usage.Errorf("--accept-suggestions corrects a copy of the data; say where with --cleaned PATH")
 	}
@@ -58,17 +58,23 @@ func Run(ctx context.Context, config curbench.Config, files Files, options curbe
 			return nil, err
 		}
 	}
+	answers, err := s.readDecisions(ctx, files.Decisions)
+	if err != nil {
+		return nil, err
+	}
 	result, err := s.examine(ctx, files.AcceptSuggestions)
 	if err != nil {
 		return nil, err
 	}
+	result.wrong = s.wrong(answers)
+	result.Wrong, result.WrongRange = result.wrong.Value, result.wrong.Range
 	if files.Page != "" {
 		if err := s.writePage(ctx, files.Page, result); err != nil {
 			return result, err
 		}
 	}
 	if files.Cleaned != "" {
-		return result, s.accept(ctx, files, result)
+		return result, s.accept(ctx, files.Cleaned, answers, result)
 	}
 	return result, nil
 }

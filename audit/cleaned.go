@@ -18,6 +18,7 @@ import (
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/reader/decisions"
 	"github.com/curbench-go/curbench/internal/reader/userfiles"
+	"github.com/curbench-go/curbench/internal/subject"
 )
 
 // Cleaned is a corrected copy of the data.
@@ -25,10 +26,15 @@ type Cleaned struct {
 	Path       string `json:"path"`
 	Relabelled int    `json:"relabelled"`
 	Dropped    int    `json:"dropped"`
+	// Clean also gives these, as a Result has them.
+	Wrong      *float64    `json:"-"`
+	WrongRange *[2]float64 `json:"-"`
+	// Measured counts the answers that were left out, since they are for scoring a run.
+	Measured int `json:"-"`
 }
 
 // Clean writes a corrected copy of a config's data at a path where nothing is yet. decisions, and any more,
-// are CSV files that the page saved, or that WriteCSV wrote and a person edited.
+// are CSV files that a review wrote, or that WriteCSV wrote and a person edited.
 func Clean(
 	ctx context.Context, config curbench.Config, decisions, path string, options curbench.Options, more ...string,
 ) (_ *Cleaned, err error) {
@@ -40,20 +46,41 @@ func Clean(
 	if err := s.checkCleaned(path); err != nil {
 		return nil, err
 	}
-	decided, err := s.readDecisions(ctx, append([]string{decisions}, more...))
+	answers, err := s.readDecisions(ctx, append([]string{decisions}, more...))
 	if err != nil {
 		return nil, err
 	}
-	return s.writeCleaned(ctx, path, decided)
+	cleaned, err := s.writeCleaned(ctx, path, s.changesOf(answers))
+	if err != nil {
+		return nil, err
+	}
+	wrong := s.wrong(answers)
+	cleaned.Wrong, cleaned.WrongRange, cleaned.Measured = wrong.Value, wrong.Range, len(answers.Measured)
+	return cleaned, nil
 }
 
-// readDecisions includes those that keep their class.
-func (s audited) readDecisions(ctx context.Context, paths []string) (relabel.Changes, error) {
+func (s audited) readDecisions(ctx context.Context, paths []string) (*decisions.Reader, error) {
 	r := s.NewReader()
 	r.Flags = func(f *decisions.File) error { return s.readFlags(ctx, r, f) }
-	err := r.Read(paths...)
+	return r, r.Read(paths...)
+}
+
+// wrong is what a review with the same seed makes of the answers.
+func (s audited) wrong(answers *decisions.Reader) subject.Wrong {
+	asked := s.Asked()
+	places, counted := asked.Places(), data.Answers{}
+	for row, answer := range subject.AnswersOf(answers) {
+		if places[row] >= 0 && answer.Counts() {
+			counted[places[row]] = answer.Class
+		}
+	}
+	return asked.Wrong(counted, asked.NewAsker().Sample(counted))
+}
+
+// changesOf includes the answers that keep their class.
+func (s audited) changesOf(answers *decisions.Reader) relabel.Changes {
 	decided := relabel.Changes{}
-	for row, answer := range r.Answers {
+	for row, answer := range answers.Answers {
 		switch answer {
 		case data.Skipped:
 		case data.Dropped:
@@ -62,26 +89,23 @@ func (s audited) readDecisions(ctx context.Context, paths []string) (relabel.Cha
 			decided[row] = s.Dataset.Classes[answer]
 		}
 	}
-	return decided, err
+	return decided
 }
 
 // accept writes a copy in which the flagged training examples have their suggested labels. Scores on
 // held-out labels that a judge has changed would flatter any model that thinks alike.
-func (s audited) accept(ctx context.Context, files Files, r *Result) error {
+func (s audited) accept(ctx context.Context, path string, answers *decisions.Reader, r *Result) (err error) {
 	if r.Weak {
 		return errors.New("the judge is too weak for its suggestions to be accepted, so no copy was written; " +
-			"review them on the page of --output, and give your --decisions")
+			`decide with "curbench review", and give your --decisions`)
 	}
-	decided, err := s.readDecisions(ctx, files.Decisions)
-	if err != nil {
-		return err
-	}
+	decided := s.changesOf(answers)
 	for _, e := range r.Examples {
 		if _, byPerson := decided[e.row]; !byPerson && e.Flagged && e.Split == userfiles.Train {
 			decided[e.row] = e.Suggested
 		}
 	}
-	r.Cleaned, err = s.writeCleaned(ctx, files.Cleaned, decided)
+	r.Cleaned, err = s.writeCleaned(ctx, path, decided)
 	if err == nil && r.Cleaned.Relabelled > 0 && s.Dataset.Test == nil {
 		r.Warnings = append(r.Warnings, "the data names no test set, so a run on the copy would cut one that has "+
 			"suggested labels; score it with \"evaluate RUN PATH\", on examples that were not in this audit")

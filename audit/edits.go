@@ -32,7 +32,7 @@ func (s audited) readFlags(ctx context.Context, r *decisions.Reader, f *decision
 	err = f.Each(func(l decisions.Line) error { return addFlag(r, l, edits) })
 	if err == nil && edits != nil && !edits.any() {
 		return fmt.Errorf("%s is the audit's own CSV, with no flag or suggestion changed, so it holds no "+
-			"person's decision; edit it, or save decisions from the page of --output", f.Path)
+			"person's decision; edit it, or decide with \"curbench review\"", f.Path)
 	}
 	return err
 }
@@ -63,6 +63,7 @@ func addFlag(r *decisions.Reader, l decisions.Line, edits *edits) error {
 		return fmt.Errorf("flagged is %.40q, not true or false", l.Flagged)
 	}
 	l.Decision, l.NewLabel = "keep", l.Suggested
+	l.Purpose = decisions.InBulk // nobody can tell which lines a person has seen
 	if flagged {
 		l.Decision = "relabel"
 	}

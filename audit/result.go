@@ -12,6 +12,7 @@ import (
 	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/judge"
 	"github.com/curbench-go/curbench/internal/reader/decisions"
+	"github.com/curbench-go/curbench/internal/subject"
 )
 
 // Result is what an audit found. Shares are fractions of all its Examples.
@@ -27,7 +28,8 @@ type Result struct {
 	// Weak says that the judge is too weak to trust. One of the Warnings says why.
 	Weak bool `json:"weak"`
 	// Wrong is the share of wrong labels, and WrongRange its 95% interval. The labels alone cannot tell
-	// them, since a judge learns the mistakes that follow a pattern, so an audit leaves them nil.
+	// them, since a judge learns the mistakes that follow a pattern, so they are nil unless the Decisions hold
+	// a review's random sample.
 	Wrong      *float64    `json:"wrong"`
 	WrongRange *[2]float64 `json:"wrong_range"`
 	// Flagged counts the labels that look wrong.
@@ -42,6 +44,7 @@ type Result struct {
 	// Examples has the most doubtful first.
 	Examples []Example `json:"examples"`
 
+	wrong   subject.Wrong
 	version string // of the files, if the ids are row numbers
 }
 

@@ -9,9 +9,13 @@ import (
 
 // Summary gives the findings in a few sentences. It leaves the Warnings out.
 func (r *Result) Summary() []string {
+	wrong := "Mistakes that follow a pattern look right, so only a person who checks a random sample can tell " +
+		"how many are wrong."
+	if r.Wrong != nil {
+		wrong = r.wrong.String()
+	}
 	sentences := []string{
-		fmt.Sprintf("%d of the %d labels look wrong, and are flagged. Mistakes that follow a pattern look right, "+
-			"so only a person who checks a random sample can tell how many are wrong.", r.Flagged, len(r.Examples)),
+		fmt.Sprintf("%d of the %d labels look wrong, and are flagged. %s", r.Flagged, len(r.Examples), wrong),
 		fmt.Sprintf("The judge agrees with %s of the labels, where chance would give %s. It read %s.",
 			percent(r.Agreement), percent(r.Chance), strings.Join(r.Features, ", and ")),
 	}

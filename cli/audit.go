@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/audit"
@@ -29,25 +30,33 @@ func (a *app) auditCommand() *cobra.Command {
 			if err := spareInputs(inputs, files.Page); err != nil {
 				return err
 			}
-			if files.Decisions != nil && !files.AcceptSuggestions {
+			if files.Decisions != nil && files.Cleaned != "" && !files.AcceptSuggestions {
 				return a.clean(command.Context(), config, files)
 			}
 			return a.audit(command.Context(), config, files)
 		},
 	}
 	flags := command.Flags()
-	flags.SortFlags = false
-	settingFlags(flags, &config)
-	flags.StringVar(&config.Net, "net", "",
-		"a pretrained model for the judge's features, or a backbone for fixed ones (default by the data)")
-	flags.BoolVar(&config.Freeze, "freeze", false, "changes nothing: an audit never trains its pretrained net")
-	flags.Int64Var(&config.Seed, "seed", 42, "fixes the split, the noise and the judge's draws")
-	flags.StringVar(&files.Page, "output", "", "also write a page for reviewing the examples, as `FILE.html`")
+	subjectFlags(flags, &config)
+	flags.StringVar(&files.Page, "output", "", "also write a page to read and share, as `FILE.html`")
 	flags.StringVar(&files.Cleaned, "cleaned", "", "write a corrected copy of the data at this new `PATH`")
-	flags.StringArrayVar(&files.Decisions, "decisions", nil, "correct the copy by a person's decisions in this `FILE.csv`; may be repeated")
+	flags.StringArrayVar(&files.Decisions, "decisions", nil,
+		"a person's answers, as `FILE.csv`, for the share of wrong labels and for the copy; may be repeated")
 	flags.BoolVar(&files.AcceptSuggestions, "accept-suggestions", false,
 		"in the copy, give the flagged training examples their suggested labels, unchecked")
 	return command
+}
+
+// subjectFlags say which labels are judged, and how. A review has the same as an audit.
+func subjectFlags(flags *pflag.FlagSet, config *curbench.Config) {
+	audits := pflag.NewFlagSet("audit", pflag.ContinueOnError)
+	audits.SortFlags, flags.SortFlags = false, false
+	settingFlags(audits, config)
+	flags.AddFlagSet(audits)
+	flags.StringVar(&config.Net, "net", "",
+		"a pretrained model for the judge's features, or a backbone for fixed ones (default by the data)")
+	flags.BoolVar(&config.Freeze, "freeze", false, "changes nothing: a judge never trains its pretrained net")
+	flags.Int64Var(&config.Seed, "seed", 42, "fixes the split, the noise, the judge's draws and the random sample")
 }
 
 func (a *app) audit(ctx context.Context, config curbench.Config, files audit.Files) error {
@@ -75,15 +84,16 @@ func (a *app) audit(ctx context.Context, config curbench.Config, files audit.Fil
 }
 
 func (a *app) clean(ctx context.Context, config curbench.Config, files audit.Files) error {
-	switch {
-	case files.Cleaned == "":
-		return usage.Errorf("--decisions corrects a copy of the data; say where with --cleaned PATH")
-	case files.Page != "":
-		return usage.Errorf("with --decisions nothing is judged, so there is no page; leave --output out")
+	if files.Page != "" {
+		return usage.Errorf("with --decisions and --cleaned nothing is judged, so there is no page; leave --output out")
 	}
 	cleaned, err := audit.Clean(ctx, config, files.Decisions[0], files.Cleaned, a.options, files.Decisions[1:]...)
 	if err != nil {
 		return err
 	}
-	return a.print(map[string]any{"cleaned": cleaned}, func(t *textTable) { t.row(cleaned.String()) })
+	if cleaned.Measured > 0 {
+		warn([]string{"the copy lacks the answers that measure a run, since nothing may be trained on them"})
+	}
+	object := map[string]any{"cleaned": cleaned, "wrong": cleaned.Wrong, "wrong_range": cleaned.WrongRange}
+	return a.print(object, func(t *textTable) { t.row(cleaned.String()) })
 }

@@ -97,6 +97,7 @@ func (a *app) root() *cobra.Command {
 	root.AddCommand(
 		a.recommendCommand(),
 		a.auditCommand(),
+		a.reviewCommand(),
 		a.runCommand(),
 		a.sweepCommand(),
 		a.reportCommand(),

@@ -59,32 +59,36 @@ func (m *measure) balanced(labels []int, answers data.Answers, sample []int) sur
 			known++
 		}
 	}
-	for place, label := range labels { // an open example keeps its class in the count
-		if class, answered := answers[place]; answered {
-			label = class
-		}
-		if label >= 0 {
-			classes[label].Size++
+	for _, label := range labels {
+		classes[label].Size++
+	}
+	for place, class := range answers { // a class is left out once it has no example
+		classes[labels[place]].Size--
+		if class >= 0 {
+			classes[class].Size++
 		}
 	}
 	classes = slices.DeleteFunc(classes, func(class survey.Stratum) bool { return class.Size == 0 })
 	return survey.Balanced(classes, 1-float64(known)/float64(len(labels)))
 }
 
-func (m *measure) report(p *Progress, labels []int, answers data.Answers, sample []int) {
-	var e survey.Estimate
-	if m.metric == metric.BalancedAccuracy {
-		e = m.balanced(labels, answers, sample)
-	} else {
-		e = m.mean(labels, answers, sample)
-	}
+func (m *measure) estimate(labels []int, answers data.Answers, sample []int) survey.Estimate {
 	switch share := float64(len(labels)) / float64(m.tested); {
-	case len(m.predicted) == 1:
-		p.Score, p.ScoreRange = e.Value, e.Range
 	case share == 0:
-		p.Gain, p.GainRange = new(0.0), &[2]float64{}
-	default:
-		e = e.Between(-share, share)
+		return survey.Estimate{Value: new(0.0), Range: &[2]float64{}}
+	case len(m.predicted) == 2:
+		return m.mean(labels, answers, sample).Between(-share, share)
+	case m.metric == metric.BalancedAccuracy:
+		return m.balanced(labels, answers, sample)
+	}
+	return m.mean(labels, answers, sample)
+}
+
+func (m *measure) report(p *Progress, labels []int, answers data.Answers, sample []int) {
+	e := m.estimate(labels, answers, sample)
+	if len(m.predicted) == 1 {
+		p.Score, p.ScoreRange = e.Value, e.Range
+	} else {
 		p.Gain, p.GainRange = e.Value, e.Range
 	}
 	p.Metric = string(m.metric)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/maths/survey"
+	"github.com/curbench-go/curbench/internal/message/quantity"
 )
 
 // Progress returns what the answers have bought so far.
@@ -21,8 +22,8 @@ func (s *Session) Progress() Progress {
 		return p
 	}
 
-	wrong := s.asked.Wrong(s.counted, sample)
-	p.Wrong, p.WrongRange = wrong.Value, wrong.Range
+	p.wrong = s.asked.Wrong(s.counted, sample)
+	p.Wrong, p.WrongRange = p.wrong.Value, p.wrong.Range
 	for _, place := range s.choice.disputed {
 		if _, answered := s.answers[s.asked.Rows[place]]; !answered {
 			p.Otherwise++
@@ -32,6 +33,28 @@ func (s *Session) Progress() Progress {
 	p.Copies, p.CopiesInTest = len(spare[KeepOne]), len(spare[DropInTest])
 	p.Advice = s.advice(p)
 	return p
+}
+
+// Summary gives the Progress in a few sentences.
+func (s *Session) Summary() []string {
+	p := s.Progress()
+	if p.Reviewed == 0 {
+		return []string{fmt.Sprintf("There is no answer in %s yet.", s.about.File)}
+	}
+	sentences := []string{fmt.Sprintf("%s has %s: %d kept, %d relabelled, %d dropped and %d skipped.",
+		s.about.File, quantity.Count(p.Reviewed, "answer"), p.Kept, p.Relabelled, p.Dropped, p.Skipped)}
+	runs := s.about.Measuring
+	switch {
+	case p.Wrong != nil:
+		sentences = append(sentences, p.wrong.String())
+	case p.Score != nil:
+		sentences = append(sentences, fmt.Sprintf("On true labels, the %s of %s is %.4f (95%% interval %.4f to %.4f).",
+			p.Metric, runs[0], *p.Score, p.ScoreRange[0], p.ScoreRange[1]))
+	case p.Gain != nil:
+		sentences = append(sentences, fmt.Sprintf("On true labels, the %s of %s minus that of %s is %+.4f "+
+			"(95%% interval %+.4f to %+.4f).", p.Metric, runs[1], runs[0], *p.Gain, p.GainRange[0], p.GainRange[1]))
+	}
+	return append(sentences, p.Advice)
 }
 
 func (s *Session) count(p *Progress) {

@@ -1,6 +1,9 @@
 package review
 
-import "github.com/curbench-go/curbench/internal/describe"
+import (
+	"github.com/curbench-go/curbench/internal/describe"
+	"github.com/curbench-go/curbench/internal/subject"
+)
 
 // About is what stays the same through a review. Elsewhere a class is its number in Classes.
 type About struct {
@@ -116,6 +119,8 @@ type Progress struct {
 	Copies       int       `json:"copies"`
 	CopiesInTest int       `json:"copies_in_test"`
 	Commands     []Command `json:"commands"`
+
+	wrong subject.Wrong
 }
 
 // Confusion counts the examples that a person moved from one class to another.

@@ -1,6 +1,7 @@
 package subject
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
@@ -70,9 +71,22 @@ func AnswersOf(r *decisions.Reader) map[int]Answer {
 	return answers
 }
 
+// Wrong is an estimate of the share of wrong labels.
+type Wrong struct {
+	survey.Estimate
+	// Sample of so many Examples have told it.
+	Sample, Examples int
+}
+
+// String needs a Value.
+func (w Wrong) String() string {
+	return fmt.Sprintf("By a random sample of %d, %.1f%% of the %d labels under review are wrong "+
+		"(95%% interval %.1f%% to %.1f%%).", w.Sample, 100**w.Value, w.Examples, 100*w.Range[0], 100*w.Range[1])
+}
+
 // Wrong estimates the share of wrong labels among the examples that are not dropped. It takes the answers that
 // count, by their places, and an Asker's Sample of them.
-func (s *Subject) Wrong(answers data.Answers, sample []int) survey.Estimate {
+func (s *Subject) Wrong(answers data.Answers, sample []int) Wrong {
 	all := survey.Stratum{Size: len(s.Rows)}
 	wrong, right := 0, 0
 	for i, class := range answers {
@@ -98,5 +112,6 @@ func (s *Subject) Wrong(answers data.Answers, sample []int) survey.Estimate {
 		}
 	}
 	size := float64(all.Size)
-	return survey.Mean(all).Within(float64(wrong)/size, float64(all.Size-right)/size)
+	estimate := survey.Mean(all).Within(float64(wrong)/size, float64(all.Size-right)/size)
+	return Wrong{estimate, all.Known + all.Unknown, all.Size}
 }

@@ -135,7 +135,8 @@ func (r *Reader) Row(l Line) (int, error) {
 
 func (r *Reader) addTruth(l Line) error { return r.Add(Line{ID: l.ID, NewLabel: l.Label}) }
 
-// Add takes one decision. A line without one is passed over, and any other decision overrules a skip.
+// Add takes one decision. A line without one is passed over, and any other decision overrules a skip. One
+// that a person has seen overrules one in bulk.
 func (r *Reader) Add(l Line) error {
 	if l.Decision == "" && l.NewLabel == "" {
 		return nil
@@ -152,19 +153,19 @@ func (r *Reader) Add(l Line) error {
 	if purpose == ToMeasure {
 		answers = r.Measured
 	}
-	switch earlier, twice := answers[row]; {
+	earlier, twice := answers[row]
+	isBulk, wasBulk := purpose == InBulk, purpose != ToMeasure && r.Bulk[row]
+	switch {
 	case !twice || earlier == data.Skipped:
-		answers[row] = answer
-		if purpose == InBulk {
-			r.Bulk[row] = true
-		}
-	case answer == data.Skipped:
+	case answer == data.Skipped || isBulk && !wasBulk:
 		return nil
-	case answer != earlier && (purpose != "" || !r.Bulk[row]):
+	case answer != earlier && isBulk == wasBulk:
 		return fmt.Errorf("the example %.80q has two different decisions", l.ID)
 	}
-	if purpose != InBulk && purpose != ToMeasure { // one that was seen overrules one in bulk
-		answers[row] = answer
+	answers[row] = answer
+	if isBulk {
+		r.Bulk[row] = true
+	} else if purpose != ToMeasure {
 		delete(r.Bulk, row)
 	}
 	return nil
