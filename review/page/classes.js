@@ -1,7 +1,7 @@
-// The classes as chips. Up to ten keep their places and their digits. Of more, the likely ones come first, and a
-// search finds the others.
+// The classes as chips. Up to ten keep their places and their digits. Of more, the likely ones and those
+// that were last chosen are shown, and a search finds the others.
 
-import { byId, element } from "./example.js";
+import { byId, className, element } from "./example.js";
 import { digitsFor } from "./keys.js";
 import { enqueue, ifIdle } from "./queue.js";
 import { review } from "./server.js";
@@ -12,6 +12,7 @@ const search = byId("class-search");
 
 let question, relabel;
 let keyed = new Map(); // the class of each digit
+let recent = [];
 let matches = [];
 let chosen = 0; // among the matches
 
@@ -19,6 +20,11 @@ export const classOfKey = (key) => keyed.get(key);
 
 export function onClass(step) {
   relabel = step;
+}
+
+export function noteChoice(index) {
+  const most = 4;
+  recent = [...new Set([index, ...recent])].slice(0, most);
 }
 
 const fold = (text) => text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").replace(/[\s_-]+/g, " ").trim();
@@ -39,8 +45,8 @@ function chip(index, key) {
     "button",
     { className: `chip ${role ?? ""}`, title: name, onclick: () => ifIdle(() => choose(index)) },
     key && element("kbd", {}, key),
-    element("bdi", {}, name),
-    role && element("small", {}, role),
+    className(name),
+    role && element("span", { className: "unseen" }, ` (${role})`),
   );
   if (key) made.ariaKeyShortcuts = key;
   return made;
@@ -77,8 +83,8 @@ export function drawClasses(shown) {
   question = shown;
   const { classes } = review.about;
   const many = classes.length > mostKeys;
-  const likely = many ? [shown.label, shown.suggested, ...(shown.neighbours ?? []).map(({ label }) => label)] : [];
-  const order = new Set([...likely.filter(Number.isInteger), ...classes.keys()]);
+  const likely = [shown.label, shown.suggested, ...(shown.neighbours ?? []).map(({ label }) => label), ...recent];
+  const order = new Set(many ? likely.filter(Number.isInteger) : classes.keys());
   const digits = digitsFor(classes);
   keyed = new Map([...order].slice(0, mostKeys).map((index, i) => [digits[i], index]));
   byId("finder").hidden = !many;

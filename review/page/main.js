@@ -29,7 +29,10 @@ async function undo() {
   say(`Took back ${count(await change("undo"), "answer")}.`);
 }
 
-const toView = (view) => async () => go(view);
+const toView = (view) => async () => {
+  say("");
+  go(view);
+};
 const back = async () => go(place.opened === null ? "question" : "list");
 const stepsEverywhere = { u: undo, Backspace: undo, l: toView("list"), f: toView("finish"), Escape: back };
 

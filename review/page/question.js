@@ -1,6 +1,6 @@
 // One example, large, and the decision on it.
 
-import { classOfKey, drawClasses, onClass } from "./classes.js";
+import { classOfKey, drawClasses, noteChoice, onClass } from "./classes.js";
 import { byId, element, showExample } from "./example.js";
 import { decisionOfKey } from "./keys.js";
 import { ifIdle } from "./queue.js";
@@ -76,6 +76,7 @@ async function decide(decision, newLabel = 0) {
   if (decision === "relabel" && newLabel === shown.label) decision = "keep";
   await change("decide", { decisions: [{ id: shown.id, decision, class: newLabel }] });
   say(["Saved: ", element("bdi", {}, shown.id), " ", ...answerInWords(decision, newLabel), "."]);
+  if (decision === "relabel") noteChoice(newLabel);
   if (place.opened !== null) go("list");
 }
 

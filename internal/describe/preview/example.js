@@ -11,8 +11,12 @@ export function element(name, properties, ...children) {
   return made;
 }
 
-// A class's name may be written from right to left, and must not turn the sentence around it.
-export const className = (name) => element("bdi", { className: "class-name" }, name);
+// A class's name may be written from right to left, and must not turn the sentence around it. A line may break
+// after its underscores.
+export function className(name) {
+  const parts = name.split(/(?<=_)/).flatMap((part) => [part, element("wbr")]);
+  return element("bdi", { className: "class-name" }, ...parts.slice(0, -1));
+}
 
 // The style sheet says how much room there is, and these variables how to fill it.
 function picture({ url, width, height }, id) {
