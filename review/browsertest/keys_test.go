@@ -126,6 +126,7 @@ func TestASecondTabAndAReload(t *testing.T) {
 	answers[first.asked()] = "skip"
 	second.press("s")
 	first.wantSaved(answers)
+	browser.Eval[bool](first.page, `dispatchEvent(new Event("focus"))`)
 	first.page.Await(fmt.Sprintf(`document.getElementById("question").dataset.id === %q`, second.asked()))
 
 	first.page.Go(first.address)

@@ -151,13 +151,13 @@ func (s *sitting) wantSaved(want map[string]string) {
 	}
 }
 
-// rowsOf makes a table whose row i has the id ri and lies near the class i%classes. Every tenth has the next class
+// rowsOf makes a table whose row i has the id ri and lies near the class i%classes. Every fortieth has the next class
 // for its label.
 func rowsOf(count, classes int) map[string]string {
 	content := "id,x,y,label\n"
 	for i := range count {
 		label := i % classes
-		if i%10 == 9 {
+		if i%40 == 39 {
 			label = (label + 1) % classes
 		}
 		content += fmt.Sprintf("r%d,%.2f,%.2f,kind_%c\n", i, float64(i%classes*10)+float64(i*37%101)/50, float64(i*53%103)/10, 'a'+label)
