@@ -95,7 +95,8 @@ type Sparse struct {
 	Pace   float64
 }
 
-// SparseBatch has a row of sparse inputs for each example.
+// SparseBatch has a row of sparse inputs for each example, and a last row that is added to them all.
+// It has at least one entry.
 type SparseBatch interface {
 	SparseInputs() tensor.CSR
 }

@@ -106,9 +106,8 @@ func (n *Net) Forward(t *tensor.Tape, batch data.Batch) (features, logits *tenso
 	features = n.body.Features(t, batch)
 	logits = n.head.Forward(t, features)
 	if n.sparse != nil {
-		if inputs := batch.(SparseBatch).SparseInputs(); len(inputs.Index) > 0 {
-			logits = t.Add(logits, t.EmbedBags(n.sparse, inputs))
-		}
+		sums, examples := t.EmbedBags(n.sparse, batch.(SparseBatch).SparseInputs()), logits.Dim(0)
+		logits = t.Add(t.Add(logits, t.Slice(sums, 0, 0, examples)), t.Slice(sums, 0, examples, examples+1))
 	}
 	if n.Offset != nil && !t.Training() {
 		logits = n.addOffset(t, logits)

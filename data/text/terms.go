@@ -11,12 +11,29 @@ import (
 // Term is an n-gram that several training texts have.
 type Term struct {
 	Key uint64
-	// Rarity is its inverse document frequency.
-	Rarity float32
+	// Rarity is its inverse document frequency, and Mean its mean weight in the training texts.
+	Rarity, Mean float32
 }
 
-// Terms lists the n-grams that at least two of some rows have, the commonest first.
-func (s *Set) Terms(train []int) []Term {
+// FitTFIDF returns the commonest terms of the training rows, and the TFIDF of all rows.
+func (s *Set) FitTFIDF(train []int, most int) ([]Term, []Bag) {
+	terms := s.terms(train)
+	terms = terms[:min(len(terms), most)]
+	bags := s.TFIDF(terms)
+	sums := make([]float64, len(terms))
+	for _, row := range train {
+		for i, place := range bags[row].Terms {
+			sums[place] += float64(bags[row].Weights[i])
+		}
+	}
+	for i, sum := range sums {
+		terms[i].Mean = float32(sum / float64(len(train)))
+	}
+	return terms, bags
+}
+
+// terms lists the n-grams that at least two of some rows have, the commonest first.
+func (s *Set) terms(train []int) []Term {
 	type tally struct{ texts, lastRow int32 }
 	tallies := map[random.Key]tally{}
 	var terms []Term

@@ -97,7 +97,7 @@ func (e *experiment) identifyTask() (r store.Record, err error) {
 		r.Hashes[store.Labels] = e.LabelsHash
 	}
 	r.NoWords = false // without words a run is what it was before there were any
-	if e.ReadsWords() {
+	if e.MayReadWords() {
 		r.Hashes[store.Words] = fmt.Sprint("revision ", frozen.WordsRevision)
 	}
 	if e.PretrainedHash != "" {

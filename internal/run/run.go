@@ -94,6 +94,9 @@ func (e *experiment) produce(ctx context.Context, dev *tensor.Device) (_ *store.
 	if err := e.takeBudget(ctx, dev); err != nil {
 		return nil, err
 	}
+	if err := e.chooseWords(ctx, dev); err != nil {
+		return nil, err
+	}
 	if err := e.open(); err != nil {
 		return nil, err
 	}

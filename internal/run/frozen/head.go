@@ -32,7 +32,7 @@ type Head struct {
 	texts   *text.Set
 	columns int
 
-	words *words // nil unless it reads them; see words.go
+	words *words // nil unless it may read them; see words.go
 }
 
 // NewHead takes the rows of the training split. A head that is only restored needs none. Only texts have words.
@@ -82,7 +82,7 @@ type standardiser struct{ shift, factor *tensor.Tensor }
 func (h *Head) declare(s nn.Scope) model.Body {
 	mean, deviation := measure(h.train, h.width, func(row int) []float32 { return h.features[row] })
 	factors := []float64{1 / deviation}
-	if h.words != nil {
+	if h.readsWords() {
 		factors[0] *= besideWords
 	}
 	if h.texts != nil {
@@ -144,7 +144,7 @@ type batch struct {
 func (b *batch) SparseInputs() tensor.CSR { return b.sparse }
 
 func (b *batch) Load(rows []int, _ data.View) {
-	if b.words != nil {
+	if b.readsWords() {
 		b.sparse = b.words.load(rows, b.sparse)
 	}
 	b.values = b.values[:0]

@@ -71,8 +71,8 @@ func (t *Task) Extract(ctx context.Context, work frozen.Work) error {
 	return err
 }
 
-// ReadsWords reports whether the net is a frozen one whose head also reads the words of a text.
-func (t *Task) ReadsWords() bool { return t.Head != nil && t.Head.ReadsWords() }
+// MayReadWords reports whether the net is a frozen one whose head may read the words of a text too.
+func (t *Task) MayReadWords() bool { return t.Head != nil && t.Head.MayReadWords() }
 
 // FeatureWork takes the precision that the device is set to, as a record would have it.
 func FeatureWork(env *setup.Env, dev *tensor.Device, precision string) frozen.Work {

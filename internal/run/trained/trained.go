@@ -166,7 +166,7 @@ func (r *Run) Best(ctx context.Context, work frozen.Work) (*model.Net, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.restoreWords(); err != nil {
+	if err := r.RestoreWords(); err != nil {
 		return nil, err
 	}
 	if err := r.Extract(ctx, work); err != nil {
@@ -179,9 +179,9 @@ func (r *Run) Best(ctx context.Context, work frozen.Work) (*model.Net, error) {
 	return net, nil
 }
 
-// restoreWords gives a frozen head the terms that it was trained on, if it reads words.
-func (r *Run) restoreWords() error {
-	if !r.ReadsWords() {
+// RestoreWords gives a frozen head the terms that it was trained on, if it reads words.
+func (r *Run) RestoreWords() error {
+	if !r.MayReadWords() {
 		return nil
 	}
 	name := path.Join(store.Model, frozen.WordsFile)
