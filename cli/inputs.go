@@ -105,7 +105,7 @@ func runAround(file string) string {
 
 // inputsOf lists the files and folders that a config leads to, with those of further nets.
 func (a *app) inputsOf(config curbench.Config, nets ...string) []string {
-	inputs := []string{config.Pretrained}
+	inputs := append([]string{config.Pretrained, config.DataOptions.Truth}, config.Decisions...)
 	if name, err := data.ParseName(config.Data); err == nil {
 		inputs = append(inputs, cmp.Or(name.Source.Path(), setup.NewEnv(a.options).Store.Dir))
 	}

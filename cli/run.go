@@ -71,6 +71,9 @@ func printResult(t *textTable, r *curbench.Result) {
 	}
 	printClasses(t, r.Classes)
 	t.row("run", title)
+	if r.Reviews > 0 {
+		t.row("checked labels", setup.DescribeAnswers(r.Reviews, r.ReviewBy))
+	}
 	printScores(t, &r.Evaluation, false)
 	t.row("best epoch", fmt.Sprintf("%d of %d; the last scores %v", r.BestEpoch, r.Epochs, r.Last))
 	if r.NoiseAUC.Defined() {

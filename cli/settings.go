@@ -76,6 +76,9 @@ func checkRunFlags(command *cobra.Command, config curbench.Config) error {
 	if every, err := flags.GetDuration("checkpoint-every"); err == nil && every == 0 {
 		return usage.Errorf("--checkpoint-every must be above 0")
 	}
+	if flags.Changed("review-by") && !flags.Changed("reviews") {
+		return usage.Errorf("--review-by chooses the questions of --reviews N, which is missing")
+	}
 	if setup.DescribesNoise(config) && !setup.HasNoise(config) && !flags.Changed("noise") {
 		return setup.ErrNoNoise
 	}

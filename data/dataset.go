@@ -207,6 +207,10 @@ func (d *Dataset) check() error {
 		return fmt.Errorf("a group's number is not from 0 to %d", len(d.Labels)-1)
 	case d.Times != nil && len(d.Times) != len(d.Labels):
 		return fmt.Errorf("it has %d examples, and times for %d", len(d.Labels), len(d.Times))
+	case d.Truth != nil && len(d.Truth) != len(d.Labels):
+		return fmt.Errorf("it has %d examples, and true labels for %d", len(d.Labels), len(d.Truth))
+	case slices.ContainsFunc(d.Truth, func(class int) bool { return class != Unknown && outside(len(d.Classes))(class) }):
+		return fmt.Errorf("a true label is not one of its %d classes", len(d.Classes))
 	case len(d.Classes) < 2:
 		return fmt.Errorf("it needs at least 2 classes, and has %d", len(d.Classes))
 	case slices.ContainsFunc(d.Labels, outside(len(d.Classes))):

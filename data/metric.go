@@ -88,4 +88,10 @@ func (d *Dataset) swapClasses() {
 	for row, label := range d.Labels {
 		d.Labels[row] = 1 - label
 	}
+	d.Truth = slices.Clone(d.Truth)
+	for row, label := range d.Truth {
+		if label != Unknown {
+			d.Truth[row] = 1 - label
+		}
+	}
 }

@@ -32,7 +32,7 @@ func RegisterYielding(source Source) { sources.AddYielding(&source, source.Name)
 // ParseName reads DATASET or DATASET-SETTING, with a setting as for ParseSetting. The dataset is a
 // registered name, in any letter case, or else a path. RegisterYielding turns that order round.
 func ParseName(name string) (Name, error) {
-	n, err := parseRegistered(name)
+	n, err := ParseRegistered(name)
 	if err == nil && !sources.Yields(n.Source.Name) {
 		return n, nil
 	}
@@ -50,7 +50,8 @@ func ParseName(name string) (Name, error) {
 	return n, err
 }
 
-func parseRegistered(name string) (Name, error) {
+// ParseRegistered is ParseName for a name that is no path.
+func ParseRegistered(name string) (Name, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
 	source, err := lookUp(name)
 	if err == nil {

@@ -57,6 +57,9 @@ type Options struct {
 	CategoryColumns []string `json:"category_columns,omitempty" flag:"category-column" help:"a table's column whose numbers are categories; may be repeated"`
 	// ImageColumn names the column that holds the paths of images.
 	ImageColumn string `json:"image_column,omitempty" flag:"image-column" help:"a table's column of paths to images (default found by its content)"`
+
+	// Truth is a file of id and label, which gives the dataset its Truth.
+	Truth string `json:"truth,omitempty" flag:"truth" except:"audit review" help:"a file of id,label with true labels, to score on and to answer --reviews"`
 }
 
 // String gives those that are set, by the names of their flags.

@@ -12,6 +12,7 @@ import (
 
 // Split is a dataset as one seed and setting present it.
 type Split struct {
+	// Dataset has the labels that scores are taken on: the true ones, as far as they are known.
 	Dataset *Dataset
 	// Train, Valid and Test list rows in ascending order. Test may be empty.
 	Train, Valid, Test []int
@@ -19,7 +20,13 @@ type Split struct {
 	TrainLabels []int
 	// Noise is the setting's rate of noise.
 	Noise float64
+	// Answers has the true classes that were paid for, by their places in Train. They are in TrainLabels too, and
+	// GivenLabels is that without them. Both are nil until Answer is called.
+	Answers     Answers
+	GivenLabels []int
 
+	noisy      bool        // the setting has changed labels
+	given      []int       // the dataset's own labels, by row
 	noisyValid map[int]int // labels by row
 }
 
@@ -79,16 +86,17 @@ func (d *Dataset) Split(setting Setting, seed int64) (*Split, error) {
 
 	s.Noise = setting.Noise
 	s.TrainLabels = d.LabelsOf(s.Train)
-	if setting.Noisy() {
+	if s.noisy = setting.Noisy(); s.noisy {
 		if err := s.corrupt(setting, key.For("noise")); err != nil {
 			return nil, err
 		}
 	}
+	s.reveal()
 	return s, nil
 }
 
-// ValidLabels returns the labels that an epoch is picked by, for each element of Valid. They are the
-// true ones, unless the setting has NoisyValid.
+// ValidLabels returns the labels that an epoch is picked by, for each element of Valid. They are those
+// of the files, unless the setting makes them noisy or an answer corrects them.
 func (s *Split) ValidLabels() []int {
 	labels := s.Dataset.LabelsOf(s.Valid)
 	for i, row := range s.Valid {
@@ -99,7 +107,7 @@ func (s *Split) ValidLabels() []int {
 	return labels
 }
 
-// LabelsOf returns the true labels of some rows.
+// LabelsOf returns the Labels of some rows.
 func (d *Dataset) LabelsOf(rows []int) []int {
 	labels := make([]int, len(rows))
 	for i, row := range rows {

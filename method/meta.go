@@ -8,7 +8,7 @@ import (
 // meta holds examples out, for the methods that weigh a training example by how much its gradient
 // would lower their loss.
 type meta struct {
-	Split  float64 `param:"meta_split" range:"(0,1)" help:"share of the training set that is held out"`
+	Split  float64 `param:"meta_split" range:"(0,1)" help:"share of the training set that is held out, where no labels are checked"`
 	Labels string  `param:"meta_labels" choices:"noisy clean" help:"clean gives that part its true labels, and makes the run privileged"`
 
 	held, labels []int `state:"-"`
@@ -22,6 +22,9 @@ func (m *meta) Start(run *train.Run) (err error) {
 	m.labels = run.Labels()
 	if m.Labels == "clean" {
 		m.labels = run.TrueLabels()
+	} else if len(run.Answers()) > 0 { // the clean set that the papers assume; it is trained on too
+		m.held, err = answeredIDs(run)
+		return err
 	}
 	m.held, err = run.HoldOut(m.Split)
 	return err

@@ -29,6 +29,8 @@ const (
 	NeedsImages Need = "images"
 	// NeedsTexts is Run.Texts.
 	NeedsTexts Need = "texts"
+	// NeedsAnswers is Run.Answers, for a method that cannot do without.
+	NeedsAnswers Need = "answers"
 )
 
 var needsInWords = map[Need]string{
@@ -40,6 +42,7 @@ var needsInWords = map[Need]string{
 	NeedsNet:      "the net's own layers and weights",
 	NeedsImages:   "the training images",
 	NeedsTexts:    "the training texts",
+	NeedsAnswers:  "checked labels",
 }
 
 // sparing is a method whose parameters can leave it without one of its Spec's needs.

@@ -44,7 +44,7 @@ func (r *Report) overviewed() []*Table {
 
 func overview(tables []*Table, rival string) section {
 	s := section{Title: "Methods by dataset"}
-	headers := mapped(tables, func(t *Table) []string { return []string{t.Dataset, t.Setting} })
+	headers := mapped(tables, func(t *Table) []string { return []string{t.Dataset, t.setting.String()} })
 	// What all columns share is said once.
 	for _, trait := range []func(*Table) string{
 		func(t *Table) string { return t.Net },

@@ -37,7 +37,7 @@ const enoughDatasets = 5
 
 func rank(tables []*Table) []ranking {
 	tables, all := slices.Clone(tables), []ranking{}
-	slices.SortStableFunc(tables, func(a, b *Table) int { return compareSettings(a.setting, b.setting) })
+	slices.SortStableFunc(tables, compareSettings)
 	add := func(tables []*Table, domain string) {
 		for _, privileged := range []bool{false, true} {
 			r := ranking{Setting: tables[0].Setting, Domain: domain, Privileged: privileged, LeftOut: []string{}}

@@ -12,7 +12,7 @@ import (
 // setting, which a record has in its data's name, and the data's options, which that data's hash covers.
 func recipe(c *setup.Config) []option.Field {
 	apart := []string{
-		"data", "net", "method", "control", "seed", "noise", "noise_kind", "valid_labels", "imbalance",
+		"data", "net", "method", "control", "seed", "noise", "noise_kind", "valid_labels", "imbalance", "decisions",
 	}
 	for _, f := range option.Fields(&c.DataOptions) {
 		apart = append(apart, f.Key)

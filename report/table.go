@@ -8,6 +8,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/compare"
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/metric"
 )
@@ -101,6 +102,10 @@ func tabulate(runs []*run, options Options) (tables []*Table) {
 		}
 		t.Dataset, t.setting = data.CutSetting(t.Data)
 		t.Setting = t.setting.String()
+		if answers := setup.DescribeAnswers(t.shared.Reviews, t.shared.ReviewBy); answers != "" {
+			t.Setting += ", " + answers
+			t.addVariant(answers)
+		}
 		for _, runs := range groups(runs, config) {
 			t.Rows = append(t.Rows, newRow(runs))
 		}
@@ -110,7 +115,7 @@ func tabulate(runs []*run, options Options) (tables []*Table) {
 		tables = append(tables, t)
 	}
 	slices.SortFunc(tables, func(a, b *Table) int {
-		return cmp.Or(cmp.Compare(a.Dataset, b.Dataset), cmp.Compare(a.Net, b.Net), compareSettings(a.setting, b.setting),
+		return cmp.Or(cmp.Compare(a.Dataset, b.Dataset), cmp.Compare(a.Net, b.Net), compareSettings(a, b),
 			cmp.Compare(a.shared.Epochs, b.shared.Epochs), cmp.Compare(a.shared.LearningRate, b.shared.LearningRate), cmp.Compare(a.shared.Hash(), b.shared.Hash()))
 	})
 	for _, alike := range groups(tables, func(t *Table) [2]string { return [2]string{t.Dataset, t.Net} }) {
@@ -126,12 +131,14 @@ func tabulate(runs []*run, options Options) (tables []*Table) {
 	return tables
 }
 
-func compareSettings(a, b data.Setting) int {
+func compareSettings(a, b *Table) int {
 	return cmp.Or(
-		cmp.Compare(a.Imbalance, b.Imbalance),
-		cmp.Compare(a.NoiseKind, b.NoiseKind),
-		cmp.Compare(noiseSeries(a), noiseSeries(b)),
-		cmp.Compare(a.Noise, b.Noise),
+		cmp.Compare(a.setting.Imbalance, b.setting.Imbalance),
+		cmp.Compare(a.setting.NoiseKind, b.setting.NoiseKind),
+		cmp.Compare(noiseSeries(a.setting), noiseSeries(b.setting)),
+		cmp.Compare(a.setting.Noise, b.setting.Noise),
+		cmp.Compare(a.shared.ReviewBy, b.shared.ReviewBy),
+		cmp.Compare(a.shared.Reviews, b.shared.Reviews),
 	)
 }
 
@@ -172,8 +179,8 @@ func traitsOf(r store.Record) []string {
 		words = "with words"
 	}
 	r.Pretrained = "" // it is named with its hash
-	r.Freeze = false  // every title says so
-	return slices.Concat(recipeWords(r.Config), files, []string{words})
+	r.Freeze = false  // every title says so, and names the answers
+	return slices.Concat(recipeWords(setup.WithoutAnswers(r.Config)), files, []string{words})
 }
 
 // baseOf returns the row to pair with, or nil. Where the net has no revision, both must come from

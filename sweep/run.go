@@ -99,7 +99,7 @@ func (s *crew) checked(configs []curbench.Config) (runs []curbench.Config) {
 // loadStage reads the data that some runs share, and says what was read. It fails only where each of
 // them would, and ends them all to spare them from trying again.
 func (s *crew) loadStage(ctx context.Context, runs []curbench.Config) (loaded bool) {
-	plain := setup.In(runs[0].Base(), data.Setting{})
+	plain := setup.WithoutAnswers(setup.In(runs[0].Base(), data.Setting{}))
 	_, err := pool.Guarded(func() (string, error) { return curbench.Locate(ctx, plain, s.Options.Options) })
 	for _, c := range runs {
 		if err != nil && ctx.Err() == nil {

@@ -2,8 +2,10 @@ package train
 
 import (
 	"context"
+	"maps"
 	"slices"
 
+	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/judge"
 )
 
@@ -27,6 +29,30 @@ func (r *Run) JudgeScores(kind string) [][]float32 {
 	r.tick()
 	findings := must(r.job.Judge.Scores(r.ctx, kind, slices.Clone(r.job.Split.Train), r.Labels()))
 	r.charge("judge "+kind, findings)
+	return findings.Last
+}
+
+// Amender is a Judge that can use answers.
+type Amender interface {
+	// Amend is given the labels without the answers, and those by id. The findings hold the probability of each
+	// example's true class in Last.
+	Amend(ctx context.Context, rows, labels []int, answers data.Answers) (*Findings, error)
+}
+
+// Answers returns, by id, the true classes of the examples that were checked. Labels has them in place.
+func (r *Run) Answers() data.Answers { return maps.Clone(r.job.Split.Answers) }
+
+// Amended returns, by id, the probability of each example's true class, from the labels as they were given and
+// the Answers. Its time counts as a teacher's.
+func (r *Run) Amended() [][]float32 {
+	amender, ok := r.job.Judge.(Amender)
+	if !ok || len(r.job.Split.Answers) == 0 {
+		fail("amending needs answers, and a Judge that is an Amender")
+	}
+	r.tick()
+	split := r.job.Split
+	findings := must(amender.Amend(r.ctx, slices.Clone(split.Train), slices.Clone(split.GivenLabels), r.Answers()))
+	r.charge("amend", findings)
 	return findings.Last
 }
 

@@ -7,6 +7,8 @@
 //	means.go        a cruder judge, and blend.go, which weighs several
 //	calibration.go  from scores to the probability of each true class, with smoothed.go
 //	doubts.go       from those to the labels that are flagged
+//	inquiry.go      the true classes, given a few answers; spread.go is its model, and sketch.go what is alike
+//	questions.go    which examples to ask about; simulate.go has the truth answer
 //	agreement.go    whether scores are too weak to trust
 //
 // Time grows linearly with the examples, and memory only by their scores. The results have the same

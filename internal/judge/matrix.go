@@ -59,7 +59,7 @@ func invertSmall(t *tensor.Tape, a *tensor.Tensor) *tensor.Tensor {
 	return t.Constant(convert[float32](inverse.RawTriangular().Data), n, n)
 }
 
-func convert[To, From float32 | float64](values []From) []To {
+func convert[To, From int | int32 | float32 | float64](values []From) []To {
 	converted := make([]To, len(values))
 	for i, value := range values {
 		converted[i] = To(value)

@@ -49,13 +49,13 @@ func (a *Asker) Sample(answers data.Answers) []int {
 }
 
 // Rank lists all places in the order in which they are worth asking about. It is a draw without replacement,
-// in proportion to u², where u = (1 − max q) + (1 − q[label])/2. Always to ask the most doubtful would find
+// in proportion to u⁴, where u = (1 − max q) + (1 − q[label])/2. Always to ask the most doubtful would find
 // only the mistakes that the judge already sees.
 func (a *Asker) Rank(posterior [][]float32) []int {
 	times := make([]float64, len(posterior))
 	for i, q := range posterior {
 		u := float64(1-slices.Max(q)) + float64(1-q[a.labels[i]])/2
-		times[i] = a.clocks[i] / (u*u + 1e-6)
+		times[i] = a.clocks[i] / (u*u*u*u + 1e-12)
 	}
 	ranking := data.Span(0, len(posterior))
 	slices.SortStableFunc(ranking, func(i, j int) int { return cmp.Compare(times[i], times[j]) })

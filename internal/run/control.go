@@ -49,6 +49,7 @@ func prepareControl(ctx context.Context, chosen setup.Choice, loaded task.Task, 
 	e := *matched
 	e.env = env
 	e.matched = matched
+	e.split = new(*matched.split) // each is given its simulated answers
 	e.teacher = nil
 	e.Method = controlSpec
 	e.Hooks = &control{}

@@ -23,7 +23,7 @@ func (e *experiment) finish(ctx context.Context, dev *tensor.Device, o *train.Ou
 	if err != nil {
 		return nil, err
 	}
-	last, _ := e.Dataset.Metric.Score(e.Dataset.LabelsOf(rows), logits)
+	last, _ := e.Dataset.Metric.Score(e.split.Dataset.LabelsOf(rows), logits)
 	if err := o.Net.Load(o.Best); err != nil {
 		return nil, err
 	}
@@ -44,6 +44,8 @@ func (e *experiment) finish(ctx context.Context, dev *tensor.Device, o *train.Ou
 		Seed:            e.record.Seed,
 		Epochs:          e.record.Epochs,
 		Params:          e.params,
+		Reviews:         e.record.Reviews,
+		ReviewBy:        e.record.ReviewBy,
 		Privileged:      o.Privileged || taught.privileged,
 		Evaluation:      *best,
 		BestEpoch:       o.BestEpoch,
@@ -92,6 +94,12 @@ func (e *experiment) store(o *train.Outcome, result *store.Result) error {
 	examples := func(w io.Writer) error { return store.WriteExamples(w, e.split, o.Examples) }
 	if err := e.work.Write(store.Examples, examples); err != nil {
 		return err
+	}
+	if e.checked.Answers != nil {
+		answers := func(w io.Writer) error { return e.checked.Write(w, e.Dataset) }
+		if err := e.work.Write(store.Decisions, answers); err != nil {
+			return err
+		}
 	}
 	if err := e.work.Seal(result); err != nil {
 		return err

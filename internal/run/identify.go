@@ -93,6 +93,9 @@ func (e *experiment) identifyTask() (r store.Record, err error) {
 	if err := e.identifyFolder(&r); err != nil {
 		return r, err
 	}
+	if err := e.identifyAnswers(&r); err != nil {
+		return r, err
+	}
 	if e.LabelsHash != "" {
 		r.Hashes[store.Labels] = e.LabelsHash
 	}

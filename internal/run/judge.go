@@ -1,12 +1,15 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
 
+	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/run/task"
+	"github.com/curbench-go/curbench/internal/setup"
 
 	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/judge"
@@ -30,27 +33,35 @@ type runJudge struct {
 	given [][]float32 // features
 	found map[judge.Kind]*train.Findings
 
-	// These are set once a method has asked for scores.
-	task     judge.Task
+	// These are set by findBody.
 	body     *frozen.Body // nil unless the features are pretrained
 	bodyHash string
-	weights  [][]float32
-	wrong    [2]float64
+
+	// These are about the latest fit.
+	task    judge.Task
+	weights [][]float32
+	wrong   [2]float64
+
+	// These are set by inquire.
+	inquiry *judge.Inquiry
+	fitted  train.Findings // what that cost
 }
+
+// blend is the kind of the judge that questions and answers go through. It is the audit's.
+const blend = "blend"
 
 // Scores implements train.Judge.
 func (j *runJudge) Scores(ctx context.Context, kind string, rows, labels []int) (*train.Findings, error) {
 	e := j.run
-	j.task = judge.NewTask(e.split.Dataset, rows, labels, random.Seed(e.Config.Seed).For("judge"))
-	j.task.Kind = judge.Kind(kind)
+	j.task = judge.NewTask(e.Dataset, rows, labels, random.Seed(e.Config.Seed).For("judge"))
 	j.task.Threads = e.env.Threads
+	if j.task.Blend = kind == blend; !j.task.Blend {
+		j.task.Kind = judge.Kind(kind)
+	}
 	if e.record.Outside {
 		return j.inMemory(ctx)
 	}
-	if err := j.findBody(ctx); err != nil {
-		return nil, err
-	}
-	record, err := j.identify()
+	record, err := j.identify(ctx, kind)
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +75,35 @@ func (j *runJudge) Scores(ctx context.Context, kind string, rows, labels []int) 
 		findings.Cost.Forward = int64(len(rows))
 	}
 	return findings, nil
+}
+
+// inquire takes the labels as they were given. The questions and the method share its work.
+func (j *runJudge) inquire(ctx context.Context, rows, labels []int) error {
+	if j.inquiry != nil {
+		return nil
+	}
+	findings, err := j.Scores(ctx, blend, rows, labels)
+	if err != nil {
+		return err
+	}
+	if err := j.loadFeatures(ctx); err != nil {
+		return err
+	}
+	start := time.Now()
+	j.inquiry = j.task.Inquire(findings.Last)
+	j.fitted = train.Findings{Cost: findings.Cost, Seconds: findings.Seconds + time.Since(start).Seconds()}
+	return nil
+}
+
+// Amend implements train.Amender.
+func (j *runJudge) Amend(ctx context.Context, rows, labels []int, answers data.Answers) (_ *train.Findings, err error) {
+	if err := j.inquire(ctx, rows, labels); err != nil {
+		return nil, err
+	}
+	start, findings := time.Now(), j.fitted
+	findings.Last, err = j.inquiry.Posterior(ctx, answers)
+	findings.Seconds += time.Since(start).Seconds()
+	return &findings, err
 }
 
 // inMemory fits once for each kind, since an outside run has no folder before it ends.
@@ -87,6 +127,9 @@ func (j *runJudge) inMemory(ctx context.Context) (*train.Findings, error) {
 // findBody takes the run's pretrained net as it was before any training, if it has one.
 func (j *runJudge) findBody(ctx context.Context) (err error) {
 	e := j.run
+	if j.body != nil {
+		return nil
+	}
 	j.body, j.bodyHash = e.Body, e.PretrainedHash
 	if e.Body == nil && e.Plan.Weights != nil {
 		j.body, j.bodyHash, err = task.OpenBody(ctx, e.Net, e.Config.Pretrained, e.split.Dataset, e.env)
@@ -96,30 +139,31 @@ func (j *runJudge) findBody(ctx context.Context) (err error) {
 
 func (j *runJudge) loadFeatures(ctx context.Context) (err error) {
 	e := j.run
-	var features describe.Features
+	work := task.FeatureWork(e.env, j.dev, e.Config.Precision)
 	switch {
 	case j.task.Features != nil:
-		return nil
-	case j.body == nil:
-		features, err = describe.Fixed(e.Dataset.Examples, j.task.Rows)
+	case j.task.Blend || j.body == nil:
+		j.task.Features, err = task.JudgeFeatures(ctx, j.body, work, e.Dataset.Examples, j.task.Rows)
 	default:
-		features, err = j.body.Describe(ctx, task.FeatureWork(e.env, j.dev, e.Config.Precision), j.task.Rows)
-	}
-	if err == nil {
-		j.task.Features = []describe.Features{features}
+		j.task.Features = make([]describe.Features, 1)
+		j.task.Features[0], err = j.body.Describe(ctx, work, j.task.Rows)
 	}
 	return err
 }
 
 // identify leaves out all that only concerns the net's training.
-func (j *runJudge) identify() (store.Record, error) {
+func (j *runJudge) identify(ctx context.Context, kind string) (store.Record, error) {
 	r, err := j.run.identifyTask()
-	if err != nil {
+	if err := cmp.Or(err, j.findBody(ctx)); err != nil {
 		return r, err
+	}
+	if kind == blend && r.ReviewBy != setup.ByPerson { // it comes before any simulated answer
+		r.Config = setup.WithoutAnswers(r.Config)
+		delete(r.Hashes, "questions")
 	}
 	r.Method = "judge"
 	r.MethodRevision = judge.Revision
-	r.Params["kind"] = j.task.Kind
+	r.Params["kind"] = kind
 	j.run.identifyGroups(r)
 	r.BatchSize = 0
 	r.LearningRate = 0
@@ -182,7 +226,7 @@ func (j *runJudge) read(folder store.Folder) (*train.Findings, error) {
 // report adds the judge's own score to the result, if the method had one. Only here, after training,
 // does it meet the test set.
 func (j *runJudge) report(ctx context.Context, result *store.Result) error {
-	if j.weights == nil {
+	if j.weights == nil || j.task.Blend {
 		return nil
 	}
 	if err := j.loadFeatures(ctx); err != nil {
@@ -193,7 +237,7 @@ func (j *runJudge) report(ctx context.Context, result *store.Result) error {
 	if err != nil {
 		return fmt.Errorf("the judge: %w", err)
 	}
-	dataset := j.run.Dataset
+	dataset := j.run.split.Dataset
 	score, _ := dataset.Metric.Score(dataset.LabelsOf(rows), scores) // the net's score has warned
 	result.Judge = &store.Judge{
 		Kind:       string(j.task.Kind),

@@ -22,6 +22,7 @@ type experiment struct {
 	task.Task
 	env     *setup.Env
 	split   *data.Split
+	checked task.Checked // a person's answers or, from when it trains, simulated ones
 	recipe  model.Recipe
 	params  map[string]any // all of the method's, of which the record may leave some out
 	teacher *teacher
@@ -60,6 +61,9 @@ func prepare(ctx context.Context, chosen setup.Choice, loaded task.Task, env *se
 		return nil, fmt.Errorf("%s: %w", e.Data, err)
 	}
 	e.NoWords = e.Config.NoWords
+	if err := e.prepareAnswers(); err != nil {
+		return nil, err
+	}
 	e.Measure(e.split)
 	if e.Plan == nil {
 		if err := e.PlanNet(ctx, e.Net, e.Config.Pretrained, env); err != nil {

@@ -3,7 +3,7 @@
 //	prepare.go    split the data, and settle the recipe, the method and its teacher
 //	identify.go   write down all that decides the result; its hash names the folder
 //	open.go       lock that folder, unless it holds the result
-//	train.go      train, with teacher.go, probes.go, judge.go and control.go for what comes first
+//	train.go      train, with answers.go, teacher.go, probes.go, judge.go and control.go for what comes first
 //	finish.go     score, and store the result
 //
 // outline.go describes a run before it trains. outside.go is the shorter life of a run whose net lives
@@ -89,6 +89,10 @@ func (e *experiment) produce(ctx context.Context, dev *tensor.Device) (_ *store.
 		return nil, err
 	}
 	if err := e.trial.ForeseeShortage(ctx, dev); err != nil {
+		return nil, err
+	}
+	e.judge = &runJudge{run: e, dev: dev}
+	if err := e.askTheTruth(ctx); err != nil {
 		return nil, err
 	}
 	if err := e.takeBudget(ctx, dev); err != nil {

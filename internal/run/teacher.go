@@ -105,7 +105,7 @@ func (e *experiment) trainTeacher(ctx context.Context, dev *tensor.Device) (less
 	return lesson{
 		seconds:    result.TrainSeconds + result.TeacherSeconds,
 		cost:       store.CostOf(result),
-		privileged: withheld || result.Privileged || e.teacher.knowsMore(e.split),
+		privileged: withheld || result.Privileged || e.teacher.base == nil && e.teacher.knowsMore(e.split),
 	}, nil
 }
 

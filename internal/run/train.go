@@ -15,7 +15,6 @@ import (
 func (e *experiment) train(ctx context.Context, dev *tensor.Device) (*train.Outcome, error) {
 	o := e.env
 	epochs := &store.EpochLog{Folder: e.work}
-	e.judge = &runJudge{run: e, dev: dev}
 	job := train.Job{
 		Device:          dev,
 		Split:           e.split,

@@ -53,6 +53,12 @@ type Config struct {
 	Freeze   bool   `json:"freeze,omitempty" flag:"freeze" except:"audit" help:"keep a pretrained net as it is, and train only a head on its features"`
 	// NoWords changes nothing but for a frozen net on texts.
 	NoWords bool `json:"no_words,omitempty" flag:"no-words" except:"audit" help:"a frozen text net's head reads its features alone, and not the words too"`
+
+	// Decisions are files with a person's answers. Reviews has the truth answer so many questions in their
+	// place.
+	Decisions []string `json:"decisions,omitempty" flag:"decisions" except:"audit review" help:"a file with a person's answers, as review writes it; may be repeated"`
+	Reviews   int      `json:"reviews,omitempty" flag:"reviews" range:"[0,5000]" except:"audit review" vary:"3" help:"number of training labels that a simulated person checks, where the truth is known"`
+	ReviewBy  string   `json:"review_by,omitempty" flag:"review-by" choices:"amend random doubt" default:"amend" except:"audit review" vary:"3" help:"which those are: amend's choice, random ones, or those in most doubt"`
 }
 
 // Check finds the mistakes that show without reading the data, and returns the config in its one

@@ -3,6 +3,7 @@ package setup
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/curbench-go/curbench/data"
@@ -87,6 +88,10 @@ func (c Choice) MethodApplies(classes int) error {
 		return usage.Errorf("%s %w: it works on the images, and with --freeze only their features are left",
 			c.Method.Name, method.ErrNotApplicable)
 	}
+	if slices.Contains(c.Method.Needs, method.NeedsAnswers) && !HasAnswers(c.Config) {
+		return usage.Errorf("%s %w: it needs checked labels, from --decisions or --reviews",
+			c.Method.Name, method.ErrNotApplicable)
+	}
 	return c.Method.Applies(c.Hooks, c.Net.Domain, classes)
 }
 
@@ -97,6 +102,9 @@ func CheckRecipe(c Config) (_ Config, err error) {
 	}
 	c.BatchSize = cmp.Or(c.BatchSize, protocol.BatchSize)
 	err = option.Check(&c)
+	if c.Reviews == 0 {
+		c.ReviewBy = ""
+	}
 	return c, err
 }
 
@@ -169,6 +177,9 @@ func (c Choice) BaseTeacher() (base Choice, ok bool) {
 	case "clean":
 		config.Data = c.Data.Source.String()
 		config = In(config, data.Setting{})
+		if c.Data.Setting != (data.Setting{}) {
+			config = WithoutAnswers(config)
+		}
 	case "same":
 	default:
 		return base, false

@@ -22,7 +22,10 @@ func dataName(c Config) (data.Name, error) {
 	if name.Setting, err = withLevel(name.Setting, c); err != nil {
 		return name, err
 	}
-	name.Setting, err = withDetails(name.Setting, c)
+	if name.Setting, err = withDetails(name.Setting, c); err != nil {
+		return name, err
+	}
+	name.Setting, err = withReviews(name.Setting, c)
 	return name, err
 }
 

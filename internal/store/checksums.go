@@ -36,8 +36,10 @@ func (f Folder) Seal(result any) error {
 		return err
 	}
 	names := f.withWeights(ConfigFile, Epochs, Examples)
-	if f.Has(Predictions) {
-		names = append(names, Predictions)
+	for _, name := range []string{Predictions, Decisions} {
+		if f.Has(name) {
+			names = append(names, name)
+		}
 	}
 	for _, entry := range model {
 		if entry.Type().IsRegular() {

@@ -25,6 +25,7 @@ const (
 	ModelCard   = "model/model.json"
 	Examples    = "examples.csv"
 	Predictions = "predictions.csv"
+	Decisions   = "decisions.csv"
 	Checkpoint  = "checkpoint"
 	ResultFile  = "result.json"
 	Checksums   = "SHA256SUMS"

@@ -19,7 +19,7 @@ import (
 type Record struct {
 	Format int `json:"format"`
 	// Config has the setting in the name of its Data, the recipe's epochs and rate where the user gave
-	// none, and no Precision or Schedule that is the default.
+	// none, and no Precision or Schedule that is the default. Reviews also counts a person's Decisions.
 	setup.Config
 	// Outside says that the net was trained in its owner's loop. Data and Net are then only names, there
 	// are no weights, and a BatchSize or LearningRate that the owner did not tell is 0.
@@ -39,8 +39,8 @@ type Record struct {
 // Keys in Hashes.
 const (
 	Executable = "executable" // the program itself
-	Labels     = "labels"     // a setting's human labels
 	Words      = "words"      // the revision of a frozen head that reads them
+	Labels     = "labels"     // a setting's human labels, and a person's answers
 	// Control leads to the run whose cost a control has. It is also the Method of a control.
 	Control = "control"
 )
@@ -49,6 +49,7 @@ const (
 func (r Record) Hash() string {
 	r.Pretrained = ""
 	r.Path = ""
+	r.Decisions = nil
 	r.DataOptions = data.Options{}
 	r.Params = maps.Clone(r.Params)
 	maps.DeleteFunc(r.Params, func(name string, _ any) bool { return r.Hashes["param."+name] != "" })
@@ -66,6 +67,9 @@ func (r Record) Name() string {
 	}
 	if r.Freeze {
 		net += "-frozen"
+	}
+	if r.Reviews > 0 {
+		net += fmt.Sprint("_checked", r.Reviews)
 	}
 	return fmt.Sprintf("%s_%s_%s_seed%d_%.10s", NamePrefix(r.Data), net, r.Method, r.Seed, r.Hash())
 }

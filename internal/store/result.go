@@ -21,6 +21,9 @@ type Result struct {
 	Seed   int64          `json:"seed"`
 	Epochs int            `json:"epochs"`
 	Params map[string]any `json:"params"`
+	// Reviews counts the labels that were checked. ReviewBy is as in the config, or "person".
+	Reviews  int    `json:"reviews,omitempty"`
+	ReviewBy string `json:"review_by,omitempty"`
 	// Privileged says that the method used labels, examples or a noise rate that the setting withholds.
 	Privileged bool `json:"privileged"`
 

@@ -2,12 +2,12 @@ package subject
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/judge"
+	"github.com/curbench-go/curbench/internal/run/frozen"
 	"github.com/curbench-go/curbench/internal/run/task"
 	"github.com/curbench-go/curbench/model"
 )
@@ -29,38 +29,21 @@ func (s *Subject) JudgeTask(ctx context.Context, copies []int) (fit judge.Task, 
 	return fit, nil
 }
 
-// features has a pretrained net's, and those that need no net unless they would add nothing to them.
-func (s *Subject) features(ctx context.Context) (all []describe.Features, err error) {
-	if s.IsPretrained() {
-		features, err := s.pretrainedFeatures(ctx)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, features)
+// features shares a pretrained net's with frozen runs.
+func (s *Subject) features(ctx context.Context) ([]describe.Features, error) {
+	if !s.IsPretrained() {
+		return task.JudgeFeatures(ctx, nil, frozen.Work{}, s.Dataset.Examples, s.Rows)
 	}
-	if examples, ok := s.Dataset.Examples.(describe.Featured); ok {
-		if fixed := examples.FixedFeatures(s.Rows); all == nil || fixed.BesideNet {
-			all = append(all, fixed)
-		}
-	}
-	if all == nil {
-		return nil, fmt.Errorf("examples of the type %T cannot be audited", s.Dataset.Examples)
-	}
-	return all, nil
-}
-
-// pretrainedFeatures are shared with frozen runs.
-func (s *Subject) pretrainedFeatures(ctx context.Context) (describe.Features, error) {
 	dev, err := s.Env.OpenDevice(s.Config.Precision)
 	if err != nil {
-		return describe.Features{}, err
+		return nil, err
 	}
 	defer dev.Close()
 	body, _, err := task.OpenBody(ctx, s.Net, s.Config.Pretrained, s.Dataset, s.Env)
 	if err != nil {
-		return describe.Features{}, err
+		return nil, err
 	}
-	return body.Describe(ctx, task.FeatureWork(s.Env, dev, s.Config.Precision), s.Rows)
+	return task.JudgeFeatures(ctx, body, task.FeatureWork(s.Env, dev, s.Config.Precision), s.Dataset.Examples, s.Rows)
 }
 
 // Remedy says what may help a weak judge.

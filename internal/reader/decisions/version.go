@@ -21,6 +21,7 @@ const VersionColumn = "data_version"
 
 // Subject is the data that is decided on.
 type Subject struct {
+	// Source is nil for decisions that are known to be about this version of the data.
 	Source  *data.Source
 	Dataset *data.Dataset
 	// CacheDir is that of a data.Store.
@@ -72,6 +73,9 @@ func (s Subject) RememberVersion() (string, error) {
 
 // versionCheck returns the check for the version that a line of some decisions names, which may be none.
 func (s Subject) versionCheck(decisions string) (func(named string) error, error) {
+	if s.Source == nil {
+		return func(string) error { return nil }, nil
+	}
 	version, err := s.Version()
 	if err != nil {
 		return nil, err

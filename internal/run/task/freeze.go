@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/run/frozen"
 	"github.com/curbench-go/curbench/internal/setup"
@@ -83,4 +84,24 @@ func FeatureWork(env *setup.Env, dev *tensor.Device, precision string) frozen.Wo
 		Log:       env.Logf,
 		Progress:  env.Store.Progress,
 	}
+}
+
+// JudgeFeatures returns those of a pretrained body, which may be nil, and those that need no net unless they would
+// add nothing to them. Their statistics come from the given rows.
+func JudgeFeatures(
+	ctx context.Context, body *frozen.Body, work frozen.Work, examples data.Examples, rows []int,
+) (all []describe.Features, err error) {
+	if body == nil {
+		fixed, err := describe.Fixed(examples, rows)
+		return []describe.Features{fixed}, err
+	}
+	features, err := body.Describe(ctx, work, rows)
+	if err != nil {
+		return nil, err
+	}
+	all = append(all, features)
+	if fixed, lacking := describe.Fixed(examples, rows); lacking == nil && fixed.BesideNet {
+		all = append(all, fixed)
+	}
+	return all, nil
 }

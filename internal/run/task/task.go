@@ -14,6 +14,7 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/text"
 	"github.com/curbench-go/curbench/internal/disk/atomicfile"
+	"github.com/curbench-go/curbench/internal/reader/decisions"
 	"github.com/curbench-go/curbench/internal/run/frozen"
 	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/weights"
@@ -24,7 +25,7 @@ import (
 type Task struct {
 	Dataset  *data.Dataset
 	DataHash string
-	// LabelsHash is that of the human labels that divide read.
+	// LabelsHash is that of the human labels that Divide read, and of a person's answers.
 	LabelsHash string
 
 	Plan           *model.Plan
@@ -72,6 +73,12 @@ func LoadData(ctx context.Context, source *data.Source, how data.Options, env *s
 	dataset, err := source.Load(ctx, env.Store, how)
 	if err != nil {
 		return Task{}, err
+	}
+	if how.Truth != "" {
+		subject := decisions.Subject{Source: source, Dataset: dataset, CacheDir: env.Store.CacheDir}
+		if err := readTruth(subject, how.Truth); err != nil {
+			return Task{}, err
+		}
 	}
 	return Task{Dataset: dataset, DataHash: dataset.Hash()}, nil
 }

@@ -62,13 +62,13 @@ func WriteExamples(
 		return err
 	}
 	if which == All {
-		labels := slices.Clone(run.Dataset.Labels)
+		labels := slices.Clone(run.Split.Dataset.Labels)
 		for i, label := range run.Split.ValidLabels() {
 			labels[run.Split.Valid[i]] = label
 		}
 		for row, split := range run.otherSplits() {
 			label := labels[row]
-			cells := store.ExampleRow(run.Dataset, split, row, label, train.Example{})
+			cells := store.ExampleRow(run.Split.Dataset, split, row, label, train.Example{})
 			examples = append(examples, listedExample{row: row, label: label, cells: cells})
 		}
 	}
@@ -151,7 +151,7 @@ func (r *Run) score(ctx context.Context, net *model.Net, examples []listedExampl
 func (r *Run) otherSplits() iter.Seq2[int, string] {
 	splits := slices.Repeat([]string{"unused"}, len(r.Dataset.Labels))
 	sets := map[string][]int{"train": r.Split.Train, "valid": r.Split.Valid, "test": r.Split.Test}
-	maps.Copy(sets, r.Dataset.More)
+	maps.Copy(sets, r.Split.Dataset.More)
 	for _, name := range slices.Sorted(maps.Keys(sets)) {
 		for _, row := range sets[name] {
 			if splits[row] != "train" {

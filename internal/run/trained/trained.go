@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 
+	"github.com/curbench-go/curbench/internal/reader/decisions"
 	"github.com/curbench-go/curbench/internal/run/task"
 	"github.com/curbench-go/curbench/metric"
 
@@ -67,6 +68,9 @@ func Open(ctx context.Context, dir string, loaded *task.Task, env *setup.Env) (r
 	if run.Split, err = run.Divide(ctx, setting, run.Record.Seed, env); err != nil {
 		return nil, err
 	}
+	if err := run.readAnswers(); err != nil {
+		return nil, err
+	}
 	if run.LabelsHash != run.Record.Hashes[store.Labels] {
 		return nil, fmt.Errorf("%s was trained on other human labels than those in %s", dir, env.Store.Dir)
 	}
@@ -80,6 +84,22 @@ func Open(ctx context.Context, dir string, loaded *task.Task, env *setup.Env) (r
 		run.Measure(run.Split)
 	}
 	return run, nil
+}
+
+// readAnswers takes those that the run keeps, since a person's file may have grown.
+func (r *Run) readAnswers() error {
+	if r.Record.Reviews == 0 {
+		return nil
+	}
+	if err := r.Opened.Verify(store.Decisions); err != nil {
+		return err
+	}
+	unchecked := r.LabelsHash
+	_, err := r.ReadDecisions(r.Split, decisions.Subject{}, r.Folder.Path(store.Decisions))
+	if r.Record.ReviewBy != setup.ByPerson { // simulated ones follow from the config
+		r.LabelsHash = unchecked
+	}
+	return err
 }
 
 // planStored fits the net from the files that the run keeps, and reads them as the run did.
@@ -107,7 +127,9 @@ func (r *Run) readData(
 	net *model.Spec,
 	env *setup.Env,
 ) (task.Task, error) {
+	parse := data.ParseRegistered
 	if lay := r.Record.Path; lay != "" {
+		parse = data.ParseName
 		name = lay
 		if _, err := os.Stat(name); err != nil {
 			// Join would drop a "./", and the file might then be taken for a dataset's name.
@@ -118,7 +140,7 @@ func (r *Run) readData(
 				"give the folder that now holds %s with --data-dir", lay, filepath.Base(lay))
 		}
 	}
-	parsed, err := data.ParseName(name)
+	parsed, err := parse(name)
 	if err != nil {
 		return task.Task{}, r.alien(err)
 	}
