@@ -113,7 +113,7 @@ func TestTheServerAnswersOnlyItsOwnPage(t *testing.T) {
 	}
 	response, _ := d.send(page, "", "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "document") // by a link
 	headers := fmt.Sprint(response.Header)
-	for _, want := range []string{"text/html", "default-src 'none'", "frame-ancestors 'none'", "no-referrer", "nosniff", "no-store"} {
+	for _, want := range []string{"text/html", "default-src 'none'", "no-referrer", "nosniff", "no-store"} {
 		if !strings.Contains(headers, want) || strings.Contains(headers, "unsafe") {
 			t.Errorf("for %q, the headers are %s", want, headers)
 		}

@@ -43,6 +43,10 @@ func TestKeys(t *testing.T) {
 			t.Fatal("after", c.what)
 		}
 	}
+	answers[s.asked()] = "drop"
+	s.click("#dock [data-decision=drop]")
+	s.press(" ", "\r") // which do not click it again
+	s.wantSaved(answers)
 	if s.wantText("#why", "drawn at random"); s.text(".suggestion, .suggested, .neighbours") != "" {
 		t.Error("a random question leads")
 	}

@@ -48,7 +48,8 @@ func sit(t *testing.T, files map[string]string, flags ...string) *sitting {
 }
 
 func (s *sitting) command(verb string, more ...string) *exec.Cmd {
-	command := exec.Command("curbench", slices.Concat([]string{verb, "--offline", "--quiet", "--threads", "1"}, s.flags, more)...)
+	words := slices.Concat([]string{verb, "--offline", "--quiet", "--threads", "1"}, s.flags, more)
+	command := exec.Command("curbench", words...)
 	command.Dir = s.dir
 	command.Env = append(os.Environ(), "XDG_CACHE_HOME="+filepath.Join(s.dir, "cache"))
 	return command
@@ -160,7 +161,8 @@ func rowsOf(count, classes int) map[string]string {
 		if i%40 == 39 {
 			label = (label + 1) % classes
 		}
-		content += fmt.Sprintf("r%d,%.2f,%.2f,kind_%c\n", i, float64(i%classes*10)+float64(i*37%101)/50, float64(i*53%103)/10, 'a'+label)
+		x, y := float64(i%classes*10)+float64(i*37%101)/50, float64(i*53%103)/10
+		content += fmt.Sprintf("r%d,%.2f,%.2f,kind_%c\n", i, x, y, 'a'+label)
 	}
 	return map[string]string{"rows.csv": content}
 }

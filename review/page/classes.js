@@ -33,7 +33,8 @@ const fold = (text) => text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, ""
 function find(typed) {
   const wanted = fold(typed);
   const names = review.about.classes.map(fold);
-  const rank = (i) => [review.about.classes[i] === typed, names[i] === wanted, names[i].startsWith(wanted), true].indexOf(true);
+  const isExact = (i) => review.about.classes[i] === typed;
+  const rank = (i) => [isExact(i), names[i] === wanted, names[i].startsWith(wanted), true].indexOf(true);
   const found = [...names.keys()].filter((i) => wanted.split(" ").every((word) => names[i].includes(word)));
   return found.sort((a, b) => rank(a) - rank(b));
 }

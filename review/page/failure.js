@@ -20,7 +20,7 @@ function explain(error) {
     const remedy = "If curbench review has ended, run it again and open the address that it prints.";
     return ["The server does not answer", `An answer that you just gave may not be saved. ${earlier}`, remedy];
   }
-  if (error instanceof Refusal) return ["That did not work", error.message, "Put that right, and then give the answer again."];
+  if (error instanceof Refusal) return ["That did not work", error.message, "Put that right, and try again."];
   reportError(error);
   return ["The page has a fault", String(error), earlier];
 }

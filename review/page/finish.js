@@ -18,7 +18,7 @@ function command({ purpose, line }) {
     }
   };
   const button = element("button", { onclick: copy, ariaLabel: `Copy: ${purpose}` }, "Copy");
-  return element("div", {}, element("h3", {}, purpose[0].toUpperCase() + purpose.slice(1)), element("div", {}, code, button));
+  return element("div", {}, element("h3", {}, purpose), element("div", {}, code, button));
 }
 
 export function drawFinish(reveal) {

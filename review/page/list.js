@@ -2,11 +2,10 @@
 
 import { byId } from "./example.js";
 import { decisionOfKey } from "./keys.js";
-import { hasSuggestion } from "./question.js";
-import { enqueue, ifIdle } from "./queue.js";
+import { enqueue, ifIdle, isBusy } from "./queue.js";
 import { drawRows, focusedItem, moveFocus, selection } from "./rows.js";
 import { change, get, review } from "./server.js";
-import { answerInWords, count, isMeasuring, number, say } from "./words.js";
+import { answerInWords, count, hasSuggestion, isMeasuring, number, say } from "./words.js";
 
 const pageSize = 50;
 const typingPause = 200; // milliseconds
@@ -66,7 +65,8 @@ export async function drawList(reveal) {
   drawSelection();
   drawCopies();
   const last = offset + listing.items.length;
-  byId("range").textContent = last === 0 ? "Nothing matches" : `${number(offset + 1)}–${number(last)} of ${number(listing.total)}`;
+  const range = `${number(offset + 1)}–${number(last)} of ${number(listing.total)}`;
+  byId("range").textContent = last === 0 ? "Nothing matches" : range;
   byId("earlier").disabled = offset === 0;
   byId("later").disabled = last >= listing.total;
 }
@@ -109,7 +109,7 @@ let timer;
 function filterSoon(wait) {
   clearTimeout(timer);
   timer = setTimeout(() => {
-    if (document.body.ariaBusy === "true") return filterSoon(20);
+    if (isBusy()) return filterSoon(20);
     enqueue(async () => {
       const label = byId("label").value;
       filter = { search: byId("search").value, show: byId("show").value, label: label === "" ? null : Number(label) };
@@ -123,7 +123,9 @@ const onClick = (button, step) => button.addEventListener("click", () => ifIdle(
 
 byId("search").oninput = () => filterSoon(typingPause);
 byId("search").onkeydown = ({ key, isComposing }) => {
-  if (key === "Enter" && !isComposing) byId("list").focus({ preventScroll: true });
+  if (key !== "Enter" || isComposing) return;
+  byId("list").focus({ preventScroll: true });
+  if (byId("search").value !== filter.search) filterSoon(0);
 };
 byId("show").onchange = byId("label").onchange = () => filterSoon(0);
 byId("whole-page").onchange = ({ target }) => selection.set(target.checked ? listing.items : []);

@@ -105,6 +105,12 @@ async function load() {
 drawWith(draw);
 onRetry(() => enqueue(load));
 addEventListener("keydown", onKey);
+// A button that the mouse left with the focus would take the space bar, which is for scrolling.
+addEventListener("click", ({ detail, target }) => {
+  if (detail > 0 && target.closest(":is(#dock, header) button")) {
+    document.querySelector("section:not([hidden])")?.focus({ preventScroll: true });
+  }
+});
 byId("undo").onclick = () => enqueue(undo);
 for (const button of document.querySelectorAll("nav button")) button.onclick = () => enqueue(toView(button.dataset.view));
 onfocus = () => look().catch(stop);

@@ -1,6 +1,6 @@
 // What the answers have bought.
 
-import { byId, element } from "./example.js";
+import { byId, className, element } from "./example.js";
 import { review } from "./server.js";
 import { count, isMeasuring, nameOfClass, number } from "./words.js";
 
@@ -18,28 +18,25 @@ function bar(value, [low, high], [least, most], format) {
   for (const [name, share] of Object.entries({ low, high, value })) {
     track.style.setProperty(`--${name}`, `${(100 * (share - least)) / (most - least)}%`);
   }
-  const ends = [least, (least + most) / 2, most].map((end) => element("span", {}, format(end).replace(/^\+0\.0$/, "0").replace(".0", "")));
+  const tick = (share) => element("span", {}, share === 0 ? "0" : format(share).replace(".0", ""));
+  const ends = [least, (least + most) / 2, most].map(tick);
   return element("div", {}, track, element("div", { className: "scale", ariaHidden: true }, ...ends));
 }
 
 function estimate(title, value, range, { format = percent, scale = [0, 1], unit = "" } = {}) {
   if (value == null || !range) return block(title, quiet("Not known yet. It takes more answers to random questions."));
-  return block(
-    title,
-    figure(format(value) + unit),
-    bar(value, range, scale, format),
-    quiet(`95% interval: ${format(range[0])} to ${format(range[1])}, from ${count(review.progress.sample, "random answer")}`),
-  );
+  const interval = `95% interval: ${range.map(format).join(" to ")}, from ${count(review.progress.sample, "random answer")}`;
+  return block(title, figure(format(value) + unit), bar(value, range, scale, format), quiet(interval));
 }
 
 function measured({ score, score_range: scoreRange, gain, gain_range: gainRange, metric }) {
   const [first, second] = review.about.measuring;
   const name = metric?.replaceAll("_", " ") || "score";
-  if (!second) return [estimate(`True ${name}`, score, scoreRange), quiet("Of ", element("bdi", {}, first))];
+  if (!second) return [estimate(`True ${name}`, score, scoreRange), quiet("Of ", className(first))];
   const reach = Math.ceil(Math.max(0.01, ...(gainRange ?? []).map(Math.abs)) * 20) / 20;
   return [
     estimate(`True gain in ${name}`, gain, gainRange, { format: points, scale: [-reach, reach], unit: " points" }),
-    quiet("Of ", element("bdi", {}, second), " over ", element("bdi", {}, first)),
+    quiet("Of ", className(second), " over ", className(first)),
   ];
 }
 
@@ -63,7 +60,8 @@ export function drawProgress() {
   drawn = JSON.stringify(progress);
   const blocks = [
     answers(progress),
-    isMeasuring() ? element("div", {}, ...measured(progress)) : estimate("Wrong labels", progress.wrong, progress.wrong_range),
+    isMeasuring() && element("div", {}, ...measured(progress)),
+    !isMeasuring() && estimate("Wrong labels", progress.wrong, progress.wrong_range),
     progress.otherwise > 0 && block("Unseen labels that now seem wrong", figure(number(progress.otherwise))),
     progress.advice && block("Advice", element("p", {}, progress.advice)),
     progress.confusions?.length > 0 && confused(progress.confusions),

@@ -7,13 +7,11 @@ import { ifIdle } from "./queue.js";
 import { change, get, review } from "./server.js";
 import { go, place } from "./views.js";
 import { why } from "./why.js";
-import { answerInWords, badge, nameOfClass, say } from "./words.js";
+import { answerInWords, badge, hasSuggestion, nameOfClass, say, suggestion } from "./words.js";
 
 const buttons = document.querySelectorAll("#dock [data-decision]");
 let shown = null;
 let prepared = null; // the question that is likely to come next: { id, figure }
-
-export const hasSuggestion = (item) => (item.suggested ?? item.label) !== item.label;
 
 // A thumbnail stands in until the picture itself is there, and stays if the browser cannot read that.
 function figureOf(question) {
@@ -36,14 +34,6 @@ function prepareNext() {
   if (next?.has_picture && next.id !== prepared?.id) prepared = { id: next.id, figure: figureOf(next) };
 }
 
-function claim(question) {
-  const parts = ["Labelled ", nameOfClass(question.label)];
-  if (hasSuggestion(question)) {
-    parts.push(element("span", { className: "suggestion" }, ", but seems ", nameOfClass(question.suggested)));
-  }
-  return [...parts, " ", badge(question) || ""];
-}
-
 function applies(decision) {
   if (decision === "suggested") return hasSuggestion(shown);
   return decision !== "" || Boolean(shown.decision);
@@ -56,7 +46,7 @@ export async function drawQuestion(reveal) {
   shown = question;
   const { id, split, copy_of: original } = question;
   byId("question").dataset.id = id;
-  byId("claim").replaceChildren(...claim(question));
+  byId("claim").replaceChildren("Labelled ", nameOfClass(question.label), suggestion(question), " ", badge(question));
   byId("origin").textContent = [`Example ${id}`, split, original && `copy of ${original}`].filter(Boolean).join(" · ");
   byId("shown").replaceChildren(prepared?.id === id ? prepared.figure : figureOf(question));
   byId("why").replaceChildren(...why(question));

@@ -21,7 +21,7 @@ export function drawWith(draw) {
   redraw = draw;
 }
 
-// The second callback of a frame's time comes after the paint. A hidden tab has no frames, and gets no keys.
+// A timer that is set in a frame's callback fires after its paint. A hidden tab has no frames, and gets no keys.
 const painted = () =>
   new Promise((resolve) => (document.hidden ? resolve() : requestAnimationFrame(() => setTimeout(resolve))));
 
@@ -51,8 +51,9 @@ async function work() {
       stop(error);
     });
   }
-  if (unused > 0) byId("notice").prepend(`${count(unused, "key")} came too early and did nothing. `);
-  if (unused > 0) byId("notice").className = "warning";
+  if (unused > 0) {
+    say([`${count(unused, "key")} came too early and did nothing. `, ...byId("notice").childNodes], { warning: true });
+  }
   unused = 0;
   busy = false;
   document.body.ariaBusy = false;

@@ -1,10 +1,9 @@
 // The list's rows. One of them is marked, and any may be selected.
 
 import { byId, element, showExample } from "./example.js";
-import { hasSuggestion } from "./question.js";
 import { enqueue } from "./queue.js";
 import { go } from "./views.js";
-import { badge, nameOfClass } from "./words.js";
+import { badge, nameOfClass, suggestion } from "./words.js";
 
 const rows = byId("rows").children;
 let items = [];
@@ -54,13 +53,12 @@ function rowOf(item, index) {
   const open = () => enqueue(async () => go("question", item.id));
   const box = element("input", { type: "checkbox", tabIndex: -1, ariaLabel: `Select ${item.id}` });
   box.onchange = () => toggle(item);
-  const suggestion = hasSuggestion(item) && element("span", { className: "suggestion" }, ", seems ", nameOfClass(item.suggested));
   const row = element(
     "li",
     {},
     box,
     showExample(item),
-    element("div", {}, element("p", {}, nameOfClass(item.label), suggestion, " ", badge(item)), facts(item)),
+    element("div", {}, element("p", {}, nameOfClass(item.label), suggestion(item), " ", badge(item)), facts(item)),
     element("button", { onclick: open, tabIndex: -1, ariaLabel: `Open ${item.id}` }, "Open"),
   );
   row.dataset.id = item.id;

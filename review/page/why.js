@@ -1,14 +1,15 @@
 // Why an example is asked about.
 
 import { element, showExample } from "./example.js";
-import { badge, isMeasuring, nameOfClass } from "./words.js";
 import { review } from "./server.js";
+import { badge, nameOfClass } from "./words.js";
 
-function whyRandom() {
-  if (review.about.measuring?.length > 1) return "The runs disagree on this test example. What they said is hidden, so as not to lead you.";
-  if (isMeasuring()) return "This test example was drawn at random. What the run said is hidden, so as not to lead you.";
-  return "This example was drawn at random, to tell how many labels are wrong. It has no suggestion, so as not to lead you.";
-}
+// By the number of runs that are measured.
+const whyRandom = [
+  "This example was drawn at random, to tell how many labels are wrong. It has no suggestion",
+  "This test example was drawn at random. What the run said is hidden",
+  "The runs disagree on this test example. What they said is hidden",
+].map((reason) => `${reason}, so as not to lead you.`);
 
 function unusual({ unusual: cells, label }) {
   if (!cells?.length) return [];
@@ -21,12 +22,13 @@ function unusual({ unusual: cells, label }) {
 
 function nearest({ neighbours, label }) {
   if (!neighbours?.length) return [];
+  const agrees = (other) => (other.new_label ?? other.label) === label;
   const card = (other) => {
-    const className = `panel ${other.label === label ? "agrees" : "differs"}`;
+    const className = `panel ${agrees(other) ? "agrees" : "differs"}`;
     const caption = element("p", {}, nameOfClass(other.label), " ", badge(other));
     return element("li", { className }, caption, showExample(other));
   };
-  const agreeing = neighbours.filter((other) => other.label === label).length;
+  const agreeing = neighbours.filter(agrees).length;
   const tally = element("span", { className: "quiet" }, `${agreeing} of ${neighbours.length} with the same label`);
   return [
     element("h3", {}, "Nearest examples ", tally),
@@ -35,6 +37,6 @@ function nearest({ neighbours, label }) {
 }
 
 export function why(question) {
-  if (question.random) return [element("p", { className: "quiet" }, whyRandom())];
+  if (question.random) return [element("p", { className: "quiet" }, whyRandom[review.about.measuring.length])];
   return [...unusual(question), ...nearest(question)];
 }

@@ -6,7 +6,7 @@ import { review } from "./server.js";
 export const number = (value) => value.toLocaleString("en");
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const nameOfClass = (index) => className(review.about.classes[index]);
-export const isMeasuring = () => review.about.measuring?.length > 0;
+export const isMeasuring = () => review.about.measuring.length > 0;
 
 const done = { keep: "kept", relabel: "relabelled", drop: "dropped", skip: "skipped", "": "cleared" };
 
@@ -14,6 +14,14 @@ const done = { keep: "kept", relabel: "relabelled", drop: "dropped", skip: "skip
 export function answerInWords(decision, newLabel) {
   if (decision === "suggested") return ["relabelled as suggested"];
   return decision === "relabel" ? ["relabelled as ", nameOfClass(newLabel)] : [done[decision]];
+}
+
+export const hasSuggestion = (item) => (item.suggested ?? item.label) !== item.label;
+
+// This and the badge are empty texts where they do not apply.
+export function suggestion(item) {
+  if (!hasSuggestion(item)) return "";
+  return element("span", { className: "suggestion" }, ", but seems ", nameOfClass(item.suggested));
 }
 
 export function badge({ decision, new_label: newLabel }) {
