@@ -23,7 +23,7 @@ import (
 
 // Files says what an audit writes. Either path may be empty.
 type Files struct {
-	// Page is an HTML file on which the user reviews the examples.
+	// Page is an HTML file that shows the doubtful examples and the copies.
 	Page string
 	// Cleaned is a copy of the data in which each flagged training example has its suggested label. Nothing
 	// may be at that path yet. No person has checked those labels, so it takes AcceptSuggestions.
@@ -69,7 +69,7 @@ func Run(ctx context.Context, config curbench.Config, files Files, options curbe
 	result.wrong = s.wrong(answers)
 	result.Wrong, result.WrongRange = result.wrong.Value, result.wrong.Range
 	if files.Page != "" {
-		if err := s.writePage(ctx, files.Page, result); err != nil {
+		if err := s.writePage(ctx, files.Page, result, subject.Flags(config, options)); err != nil {
 			return result, err
 		}
 	}

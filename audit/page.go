@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/curbench-go/curbench"
-	"github.com/curbench-go/curbench/internal/declare/option"
 	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/describe/preview"
 	"github.com/curbench-go/curbench/internal/disk/atomicfile"
@@ -73,7 +72,8 @@ func checkPage(path string) error {
 	return checkFolderOf(path)
 }
 
-func (s audited) writePage(ctx context.Context, path string, r *Result) error {
+// writePage points to the review with these flags.
+func (s audited) writePage(ctx context.Context, path string, r *Result, flags []string) error {
 	shown := s.choose(r)
 	if err := s.show(ctx, shown.Examples); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
@@ -91,7 +91,7 @@ func (s audited) writePage(ctx context.Context, path string, r *Result) error {
 		"Shown":          shown,
 		"FlaggedLeftOut": r.Flagged - flagged,
 		"GroupsLeftOut":  len(r.Copies) - len(shown.Groups),
-		"Review":         s.reviewCommand(),
+		"Review":         "curbench review " + slurm.Quote(flags...),
 		"Version":        curbench.Version,
 		"Style":          preview.Style(pageStyle),
 		"Script":         preview.Script(pageScript),
@@ -100,21 +100,6 @@ func (s audited) writePage(ctx context.Context, path string, r *Result) error {
 		return err
 	}
 	return atomicfile.WriteOutput(path, content.Bytes())
-}
-
-// reviewCommand reviews the same examples, with the same judge.
-func (s audited) reviewCommand() string {
-	words := []string{"curbench", "review"}
-	for _, f := range option.Fields(&s.Config) {
-		isTaken := f.Name == "net" || !slices.Contains(f.Except, "audit")
-		if isTaken && f.Differs() || f.Name == "seed" && f.String() != f.Default {
-			words = append(words, f.Arguments()...)
-		}
-	}
-	if s.Env.DataDir != "" {
-		words = append(words, "--data-dir", s.Env.DataDir)
-	}
-	return slurm.Quote(words...)
 }
 
 // show adds the examples themselves to their verdicts.

@@ -26,10 +26,15 @@ function picture({ url, width, height }, id) {
   return image;
 }
 
-function graph(drawing) {
+// Laying a graph out is slow, and a list is drawn again after each answer.
+const laidOut = new Map(); // by the example's id
+
+function graph(drawing, id) {
+  if (laidOut.size > 500) laidOut.clear();
+  if (!laidOut.has(id)) laidOut.set(id, drawGraph(drawing));
   const drawn = drawing.kinds.length;
   const note = drawn < drawing.nodes && element("small", {}, `${drawn} of its ${drawing.nodes} nodes`);
-  return [drawGraph(drawing), note];
+  return [laidOut.get(id).cloneNode(true), note];
 }
 
 function row(cells, marked) {
@@ -42,7 +47,7 @@ function row(cells, marked) {
 
 function content(example, marked) {
   if (example.picture) return [picture(example.picture, example.id)];
-  if (example.graph) return graph(example.graph);
+  if (example.graph) return graph(example.graph, example.id);
   if (example.texts) return example.texts.map((text) => element("p", { dir: "auto" }, text));
   if (example.cells) return [row(example.cells, marked)];
   return [element("small", {}, `The example ${example.id} has nothing that can be shown.`)];
