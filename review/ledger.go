@@ -9,12 +9,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/curbench-go/curbench/internal/codec/table"
 	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/disk/filelock"
-	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/reader/decisions"
 	"github.com/curbench-go/curbench/internal/subject"
 )
@@ -95,10 +93,11 @@ func (l *ledger) read() (map[int]subject.Answer, error) {
 		if err := reader.Read(l.path); err != nil {
 			return nil, err
 		}
-		if l.unlock != nil {
-			if read, err = readSheet(l.path, reader); err != nil {
-				return nil, err
-			}
+		// To put questions, a file of any format will do.
+		if lines, err := readSheet(l.path, reader); err == nil {
+			read = lines
+		} else if l.unlock != nil {
+			return nil, err
 		}
 	}
 	l.reader, l.sheet, l.seen, l.spoilt = reader, read, info, false
@@ -106,7 +105,7 @@ func (l *ledger) read() (map[int]subject.Answer, error) {
 }
 
 // write leaves a whole file, whenever the process is killed: it adds one short line, or else replaces the file.
-func (l *ledger) write(e edit) (err error) {
+func (l *ledger) write(e edit) error {
 	if l.spoilt {
 		if _, err := l.read(); err != nil {
 			return err
@@ -130,12 +129,7 @@ func (l *ledger) write(e edit) (err error) {
 			decisions.VersionColumn: l.version,
 		})
 	}
-	if content, isWhole := l.sheet.unsaved(); isWhole {
-		err = atomicfile.WriteOutput(l.path, content)
-	} else {
-		err = l.add(content)
-	}
-	if err != nil {
+	if err := l.save(l.sheet.unsaved()); err != nil {
 		return err
 	}
 	l.spoilt = false
@@ -143,13 +137,20 @@ func (l *ledger) write(e edit) (err error) {
 	return nil
 }
 
-func (l *ledger) add(line []byte) error {
-	file, err := os.OpenFile(l.path, os.O_WRONLY|os.O_APPEND, 0)
+func (l *ledger) save(content []byte, isWhole bool) error {
+	if l.seen == nil && isWhole {
+		return atomicfile.WriteOutput(l.path, content)
+	}
+	file, err := os.OpenFile(l.path, os.O_WRONLY|os.O_APPEND, 0) // a file that is write-protected is not replaced either
 	if err != nil {
 		return fmt.Errorf("cannot write the answer: %w", err)
 	}
+	if isWhole {
+		_ = file.Close()
+		return atomicfile.WriteOutput(l.path, content)
+	}
 	defer file.Close()
-	if _, err = file.Write(line); err == nil {
+	if _, err = file.Write(content); err == nil {
 		err = file.Sync()
 	}
 	if err != nil {
@@ -157,33 +158,4 @@ func (l *ledger) add(line []byte) error {
 		return fmt.Errorf("cannot write the answer: %w", err)
 	}
 	return nil
-}
-
-// checkFile refuses a file that cannot be written or would change the data. It returns its path without links.
-func checkFile(path, dataPath string) (resolved string, err error) {
-	if !slices.Contains([]string{".csv", ".tsv", ".txt"}, strings.ToLower(filepath.Ext(path))) {
-		return "", usage.Errorf("the review writes its answers into --decisions as CSV, so give a name that ends "+
-			"in .csv, not %s", path)
-	}
-	if resolved, err = resolve(path); err != nil {
-		folder, err := resolve(filepath.Dir(path))
-		if err != nil {
-			return "", usage.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
-		}
-		resolved = filepath.Join(folder, filepath.Base(path))
-	}
-	if source, err := resolve(dataPath); dataPath != "" && err == nil {
-		if within, err := filepath.Rel(source, resolved); err == nil && filepath.IsLocal(within) {
-			return "", usage.Errorf("%s would be a part of the data; give --decisions a path outside %s", path, dataPath)
-		}
-	}
-	return resolved, nil
-}
-
-func resolve(path string) (string, error) {
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(absolute)
 }

@@ -1,8 +1,12 @@
 package review_test
 
 import (
+	"errors"
+	"fmt"
 	"strings"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/review"
@@ -38,6 +42,32 @@ func TestAnswersInBulkCountInNoEstimate(t *testing.T) {
 	plain.answer(unaided, 50)
 	if got, want := *s.Progress().WrongRange, *unaided.Progress().WrongRange; got != want {
 		t.Errorf("the interval is %v, not %v", got, want)
+	}
+}
+
+func TestSeveralTabsLoseNoAnswer(t *testing.T) {
+	d := blobDesk(t, 120)
+	s := d.open()
+	var tabs errgroup.Group
+	for tab := range 4 {
+		tabs.Go(func() error {
+			for row := tab; row < 120; row += 4 {
+				id := fmt.Sprint("r", row)
+				_, asked := s.Next(2)
+				_, listed := s.List(review.Filter{Search: id})
+				_, shown := s.Example(id)
+				s.Progress()
+				if err := errors.Join(asked, listed, shown, s.Decide(review.Decision{ID: id, Decision: review.Keep})); err != nil {
+					return err
+				}
+			}
+			return s.Settle(t.Context())
+		})
+	}
+	testenv.Must(t, tabs.Wait())
+	testenv.Must(t, s.Close())
+	if p := d.open().Progress(); p.Kept != 120 {
+		t.Errorf("%+v", p)
 	}
 }
 

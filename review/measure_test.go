@@ -11,6 +11,7 @@ import (
 
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/audit"
+	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/review"
@@ -93,6 +94,19 @@ func TestTheGainIsTheSecondRunsOverTheFirsts(t *testing.T) {
 	testenv.Must(t, err)
 	if *same.Progress().Gain != 0 || len(d.next(same, 1)) != 0 || filepath.Base(same.About().File) != "rows-measured.csv" {
 		t.Errorf("%+v, %+v", same.Progress(), same.About())
+	}
+}
+
+func TestARunWithoutStoredPredictionsIsMeasured(t *testing.T) {
+	d := blobDesk(t, 200)
+	run, answers := d.train(badly)
+	for _, name := range []string{store.Predictions, store.Checksums} {
+		testenv.Must(t, os.Remove(filepath.Join(run, name)))
+	}
+	s := d.open(run)
+	d.answer(s, 20)
+	if want, _ := metric.Accuracy.Scorer(answers)(nil); math.Abs(*s.Progress().Score-want) > 1e-12 {
+		t.Errorf("the score is %v, not %v", *s.Progress().Score, want)
 	}
 }
 

@@ -54,7 +54,10 @@ func (s *Session) Summary() []string {
 		sentences = append(sentences, fmt.Sprintf("On true labels, the %s of %s minus that of %s is %+.4f "+
 			"(95%% interval %+.4f to %+.4f).", p.Metric, runs[1], runs[0], *p.Gain, p.GainRange[0], p.GainRange[1]))
 	}
-	return append(sentences, p.Advice)
+	if p.Advice != "" {
+		sentences = append(sentences, p.Advice)
+	}
+	return sentences
 }
 
 func (s *Session) count(p *Progress) {
@@ -105,8 +108,10 @@ func (s *Session) advice(p Progress) string {
 		return fmt.Sprintf("The questions no longer follow your answers, which are safe: %v.", s.choice.err)
 	case p.Wrong == nil:
 		return fmt.Sprintf("Go on: the first estimate needs %d answers to random questions.", survey.Fewest)
-	case seen < recent:
+	case len(s.counted) < recent:
 		return "Go on: the first questions are random, and later ones are chosen to find the mistakes."
+	case seen == 0:
+		return ""
 	case changed >= worthwhile:
 		return fmt.Sprintf("Worth going on: %d of your last %d answers changed a label.", changed, seen)
 	case len(s.counted) < 2*recent:

@@ -5,10 +5,11 @@
 //	view.go        what it shows
 //	choice.go      the judge, which renews the choice of questions in the background
 //	questions.go   the next questions; neighbours.go and unusual.go say why they are asked
-//	decide.go      answers, and taking them back; ledger.go and sheet.go keep them in their file
-//	list.go        searching, and deciding on many examples at once
+//	previews.go    the examples themselves; print.go writes questions as CSV
+//	decide.go      answers, and taking them back; ledger.go and sheet.go keep them in a file, which paths.go names
+//	list.go        searching, and deciding on many examples at once; copies.go does that for copies
 //	progress.go    what the answers have bought; commands.go has the next steps
-//	measure.go     the true score of a run, or the gain of one over another
+//	measure.go     the true score of a run, or the gain of one over another; runs.go opens them
 //	server.go      the page's server
 package review
 

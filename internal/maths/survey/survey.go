@@ -2,7 +2,11 @@
 // The values lie between 0 and 1.
 package survey
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
 
 const (
 	// z would give a 97.5% interval on a sample of a fixed size. Wilson's interval is narrowest where the sample
@@ -56,9 +60,18 @@ func (s *Stratum) Add(value float64) {
 // wilson returns the score interval (Wilson, 1927) for a share p of n draws. left is the share of the set that
 // was not drawn, which shrinks the variance.
 func wilson(p, n, left float64) (low, high float64) {
+	return lowerEnd(p, n, left), 1 - lowerEnd(1-p, n, left)
+}
+
+func lowerEnd(p, n, left float64) float64 {
 	k := z * z * left / n
-	half := math.Sqrt(k*p*(1-p) + k*k/4)
-	return max((p+k/2-half)/(1+k), 0), min((p+k/2+half)/(1+k), 1)
+	low := (p + k/2 - math.Sqrt(k*p*(1-p)+k*k/4)) / (1 + k)
+	// For a count of a few that lies too high, and Poisson's bound takes over (Brown, Cai and DasGupta, 2001).
+	if count := p * n; count > 0.01 && count < 3.5 {
+		poisson := distuv.Gamma{Alpha: count, Beta: n}.Quantile(0.025)
+		low = min(low, p-(p-poisson)*math.Sqrt(left))
+	}
+	return max(low, 0)
 }
 
 // Mean weighs the strata by their sizes. Their intervals are joined by adding the squares of their distances

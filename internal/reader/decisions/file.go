@@ -2,6 +2,7 @@ package decisions
 
 import (
 	"encoding/csv"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -68,13 +69,25 @@ func (f *File) Each(visit func(Line) error) error {
 			*cells[f.Header[column]] = fields[i]
 		}
 		if l.ID == "id" && l.Label == "label" { // the header again, where two files were joined
-			return nil
+			return f.checkJoined(columns, fields)
 		}
 		if err := f.checkVersion(version); err != nil {
 			return err
 		}
 		return visit(l)
 	})
+}
+
+// checkJoined refuses a second header under which decisions would be looked for in the wrong columns.
+func (f *File) checkJoined(columns []int, names []string) error {
+	for i, column := range columns {
+		want := f.Header[column]
+		mayLack := names[i] == "" && (want == VersionColumn || want == PurposeColumn)
+		if table.Fold(names[i]) != want && !mayLack {
+			return fmt.Errorf("this header lacks %q where the first one has it; join only files with the same columns", want)
+		}
+	}
+	return nil
 }
 
 // Write writes answers as a Reader takes them, in the order of their rows. It is given each row's label, and
