@@ -36,7 +36,9 @@ func TestAReviewEndsWithCommandsThatAShellRuns(t *testing.T) {
 	if len(lines) != 2 {
 		t.Fatal(printed.String())
 	}
-	testenv.Run(t, exec.Command("sh", "-c", lines[1]))
+	for _, line := range lines {
+		testenv.Run(t, exec.Command("sh", "-c", line))
+	}
 	if got := testenv.Read(t, "it's $mine-corrected.csv"); got != strings.Replace(rows, "r1,101,k1\n", "", 1) {
 		t.Errorf("the copy is %q", got)
 	}

@@ -63,6 +63,11 @@ func TestMeasuringEndsAtTheTrueScore(t *testing.T) {
 			t.Errorf("the %s is in %v, not %v", by, *p.ScoreRange, want)
 		}
 
+		d.config = data
+		plain, _ := d.train(func(c *curbench.Config) { c.Seed = 1 })
+		if told, _ := d.train(func(c *curbench.Config) { c.Seed, c.Decisions = 1, []string{d.file} }); told != plain {
+			t.Errorf("the answers make %s of %s", told, plain)
+		}
 		cleaned, err := audit.Clean(t.Context(), data, d.file, filepath.Join(t.TempDir(), "copy.csv"), d.options)
 		if err != nil || cleaned.Relabelled != 0 || cleaned.Measured != 40 || s.Progress().Relabelled == 0 {
 			t.Errorf("the answers reach a copy to train on: %+v, %v", cleaned, err)
@@ -132,4 +137,22 @@ func TestRunsThatDoNotFitAreRefused(t *testing.T) {
 	refuses("other data", foreign)
 	d.config.Data = ""
 	refuses("say where it is", run)
+}
+
+func TestARunTakesTheAnswersOnItsNoise(t *testing.T) {
+	// A run leaves the copy of a test example out, which moves its noise.
+	const twin = "r999,1.5,1.5,1.5,1.5,k0\n"
+	d := deskWith(t, "set", "mlp", map[string]string{
+		"set/train.csv": strings.Replace(blobLines(0, 90), "\n", "\n"+twin, 1),
+		"set/test.csv":  blobLines(90, 120) + twin,
+	})
+	d.config.Noise = 0.4
+	s := d.open()
+	if asked := d.answer(s, 100); len(asked) != 91 {
+		t.Errorf("%d questions", len(asked))
+	}
+	config := d.config
+	config.Decisions, config.Epochs = []string{d.file}, 1
+	_, err := curbench.Run(t.Context(), config, d.options)
+	testenv.Must(t, err)
 }

@@ -49,36 +49,52 @@ func Read(ctx context.Context, config setup.Config, options setup.Options) (s *S
 		return nil, err
 	}
 	s.Hash = loaded.DataHash
-	loaded.Dataset = loaded.Dataset.Whole()
-	loaded.Dataset.Truth = nil // or the split would have it for labels
-	s.Env.Logf("%s: %s", s.Data.Source, loaded.Dataset.Summary())
-	split, err := loaded.Divide(ctx, s.Data.Setting, config.Seed, s.Env)
+	loaded.Dataset = new(*loaded.Dataset)
+	loaded.Dataset.Truth = nil // or a split would have it for labels
+	s.Dataset = loaded.Dataset.Whole()
+	s.Env.Logf("%s: %s", s.Data.Source, s.Dataset.Summary())
+	split, err := s.Dataset.Split(data.Setting{}, config.Seed)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Data, err)
 	}
-	s.Dataset = split.Dataset
+	splits := splitsOf(split)
 
-	splits, labels := make([]string, len(s.Dataset.Labels)), slices.Clone(s.Dataset.Labels)
-	place := func(split string, rows, given []int) {
-		for i, row := range rows {
-			splits[row] = split
-			labels[row] = given[i]
+	// A setting falls on the rows that a run has, or a run would refuse the answers for having other labels.
+	if s.Data.Setting != (data.Setting{}) {
+		if split, err = loaded.Divide(ctx, s.Data.Setting, config.Seed, s.Env); err != nil {
+			return nil, fmt.Errorf("%s: %w", s.Data, err)
+		}
+		for row, name := range splitsOf(split) {
+			if name != "" || s.Data.Setting.Imbalance > 1 {
+				splits[row] = name
+			}
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.Dataset.More)) {
-		place(name, s.Dataset.More[name], s.Dataset.LabelsOf(s.Dataset.More[name]))
-	}
-	place(userfiles.Test, split.Test, s.Dataset.LabelsOf(split.Test))
-	place(userfiles.Valid, split.Valid, split.ValidLabels())
-	place(userfiles.Train, split.Train, split.TrainLabels)
-	for row, split := range splits {
-		if split != "" { // imbalance leaves some out
+	for row, label := range split.Labels() {
+		if splits[row] != "" {
 			s.Rows = append(s.Rows, row)
-			s.Labels = append(s.Labels, labels[row])
-			s.Splits = append(s.Splits, split)
+			s.Labels = append(s.Labels, label)
+			s.Splits = append(s.Splits, splits[row])
 		}
 	}
 	return s, nil
+}
+
+// splitsOf names each row's split, or gives "" for one that is left out.
+func splitsOf(split *data.Split) []string {
+	names := make([]string, len(split.Dataset.Labels))
+	place := func(name string, rows []int) {
+		for _, row := range rows {
+			names[row] = name
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(split.Dataset.More)) {
+		place(name, split.Dataset.More[name])
+	}
+	place(userfiles.Test, split.Test)
+	place(userfiles.Valid, split.Valid)
+	place(userfiles.Train, split.Train)
+	return names
 }
 
 // Only returns the examples that pass a test.
