@@ -109,3 +109,25 @@ func (s *Split) Answer(answers Answers) error {
 	}
 	return nil
 }
+
+// HasTrueTest reports whether the data's Truth gives every test label.
+func (s *Split) HasTrueTest() bool {
+	isUnknown := func(row int) bool { return s.Dataset.Truth[row] == Unknown }
+	return s.Dataset.Truth != nil && len(s.Test) > 0 && !slices.ContainsFunc(s.Test, isUnknown)
+}
+
+// Corrections counts the Answers that differ from the labels as given.
+func (s *Split) Corrections() (n int) {
+	for i, class := range s.Answers {
+		if class != s.GivenLabels[i] {
+			n++
+		}
+	}
+	return n
+}
+
+// TestErrs reports whether the answers have found real mistakes, and the test set was cut from the same labels.
+// Its scores then reward a net that repeats the mistakes.
+func (s *Split) TestErrs() bool {
+	return !s.noisy && s.Corrections() > 0 && s.Dataset.Test == nil && !s.HasTrueTest()
+}

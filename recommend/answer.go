@@ -23,7 +23,7 @@ const (
 	Worse  Verdict = compare.Worse
 	// Same says that the interval holds 0 and lies within the margin: a report's "no real difference".
 	Same Verdict = "same"
-	// Undecided says that the budget ended first, that the test labels are too few, or that the method
+	// Undecided says that the budget ended first, that the test labels are too few or have mistakes, or that the method
 	// does not beat naming the largest class.
 	Undecided Verdict = "undecided"
 )
@@ -78,6 +78,7 @@ type Answer struct {
 
 	scores   compare.Pair // of the Seeds
 	decision compare.Decision
+	measure  string // the command that would decide, where the test labels cannot
 }
 
 // Candidate is one way to train, and how it did in the race.
@@ -141,6 +142,11 @@ func newAnswer(c *contest, final *comparison, field *lineup, options curbench.Op
 	}
 
 	use := final.toUse(c.margin)
+	if c.testErrs && a.Verdict != Better && final.base != nil && a.Challenger != nil && a.Challenger.Method == amend {
+		a.Verdict, use = Undecided, final.challenger
+		a.MoreSeconds, a.LabelsNeeded = compare.Undefined, compare.Undefined
+		a.measure = measureCommand(final, options)
+	}
 	if use != nil {
 		a.offer(use, options)
 	}

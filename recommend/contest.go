@@ -54,6 +54,8 @@ type contest struct {
 	firstSeed  int64
 	// withoutTest says that the scores are those of the validation set.
 	withoutTest bool
+	// These say that the labels of a held-out set have real mistakes.
+	validErrs, testErrs bool
 
 	// raceStart is the time at which the first runs had ended, and 0 until then.
 	raceStart float64

@@ -16,11 +16,16 @@ import (
 // unevenRatio is the ratio of the largest class to the smallest from which classes count as uneven.
 const unevenRatio = 3
 
+const amend = "amend"
+
 // usualMethods returns those to try when the user names none. A short budget reaches only the first.
 func usualMethods(outline *run.Outline, frozen bool) []string {
-	names := []string{"crossfit", "gce", "superloss", "logit_adjust"}
+	names := []string{"crossfit", "elr", "gce", "superloss", "logit_adjust"}
 	if slices.Max(outline.ClassSizes) >= unevenRatio*slices.Min(outline.ClassSizes) {
-		names = []string{"logit_adjust", "crossfit", "class_balanced", "gce", "superloss"}
+		names = []string{"logit_adjust", "crossfit", "class_balanced", "elr", "gce", "superloss"}
+	}
+	if outline.HasAnswers {
+		names = append([]string{amend, "reviewed_only", "glc"}, names...)
 	}
 	if outline.Domain == data.Vision && !frozen {
 		names = append(names, "mixup")
@@ -53,6 +58,7 @@ func namedMethods(words []string) (names []string, err error) {
 
 // otherParams is the second setting that a method is tried with.
 var otherParams = map[string]map[string]any{
+	amend:             {"start": 1},
 	"aum":             {"percentile": 90},
 	"class_balanced":  {"defer": 0},
 	"coteaching":      {"forget_rate": 0.4},

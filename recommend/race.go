@@ -130,14 +130,18 @@ func (c *contest) brackets() (bases, challengers []*candidate) {
 }
 
 // betterHalf ranks a bracket on the seeds that all of it has, up to so many. A tie goes to the one that
-// was ahead.
+// was ahead. Where the validation labels have real mistakes, amend comes first.
 func (c *contest) betterHalf(bracket []*candidate, seeds int) []*candidate {
 	bracket = slices.DeleteFunc(slices.Clone(bracket), func(each *candidate) bool { return each.failure != nil })
 	for _, each := range bracket {
 		seeds = min(seeds, each.streak(c.firstSeed))
 	}
-	slices.SortStableFunc(bracket, func(a, b *candidate) int {
-		return cmp.Compare(b.valid(c.firstSeed, seeds), a.valid(c.firstSeed, seeds))
-	})
+	standing := func(each *candidate) float64 {
+		if c.validErrs && each.config.Method == amend { // those labels would rank it by the mistakes that it repeats
+			return each.valid(c.firstSeed, seeds) + 2
+		}
+		return each.valid(c.firstSeed, seeds)
+	}
+	slices.SortStableFunc(bracket, func(a, b *candidate) int { return cmp.Compare(standing(b), standing(a)) })
 	return bracket[:(len(bracket)+1)/2]
 }

@@ -75,6 +75,8 @@ func Run(ctx context.Context, question Question, options curbench.Options) (*Ans
 		margin:      question.Margin,
 		firstSeed:   question.Config.Seed,
 		withoutTest: field.outline.TestSize == 0,
+		validErrs:   field.outline.ValidErrs,
+		testErrs:    field.outline.TestErrs,
 	}
 	j, err := openJournal(field, c, w)
 	if err != nil {

@@ -30,7 +30,9 @@ func (a *Answer) summary(c *contest, use *candidate) []string {
 		sentences = append(sentences, a.gainInWords())
 	}
 	sentences = append(sentences, a.costInWords())
-	if compare.IsOpen(a.decision.Finding) {
+	if a.measure != "" {
+		sentences = append(sentences, "This asks about the test examples on which the two disagree, and gives the true gain: "+a.measure)
+	} else if compare.IsOpen(a.decision.Finding) {
 		sentences = append(sentences, a.moreTime(c.budget))
 	}
 	return append(sentences, a.runInWords()...)
@@ -67,6 +69,8 @@ func (a *Answer) runInWords() []string {
 func (a *Answer) headline() string {
 	name := a.Challenger.Method
 	switch finding := a.decision.Finding; {
+	case a.measure != "":
+		return fmt.Sprintf("Undecided: the test labels have the mistakes that %s corrects, so their scores cannot tell.", name)
 	case finding == compare.Useless:
 		return fmt.Sprintf("Undecided: %s scores above plain training, but neither beats always naming the largest class.", name)
 	case a.Verdict == Undecided && !compare.IsOpen(finding):
@@ -178,11 +182,15 @@ func (a *Answer) limits(c *contest, outline *run.Outline) []string {
 			"training and in the cut, on this dataset. It does not cover that of collecting another, and the race's "+
 			"validation examples are among the later seeds' test examples.")
 	}
+	if outline.ValidErrs && a.Challenger.Method == amend {
+		limits = append(limits, "The validation labels have mistakes, and favour the methods that learn them. So amend "+
+			"was confirmed whatever its place in the race.")
+	}
 	switch setting := outline.Setting; {
 	case setting.Noisy() && !setting.NoisyValid:
 		limits = append(limits, "The validation labels are clean, as those of really noisy data are not; "+
 			"--valid-labels noisy takes that help away.")
-	case outline.Own:
+	case outline.Own && !outline.TrueTest:
 		limits = append(limits, "The test labels may be as wrong as the rest, which hides part of a gain against noise.")
 	}
 	return limits

@@ -97,7 +97,7 @@ func (r *Report) caveats() (warnings []string) {
 		},
 		{
 			"With your own data the test labels may be as wrong as the rest, so a method that ignores wrong labels may gain more than its score shows",
-			func(t *Table) bool { return t.DataStatus == data.Own }, byDataset,
+			func(t *Table) bool { return t.DataStatus == data.Own && !t.Rows[0].runs[0].TrueTest }, byDataset,
 		},
 		{
 			"Partial copies of a dataset are not comparable with the paper",

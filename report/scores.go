@@ -64,6 +64,7 @@ func (l *scoreLine) columns() []scoreColumn {
 		{"as_base", &l.result.AsBase},
 		{"starved", &l.result.Starved},
 		{"without_test", &l.withoutTest},
+		{"true_test", &l.result.TrueTest},
 		{"sequential", &l.sequential},
 
 		{"forward_passes", &l.result.ForwardPasses},

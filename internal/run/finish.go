@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"regexp"
@@ -46,6 +47,7 @@ func (e *experiment) finish(ctx context.Context, dev *tensor.Device, o *train.Ou
 		Params:          e.params,
 		Reviews:         e.record.Reviews,
 		ReviewBy:        e.record.ReviewBy,
+		TrueTest:        e.split.HasTrueTest(),
 		Privileged:      o.Privileged || taught.privileged,
 		Evaluation:      *best,
 		BestEpoch:       o.BestEpoch,
@@ -69,6 +71,11 @@ func (e *experiment) finish(ctx context.Context, dev *tensor.Device, o *train.Ou
 	}
 	if e.matched != nil {
 		result.ControlOf = e.matched.record.Name()
+	}
+	if e.split.TestErrs() {
+		result.RunWarnings = append(result.RunWarnings, fmt.Sprintf("%d of the %d checked training labels were wrong, "+
+			"and most test labels are unchecked, so the score rewards repeating the mistakes; "+
+			`"curbench review --measure RUN" finds the true one`, e.split.Corrections(), len(e.split.Answers)))
 	}
 	e.judgeMethod(o, result)
 	if err := e.judge.report(ctx, result); err != nil {

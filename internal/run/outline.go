@@ -28,6 +28,9 @@ type Outline struct {
 	// Own says that the data is the user's, and Setting what was done to it.
 	Own     bool
 	Setting data.Setting
+	// HasAnswers says that some labels are checked. ValidErrs and TestErrs say that those of a held-out set have
+	// real mistakes, which a net may learn, and TrueTest that the test labels are known to be true.
+	HasAnswers, ValidErrs, TestErrs, TrueTest bool
 }
 
 // OutlineOf reads the data, and writes nothing.
@@ -59,6 +62,10 @@ func OutlineOf(ctx context.Context, config setup.Config, env *setup.Env) (*Outli
 		FixedTest:  e.Dataset.Test != nil,
 		Own:        e.Dataset.Status == data.Own,
 		Setting:    e.Data.Setting,
+		HasAnswers: e.record.Reviews > 0,
+		ValidErrs:  !e.Data.Setting.Noisy() && (e.Config.Reviews > 0 || e.split.Corrections() > 0),
+		TestErrs:   e.split.TestErrs(),
+		TrueTest:   e.split.HasTrueTest(),
 	}, nil
 }
 

@@ -24,6 +24,8 @@ type Result struct {
 	// Reviews counts the labels that were checked. ReviewBy is as in the config, or "person".
 	Reviews  int    `json:"reviews,omitempty"`
 	ReviewBy string `json:"review_by,omitempty"`
+	// TrueTest says that the data has real mistakes, and the test labels are the true ones.
+	TrueTest bool `json:"true_test,omitempty"`
 	// Privileged says that the method used labels, examples or a noise rate that the setting withholds.
 	Privileged bool `json:"privileged"`
 
