@@ -146,7 +146,7 @@ func TestOnlyPrivilegedRunsDependOnTrueLabelsOrTheTestSplit(t *testing.T) {
 			return trace + testenv.Read(t, result.Dir, "best.safetensors"), result
 		}
 		for _, spec := range ourMethods {
-			if cmp.Or(spec.Domain, domain) != domain {
+			if cmp.Or(spec.Domain, domain) != domain || slices.Contains(spec.Needs, method.NeedsAnswers) { // see answers_test.go
 				continue
 			}
 			for _, params := range honestAndNot(t, spec) {

@@ -21,6 +21,7 @@ type amend struct{ softTargets }
 
 func (m *amend) Start(run *train.Run) error {
 	if len(run.Answers()) > 0 {
+		run.PreferLast()
 		m.aim(run, run.Amended())
 		return nil
 	}

@@ -56,7 +56,7 @@ func defaults() (all []string) {
 
 // onceByDefault lists the methods that meet the slower nets only in the full tests.
 var onceByDefault = strings.Fields("infobatch rs2 el2n forgetting selective_backprop rho_loss coteaching " +
-	"elr gce aum label_smoothing confident crossfit logit_adjust class_balanced")
+	"elr gce aum label_smoothing confident crossfit logit_adjust class_balanced amend glc reviewed_only")
 
 func TestEveryMethodInEveryDomain(t *testing.T) {
 	nets := map[string]data.Domain{
@@ -67,7 +67,7 @@ func TestEveryMethodInEveryDomain(t *testing.T) {
 	}
 	for net, domain := range nets {
 		job := func(t *testing.T, words string) train.Job {
-			return testnet.Job(t, net, configure(t, words, 4), 4, data.Setting{Noise: 0.5})
+			return answered(t, testnet.Job(t, net, configure(t, words, 4), 4, data.Setting{Noise: 0.5}))
 		}
 		base := testnet.Bits(t, testnet.Fit(t, job(t, "base")))
 		for _, words := range defaults()[1:] {
@@ -137,7 +137,7 @@ func TestEdges(t *testing.T) {
 	} {
 		for _, words := range append(defaults(), variants...) {
 			t.Run(name+"/"+words, func(t *testing.T) {
-				o := testnet.Fit(t, withTexts(job(t, words)))
+				o := testnet.Fit(t, withTexts(answered(t, job(t, words))))
 				if last := o.History[len(o.History)-1]; o.BestEpoch == 0 || last.Examples == 0 || !last.Loss.Defined() || !(slices.Min(weightsOf(o)) >= 0) {
 					t.Errorf("the epochs are %v, and the examples %v", o.History, o.Examples)
 				}

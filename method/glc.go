@@ -34,6 +34,7 @@ func (m *glc) Start(run *train.Run) error {
 	if err != nil {
 		return err
 	}
+	run.PreferLast()
 	m.answers = run.Answers()
 	unchecked := slices.DeleteFunc(run.All(), m.isChecked)
 	if len(unchecked) == 0 {

@@ -92,7 +92,7 @@ func TestSteppingFromOutsideGivesTheSameWeightsOrARefusal(t *testing.T) {
 				job := testnet.Job(t, "lstm", configure(t, words, 3), 3, data.Setting{Noise: 0.3})
 				job.Device = testenv.Device(t, 1)
 				job.Recipe.FinalRate = 0
-				return job
+				return answered(t, job)
 			}
 			e := &elsewhere{job: job(), used: map[Need]bool{}}
 			var err error
@@ -102,7 +102,8 @@ func TestSteppingFromOutsideGivesTheSameWeightsOrARefusal(t *testing.T) {
 
 			spec, _ := Lookup(strings.Fields(words)[0])
 			spec = spec.Narrow(e.job.Method)
-			refusal := spec.WorksWith(NeedsLogits, NeedsFeatures, NeedsTeacher, NeedsJudge)
+			refusal := spec.WorksWith(NeedsLogits, NeedsFeatures, NeedsTeacher, NeedsJudge, NeedsAnswers)
+			e.used[NeedsAnswers] = e.job.Split.Answers != nil
 			if refusal != nil {
 				testenv.WantError(t, refusal, spec.Name+" does not apply: it needs")
 				testenv.WantError(t, err, "elsewhere")

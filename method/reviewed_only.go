@@ -25,6 +25,7 @@ type reviewedOnly struct {
 }
 
 func (m *reviewedOnly) Start(run *train.Run) (err error) {
+	run.PreferLast()
 	m.answered, err = answeredIDs(run)
 	return err
 }

@@ -129,8 +129,8 @@ func change(t *testing.T, f option.Field) {
 
 // It walks the fields of Config, so it holds for a later one too.
 func TestEverySettingIsKeptAndTellsRunsApart(t *testing.T) {
-	// A record has these in the name of its data or method.
-	inNames := []string{"noise", "noise_kind", "valid_labels", "imbalance", "control"}
+	// A record has these in the name of its data or method, or as a count and a hash.
+	inNames := []string{"decisions", "noise", "noise_kind", "valid_labels", "imbalance", "control"}
 	for i, f := range option.Fields(&setup.Config{}) {
 		if slices.Contains(inNames, f.Key) {
 			continue
@@ -143,6 +143,10 @@ func TestEverySettingIsKeptAndTellsRunsApart(t *testing.T) {
 		change(t, option.Fields(&changed.Config)[i])
 		if options := changed.DataOptions.String(); options != "" {
 			changed.Hashes["data"] = "other"
+		}
+		if changed.ReviewBy != "" { // it goes with a count
+			changed.Reviews = 5
+			runs[0].record.Reviews = 5
 		}
 		if changed.Pretrained != "" {
 			changed.Hashes["pretrained"] = "other"
@@ -157,7 +161,7 @@ func TestEverySettingIsKeptAndTellsRunsApart(t *testing.T) {
 					if run.Score == 0.6 && !reflect.DeepEqual(run.record, *changed) {
 						t.Errorf("%s: %+v is read back as %+v", f.Name, *changed, run.record)
 					}
-					if f.Key != "seed" && row.PaperMean.Defined() != (run.Score == 0.5) {
+					if f.Key != "seed" && f.Key != "review_by" && row.PaperMean.Defined() != (run.Score == 0.5) {
 						t.Errorf("%s: the paper's figure for %s is %v", f.Name, table.title(), row.PaperMean)
 					}
 				}

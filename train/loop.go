@@ -193,7 +193,7 @@ func (r *Run) improved(valid metric.Value) bool {
 	if s.Barred || !r.headIsWhole() {
 		return s.BestEpoch == 0 && r.Epoch() == r.Epochs()
 	}
-	if s.BestEpoch == 0 {
+	if s.BestEpoch == 0 || r.prefersLast {
 		return true
 	}
 	// While the score is undefined there is no best epoch, and the latest stands in for it.
