@@ -6,22 +6,13 @@ import (
 
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/declare/option"
 	"github.com/curbench-go/curbench/internal/slurm"
+	"github.com/curbench-go/curbench/internal/subject"
 )
 
 // nextSteps repeats the flags that the user gave.
 func (s *Session) nextSteps(config curbench.Config, options curbench.Options) []Command {
-	var flags []string
-	for _, f := range option.Fields(&config) {
-		isTaken := !slices.Contains(f.Except, "audit") || f.Name == "net"
-		if f.Differs() && isTaken || f.Name == "seed" && f.String() != f.Default {
-			flags = append(flags, f.Arguments()...)
-		}
-	}
-	if options.DataDir != "" {
-		flags = append(flags, "--data-dir", options.DataDir)
-	}
+	flags := subject.Flags(config, options)
 	command := func(purpose, verb string, more ...string) Command {
 		words := slices.Concat([]string{"curbench", verb}, flags, []string{"--decisions", s.ledger.path}, more)
 		return Command{Purpose: purpose, Line: slurm.Quote(words...)}
