@@ -27,3 +27,22 @@ func TestOptimizersEqualPyTorch(t *testing.T) {
 		}
 	}
 }
+
+func TestAPacedParameterTakesPlainSteps(t *testing.T) {
+	dev := testenv.Device(t, 1)
+	table, other := dev.Parameter(3, 1), dev.Parameter(1)
+	table.Set([]float32{1, 1, 1})
+	other.Set([]float32{1})
+	table.Pace = 10
+	optimizer := optim.New(dev, optim.Config{Kind: optim.AdamW, WeightDecay: 1})
+	tape := dev.NewTape(tensor.Mode{Record: true})
+	bag := tensor.CSR{Cols: 3, Start: []int32{0, 2}, Index: []int32{2, 0}, Weight: []float32{3, -1}}
+	loss := tape.Sum(tape.Add(tape.EmbedBags(table, bag), other))
+	optimizer.Step([]*tensor.Tensor{table, other}, tape.Backward(loss), 0.01)
+	if !testenv.Near(table.Values(), []float64{1.1, 1, 0.7}, 1e-6) || optimizer.Moments(table) != nil {
+		t.Errorf("the table is %v", table.Values())
+	}
+	if !testenv.Near(other.Values(), []float64{0.98}, 1e-6) {
+		t.Errorf("the other parameter is %v", other.Values())
+	}
+}

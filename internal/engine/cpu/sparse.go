@@ -183,7 +183,13 @@ func (c *CPU) AddRows(dst device.Buffer, rows device.Indices, x device.Buffer, a
 	c.each(len(index), width, func(_ *worker, lo, hi int) {
 		for i := lo; i < hi; i++ {
 			to := row(out, int(index[i]), width)
-			c.k.Axpby(to, row(in, i, width), to, a, 1)
+			if width >= 8 {
+				c.k.Axpby(to, row(in, i, width), to, a, 1)
+				continue
+			}
+			for j, value := range row(in, i, width) { // a kernel's call would take longer
+				to[j] += a * value
+			}
 		}
 	})
 }

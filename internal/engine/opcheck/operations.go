@@ -196,6 +196,15 @@ var operations = map[string]operation{
 	"BatchNorm fixed": norm(func(t tape, x []value) value { return batchNorm(false)(t, []value{t.Slice(x[0], 0, 0, 1), x[1], x[2]}) }),
 	"LayerNorm":       norm(func(t tape, x []value) value { return t.LayerNorm(x[0], x[1], x[2], 1e-5) }),
 
+	"EmbedBags": unary(func(t tape, x value) value {
+		last := int32(x.Dim(0) - 1)
+		return t.EmbedBags(x, tensor.CSR{
+			Cols:   x.Dim(0),
+			Start:  []int32{0, 3, 3, 5},
+			Index:  []int32{last, 0, last / 2, 0, last},
+			Weight: []float32{0.5, -1, 2, 0.25, 1.5},
+		})
+	}),
 	"Aggregate": func(d draw) ([][]int, compute) {
 		m := d.sparse()
 		return [][]int{{m.Cols, d.size()}}, func(t tape, x []value) value {

@@ -20,6 +20,7 @@ import (
 // mean square of 1, so that one recipe serves all nets. Both are measured on the training split, and
 // saved with the weights. A table's other columns follow the features of its texts, with a factor of
 // their own: together they vary as much as those do, or hundreds of features would drown one column.
+// A head that reads words scales the features of the texts down after that.
 type Head struct {
 	// Plan can build a net once Give has been called.
 	Plan *model.Plan
