@@ -170,6 +170,25 @@ func TestARunKeepsThePersonsAnswersThatItHad(t *testing.T) {
 	}
 }
 
+func TestDecisionsInBulkChangeTrainingLabelsAndNoTestLabel(t *testing.T) {
+	config, dir := ruled(t)
+	config.DataOptions.Truth = ""
+	lines := "id,decision,new_label,purpose\n"
+	for row := 3; row < ruledRows; row += 6 {
+		lines += fmt.Sprintf("r%d,relabel,ant,bulk\n", row)
+	}
+	config.Decisions = []string{writeIn(t, dir, "d.csv", lines)}
+	options := curbench.Options{Out: t.TempDir()}
+	result := trainWith(t, config, options)
+	again, err := curbench.Evaluate(t.Context(), result.Dir, options)
+	if testenv.Must(t, err); result.Score > 0.95 || again.Score != result.Score {
+		t.Errorf("it scores %v, and again %v", result.Score, again.Score)
+	}
+	config.Method = "reviewed_only"
+	_, err = curbench.Run(t.Context(), config, options)
+	testenv.WantError(t, err, "needs checked labels")
+}
+
 func TestBadAnswersAreRefused(t *testing.T) {
 	config, dir := ruled(t)
 	const header = "id,label,decision,new_label\nr0,ant,keep,\n"

@@ -125,12 +125,12 @@ func (s audited) checkCleaned(path string) error {
 	case s.Dataset.Origin.Ending() != "" && !strings.EqualFold(filepath.Ext(path), s.Dataset.Origin.Ending()):
 		return usage.Errorf("--cleaned keeps the format of %s, so its name must end in %s", source, s.Dataset.Origin.Ending())
 	case s.Dataset.Origin.Ending() == "" && isFileName(path):
-		return usage.Errorf("the copy of %s is a folder; give --cleaned a name without %s", source, filepath.Ext(path))
+		return usage.Errorf("the copy of %s is a folder; give --cleaned a name without %s", s.Data.Source, filepath.Ext(path))
 	}
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 		return usage.Errorf("--cleaned replaces nothing, and %s exists; give another name", path)
 	}
-	if err := checkFolderOf(path); err != nil {
+	if err := checkFolderOf(path); err != nil || source == "" {
 		return err
 	}
 	inside, err := liesWithin(filepath.Dir(filepath.Clean(path)), source)

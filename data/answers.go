@@ -72,8 +72,9 @@ func (s *Split) relabel(answers Answers) {
 }
 
 // Answer puts answers, by row, in the place of the labels of every split, and leaves out what they drop. The
-// splits were cut without them, so one seed has the same test set however many there are. Call it once.
-func (s *Split) Answer(answers Answers) error {
+// splits were cut without them, so one seed has the same test set however many there are. The rows that
+// nobody has seen, since they were decided in bulk, get their labels and do not count as Answers. Call it once.
+func (s *Split) Answer(answers Answers, unseen map[int]bool) error {
 	given := s.Labels()
 	scored := maps.Clone(answers)
 	maps.DeleteFunc(scored, func(row, _ int) bool { return s.TrueLabel(row) != Unknown })
@@ -95,11 +96,15 @@ func (s *Split) Answer(answers Answers) error {
 	s.TrainLabels, s.GivenLabels, s.Answers = nil, nil, Answers{}
 	for i, row := range s.Train {
 		label := given[row]
-		s.GivenLabels = append(s.GivenLabels, label)
-		if class, ok := answers[row]; ok && class >= 0 {
+		switch class, ok := answers[row]; {
+		case !ok || class < 0:
+		case unseen[row]:
+			label, given[row] = class, class
+		default:
 			label = class
 			s.Answers[i] = class
 		}
+		s.GivenLabels = append(s.GivenLabels, given[row])
 		s.TrainLabels = append(s.TrainLabels, label)
 	}
 	for _, row := range s.Valid {

@@ -72,7 +72,7 @@ func TestGLCFollowsItsFormula(t *testing.T) {
 func TestMetaMethodsTakeTheAnswersForTheirCleanSet(t *testing.T) {
 	job := testnet.Job(t, "mlp", configure(t, "lre", 1), 1, data.Setting{Noise: 0.5})
 	split := job.Split
-	testenv.Must(t, split.Answer(data.Answers{split.Train[2]: 1, split.Train[7]: 0}))
+	testenv.Must(t, split.Answer(data.Answers{split.Train[2]: 1, split.Train[7]: 0, split.Train[9]: 2}, map[int]bool{split.Train[9]: true}))
 	outcome := testnet.Fit(t, job)
 	m := job.Method.(*lre)
 	want(t, "the clean set", [][]int{m.held, pick(m.labels, m.held)}, "[[2 7] [1 0]]")

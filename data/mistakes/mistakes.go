@@ -5,17 +5,14 @@ package mistakes
 import (
 	"cmp"
 	"context"
-	"encoding/csv"
+	"errors"
 	"fmt"
-	"io"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
 	_ "github.com/curbench-go/curbench/data/tabular" // it reads the tables of numbers
 	_ "github.com/curbench-go/curbench/data/text"    // and this those of texts
-	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/metric"
 )
 
@@ -86,17 +83,17 @@ func (t tables) read(ctx context.Context, domain data.Domain) (*data.Dataset, er
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	for name, rows := range map[string][][]string{"train.csv": t.train, "test.csv": t.test} {
-		write := func(w io.Writer) error { return csv.NewWriter(w).WriteAll(rows) }
-		if err := atomicfile.Write(filepath.Join(dir, name), write); err != nil {
-			return nil, err
-		}
+	if err := t.Copy(ctx, dir, nil); err != nil {
+		return nil, err
 	}
 	d, err := data.ReadUnlabelled(ctx, domain, data.Request{Path: dir})
 	if err != nil {
 		return nil, err
 	}
-	d.Origin = nil // the files do not last
+	if len(d.Labels) != len(t.train)+len(t.test)-2 {
+		return nil, errors.New("some of its rows have no label")
+	}
+	d.Origin = t // the files do not last
 	return d, nil
 }
 

@@ -25,9 +25,12 @@ import (
 
 // prepareAnswers reads a person's, or checks that the truth can give them.
 func (e *experiment) prepareAnswers() (err error) {
-	if e.Config.Reviews == 0 && len(e.Config.Decisions) > 0 {
+	if len(e.Config.Decisions) > 0 {
 		subject := decisions.Subject{Source: e.Data.Source, CacheDir: e.env.Store.CacheDir}
 		e.checked, err = e.ReadDecisions(e.split, subject, e.Config.Decisions...)
+		if err == nil && e.checked.Answers == nil {
+			e.env.Logf("the decisions change nothing: there are none but skips, and answers that only measure a run")
+		}
 	}
 	if e.Config.Reviews == 0 {
 		return err
@@ -83,7 +86,7 @@ func (e *experiment) askTheTruth(ctx context.Context) (err error) {
 		row := e.split.Train[i]
 		answers[row] = e.split.TrueLabel(row)
 	}
-	e.checked, err = task.Check(e.split, answers)
+	e.checked, err = task.Check(e.split, answers, nil)
 	return err
 }
 

@@ -91,25 +91,25 @@ func (f *File) checkJoined(columns []int, names []string) error {
 }
 
 // Write writes answers as a Reader takes them, in the order of their rows. It is given each row's label, and
-// the files' Version.
-func Write(w io.Writer, d *data.Dataset, labels []int, answers data.Answers, version string) error {
-	out := csv.NewWriter(w)
-	write := func(last string, cells ...string) {
-		if version != "" {
-			cells = append(cells, last)
-		}
-		for i, cell := range cells {
-			cells[i] = table.Cell(cell)
-		}
-		_ = out.Write(cells) // Error reports a failed write
-	}
-	write(VersionColumn, "id", "label", "decision", "new_label")
+// the rows that were decided in bulk.
+func Write(w io.Writer, d *data.Dataset, labels []int, answers data.Answers, bulk map[int]bool) error {
+	lines := [][]string{{"id", "label", "decision", "new_label", PurposeColumn}}
 	for _, row := range slices.Sorted(maps.Keys(answers)) {
 		decision, newLabel := Words(answers[row], labels[row], d.Classes)
-		write(version, d.RowID(row), d.Classes[labels[row]], decision, newLabel)
+		purpose := ""
+		if bulk[row] {
+			purpose = InBulk
+		}
+		lines = append(lines, []string{
+			table.Cell(d.RowID(row)), table.Cell(d.Classes[labels[row]]), decision, table.Cell(newLabel), purpose,
+		})
 	}
-	out.Flush()
-	return out.Error()
+	if len(bulk) == 0 {
+		for i, cells := range lines {
+			lines[i] = cells[:len(cells)-1]
+		}
+	}
+	return csv.NewWriter(w).WriteAll(lines)
 }
 
 // Words puts an answer about a label into the cells decision and new_label.

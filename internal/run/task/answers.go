@@ -43,7 +43,8 @@ type Checked struct {
 	// Answers is by row, and has no skip.
 	Answers data.Answers
 
-	labels []int // by row, as they were before
+	bulk   map[int]bool // the rows of those that were given to many examples at once
+	labels []int        // by row, as they were before
 }
 
 // ReadDecisions gives a split a person's answers, and adds them to the LabelsHash. The subject needs no Dataset.
@@ -61,17 +62,21 @@ func (t *Task) ReadDecisions(split *data.Split, subject decisions.Subject, paths
 	if len(reader.Answers) == 0 {
 		return Checked{}, nil
 	}
-	t.LabelsHash = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, t.LabelsHash, reader.Answers)))
-	return Check(split, reader.Answers)
+	maps.DeleteFunc(reader.Bulk, func(row int, _ bool) bool {
+		_, counts := reader.Answers[row]
+		return !counts
+	})
+	t.LabelsHash = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, t.LabelsHash, reader.Answers, reader.Bulk)))
+	return Check(split, reader.Answers, reader.Bulk)
 }
 
 // Check gives a split some answers, by row.
-func Check(split *data.Split, answers data.Answers) (Checked, error) {
-	checked := Checked{Answers: answers, labels: split.Labels()}
-	return checked, split.Answer(answers)
+func Check(split *data.Split, answers data.Answers, bulk map[int]bool) (Checked, error) {
+	checked := Checked{Answers: answers, bulk: bulk, labels: split.Labels()}
+	return checked, split.Answer(answers, bulk)
 }
 
-// Write writes a file of decisions. It names no version, since a run's record has the hash of its data.
+// Write writes a file of decisions.
 func (c Checked) Write(w io.Writer, d *data.Dataset) error {
-	return decisions.Write(w, d, c.labels, c.Answers, "")
+	return decisions.Write(w, d, c.labels, c.Answers, c.bulk)
 }
