@@ -46,7 +46,7 @@ func (s *Set) Surface(rows []int) describe.Surface {
 	features := s.shingles()
 	if s.others != nil {
 		radius /= 2 // a table's texts are often made from a pattern, and differ in one short word
-		features = joined(features, s.OtherFeatures(rows), radius/rounding)
+		features = describe.Joined(features, s.OtherFeatures(rows), radius/rounding)
 	}
 	surface := describe.SurfaceOf(features, s.DigestRow)
 	surface.Radius = radius

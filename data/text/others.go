@@ -137,7 +137,7 @@ func (s *Set) BesideOthers(texts describe.Features, train []int) describe.Featur
 	}
 	const share = 0.25 // enough for a column that decides, and little harm from one that tells nothing
 	columns := s.OtherFeatures(train)
-	return joined(texts, columns, math.Sqrt(share*variance(texts, train)/variance(columns, train)))
+	return describe.Joined(texts, columns, math.Sqrt(share*variance(texts, train)/variance(columns, train)))
 }
 
 // variance is the sum of the features' variances, on enough of some rows. It is 1 if they are all alike.
@@ -156,24 +156,4 @@ func variance(features describe.Features, rows []int) float64 {
 		return sum
 	}
 	return 1
-}
-
-// joined returns the first features followed by the second, which are multiplied by a factor.
-func joined(first, second describe.Features, factor float64) describe.Features {
-	both := first
-	both.Name += " with " + second.Name
-	both.Width += second.Width
-	both.Load = func(rows []int) []float32 {
-		left, right := first.Load(rows), second.Load(rows)
-		for i := range right {
-			right[i] *= float32(factor)
-		}
-		values := make([]float32, 0, len(rows)*both.Width)
-		for i := range rows {
-			values = append(values, left[i*first.Width:][:first.Width]...)
-			values = append(values, right[i*second.Width:][:second.Width]...)
-		}
-		return values
-	}
-	return both
 }

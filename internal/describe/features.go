@@ -83,3 +83,23 @@ func Fixed(examples any, rows []int) (Features, error) {
 	}
 	return featured.FixedFeatures(rows), nil
 }
+
+// Joined returns the first features followed by the second, which are multiplied by a factor.
+func Joined(first, second Features, factor float64) Features {
+	both := first
+	both.Name += " with " + second.Name
+	both.Width += second.Width
+	both.Load = func(rows []int) []float32 {
+		left, right := first.Load(rows), second.Load(rows)
+		for i := range right {
+			right[i] *= float32(factor)
+		}
+		values := make([]float32, 0, len(rows)*both.Width)
+		for i := range rows {
+			values = append(values, left[i*first.Width:][:first.Width]...)
+			values = append(values, right[i*second.Width:][:second.Width]...)
+		}
+		return values
+	}
+	return both
+}

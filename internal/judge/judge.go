@@ -19,6 +19,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/describe"
@@ -72,6 +73,26 @@ func NewTask(d *data.Dataset, rows, labels []int, key random.Key) Task {
 		Copies:  d.Copies,
 		Key:     key,
 	}
+}
+
+// FeatureNames says what the judge reads.
+func (t Task) FeatureNames() string {
+	var names []string
+	for _, features := range t.Features {
+		names = append(names, features.Name)
+	}
+	return strings.Join(names, ", and ")
+}
+
+// SideBySide joins two kinds of features, and scales the second to vary as much as the first on the task's rows.
+func (t Task) SideBySide(first, second describe.Features) describe.Features {
+	rows := pick(t.Rows, t.Key.For("scales").Rand().Perm(len(t.Rows))[:min(len(t.Rows), pilotLandmarks)])
+	scaleOf := func(features describe.Features) float64 {
+		b := basis{features: features}
+		b.measure(features.Load(rows))
+		return float64(b.scale)
+	}
+	return describe.Joined(first, second, scaleOf(second)/scaleOf(first))
 }
 
 // Findings is a fitted judge.

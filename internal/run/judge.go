@@ -142,14 +142,20 @@ func (j *runJudge) loadFeatures(ctx context.Context) (err error) {
 	work := task.FeatureWork(e.env, j.dev, e.Config.Precision)
 	switch {
 	case j.task.Features != nil:
-	case j.task.Blend || j.body == nil:
+	case j.task.Blend || j.body == nil || j.readsWords():
 		j.task.Features, err = task.JudgeFeatures(ctx, j.body, work, e.Dataset.Examples, j.task.Rows)
+		if all := j.task.Features; len(all) == 2 && !j.task.Blend {
+			j.task.Features = []describe.Features{j.task.SideBySide(all[0], all[1])}
+		}
 	default:
 		j.task.Features = make([]describe.Features, 1)
 		j.task.Features[0], err = j.body.Describe(ctx, work, j.task.Rows)
 	}
 	return err
 }
+
+// readsWords reports whether the run's head does. A judge that saw less than the net would overrule good labels.
+func (j *runJudge) readsWords() bool { return j.run.Plan.Head.Sparse.Inputs > 0 }
 
 // identify leaves out all that only concerns the net's training.
 func (j *runJudge) identify(ctx context.Context, kind string) (store.Record, error) {
@@ -169,7 +175,9 @@ func (j *runJudge) identify(ctx context.Context, kind string) (store.Record, err
 	r.LearningRate = 0
 	r.Schedule = ""
 	r.Freeze = false
-	delete(r.Hashes, store.Words)
+	if kind == blend || !j.readsWords() {
+		delete(r.Hashes, store.Words)
+	}
 	r.Hashes["pretrained"] = j.bodyHash
 	if j.body == nil {
 		r.Net = "fixed"
@@ -187,7 +195,7 @@ func (j *runJudge) fitInto(ctx context.Context, folder store.Folder) error {
 	if err := j.loadFeatures(ctx); err != nil {
 		return err
 	}
-	j.run.env.Logf("fitting a judge on %s, in %s", j.task.Features[0].Name, folder)
+	j.run.env.Logf("fitting a judge on %s, in %s", j.task.FeatureNames(), folder)
 	findings, err := j.task.Fit(ctx)
 	if err != nil {
 		return err

@@ -3,7 +3,6 @@ package subject
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/judge"
@@ -21,11 +20,7 @@ func (s *Subject) JudgeTask(ctx context.Context, copies []int) (fit judge.Task, 
 	if fit.Features, err = s.features(ctx); err != nil {
 		return fit, err
 	}
-	var names []string
-	for _, features := range fit.Features {
-		names = append(names, features.Name)
-	}
-	s.Env.Logf("fitting a judge on %s", strings.Join(names, ", and "))
+	s.Env.Logf("fitting a judge on %s", fit.FeatureNames())
 	return fit, nil
 }
 
