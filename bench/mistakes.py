@@ -43,6 +43,7 @@ class Bench:
 
     def run(self, data: Path, seed: int, *flags: object) -> dict[str, Any]:
         command = [self.arguments.curbench, "run", "--data", data, "--seed", seed, "--out", self.out, "--json", "--quiet", *flags]
+        command += ["--threads", self.arguments.threads]
         environment = os.environ | {"CURBENCH_FEATURES": str(self.arguments.features / data.name.removesuffix("-true"))}
         done = subprocess.run([str(word) for word in command], env=environment, check=True, capture_output=True)
         return dict(json.loads(done.stdout))
@@ -90,11 +91,16 @@ def curve(bench: Bench) -> None:
     for answers in (0, 50, 100, 200, 500):
         bench.row(f"`amend`, {answers}", bench.with_flags("--method", "amend", "--reviews", answers))
     for way in ("random", "doubt"):
-        bench.row(f"`amend`, {ANSWERS} by `{way}`", bench.with_flags("--method", "amend", "--reviews", ANSWERS, "--review-by", way))
+        bench.row(
+            f"`amend`, {ANSWERS} by `{way}`", bench.with_flags("--method", "amend", "--reviews", ANSWERS, "--review-by", way)
+        )
     for method in ("base", "crossfit", "elr", "reviewed_only", "glc", "lre", "mw_net", "dds"):
         bench.row(f"`{method}`, {ANSWERS}", bench.with_flags("--method", method, "--reviews", ANSWERS))
     for method in ("reviewed_only", "glc"):
-        bench.row(f"`{method}`, {ANSWERS} by `random`", bench.with_flags("--method", method, "--reviews", ANSWERS, "--review-by", "random"))
+        bench.row(
+            f"`{method}`, {ANSWERS} by `random`",
+            bench.with_flags("--method", method, "--reviews", ANSWERS, "--review-by", "random"),
+        )
     bench.row("`base`, all labels true", lambda name, seed: 100 * bench.run(bench.corrected(name), seed)["score"])
 
 
@@ -106,7 +112,9 @@ def features_of(bench: Bench, name: str, rows: list[dict[str, str]], train: np.n
     texts, frozen = np.array([row["text"] for row in rows], object), read_features(bench.arguments.features / name)
     frozen = frozen - frozen[train].mean(0)
     counters = [TfidfVectorizer(ngram_range=(1, 2)), TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5))]
-    counts = [counter.set_params(min_df=2, sublinear_tf=True).fit(texts[train]).transform(texts) / np.sqrt(2) for counter in counters]
+    counts = [
+        counter.set_params(min_df=2, sublinear_tf=True).fit(texts[train]).transform(texts) / np.sqrt(2) for counter in counters
+    ]
     return scipy.sparse.hstack([frozen / np.sqrt((frozen[train] ** 2).sum(1).mean()), *counts]).tocsr()
 
 
@@ -179,14 +187,18 @@ def growth(bench: Bench) -> None:
         classes = stream.integers(10, size=size)
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "embeddings.npz")
-            np.savez(path, x=(centres[classes] + stream.standard_normal((size, 384), np.float32)).astype(np.float32), label=classes)
+            np.savez(
+                path, x=(centres[classes] + stream.standard_normal((size, 384), np.float32)).astype(np.float32), label=classes
+            )
             for flags in ([], ["--method", "amend", "--reviews", "500"]):
                 start = time.perf_counter()
                 command = [bench.arguments.curbench, "run", "--data", path, "--noise", "0.2", "--out", folder, "--quiet", *flags]
                 _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
                 if status:
                     raise RuntimeError(f"{command} failed")
-                print(f"{size} rows, {' '.join(flags) or 'base'}: {time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1024:.0f} MB")
+                print(
+                    f"{size} rows, {' '.join(flags) or 'base'}: {time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1024:.0f} MB"
+                )
 
 
 def main() -> None:
@@ -198,6 +210,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("runs"))
     parser.add_argument("--features", type=Path, default=Path("features"), help="where each set's frozen features are kept")
     parser.add_argument("--seeds", type=int, nargs="+", default=[42, 666, 777, 888, 999])
+    parser.add_argument("--threads", type=int, default=1, help="of the runs that are not timed")
     arguments = parser.parse_args()
     parts[arguments.part](Bench(arguments))
 
