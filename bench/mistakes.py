@@ -22,13 +22,14 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse
-from audit import read_features, read_rows
 from cleanlab.filter import find_label_issues
 from cleanlab.rank import get_label_quality_scores
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 from sklearn.preprocessing import StandardScaler
+
+from audit import read_features, read_rows
 
 SETS = ("news", "music", "sentiment", "hausa", "semeval", "youtube")
 ANSWERS = 200
@@ -104,7 +105,7 @@ def curve(bench: Bench) -> None:
     bench.row("`base`, all labels true", lambda name, seed: 100 * bench.run(bench.corrected(name), seed)["score"])
 
 
-def features_of(bench: Bench, name: str, rows: list[dict[str, str]], train: np.ndarray) -> Any:
+def features_of(bench: Bench, name: str, rows: list[dict[str, str]], train: np.ndarray) -> np.ndarray | scipy.sparse.csr_matrix:
     """Those that the default net reads: the columns, or the frozen features and the tf-idf of words and characters."""
     if "text" not in rows[0]:
         columns = np.array([[float(cell) for key, cell in row.items() if key not in ("id", "label")] for row in rows])
@@ -164,7 +165,9 @@ def harm(bench: Bench) -> None:
     def careless(method: str, name: str, seed: int) -> float:
         truth, stream = bench.truth(name), np.random.default_rng(seed)
         classes = set(truth.values())
-        said = {key: stream.choice(sorted(classes - {label})) if stream.random() < 0.1 else label for key, label in truth.items()}
+        said = {
+            key: str(stream.choice(sorted(classes - {label}))) if stream.random() < 0.1 else label for key, label in truth.items()
+        }
         path = write_rows(bench.out / "careless.csv", ({"id": key, "label": label} for key, label in said.items()))
         return 100 * float(bench.run(bench.data / name, seed, "--truth", path, "--reviews", ANSWERS, "--method", method)["score"])
 
@@ -196,9 +199,8 @@ def growth(bench: Bench) -> None:
                 _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
                 if status:
                     raise RuntimeError(f"{command} failed")
-                print(
-                    f"{size} rows, {' '.join(flags) or 'base'}: {time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1024:.0f} MB"
-                )
+                seconds = time.perf_counter() - start
+                print(f"{size} rows, {' '.join(flags) or 'base'}: {seconds:.1f} s, {usage.ru_maxrss / 1024:.0f} MB")
 
 
 def main() -> None:

@@ -123,6 +123,9 @@ func (r *Reader) Class(name string) (class int, ok bool) {
 // Row finds the example of a line, and checks its label if the line has one.
 func (r *Reader) Row(l Line) (int, error) {
 	row, ok := r.rowByID[l.ID]
+	if whole, hadPoint := strings.CutSuffix(l.ID, ".0"); !ok && hadPoint { // as pandas writes a whole number
+		row, ok = r.rowByID[whole]
+	}
 	if !ok {
 		return 0, fmt.Errorf("no example has the id %.80q; %s", l.ID, AsDecided)
 	}
@@ -133,7 +136,12 @@ func (r *Reader) Row(l Line) (int, error) {
 	return row, nil
 }
 
-func (r *Reader) addTruth(l Line) error { return r.Add(Line{ID: l.ID, NewLabel: l.Label}) }
+func (r *Reader) addTruth(l Line) error {
+	if _, ok := r.Class(l.Label); !ok && l.Label != "" {
+		return fmt.Errorf("the label %.40q is none of the data's classes", l.Label)
+	}
+	return r.Add(Line{ID: l.ID, NewLabel: l.Label})
+}
 
 // Add takes one decision. A line without one is passed over, and any other decision overrules a skip. One
 // that a person has seen overrules one in bulk.
@@ -186,7 +194,7 @@ func (r *Reader) answerOf(row int, l Line) (int, error) {
 	class, ok := r.Class(l.NewLabel)
 	switch {
 	case l.NewLabel == "":
-		return 0, errors.New("the decision is relabel, and there is no new label")
+		return 0, errors.New("the decision is relabel, and there is no new label in the column new_label")
 	case !ok:
 		return 0, fmt.Errorf("the new label %.40q is none of the data's classes", l.NewLabel)
 	}
