@@ -159,7 +159,7 @@ func TestARunKeepsThePersonsAnswersThatItHad(t *testing.T) {
 		t.Errorf("the warnings are %q", result.Warnings)
 	}
 
-	config.Decisions = []string{writeIn(t, dir, "moved.csv", strings.ReplaceAll(strings.ToUpper(lines[:28])+lines[28:], ",", ";"))}
+	config.Decisions = []string{writeIn(t, dir, "moved.csv", strings.ReplaceAll("ID,Label,Decision,New Label\n"+lines[28:], ",", ";"))}
 	if same := trainWith(t, config, options); !same.Stored {
 		t.Error("the same answers in another file made another run")
 	}

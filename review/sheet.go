@@ -84,7 +84,7 @@ func (s *sheet) findHeader(content []byte) (body []byte) {
 		for _, s.separator = range "\t;,|" {
 			s.names, _ = s.parser(text).Read() // a line that cannot be read is no header
 			for i, name := range s.names {
-				s.names[i] = table.Fold(name)
+				s.names[i] = decisions.Column(name)
 			}
 			has := func(name string) bool { return slices.Contains(s.names, name) }
 			if has("id") && (has("label") || has("decision")) {

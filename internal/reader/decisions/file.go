@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/codec/table"
@@ -41,8 +42,15 @@ func (r *Reader) open(path string, read func(f *File) error) error {
 	if err != nil {
 		return err
 	}
-	return read(&File{Path: path, Header: t.Header, table: t, checkVersion: checkVersion})
+	f := &File{Path: path, table: t, checkVersion: checkVersion}
+	for _, name := range t.Header {
+		f.Header = append(f.Header, Column(name))
+	}
+	return read(f)
 }
+
+// Column returns a header's name in its one spelling, such as new_label for "New Label".
+func Column(name string) string { return strings.ReplaceAll(table.Fold(name), " ", "_") }
 
 // Has reports whether the file has all of some columns.
 func (f *File) Has(names ...string) bool {
