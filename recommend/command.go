@@ -26,7 +26,7 @@ func commandFor(c curbench.Config, options curbench.Options) string {
 func measureCommand(final *comparison, options curbench.Options) string {
 	seeds := slices.DeleteFunc(final.challenger.seeds(), func(seed int64) bool { return final.base.runs[seed] == nil })
 	last := seeds[len(seeds)-1] // both have run with the race's first
-	words := []string{"curbench", "review", "--measure", final.challenger.runs[last].Dir + "," + final.base.runs[last].Dir}
+	words := []string{"curbench", "review", "--measure", final.base.runs[last].Dir + "," + final.challenger.runs[last].Dir}
 	if options.DataDir != "" {
 		words = append(words, "--data-dir", options.DataDir)
 	}

@@ -91,7 +91,7 @@ func (f *File) checkJoined(columns []int, names []string) error {
 	for i, column := range columns {
 		want := f.Header[column]
 		mayLack := names[i] == "" && (want == VersionColumn || want == PurposeColumn)
-		if table.Fold(names[i]) != want && !mayLack {
+		if Column(names[i]) != want && !mayLack {
 			return fmt.Errorf("this header lacks %q where the first one has it; join only files with the same columns", want)
 		}
 	}
