@@ -67,6 +67,9 @@ func (a *app) evaluate(ctx context.Context, args []string, how data.Options) (*c
 // printScores knows that new data may have no validation set.
 func printScores(t *textTable, e *curbench.Evaluation, newData bool) {
 	name := string(e.Metric)
+	if e.RefitOf != "" {
+		t.row("refit", "trained on all examples; the scores are those of "+e.RefitOf+", which held some out")
+	}
 	// Without a test set the score is the validation score; with one, it is the test score, defined or not.
 	if e.Test.Defined() || !e.Score.Defined() && (e.Valid.Defined() || newData) {
 		t.row("test "+name, e.Test)

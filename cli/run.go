@@ -75,7 +75,11 @@ func printResult(t *textTable, r *curbench.Result) {
 		t.row("checked labels", setup.DescribeAnswers(r.Reviews, r.ReviewBy))
 	}
 	printScores(t, &r.Evaluation, false)
-	t.row("best epoch", fmt.Sprintf("%d of %d; the last scores %v", r.BestEpoch, r.Epochs, r.Last))
+	if r.RefitOf != "" {
+		t.row("epochs", fmt.Sprintf("%d of %d, on %d examples", r.BestEpoch, r.Epochs, r.TrainSize))
+	} else {
+		t.row("best epoch", fmt.Sprintf("%d of %d; the last scores %v", r.BestEpoch, r.Epochs, r.Last))
+	}
 	if r.NoiseAUC.Defined() {
 		t.row("noise ROC-AUC", r.NoiseAUC)
 	}

@@ -83,9 +83,9 @@ func (s *Split) Answer(answers Answers, unseen map[int]bool) error {
 	kept := func(rows []int) []int {
 		return slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return answers[row] == Dropped })
 	}
-	hadTest := len(s.Test) > 0
+	hadValid, hadTest := len(s.Valid) > 0, len(s.Test) > 0
 	s.Train, s.Valid, s.Test = kept(s.Train), kept(s.Valid), kept(s.Test)
-	if len(s.Train) == 0 || len(s.Valid) == 0 || hadTest && len(s.Test) == 0 {
+	if len(s.Train) == 0 || hadValid && len(s.Valid) == 0 || hadTest && len(s.Test) == 0 {
 		return errors.New("the decisions drop every example of a split")
 	}
 	s.Dataset.More = maps.Clone(s.Dataset.More)

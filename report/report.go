@@ -99,9 +99,11 @@ func newReport(runs []*run, warnings []string, options Options) *Report {
 			r.heldOut = nil
 		}
 	}
-	compared, orphans := attachControls(runs)
+	scored, standIns := withoutRefits(runs)
+	warnings = warnOf(warnings, standIns, "A refit's scores are those of its first run, which held examples out")
+	compared, orphans := attachControls(scored)
 	warnings = warnOf(warnings, orphans, "Controls are left out where their method's run is missing")
-	r := &Report{options: options, read: runs, runs: len(runs) - len(orphans), tables: tabulate(compared, options)}
+	r := &Report{options: options, read: runs, runs: len(scored) - len(orphans), tables: tabulate(compared, options)}
 	r.final = tune(r.tables, options)
 	r.rankings = rank(r.final)
 	r.warnings = append(warnings, r.caveats()...)

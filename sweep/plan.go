@@ -62,6 +62,12 @@ func NewPlan(ctx context.Context, options curbench.Options, grids ...*Grid) (*Pl
 			if teacher, ok := c.Teacher(); ok {
 				add(teacher)
 			}
+			if c.Refit {
+				first := c
+				first.Refit = false
+				add(first.Base())
+				add(first)
+			}
 			add(c.Base())
 			if c.Control {
 				add(withoutControl(c))

@@ -131,7 +131,7 @@ func (p *Plan) withRoles() (runs []pending) {
 	for _, c := range p.Runs {
 		r, known := roles[key(c)]
 		switch {
-		case c.Control:
+		case c.Control || c.Refit: // each needs another run first
 			r = control
 		case !known:
 			r = loner

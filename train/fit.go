@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,7 @@ func Fit(ctx context.Context, job Job) (outcome *Outcome, err error) {
 	if err := r.start(); err != nil {
 		return nil, err
 	}
-	for r.Epoch() <= r.Epochs() {
+	for r.Epoch() <= cmp.Or(job.Until, r.Epochs()) {
 		if err := errors.Join(r.advance(), ctx.Err()); err != nil {
 			return nil, r.stop(err)
 		}
@@ -134,6 +135,9 @@ func (r *Run) validate() (metric.Value, error) {
 		return metric.Value(math.NaN()), nil
 	}
 	dataset, rows := r.job.Split.Dataset, r.job.Split.Valid
+	if len(rows) == 0 {
+		return metric.Value(math.NaN()), nil
+	}
 	r.requireRoom(len(rows))
 	if r.offsets != nil {
 		r.net.Offset = nil

@@ -19,6 +19,8 @@ type Job struct {
 	Teacher   Teacher // for a method that is a Student
 	Seed      int64
 	BatchSize int
+	// Until, unless 0, is the epoch after which the training ends, wherever its schedule is.
+	Until int
 
 	// Checkpoint, unless empty, is the file to resume from. It is written every CheckpointEvery, and
 	// when the context ends.
@@ -38,7 +40,7 @@ type Job struct {
 // Outcome is a finished training.
 type Outcome struct {
 	// Net has the last epoch's weights, and Best those of the first epoch with the best validation
-	// score. Both are nil for a net that lives elsewhere.
+	// score, or the last without a validation set. Both are nil for a net that lives elsewhere.
 	Net       *model.Net
 	Best      *model.Snapshot
 	BestEpoch int

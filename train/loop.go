@@ -191,7 +191,7 @@ func (r *Run) headIsWhole() bool { return r.net == nil || r.net.Classes() == r.C
 func (r *Run) improved(valid metric.Value) bool {
 	s := &r.state
 	if s.Barred || !r.headIsWhole() {
-		return s.BestEpoch == 0 && r.Epoch() == r.Epochs()
+		return s.BestEpoch == 0 && r.Epoch() == cmp.Or(r.job.Until, r.Epochs())
 	}
 	if s.BestEpoch == 0 || r.prefersLast {
 		return true
@@ -224,7 +224,7 @@ func (r *Run) finish() *Outcome {
 		l.free()
 	}
 	for id := range s.Examples {
-		s.Examples[id].Weight /= float64(r.Epochs())
+		s.Examples[id].Weight /= float64(cmp.Or(r.job.Until, r.Epochs()))
 	}
 	outcome := &Outcome{
 		BestEpoch:    s.BestEpoch,

@@ -116,7 +116,7 @@ func deviceKind(name string) string {
 
 func isLike(c setup.Choice, r store.Record) bool {
 	dataset, _ := data.CutSetting(r.Data)
-	return dataset == c.Data.Source.Name && r.DataOptions.String() == c.Config.DataOptions.String() &&
+	return !r.Refit && dataset == c.Data.Source.Name && r.DataOptions.String() == c.Config.DataOptions.String() &&
 		r.Net == c.Net.Name && r.Pretrained == c.Config.Pretrained && r.Freeze == c.Config.Freeze &&
 		r.Precision == c.Config.Precision && (r.Hashes[store.Words] != "") == readsWords(c)
 }

@@ -12,8 +12,8 @@ import (
 // Each hires workers for some checked configs, gives each config to one, and waits for them all. Once
 // the context has ended, no more work starts.
 //
-// A run waits for its teacher and for a copy of itself, and a control for its method. All are ahead of
-// it, so none waits for ever.
+// A run waits for its teacher and for a copy of itself, and a control for its method, and a refit for its
+// first run. All are ahead of it, so none waits for ever.
 func (p *Pool) Each(ctx context.Context, configs []setup.Config, work func(Worker, setup.Config)) {
 	var all sync.WaitGroup
 	ends := map[string]chan struct{}{}
@@ -43,19 +43,23 @@ func (p *Pool) Each(ctx context.Context, configs []setup.Config, work func(Worke
 
 func awaited(c setup.Config) []setup.Config {
 	controlled := c
-	controlled.Control = false
+	controlled.Control, controlled.Refit = false, false
 	if teacher, ok := c.Teacher(); ok {
 		return []setup.Config{c, controlled, teacher}
 	}
 	return []setup.Config{c, controlled}
 }
 
-// inOrder puts base's runs first, since they are the teachers, and controls last. With one job it goes
+// inOrder puts base's runs first, since they are the teachers, and controls and refits last. With one job it goes
 // seed by seed, so that a machine whose speed drifts does not skew every method's time against
 // base's.
 func inOrder(configs []setup.Config, jobs int) []setup.Config {
 	rank := func(c setup.Config) int {
 		switch {
+		case c.Refit && c.Method == "base":
+			return 2
+		case c.Refit:
+			return 3
 		case c.Method == "base":
 			return 0
 		case c.Control:

@@ -33,42 +33,15 @@ func (e *experiment) finish(ctx context.Context, dev *tensor.Device, o *train.Ou
 		return nil, err
 	}
 
-	cost := e.totalCost(o, taught)
-	result := &store.Result{
-		Format:          store.Format,
-		Dir:             string(e.folder),
-		Data:            e.record.Data,
-		Net:             e.record.Net,
-		Freeze:          e.record.Freeze,
-		Words:           e.Plan.Head.Sparse.Inputs,
-		Method:          e.record.Method,
-		Seed:            e.record.Seed,
-		Epochs:          e.record.Epochs,
-		Params:          e.params,
-		Reviews:         e.record.Reviews,
-		ReviewBy:        e.record.ReviewBy,
-		TrueTest:        e.split.HasTrueTest(),
-		Privileged:      o.Privileged || taught.privileged,
-		Evaluation:      *best,
-		BestEpoch:       o.BestEpoch,
-		Last:            metric.Value(last),
-		NoiseAUC:        o.NoiseAUC,
-		TrainSeconds:    o.Seconds,
-		TeacherSeconds:  taught.seconds + o.ProbeSeconds,
-		PeakMemoryBytes: o.PeakMemory,
-		Parameters:      o.Net.Size(),
-		TrainSize:       len(e.split.Train),
-		ExamplesSeen:    o.ExamplesSeen,
-		ForwardPasses:   cost.Forward,
-		BackwardPasses:  cost.Backward,
-		RunWarnings:     append([]string{}, best.Warnings...),
-		DataStatus:      e.Dataset.Status,
-		Device:          dev.Name(),
-		Precision:       cmp.Or(e.record.Precision, "fp32"),
-		Jobs:            e.env.Jobs,
-		Machine:         machine() + ", " + dev.String(),
-		Version:         Version,
+	if err := e.calibrate(ctx, o.Net); err != nil {
+		return nil, err
 	}
+
+	result := e.describe(dev, o, taught)
+	result.TrueTest = e.split.HasTrueTest()
+	result.Evaluation = *best
+	result.Last = metric.Value(last)
+	result.RunWarnings = append([]string{}, best.Warnings...)
 	if e.matched != nil {
 		result.ControlOf = e.matched.record.Name()
 	}
@@ -86,6 +59,42 @@ func (e *experiment) finish(ctx context.Context, dev *tensor.Device, o *train.Ou
 		return nil, err
 	}
 	return result, e.store(o, result)
+}
+
+// describe returns the result without its scores.
+func (e *experiment) describe(dev *tensor.Device, o *train.Outcome, taught lesson) *store.Result {
+	cost := e.totalCost(o, taught)
+	return &store.Result{
+		Format:          store.Format,
+		Dir:             string(e.folder),
+		Data:            e.record.Data,
+		Net:             e.record.Net,
+		Freeze:          e.record.Freeze,
+		Words:           e.Plan.Head.Sparse.Inputs,
+		Method:          e.record.Method,
+		Seed:            e.record.Seed,
+		Epochs:          e.record.Epochs,
+		Params:          e.params,
+		Reviews:         e.record.Reviews,
+		ReviewBy:        e.record.ReviewBy,
+		Privileged:      o.Privileged || taught.privileged,
+		BestEpoch:       o.BestEpoch,
+		NoiseAUC:        o.NoiseAUC,
+		TrainSeconds:    o.Seconds,
+		TeacherSeconds:  taught.seconds + o.ProbeSeconds,
+		PeakMemoryBytes: o.PeakMemory,
+		Parameters:      o.Net.Size(),
+		TrainSize:       len(e.split.Train),
+		ExamplesSeen:    o.ExamplesSeen,
+		ForwardPasses:   cost.Forward,
+		BackwardPasses:  cost.Backward,
+		DataStatus:      e.Dataset.Status,
+		Device:          dev.Name(),
+		Precision:       cmp.Or(e.record.Precision, "fp32"),
+		Jobs:            e.env.Jobs,
+		Machine:         machine() + ", " + dev.String(),
+		Version:         Version,
+	}
 }
 
 // store writes the result last, and only then gives up the checkpoint.

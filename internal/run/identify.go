@@ -49,6 +49,9 @@ func (e *experiment) identifyMethod(r store.Record) (_ store.Record, err error) 
 			r.Hashes["param."+field.Name] = sum
 		}
 	}
+	if e.first != nil {
+		r.Hashes[store.First] = e.first.record.Hash()
+	}
 	if e.teacher != nil {
 		e.teacher.identify(r)
 	}

@@ -47,12 +47,16 @@ func OutlineOf(ctx context.Context, config setup.Config, env *setup.Env) (*Outli
 	if err != nil {
 		return nil, err
 	}
+	dir := e.folder
+	if e.first != nil { // the scores are that run's
+		e = e.first.experiment
+	}
 	sizes := make([]int, len(e.Dataset.Classes))
 	for _, label := range e.split.TrainLabels {
 		sizes[label]++
 	}
 	return &Outline{
-		Dir:        string(e.folder),
+		Dir:        string(dir),
 		Data:       e.record.Data,
 		Domain:     e.Net.Domain,
 		Metric:     e.Dataset.Metric,

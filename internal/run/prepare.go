@@ -28,6 +28,7 @@ type experiment struct {
 	teacher *teacher
 	judge   *runJudge   // from when it trains
 	matched *experiment // the run whose cost it has, if it is a control
+	first   *firstRun   // the run whose scores it has, if it is a refit
 	teaches bool        // its weights are needed
 	mends   bool        // it is trained again if it is damaged
 	record  store.Record
@@ -59,6 +60,11 @@ func prepare(ctx context.Context, chosen setup.Choice, loaded task.Task, env *se
 
 	if e.split, err = e.Divide(ctx, e.Data.Setting, e.Config.Seed, env); err != nil {
 		return nil, fmt.Errorf("%s: %w", e.Data, err)
+	}
+	if e.Config.Refit {
+		if err := e.prepareFirst(ctx, loaded); err != nil {
+			return nil, err
+		}
 	}
 	e.NoWords = e.Config.NoWords
 	if err := e.prepareAnswers(); err != nil {

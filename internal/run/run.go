@@ -3,8 +3,8 @@
 //	prepare.go    split the data, and settle the recipe, the method and its teacher
 //	identify.go   write down all that decides the result; its hash names the folder
 //	open.go       lock that folder, unless it holds the result
-//	train.go      train, with answers.go, teacher.go, probes.go, judge.go and control.go for what comes first
-//	finish.go     score, and store the result
+//	train.go      train, with answers.go, teacher.go, probes.go, judge.go, control.go and refit.go for what comes first
+//	finish.go     score, have calibrate.go fit the probabilities, and store the result
 //
 // outline.go describes a run before it trains. outside.go is the shorter life of a run whose net lives
 // elsewhere. Package trained puts a finished run to use.
@@ -92,6 +92,9 @@ func (e *experiment) produce(ctx context.Context, dev *tensor.Device) (_ *store.
 		return nil, err
 	}
 	e.judge = &runJudge{run: e, dev: dev}
+	if err := e.trainFirst(ctx, dev); err != nil {
+		return nil, err
+	}
 	if err := e.askTheTruth(ctx); err != nil {
 		return nil, err
 	}
@@ -114,6 +117,9 @@ func (e *experiment) produce(ctx context.Context, dev *tensor.Device) (_ *store.
 	}
 	defer outcome.Net.Free()
 	// Scoring is short beside training, which an interruption here would set back.
+	if e.first != nil {
+		return e.finishRefit(context.WithoutCancel(ctx), dev, outcome, taught)
+	}
 	return e.finish(context.WithoutCancel(ctx), dev, outcome, taught)
 }
 

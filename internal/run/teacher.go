@@ -62,6 +62,10 @@ func (e *experiment) teacherInFolder(ctx context.Context, dir string, loaded tas
 		}
 	}
 	t.Run, err = trained.Open(ctx, dir, &loaded, e.env)
+	if err == nil && t.Record.Refit {
+		err = usage.Errorf("%s is a refit, so it has seen the examples that its student is scored on; "+
+			"give the run without --refit", dir)
+	}
 	if err == nil {
 		err = t.Opened.CheckBest()
 	}

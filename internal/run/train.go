@@ -36,6 +36,10 @@ func (e *experiment) train(ctx context.Context, dev *tensor.Device) (*train.Outc
 			return epochs.Update(history)
 		},
 	}
+	if e.first != nil {
+		job.Until = e.first.until
+		o.Logf("refitting on all %d examples, up to epoch %d", len(e.split.Train), job.Until)
+	}
 	if e.teacher != nil {
 		work := task.FeatureWork(o, dev, e.Config.Precision)
 		job.Teacher = &teacherOn{Run: e.teacher.Run, work: work}

@@ -59,6 +59,10 @@ type Config struct {
 	Decisions []string `json:"decisions,omitempty" flag:"decisions" except:"audit review" help:"a file with a person's answers, as review writes it; may be repeated"`
 	Reviews   int      `json:"reviews,omitempty" flag:"reviews" range:"[0,5000]" except:"audit review" vary:"3" help:"number of training labels that a simulated person checks, where the truth is known"`
 	ReviewBy  string   `json:"review_by,omitempty" flag:"review-by" choices:"amend random doubt" default:"amend" except:"audit review" vary:"3" help:"which those are: amend's choice, random ones, or those in most doubt"`
+
+	// Refit trains once more, on all labelled examples. The result has the scores of the run without it, which is
+	// trained first if it is missing.
+	Refit bool `json:"refit,omitempty" flag:"refit" except:"audit review" help:"after the score is taken, train once more on all labelled examples"`
 }
 
 // Check finds the mistakes that show without reading the data, and returns the config in its one

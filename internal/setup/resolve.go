@@ -57,6 +57,9 @@ func Resolve(config Config) (c Choice, err error) {
 	if config.Control && c.Method.Name == "base" {
 		return c, usage.Errorf("a control is plain training at a method's cost; name one with --method")
 	}
+	if err := c.checkRefit(); err != nil {
+		return c, err
+	}
 	// The recipe's epochs are known only later, and only scale defaults.
 	if c.Hooks, err = c.Method.Configure(config.Params, cmp.Or(config.Epochs, 200)); err != nil {
 		return c, err
@@ -78,6 +81,18 @@ func (c Choice) checkPretrained() error {
 			method.ErrNotApplicable, c.Net.Name)
 	case c.Config.Freeze && c.Config.augments():
 		return usage.Errorf("--freeze computes each image's features once, so it takes no --augment")
+	}
+	return nil
+}
+
+func (c Choice) checkRefit() error {
+	switch {
+	case !c.Config.Refit:
+	case c.Config.Control:
+		return usage.Errorf("a control is for comparing scores, and --refit adds none; leave one of them out")
+	case c.Data.Setting != (data.Setting{}):
+		return usage.Errorf("--refit makes a model for use, from the labels as given; leave out the made-up %s",
+			c.Data.Setting)
 	}
 	return nil
 }

@@ -26,6 +26,7 @@ const (
 	Examples    = "examples.csv"
 	Predictions = "predictions.csv"
 	Decisions   = "decisions.csv"
+	Calibration = "calibration.json"
 	Checkpoint  = "checkpoint"
 	ResultFile  = "result.json"
 	Checksums   = "SHA256SUMS"

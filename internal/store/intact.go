@@ -27,7 +27,7 @@ func Intact(dir string) (*Result, error) {
 // CheckFiles finds the damage that Intact does.
 func (o *Opened) CheckFiles(result *Result) error {
 	if o.Sealed() {
-		return o.Verify(Epochs, Examples, Predictions, Model)
+		return o.Verify(Epochs, Examples, Predictions, Calibration, Model)
 	}
 
 	// Without checksums, only the files' form can be checked.

@@ -50,7 +50,7 @@ func (o *Opened) Hash(name string) (string, error) {
 }
 
 // EachEpoch gives the lines of epochs.jsonl, numbered from 1, to a function that says whether each is sound.
-// There must be one for each of the run's epochs.
+// There must be one for each of the run's epochs, though a refit may end sooner.
 func (o *Opened) EachEpoch(sound func(number int, line string) bool) error {
 	content, err := o.Read(Epochs)
 	if err != nil {
@@ -64,7 +64,7 @@ func (o *Opened) EachEpoch(sound func(number int, line string) bool) error {
 			return o.Damaged(Epochs, fmt.Sprintf("%s, since line %d is not that epoch's", lacking, number))
 		}
 	}
-	if number != o.Record.Epochs {
+	if stopsEarly := o.Record.Refit && number > 0; number != o.Record.Epochs && !stopsEarly {
 		return o.Damaged(Epochs, lacking)
 	}
 	return nil

@@ -41,6 +41,7 @@ const (
 	Executable = "executable" // the program itself
 	Words      = "words"      // the revision of a frozen head that reads them
 	Labels     = "labels"     // a setting's human labels, and a person's answers
+	First      = "first"      // the run whose scores a refit has
 	// Control leads to the run whose cost a control has. It is also the Method of a control.
 	Control = "control"
 )
@@ -70,6 +71,9 @@ func (r Record) Name() string {
 	}
 	if r.Reviews > 0 {
 		net += fmt.Sprint("_checked", r.Reviews)
+	}
+	if r.Refit {
+		net += "_refit"
 	}
 	return fmt.Sprintf("%s_%s_%s_seed%d_%.10s", NamePrefix(r.Data), net, r.Method, r.Seed, r.Hash())
 }

@@ -74,6 +74,10 @@ type Result struct {
 
 // Evaluation is the scores of one set of weights.
 type Evaluation struct {
+	// RefitOf, unless empty, says that the weights were trained on all examples. The scores are then those of
+	// the run in the folder of this name, which held some out.
+	RefitOf string `json:"refit_of,omitempty"`
+
 	Metric metric.Metric `json:"metric"`
 	// Positive is the class that F1 or ROC-AUC is about. It is empty for the other metrics.
 	Positive string       `json:"positive,omitempty"`

@@ -42,6 +42,14 @@ func (h *Head) ChooseWords(ctx context.Context, work Work, split *data.Split, ba
 	return nil
 }
 
+// SettleWords takes the choice of another run, in the place of ChooseWords' trial.
+func (h *Head) SettleWords(reads bool) {
+	if !reads {
+		h.takeTerms(nil, nil)
+	}
+	h.words.settled = true
+}
+
 func (h *Head) withoutWords() *Head {
 	alone, plan := *h, *h.Plan
 	alone.words, alone.Plan = nil, &plan

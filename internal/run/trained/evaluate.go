@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"path/filepath"
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
@@ -18,6 +19,9 @@ import (
 
 // Evaluate scores the best weights of a finished run again, by its own metric unless one is chosen.
 func Evaluate(ctx context.Context, dir string, chosen metric.Metric, env *setup.Env) (e *store.Evaluation, err error) {
+	if _, result, err := store.OpenResult(dir); err == nil && result.RefitOf != "" {
+		return evaluateRefit(ctx, result, chosen, env)
+	}
 	run, err := Open(ctx, dir, nil, env)
 	if err != nil {
 		return nil, err
@@ -47,6 +51,23 @@ func Evaluate(ctx context.Context, dir string, chosen metric.Metric, env *setup.
 			"and --rerun trains it again", stored.Score, stored.Valid))
 	}
 	return e, nil
+}
+
+// evaluateRefit gives the scores of the first run, since a refit has seen all of its data.
+func evaluateRefit(ctx context.Context, refit *store.Result, chosen metric.Metric, env *setup.Env) (*store.Evaluation, error) {
+	if chosen == "" || chosen == refit.Metric {
+		return &refit.Evaluation, nil
+	}
+	first := filepath.Join(refit.Dir, "..", refit.RefitOf)
+	if !store.Folder(first).Finished() {
+		return nil, usage.Errorf("%s was trained on all of its data, and the run that held some out is no longer at %s; "+
+			`"evaluate RUN PATH" scores it on new data`, refit.Dir, first)
+	}
+	e, err := Evaluate(ctx, first, chosen, env)
+	if err == nil {
+		e.RefitOf = refit.RefitOf
+	}
+	return e, err
 }
 
 // HeldOut works out the answers of a run that has not stored them.

@@ -95,6 +95,10 @@ func WriteExamples(
 
 // warnIfWeak asks the validation set, since a net agrees with what it was trained on however weak it is.
 func (r *Run) warnIfWeak(ctx context.Context, net *model.Net, warn func(string)) error {
+	if r.Record.Refit {
+		warn(`a refit has no validation set to show whether it can tell wrong labels; "curbench audit" needs none`)
+		return nil
+	}
 	logits, err := r.Logits(ctx, net, r.Split.Valid)
 	if err != nil {
 		return err
@@ -154,7 +158,7 @@ func (r *Run) otherSplits() iter.Seq2[int, string] {
 	maps.Copy(sets, r.Split.Dataset.More)
 	for _, name := range slices.Sorted(maps.Keys(sets)) {
 		for _, row := range sets[name] {
-			if splits[row] != "train" {
+			if splits[row] != "train" && (name == "train" || !r.Record.Refit) {
 				splits[row] = name
 			}
 		}

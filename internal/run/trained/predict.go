@@ -3,17 +3,13 @@ package trained
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/option"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/store"
-	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/model"
 )
 
@@ -95,14 +91,19 @@ func (p *predictor) predict(ctx context.Context, d *data.Dataset, env *setup.Env
 		return nil, err
 	}
 
+	calibration, err := ReadCalibration(p.Opened, len(d.Classes))
+	if err != nil {
+		return nil, err
+	}
 	out := &Predictions{Classes: d.Classes, Warnings: slices.Concat(d.Warnings, p.Plan.Warnings)}
 	rows := data.Span(0, d.Examples.Len())
 	err = p.withBestOnce(ctx, env, func(net *model.Net) error {
 		logits, err := p.allLogits(ctx, net, rows, env)
 		for row := range logits {
 			out.IDs = append(out.IDs, d.RowID(row))
-			out.Labels = append(out.Labels, metric.Predict(logits[row]))
-			out.Probabilities = append(out.Probabilities, softmax(logits[row]))
+			class, probabilities := calibration.Answer(logits[row])
+			out.Labels = append(out.Labels, class)
+			out.Probabilities = append(out.Probabilities, probabilities)
 		}
 		return err
 	})
@@ -130,16 +131,6 @@ func (p *predictor) allLogits(ctx context.Context, net *model.Net, rows []int, e
 		}
 	}
 	return all, nil
-}
-
-func softmax(logits []float32) []float64 {
-	top := slices.Max(logits)
-	shares := make([]float64, len(logits))
-	for i, logit := range logits {
-		shares[i] = math.Exp(float64(logit) - float64(top))
-	}
-	floats.Scale(1/floats.Sum(shares), shares)
-	return shares
 }
 
 // PredictFiles classifies the examples in a file or folder.

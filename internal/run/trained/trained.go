@@ -68,6 +68,9 @@ func Open(ctx context.Context, dir string, loaded *task.Task, env *setup.Env) (r
 	if run.Split, err = run.Divide(ctx, setting, run.Record.Seed, env); err != nil {
 		return nil, err
 	}
+	if run.Record.Refit {
+		run.Split = run.Dataset.Unsplit()
+	}
 	if err := run.readAnswers(); err != nil {
 		return nil, err
 	}

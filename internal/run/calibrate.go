@@ -1,0 +1,93 @@
+package run
+
+import (
+	"context"
+	"slices"
+
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/maths/floating"
+	"github.com/curbench-go/curbench/internal/maths/random"
+	"github.com/curbench-go/curbench/internal/run/trained"
+	"github.com/curbench-go/curbench/internal/store"
+	"github.com/curbench-go/curbench/method"
+	"github.com/curbench-go/curbench/metric"
+	"github.com/curbench-go/curbench/model"
+)
+
+// A run on own data has its probabilities calibrated. That changes neither its weights nor its classes, and so
+// none of its scores.
+
+// calibrate uses the validation set.
+func (e *experiment) calibrate(ctx context.Context, net *model.Net) error {
+	c, err := e.fitCalibration(ctx, net, e.split.Valid, e.split.ValidLabels())
+	if err != nil {
+		return err
+	}
+	return e.writeCalibration(c)
+}
+
+// carryCalibration gives a refit that of the first run's net. It uses all examples that this one held out, with
+// the labels that the refit has trained on.
+func (e *experiment) carryCalibration(ctx context.Context, firstNet, net *model.Net) error {
+	first := e.first
+	var rows, labels []int
+	for _, row := range slices.Concat(first.split.Valid, first.split.Test) {
+		if i, kept := slices.BinarySearch(e.split.Train, row); kept {
+			rows = append(rows, row)
+			labels = append(labels, e.split.TrainLabels[i])
+		}
+	}
+	c, err := first.fitCalibration(ctx, firstNet, rows, labels)
+	if err != nil {
+		return err
+	}
+	if !c.Biased() {
+		return e.writeCalibration(c)
+	}
+
+	// Both nets have trained on these, and so are alike in how sure they are.
+	const enough = 10_000
+	shared := slices.Clone(first.split.Train)
+	random.Seed(e.Config.Seed).For("calibration").Rand().Shuffle(len(shared), func(i, j int) {
+		shared[i], shared[j] = shared[j], shared[i]
+	})
+	shared = shared[:min(len(shared), enough)]
+	from, err := firstNet.Logits(ctx, shared, first.record.BatchSize)
+	if err != nil {
+		return err
+	}
+	to, err := net.Logits(ctx, shared, e.record.BatchSize)
+	if err != nil {
+		return err
+	}
+	return e.writeCalibration(c.Carry(from, to))
+}
+
+func (e *experiment) fitCalibration(ctx context.Context, net *model.Net, rows, labels []int) (trained.Calibration, error) {
+	none := trained.Uncalibrated(len(e.Dataset.Classes))
+	if e.Dataset.Status != data.Own || len(rows) == 0 || e.correctsLabels() {
+		return none, nil
+	}
+	logits, err := net.Logits(ctx, rows, e.record.BatchSize)
+	if err != nil || !floating.AllFinite(slices.Concat(logits...)) {
+		return none, err
+	}
+	// Accuracy asks for the likeliest class, and the other metrics need not.
+	return trained.Calibrate(logits, labels, net.Offset, e.Dataset.Metric == metric.Accuracy), nil
+}
+
+// correctsLabels reports whether the net aims at the true classes, while the held-out labels have the mistakes
+// that it was to unlearn. Calibrating on those would bring them back.
+func (e *experiment) correctsLabels() bool {
+	if setting := e.Data.Setting; setting.Noisy() && !setting.NoisyValid {
+		return false
+	}
+	return slices.Contains(e.Method.Needs, method.NeedsJudge) || slices.Contains(e.Method.Needs, method.NeedsAnswers)
+}
+
+func (e *experiment) writeCalibration(c trained.Calibration) error {
+	if c.Examples == 0 {
+		return nil
+	}
+	return e.work.WriteJSON(store.Calibration, c)
+}
