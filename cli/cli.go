@@ -110,6 +110,7 @@ func (a *app) root() *cobra.Command {
 		// These are hidden: Slurm and the Python package call them.
 		a.taskCommand(),
 		a.loopCommand(),
+		a.loadedCommand(),
 		a.moleculesCommand(),
 	)
 	addCompletions(root)

@@ -23,6 +23,8 @@ type Format struct {
 	// more like this domain's.
 	Suits func(path string, options Options) bool
 	Read  func(ctx context.Context, request Request) (*Dataset, error)
+	// ReadsRows says that Read takes a Request with Rows.
+	ReadsRows bool
 }
 
 // Request is what a Format is asked to read.
@@ -37,6 +39,10 @@ type Request struct {
 	// is then to be scored, and also needs Labels, with a class for each spelling, and the splits that the
 	// files name.
 	Scoring *Options
+	// Rows, if not nil beside a Form, is read in place of a file, and Path is only a name for messages. EveryRow
+	// keeps those without any value too.
+	Rows     *table.Memory
+	EveryRow bool
 	// WriteBack says that the table will be written again with its predictions, and so needs no ids.
 	WriteBack bool
 	// Streamed has images left in their files, for a pretrained net. Verified has each decoded once
@@ -130,6 +136,13 @@ func (s *Source) Suits(options Options) bool {
 // ReadUnlabelled reads examples to predict on or, with Scoring, to score. Without a Form it reads labelled ones,
 // as a Source's Read does: Load has yet to check them, and to find their copies.
 func ReadUnlabelled(ctx context.Context, domain Domain, request Request) (*Dataset, error) {
+	if request.Rows != nil {
+		at := slices.IndexFunc(formats, func(f *Format) bool { return f.Domain == domain && f.ReadsRows })
+		if at < 0 {
+			return nil, usage.Errorf("the run's net reads %s data, which rows cannot hold; predict on a path", domain)
+		}
+		return formats[at].Read(ctx, request)
+	}
 	if _, err := os.Stat(request.Path); err != nil {
 		return nil, usage.Errorf("cannot read the data: %w", err)
 	}

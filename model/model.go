@@ -54,6 +54,9 @@ type Task struct {
 // Plan is all that it takes to build a net for one dataset, any number of times.
 type Plan struct {
 	Inputs data.Inputs
+	// Reread, if not nil, gives the Inputs and Warnings of other examples in the same form, without reading any
+	// of the net's files again.
+	Reread func(ctx context.Context, d *data.Dataset) (data.Inputs, []string, error)
 	// Body declares all layers but the head.
 	Body   func(s nn.Scope) Body
 	Head   Head

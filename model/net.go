@@ -62,6 +62,14 @@ func (n *Net) Clone() *Net {
 	return clone
 }
 
+// Reading returns the net for other inputs of the same form. The two share their weights.
+func (n *Net) Reading(inputs data.Inputs) *Net {
+	other := *n
+	other.plan = new(*n.plan)
+	other.plan.Inputs = inputs
+	return &other
+}
+
 // ReplaceHead gives the net a fresh head.
 func (n *Net) ReplaceHead(classes int, seed int64) {
 	free(n.headEntries)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/vision"
 	"github.com/curbench-go/curbench/internal/fetch/hub"
 	"github.com/curbench-go/curbench/nn"
@@ -67,8 +68,12 @@ func (m imageModel) checkProcessor(file string, p vision.Processor) error {
 // names of the body's tensors start.
 func (m imageModel) plan(p vision.Processor, prefix string, head Head, body func(nn.Scope) Body) *Plan {
 	m.files[sizesFile], _ = json.Marshal(p) // its numbers are finite
+	reread := func(_ context.Context, d *data.Dataset) (data.Inputs, []string, error) {
+		return d.Examples.(*vision.Set).Through(p), nil, nil
+	}
 	return &Plan{
 		Inputs:       m.set.Through(p),
+		Reread:       reread,
 		Body:         body,
 		Head:         head,
 		Architecture: p,

@@ -49,7 +49,7 @@ func (t textTask) texts() int {
 	return 1
 }
 
-// tokenize gives the plan its Inputs and Warnings. positions is the longest example that the net takes.
+// tokenize gives the plan its Inputs, Reread and Warnings. positions is the longest example that the net takes.
 func (t textTask) tokenize(ctx context.Context, plan *Plan, with *tokenizer.Tokenizer, positions int) error {
 	limit := cmp.Or(t.set.MaxTokens, protocol.MaxTokens)
 	if limit == protocol.MaxTokens {
@@ -71,6 +71,12 @@ func (t textTask) tokenize(ctx context.Context, plan *Plan, with *tokenizer.Toke
 		return encoders[len(encoders)-1].Encode
 	})
 	plan.Inputs = inputs
+	plan.Reread = func(ctx context.Context, d *data.Dataset) (data.Inputs, []string, error) {
+		other, again := t, &Plan{}
+		other.Dataset, other.set = d, d.Examples.(*text.Set)
+		err := other.tokenize(ctx, again, with, positions)
+		return again.Inputs, again.Warnings, err
+	}
 
 	// For the benchmark's own datasets, the limit and the vocabulary are the protocol's.
 	if status := t.Dataset.Status; status == data.Own || status == "" {

@@ -25,7 +25,7 @@ func register(known func(path string) bool) {
 		}
 		return d, err
 	}
-	data.RegisterFormat(data.Format{Domain: data.Tabular, Holds: kind.Holds, Read: read})
+	data.RegisterFormat(data.Format{Domain: data.Tabular, Holds: kind.Holds, Read: read, ReadsRows: true})
 }
 
 // collector keeps the cells of a user's tables until all have been seen, and it is clear what each column is.

@@ -19,7 +19,7 @@ import (
 var tables = usertable.Kind{Known: table.Known, Content: "text"}
 
 func init() {
-	data.RegisterFormat(data.Format{Domain: data.Text, Holds: tables.Holds, Suits: holdsTexts, Read: readOwn})
+	data.RegisterFormat(data.Format{Domain: data.Text, Holds: tables.Holds, Suits: holdsTexts, Read: readOwn, ReadsRows: true})
 }
 
 // holdsTexts tells a table of texts from one of numbers and categories, by its header and first rows. A

@@ -31,6 +31,7 @@ type tabularReading struct {
 func readTabular(ctx context.Context, request data.Request) (r tabularReading, err error) {
 	request.Options.TextColumns = nil
 	request.WriteBack = false
+	request.EveryRow = false // a text without values beside it has no row in the table
 	if r.dataset, err = data.ReadUnlabelled(ctx, data.Tabular, request); err != nil || request.Form != nil {
 		return r, err
 	}

@@ -74,14 +74,29 @@ type Bag struct {
 	Weights []float32
 }
 
+// Lexicon is some terms, ready to be looked up. It serves one call at a time.
+type Lexicon struct {
+	terms  []Term
+	places map[random.Key]int32
+	counts []int32 // all 0 between texts
+}
+
+// NewLexicon keeps the slice.
+func NewLexicon(terms []Term) *Lexicon {
+	l := &Lexicon{terms, make(map[random.Key]int32, len(terms)), make([]int32, len(terms))}
+	for i, term := range terms {
+		l.places[random.Key(term.Key)] = int32(i)
+	}
+	return l
+}
+
+// TFIDF is that of the terms' Lexicon.
+func (s *Set) TFIDF(terms []Term) []Bag { return NewLexicon(terms).TFIDF(s) }
+
 // TFIDF returns each example's bag. A term weighs ln(1 + count)·rarity, and then the words are scaled to a
 // squared length of ⅔ and the pieces to ⅓. Scaled as one, the many pieces would drown the words.
-func (s *Set) TFIDF(terms []Term) []Bag {
-	places := make(map[random.Key]int32, len(terms))
-	for i, term := range terms {
-		places[random.Key(term.Key)] = int32(i)
-	}
-	counts := make([]int32, len(terms))
+func (l *Lexicon) TFIDF(s *Set) []Bag {
+	terms, places, counts := l.terms, l.places, l.counts
 	var bag Bag
 	add := func(keys []random.Key, squaredLength float64) {
 		first := len(bag.Terms)

@@ -92,6 +92,20 @@ func (s *Set) Form() any {
 	return f
 }
 
+// Blank returns one empty example that conforms to a saved Form.
+func Blank(saved []byte) (*Set, error) {
+	var trained form
+	err := json.Unmarshal(saved, &trained)
+	s := &Set{First: []string{""}, others: &others{rows: []int{-1}}}
+	if len(trained.Columns) == 2 {
+		s.Second = s.First
+	}
+	if trained.Others != nil {
+		s.others.names = trained.Others.Names
+	}
+	return s, err
+}
+
 // Conform implements data.Portable.
 func (s *Set) Conform(saved []byte) (data.Examples, error) {
 	var trained form
@@ -141,7 +155,7 @@ func (s *Set) Inputs(ctx context.Context, newEncoder func() Encoder) (data.Input
 	}
 	in := &inputs{make([][]int32, len(s.First)), make([]int32, len(s.First))}
 	var group errgroup.Group
-	workers := runtime.GOMAXPROCS(0)
+	workers := min(runtime.GOMAXPROCS(0), 1+len(s.First)/rowsInChunk)
 	for worker := range workers {
 		group.Go(func() error {
 			encode := newEncoder()

@@ -17,7 +17,9 @@ import (
 )
 
 func init() {
-	data.RegisterFormat(data.Format{Domain: data.Vision, Holds: holdsImages, Claims: listsImages, Read: readOwn})
+	data.RegisterFormat(data.Format{
+		Domain: data.Vision, Holds: holdsImages, Claims: listsImages, Read: readOwn, ReadsRows: true,
+	})
 }
 
 func isImage(name string) bool {
@@ -48,6 +50,8 @@ func readOwn(ctx context.Context, request data.Request) (d *data.Dataset, err er
 	}
 	augmentation := "crop-flip"
 	switch {
+	case request.Rows != nil:
+		d, err = r.readListed(ctx)
 	case readsTable(request):
 		d, err = r.readTable(ctx)
 	case len(idxAt(request.Path)) > 0:

@@ -1,5 +1,5 @@
-// Package loopserver lets another process step a train.Loop over a pair of pipes. Its client is
-// python/src/curbench/_child.py.
+// Package loopserver lets another process step a train.Loop, or call a loaded model, over a pair of pipes. Its
+// client is python/src/curbench/_child.py.
 //
 // The client sends a call, and gets "done" or "error". Before that it may be asked for "logits" or
 // "features", and answers with "done" or "error" itself. wire.go has the form of a message, and
@@ -24,12 +24,21 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		return err
 	}
 	defer dev.Close()
-	if _, err := fmt.Fprintf(out, "\n%s\n", greeting); err != nil {
+	w, err := greet(in, out)
+	if err != nil {
 		return err
 	}
-	const pipeSize = 1 << 16
-	w := wire{bufio.NewReaderSize(in, pipeSize), bufio.NewWriterSize(out, pipeSize)}
 	s := &session{ctx: ctx, dev: dev, net: client{w}}
+	return w.serve(s.answer)
+}
+
+func greet(in io.Reader, out io.Writer) (wire, error) {
+	const pipeSize = 1 << 16
+	_, err := fmt.Fprintf(out, "\n%s\n", greeting)
+	return wire{bufio.NewReaderSize(in, pipeSize), bufio.NewWriterSize(out, pipeSize)}, err
+}
+
+func (w wire) serve(handle func(call message) (reply, error)) error {
 	for {
 		call, err := w.read()
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
@@ -38,7 +47,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		if err != nil {
 			return err
 		}
-		answer, failure := s.answer(call)
+		answer, failure := handle(call)
 		if failure != nil {
 			err = w.write("error", failure.Error(), nil)
 		} else {

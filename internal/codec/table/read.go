@@ -25,6 +25,8 @@ type Options struct {
 	EmptyRows bool
 	// AllKeys takes JSON's columns from the first thousand objects, whatever the first one has.
 	AllKeys bool
+	// Memory, unless nil, is read in place of a file. The path is then only a name for messages.
+	Memory *Memory
 }
 
 // HeaderTest reports whether some folded names can be the header.
@@ -81,7 +83,9 @@ func Open(path string, options Options, tests ...HeaderTest) (f *File, err error
 	if f.encoding, err = Encoding(options.Encoding); err != nil {
 		return nil, err
 	}
-	if parts := Parts(path); parts != nil {
+	if options.Memory != nil {
+		err = f.openMemory()
+	} else if parts := Parts(path); parts != nil {
 		err = f.openParts(parts, tests)
 	} else {
 		err = f.open(tests)

@@ -110,11 +110,11 @@ func (f *fileRows) optional(candidates ...string) int {
 
 func (f *fileRows) add(fields []string, place int) error {
 	inputs := fields[:len(f.Inputs)]
-	if f.repeatsHeader(fields) {
+	if f.request.Rows == nil && f.repeatsHeader(fields) {
 		f.repeated.Add(f.table.Where(place))
 		return nil
 	}
-	if !slices.ContainsFunc(inputs, func(cell string) bool { return cell != "" }) {
+	if !f.request.EveryRow && !slices.ContainsFunc(inputs, func(cell string) bool { return cell != "" }) {
 		f.noInput.Add(f.table.Where(place))
 		return nil
 	}

@@ -116,7 +116,7 @@ func (k Kind) readRows(ctx context.Context, request data.Request, nulls []string
 	}
 	given := request.Options
 	r := &reader{kind: k, collector: collector, request: request, meanings: newMeanings(given, nulls)}
-	r.options = table.Options{NoHeader: given.NoHeader, Encoding: given.Encoding}
+	r.options = table.Options{NoHeader: given.NoHeader, Encoding: given.Encoding, Memory: request.Rows}
 	if !userfiles.NeedsLabels(request) {
 		return r, r.readUnlabelled(ctx)
 	}
@@ -138,6 +138,9 @@ func (r *reader) readSplits(ctx context.Context) error {
 }
 
 func (r *reader) readUnlabelled(ctx context.Context) error {
+	if r.request.Rows != nil {
+		return r.read(ctx, tableFile{path: r.request.Path})
+	}
 	tables := r.kind.tablesAt(r.request.Path)
 	if len(tables) > 1 {
 		return usage.Errorf("%s holds %d tables; give one of them", r.request.Path, len(tables))

@@ -69,10 +69,12 @@ func EvaluatePath(
 	}
 	env.Logf("%s: %s", path, strings.Join(append([]string{describeScored(split)}, d.Notes...), "; "))
 
-	if err := p.adopt(ctx, d, env); err != nil {
+	m, err := p.load(ctx, env)
+	if err != nil {
 		return nil, err
 	}
-	err = p.withBestOnce(ctx, env, func(net *model.Net) error {
+	defer m.Close()
+	err = m.use(ctx, d, func(net *model.Net) error {
 		logits := func(rows []int) ([][]float32, error) { return p.allLogits(ctx, net, rows, env) }
 		e, _, err = scoreSets(split, logits)
 		return err
@@ -80,7 +82,7 @@ func EvaluatePath(
 	if err != nil {
 		return nil, err
 	}
-	e.Warnings = p.Warnings(e.Warnings)
+	e.Warnings = slices.Concat(d.Warnings, e.Warnings)
 	return e, nil
 }
 

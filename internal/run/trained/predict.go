@@ -13,13 +13,13 @@ import (
 	"github.com/curbench-go/curbench/model"
 )
 
-// Predict classifies examples that are in memory.
+// Predict is Model.Predict for one call.
 func Predict(ctx context.Context, dir string, examples data.Examples, env *setup.Env) (*Predictions, error) {
 	p, err := openPredictor(dir)
 	if err != nil {
 		return nil, err
 	}
-	return p.predict(ctx, &data.Dataset{Examples: examples}, env)
+	return p.predictOnce(ctx, &data.Dataset{Examples: examples}, env)
 }
 
 // PredictOptions names the data options that apply to new data, each with the domains that it is for.
@@ -71,50 +71,32 @@ func openPredictor(dir string) (p *predictor, err error) {
 	return p, nil
 }
 
-// adopt gives new examples the form and the classes of training, and fits the net to them.
-func (p *predictor) adopt(ctx context.Context, d *data.Dataset, env *setup.Env) (err error) {
-	examples, ok := d.Examples.(data.Portable)
-	if !ok || d.Examples.Domain() != p.card.Domain {
-		return usage.Errorf("the run's net reads %s data, not examples of the type %T",
-			p.card.Domain, d.Examples)
-	}
-	if d.Examples, err = examples.Conform(p.card.Inputs); err != nil {
-		return err
-	}
-	d.Classes = p.card.Classes
-	p.Dataset = d
-	return p.planStored(ctx, p.net, env)
-}
-
-func (p *predictor) predict(ctx context.Context, d *data.Dataset, env *setup.Env) (_ *Predictions, err error) {
-	if err := p.adopt(ctx, d, env); err != nil {
-		return nil, err
-	}
-
-	calibration, err := ReadCalibration(p.Opened, len(d.Classes))
+func (p *predictor) predictOnce(ctx context.Context, d *data.Dataset, env *setup.Env) (*Predictions, error) {
+	m, err := p.load(ctx, env)
 	if err != nil {
 		return nil, err
 	}
-	out := &Predictions{Classes: d.Classes, Warnings: slices.Concat(d.Warnings, p.Plan.Warnings)}
-	rows := data.Span(0, d.Examples.Len())
-	err = p.withBestOnce(ctx, env, func(net *model.Net) error {
-		logits, err := p.allLogits(ctx, net, rows, env)
-		for row := range logits {
-			out.IDs = append(out.IDs, d.RowID(row))
-			class, probabilities := calibration.Answer(logits[row])
-			out.Labels = append(out.Labels, class)
-			out.Probabilities = append(out.Probabilities, probabilities)
-		}
-		return err
-	})
-	return out, err
+	defer m.Close()
+	return m.predict(ctx, d)
 }
 
-// withBestOnce is withBest for new data, whose features would only fill the disk.
-func (p *predictor) withBestOnce(ctx context.Context, env *setup.Env, use func(net *model.Net) error) error {
-	once := *env
-	once.Store.CacheDir = ""
-	return p.withBest(ctx, &once, use)
+func (m *Model) predict(ctx context.Context, d *data.Dataset) (*Predictions, error) {
+	var logits [][]float32
+	err := m.use(ctx, d, func(net *model.Net) (err error) {
+		logits, err = m.run.allLogits(ctx, net, data.Span(0, d.Examples.Len()), m.env)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	out := &Predictions{Classes: d.Classes, Warnings: d.Warnings}
+	for row := range logits {
+		out.IDs = append(out.IDs, d.RowID(row))
+		class, probabilities := m.calibration.Answer(logits[row])
+		out.Labels = append(out.Labels, class)
+		out.Probabilities = append(out.Probabilities, probabilities)
+	}
+	return out, nil
 }
 
 // allLogits is logits with progress.
@@ -133,7 +115,7 @@ func (p *predictor) allLogits(ctx context.Context, net *model.Net, rows []int, e
 	return all, nil
 }
 
-// PredictFiles classifies the examples in a file or folder.
+// PredictFiles is Model.PredictFiles for one call.
 func PredictFiles(ctx context.Context, dir, path string, how data.Options, env *setup.Env) (*Predictions, error) {
 	p, err := openPredictor(dir)
 	if err != nil {
@@ -143,7 +125,16 @@ func PredictFiles(ctx context.Context, dir, path string, how data.Options, env *
 	if err != nil {
 		return nil, err
 	}
-	return p.predict(ctx, dataset, env)
+	return p.predictOnce(ctx, dataset, env)
+}
+
+// PredictFiles classifies the examples in a file or folder.
+func (m *Model) PredictFiles(ctx context.Context, path string, how data.Options) (*Predictions, error) {
+	d, err := m.run.read(ctx, data.Request{Store: m.env.Store, Path: path, Options: how})
+	if err != nil {
+		return nil, err
+	}
+	return m.predict(ctx, d)
 }
 
 // read completes a request for examples to predict on.

@@ -40,7 +40,7 @@ func PredictTable(ctx context.Context, dir, path string, how data.Options, env *
 	if !ok {
 		return nil, usage.Errorf("--with-input writes a table back, and %s is in another format", path)
 	}
-	predictions, err := p.predict(ctx, dataset, env)
+	predictions, err := p.predictOnce(ctx, dataset, env)
 	if err != nil {
 		return nil, err
 	}

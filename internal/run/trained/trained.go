@@ -110,6 +110,10 @@ func (r *Run) planStored(ctx context.Context, net *model.Spec, env *setup.Env) (
 	if err := r.Opened.Verify(store.Model); err != nil {
 		return err
 	}
+	return r.planVerified(ctx, net, env)
+}
+
+func (r *Run) planVerified(ctx context.Context, net *model.Spec, env *setup.Env) (err error) {
 	if r.Record.Freeze {
 		return r.planStoredFrozen(ctx, net, env)
 	}
@@ -169,20 +173,29 @@ func (r *Run) readData(
 // withBest lends the net with the best weights to a function, on a device of its own.
 func (r *Run) withBest(ctx context.Context, env *setup.Env, use func(net *model.Net) error) (err error) {
 	defer device.Recover(&err)
-	dev, err := env.OpenDevice("")
+	work, err := r.openDevice(env)
 	if err != nil {
 		return err
 	}
-	defer dev.Close()
-	precision := r.Record.Precision
-	if dev.SetPrecision(cmp.Or(precision, "fp32")) != nil {
-		precision = "" // a device without it scores in fp32
-	}
-	net, err := r.Best(ctx, task.FeatureWork(env, dev, precision))
+	defer work.Device.Close()
+	net, err := r.Best(ctx, work)
 	if err != nil {
 		return err
 	}
 	return use(net)
+}
+
+// openDevice sets it to the run's precision.
+func (r *Run) openDevice(env *setup.Env) (frozen.Work, error) {
+	dev, err := env.OpenDevice("")
+	if err != nil {
+		return frozen.Work{}, err
+	}
+	precision := r.Record.Precision
+	if dev.SetPrecision(cmp.Or(precision, "fp32")) != nil {
+		precision = "" // a device without it scores in fp32
+	}
+	return task.FeatureWork(env, dev, precision), nil
 }
 
 // Best returns the net with the best weights.
