@@ -11,7 +11,6 @@ penalties, the one with the best result counts, although a user could not know w
 """
 
 import argparse
-import csv
 import json
 import os
 import resource
@@ -23,10 +22,11 @@ from typing import Any
 
 import numpy as np
 from cleanlab.rank import get_label_quality_scores
-from safetensors.numpy import load_file
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import cross_val_predict
+
+from stored import read_features, read_rows
 
 Example = dict[str, Any]
 
@@ -44,18 +44,6 @@ def audit_arrays(arguments: argparse.Namespace, features: np.ndarray, labels: np
         np.savez(path, x=features, label=labels)
         examples = audit(arguments, path)
     return [examples[str(row)] for row in range(len(labels))]
-
-
-def read_rows(path: Path) -> list[dict[str, str]]:
-    with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
-
-
-def read_features(cache: Path) -> np.ndarray:
-    """The cache must hold one dataset's, in parts that are named by their first row."""
-    (shelf,) = {part.parent for part in cache.glob("*/*.safetensors")}
-    parts = sorted(shelf.glob("*.safetensors"), key=lambda part: int(part.stem))
-    return np.concatenate([load_file(part)["features"] for part in parts])
 
 
 def cleanlab_doubts(features: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:

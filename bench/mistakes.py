@@ -29,7 +29,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 from sklearn.preprocessing import StandardScaler
 
-from audit import read_features, read_rows
+from stored import read_features, read_rows
 
 SETS = ("news", "music", "sentiment", "hausa", "semeval", "youtube")
 ANSWERS = 200

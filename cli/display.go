@@ -42,8 +42,12 @@ func (d *display) log(message string) {
 }
 
 func (d *display) epoch(e train.Epoch, epochs int) {
-	brief := fmt.Sprintf("epoch %d/%d  loss %v  valid %v", e.Epoch, epochs, e.Loss, e.Valid)
-	d.step(brief, fmt.Sprintf("epoch %d/%d  examples %d  loss %v  valid %v  %s", e.Epoch, epochs, e.Examples, e.Loss, e.Valid, quantity.Seconds(e.Seconds)))
+	scores := fmt.Sprint("loss ", e.Loss)
+	if e.Valid.Defined() { // a refit has no validation set
+		scores += fmt.Sprint("  valid ", e.Valid)
+	}
+	brief := fmt.Sprintf("epoch %d/%d  %s", e.Epoch, epochs, scores)
+	d.step(brief, fmt.Sprintf("epoch %d/%d  examples %d  %s  %s", e.Epoch, epochs, e.Examples, scores, quantity.Seconds(e.Seconds)))
 }
 
 // step shows a caption beside the bar or, without one, a line.

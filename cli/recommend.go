@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -59,6 +60,7 @@ func (a *app) recommendCommand() *cobra.Command {
 	settingFlags(flags, &question.Config)
 	flags.Lookup("seed").Usage = "the race's first seed; the confirmation's is 100 more"
 	flags.Lookup("lr").Usage = "the one learning rate to use (default a few around the net's recipe)"
+	flags.Lookup("refit").Usage = "hand over a run that was trained again on all labelled examples (default on for your own data)"
 	flags.IntVar(&a.options.Jobs, "jobs", 0, "runs side by side (default as the cores and memory allow)")
 	a.resumeFlags(flags)
 	return command
@@ -75,22 +77,39 @@ func checkPagePath(path string) error {
 	return nil
 }
 
-// printAnswer ends with the answer, where the eye is when the command returns.
+// printAnswer has the order of the page: what to use, what to type next, and then the evidence.
 func printAnswer(t *textTable, answer *recommend.Answer) {
-	for _, limit := range answer.Limits {
-		t.line(terminal.Line(limit))
+	paragraph := func(sentences []string) {
+		for _, sentence := range sentences {
+			t.line(terminal.Line(sentence))
+		}
 	}
-	if len(answer.Limits) > 0 {
+	paragraph(answer.Advice)
+	if lines, note := answer.ClassTable(); lines != nil {
 		t.line("")
-	}
-	for _, sentence := range answer.Summary {
-		t.line(terminal.Line(sentence))
+		for _, cells := range lines {
+			t.row(fmt.Sprintf("%.40s", cells[0]), cells[1], cells[2], cells[3])
+		}
+		if note != "" {
+			t.line(note)
+		}
 	}
 	if answer.Run != "" {
 		t.line("")
 		t.row("trained run", answer.Run)
+		for _, step := range answer.Next {
+			t.row(step.Purpose, step.Command)
+		}
 		t.row("to repeat it", answer.Command)
 	}
+	if answer.Advice != nil {
+		t.line("")
+	}
+	paragraph(answer.Finding)
+	if len(answer.Limits) > 0 {
+		t.line("")
+	}
+	paragraph(answer.Limits)
 }
 
 func saveAnswer(answer *recommend.Answer, path string) error {

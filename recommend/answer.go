@@ -2,14 +2,11 @@ package recommend
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/internal/compare"
-	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/metric"
 )
 
@@ -48,6 +45,11 @@ type Answer struct {
 	// Run is the folder of a trained run of what to use, and Command a line for a shell that repeats it.
 	Run     string `json:"run"`
 	Command string `json:"command"`
+	// RefitOf, unless empty, says that Run was trained on all examples. The scores below are then those of the
+	// run in this folder, which held some out.
+	RefitOf string `json:"refit_of,omitempty"`
+	// Next has the commands that put Run to use.
+	Next []Step `json:"next"`
 	// These are there for own data. RunScore is that run's test score, with a 95% interval on new examples,
 	// and LargestClass the score of always naming that class on the same examples.
 	RunScore      *metric.Value    `json:"run_score,omitempty"`
@@ -75,6 +77,8 @@ type Answer struct {
 	Summary  []string `json:"summary"`
 	Limits   []string `json:"limits"`
 	Warnings []string `json:"warnings"`
+	// The Summary is the Advice, on what to use and how good it is, and then the Finding on the best method.
+	Advice, Finding []string `json:"-"`
 
 	scores   compare.Pair // of the Seeds
 	decision compare.Decision
@@ -114,6 +118,7 @@ func emptyAnswer(margin float64) *Answer {
 		LabelsNeeded: compare.Undefined,
 		Margin:       margin,
 		Race:         []Candidate{},
+		Next:         []Step{},
 		Limits:       []string{},
 		Warnings:     []string{},
 	}
@@ -124,11 +129,12 @@ func unread(q Question, seconds float64) *Answer {
 	a := emptyAnswer(q.Margin)
 	a.Data = q.Config.Data
 	a.Seconds = seconds
-	a.Summary = []string{"Undecided: the budget ended before the data and the nets were read. Give a larger one."}
+	a.Finding = []string{"Undecided: the budget ended before the data and the nets were read. Give a larger one."}
+	a.Summary = a.Finding
 	return a
 }
 
-func newAnswer(c *contest, final *comparison, field *lineup, options curbench.Options) *Answer {
+func newAnswer(c *contest, final *comparison, field *lineup, w *workers) *Answer {
 	a := emptyAnswer(c.margin)
 	a.Verdict = final.verdict()
 	a.Data = field.outline.Data
@@ -145,15 +151,20 @@ func newAnswer(c *contest, final *comparison, field *lineup, options curbench.Op
 	if c.testErrs && a.Verdict != Better && final.base != nil && a.Challenger != nil && a.Challenger.Method == amend {
 		a.Verdict, use = Undecided, final.challenger
 		a.MoreSeconds, a.LabelsNeeded = compare.Undefined, compare.Undefined
-		a.measure = measureCommand(final, options)
+		a.measure = measureCommand(final, w.options)
 	}
 	if use != nil {
-		a.offer(use, options)
+		a.offer(c, w, use, field)
+		a.Advice = a.advice(use)
+	}
+	if a.measure != "" {
+		a.Next = append(a.Next, Step{"to find amend's true gain", a.measure})
 	}
 	for _, reason := range field.leftOut {
 		a.Warnings = append(a.Warnings, "left out: "+reason)
 	}
-	a.Summary = a.summary(c, use)
+	a.Finding = a.finding(c)
+	a.Summary = slices.Concat(a.Advice, a.Finding)
 	a.Limits = a.limits(c, field.outline)
 	return a
 }
@@ -214,64 +225,4 @@ func (c *contest) describe(each *candidate) *Candidate {
 		described.Failure = each.failure.Error()
 	}
 	return described
-}
-
-// toUse returns the candidate to recommend, or nil if no run has finished.
-func (final *comparison) toUse(margin float64) *candidate {
-	const clearlyFaster = 0.9 // times of one candidate stray by about as much
-	base, challenger := final.base, final.challenger
-	verdict, gain := final.verdict(), float64(final.Gain)
-	switch {
-	case base == nil || challenger == nil:
-		return cmp.Or(base, challenger)
-	case verdict == Better && float64(final.High) < margin && base.seconds() < clearlyFaster*challenger.seconds():
-		return base // the gain is sure, and too small to pay for
-	case verdict == Better || verdict == Undecided && gain >= margin:
-		return challenger
-	case verdict == Worse || final.Seeds == 0 || gain <= -margin:
-		return base
-	case challenger.seconds() < clearlyFaster*base.seconds():
-		return challenger
-	}
-	return base
-}
-
-// offer names the candidate's run with the best validation score, of those that can predict. A sweep
-// may have dropped the weights of a stored one.
-func (a *Answer) offer(use *candidate, options curbench.Options) {
-	seeds := use.seeds()
-	slices.SortStableFunc(seeds, func(x, y int64) int { return cmp.Compare(use.runs[y].Valid, use.runs[x].Valid) })
-	usable := slices.IndexFunc(seeds, func(seed int64) bool {
-		run := use.runs[seed]
-		err := checkUsable(run)
-		if errors.Is(err, store.ErrDamaged) {
-			a.Warnings = append(a.Warnings, err.Error())
-		}
-		return err == nil
-	})
-	config := use.config
-	config.Seed = seeds[max(usable, 0)]
-	best := use.runs[config.Seed]
-	a.Net = config.Net
-	a.Method = config.Method
-	a.Params = best.Params
-	a.Command = commandFor(config, options)
-	a.Warnings = append(a.Warnings, best.Warnings...)
-	if usable < 0 {
-		a.Warnings = append(a.Warnings, "no run of it has sound weights; this trains one: "+a.Command+" --rerun")
-		return
-	}
-	a.Run = best.Dir
-	if best.ScoreRange != nil {
-		a.RunScore, a.RunScoreRange = &best.Score, best.ScoreRange
-		a.LargestClass, a.Classes = best.LargestClass, best.Classes
-	}
-}
-
-func checkUsable(run *curbench.Result) error {
-	folder, err := store.Folder(run.Dir).Open()
-	if err != nil {
-		return err
-	}
-	return cmp.Or(folder.CheckBest(), folder.CheckFiles(run))
 }

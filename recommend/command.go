@@ -1,16 +1,27 @@
 package recommend
 
 import (
+	"fmt"
+	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/curbench-go/curbench"
+	"github.com/curbench-go/curbench/internal/declare/option"
+	"github.com/curbench-go/curbench/internal/run/trained"
 	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/slurm"
+	"github.com/curbench-go/curbench/internal/store"
 )
 
-// commandFor returns the line for a POSIX shell that makes a checked config's run.
-func commandFor(c curbench.Config, options curbench.Options) string {
-	words := append([]string{"curbench", "run"}, setup.Arguments(c)...)
+// Step is something to do next, with its line for a POSIX shell.
+type Step struct {
+	Purpose string `json:"purpose"`
+	Command string `json:"command"`
+}
+
+// shellLine adds to a command the options that are not the usual ones.
+func shellLine(options curbench.Options, words ...string) string {
 	add := func(flag, value, usual string) {
 		if value != "" && value != usual {
 			words = append(words, flag, value)
@@ -18,17 +29,63 @@ func commandFor(c curbench.Config, options curbench.Options) string {
 	}
 	add("--data-dir", options.DataDir, "")
 	add("--device", options.Device, "auto")
-	add("--out", options.Out, "runs")
-	return slurm.Quote(words...)
+	if words[0] == "run" {
+		add("--out", options.Out, "runs")
+	}
+	return "curbench " + slurm.Quote(words...)
+}
+
+// commandFor returns the line that makes a checked config's run.
+func commandFor(c curbench.Config, options curbench.Options) string {
+	return shellLine(options, append([]string{"run"}, setup.Arguments(c)...)...)
 }
 
 // measureCommand returns the line with which a person finds the true gain of the challenger, on one seed.
 func measureCommand(final *comparison, options curbench.Options) string {
 	seeds := slices.DeleteFunc(final.challenger.seeds(), func(seed int64) bool { return final.base.runs[seed] == nil })
 	last := seeds[len(seeds)-1] // both have run with the race's first
-	words := []string{"curbench", "review", "--measure", final.base.runs[last].Dir + "," + final.challenger.runs[last].Dir}
-	if options.DataDir != "" {
-		words = append(words, "--data-dir", options.DataDir)
+	return shellLine(options, "review", "--measure", final.base.runs[last].Dir+","+final.challenger.runs[last].Dir)
+}
+
+// usingSteps puts a run to use, on new files that are like those of its config.
+func usingSteps(dir string, c curbench.Config, options curbench.Options) []Step {
+	var reading []string
+	for _, f := range option.Fields(&c.DataOptions) {
+		if _, applies := trained.PredictOptions[f.Name]; applies && f.Differs() {
+			reading = append(reading, f.Arguments()...)
+		}
 	}
-	return slurm.Quote(words...)
+	onNew := func(verb, name string) string {
+		return shellLine(options, append([]string{verb, dir, name + filepath.Ext(c.Data)}, reading...)...)
+	}
+	steps := []Step{{"to classify new data", onNew("predict", "new")}, {"to score it on new labels", onNew("evaluate", "labelled")}}
+	if c.Freeze || store.Folder(dir).Has(path.Join(store.Model, "config.json")) {
+		steps = append(steps, Step{"to load it in Python", shellLine(options, "export", dir, "model")})
+	}
+	return steps
+}
+
+// reviewStep suggests that a person checks labels, if answers or a judge have found wrong ones.
+func reviewStep(c *contest, config curbench.Config, options curbench.Options) (_ Step, wanted bool) {
+	const worthChecking = 0.03
+	wrong := 0.0
+	for _, each := range c.candidates {
+		if run := each.runs[c.firstSeed]; run != nil && run.Judge != nil {
+			wrong = max(wrong, run.Judge.Wrong[0])
+		}
+	}
+	asked := curbench.Config{Data: config.Data, DataOptions: config.DataOptions, Seed: config.Seed}
+	words := []string{"review"}
+	for _, f := range option.Fields(&asked) {
+		if f.IsSet() && f.Name != "seed" && !slices.Contains(f.Except, "review") {
+			words = append(words, f.Arguments()...)
+		}
+	}
+	step := Step{Purpose: fmt.Sprintf("to check labels (%.0f%% look wrong)", 100*wrong)}
+	if n := len(config.Decisions); n > 0 {
+		words = append(words, "--decisions", config.Decisions[n-1])
+		step.Purpose = "to check more labels"
+	}
+	step.Command = shellLine(options, words...)
+	return step, config.Reviews == 0 && (c.validErrs || wrong >= worthChecking)
 }

@@ -70,7 +70,8 @@ func (c *contest) confirm() *comparison {
 		}
 		return !final.goesOn() || final.base.failure != nil || final.challenger.failure != nil
 	}
-	c.do(trials([]*candidate{final.challenger, final.base}, c.firstSeed+freshSeeds, mostPairs), c.budget, enough)
+	queue := trials([]*candidate{final.challenger, final.base}, c.firstSeed+freshSeeds, mostPairs)
+	c.do(queue, c.budget-c.reserve(final.pair), enough)
 	if enough() || c.halted() {
 		return final
 	}

@@ -56,6 +56,8 @@ type contest struct {
 	withoutTest bool
 	// These say that the labels of a held-out set have real mistakes.
 	validErrs, testErrs bool
+	// refits says that the run which is handed over is trained again, on all examples.
+	refits bool
 
 	// raceStart is the time at which the first runs had ended, and 0 until then.
 	raceStart float64

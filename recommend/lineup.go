@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/curbench-go/curbench"
+	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/run"
 	"github.com/curbench-go/curbench/internal/setup"
@@ -20,6 +21,9 @@ type lineup struct {
 	// leftOut says why a method that the user named is not among them.
 	leftOut []string
 }
+
+// isReal reports whether the data is the user's, with nothing made up.
+func (l *lineup) isReal() bool { return l.outline.Own && l.outline.Setting == data.Setting{} }
 
 // net is a config of base, with what its net makes of the data.
 type net struct {
@@ -163,6 +167,7 @@ func netsFor(ctx context.Context, q Question, w *workers) (nets []net, err error
 		if err != nil {
 			return nil, err
 		}
+		checked.Refit = false // it would add no score
 		if !slices.ContainsFunc(configs, func(c curbench.Config) bool { return c.Net == checked.Net }) {
 			configs = append(configs, checked)
 		}

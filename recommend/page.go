@@ -26,6 +26,7 @@ var page = template.Must(template.New("page").Funcs(template.FuncMap{
 // WriteHTML writes the answer as one page that needs no network and runs no script.
 func (a *Answer) WriteHTML(w io.Writer) error {
 	v := view{Answer: a, Version: curbench.Version, HasInterval: a.hasInterval()}
+	v.ClassLines, v.ClassNote = a.ClassTable()
 	v.least, v.most = -a.Margin, a.Margin
 	if v.HasInterval {
 		v.least, v.most = min(v.least, a.Interval[0]), max(v.most, a.Interval[1])
@@ -51,6 +52,8 @@ type view struct {
 	*Answer
 	Version     string
 	Pairs       []pairRow
+	ClassLines  [][]string
+	ClassNote   string
 	HasInterval bool
 	least, most float64 // the ends of the axis
 }

@@ -43,7 +43,10 @@ func TestThePageInABrowser(t *testing.T) {
 		t.Errorf("a gain of %v is drawn at %v", gain, drawn)
 	}
 
-	page.Press(kb.Tab, kb.Tab, kb.Tab, kb.Enter)
+	for range 2 + len(answer.Next) { // past the commands
+		page.Press(kb.Tab)
+	}
+	page.Press(kb.Enter)
 	if text := browser.Eval[string](page, "document.body.innerText"); !strings.Contains(text, fmt.Sprint(answer.Seeds[0], "\t")) {
 		t.Error("the keyboard does not open the seeds' table")
 	}

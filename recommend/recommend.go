@@ -8,8 +8,9 @@
 //	race.go      choose one candidate with a method, and one without
 //	confirm.go   add seeds until the gain is clear, by the rule of internal/compare
 //	workers.go   train the runs, side by side
+//	refit.go     train the winner on all examples
 //	journal.go   what a later call needs to go on
-//	answer.go    the result, with words.go, command.go and page.go to present it
+//	answer.go    the result, with offer.go for its run, and words.go, command.go and page.go to present it
 package recommend
 
 import (
@@ -27,7 +28,8 @@ import (
 type Question struct {
 	// Config gives the data, its setting and what is not to be tuned, such as Epochs or LearningRate.
 	// The race counts its seeds from Seed, and the confirmation from Seed + 100. Net, Method, Params
-	// and Control must be left out.
+	// and Control must be left out. Refit is about the run that is handed over alone, and is taken as set
+	// for own data without made-up noise or imbalance.
 	Config curbench.Config
 	// Nets and Methods default to those that suit the data. Methods may name a group, such as "paper".
 	Nets    []string
@@ -77,6 +79,7 @@ func Run(ctx context.Context, question Question, options curbench.Options) (*Ans
 		withoutTest: field.outline.TestSize == 0,
 		validErrs:   field.outline.ValidErrs,
 		testErrs:    field.outline.TestErrs,
+		refits:      question.Config.Refit || field.isReal(),
 	}
 	j, err := openJournal(field, c, w)
 	if err != nil {
@@ -89,7 +92,10 @@ func Run(ctx context.Context, question Question, options curbench.Options) (*Ans
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
-	answer := newAnswer(c, final, field, options)
+	answer := newAnswer(c, final, field, w)
+	if err := cmp.Or(ctx.Err(), c.fault); err != nil {
+		return nil, err
+	}
 	answer.Seconds = time.Since(began).Seconds()
 	return answer, nil
 }

@@ -13,55 +13,69 @@ import (
 	"github.com/curbench-go/curbench/metric"
 )
 
-// summary gives the verdict, what to use, the gain and the cost, each in a sentence or two.
-func (a *Answer) summary(c *contest, use *candidate) []string {
-	if a.Base == nil || a.Challenger == nil {
-		sentences := []string{"Undecided: the budget ended before plain training and a method had both run."}
-		if use != nil {
-			sentences = append(sentences, fmt.Sprintf("Only this has run: %v.", use))
+// advice says what to use, and what its trained run is worth.
+func (a *Answer) advice(use *candidate) []string {
+	sentences := []string{fmt.Sprintf("Use %v.", use)}
+	if a.RunScore != nil {
+		interval := strings.ReplaceAll(compare.ShowInterval(a.RunScoreRange[0], a.RunScoreRange[1], 1), "+", "")
+		held := 0
+		for _, class := range a.Classes {
+			held += class.Size
 		}
-		if a.MoreSeconds.Defined() { // a training has begun, so it is not features that take the time
-			return append(sentences, a.moreTime(c.budget), "Fewer --epochs need less.")
+		sentence := fmt.Sprintf("Its %s is %s%% on %s (95%% interval %s)",
+			a.Metric, percent(*a.RunScore), quantity.Count(held, "held-out example"), interval)
+		if a.LargestClass != nil && a.LargestClass.Defined() {
+			sentence += fmt.Sprintf(", and that of always naming the largest class %s%%", percent(*a.LargestClass))
 		}
-		return append(sentences, a.moreTime(c.budget))
+		sentences = append(sentences, sentence+".")
 	}
-	sentences := []string{a.headline(), a.advice(use)}
+	if a.RefitOf != "" {
+		sentences = append(sentences, "After it was scored, it was trained again on all labelled examples.")
+	}
+	return sentences
+}
+
+// ClassTable returns the lines of a table on the run's classes, with its header, and a note if some are left out.
+// It has no lines unless the data is the user's own.
+func (a *Answer) ClassTable() (lines [][]string, note string) {
+	const most = 12
+	classes := slices.DeleteFunc(slices.Clone(a.Classes), func(c metric.Class) bool { return c.Size == 0 })
+	if len(classes) == 0 {
+		return nil, ""
+	}
+	if len(classes) > most {
+		slices.SortStableFunc(classes, func(x, y metric.Class) int { return cmp.Compare(x.Recall, y.Recall) })
+		note = fmt.Sprintf("These %d of its %d classes have the least recall; --json has all.", most, len(classes))
+		classes = classes[:most]
+	}
+	lines = [][]string{{"class", "examples", "precision", "recall"}}
+	for _, c := range classes {
+		lines = append(lines, []string{c.Name, fmt.Sprint(c.Size), cmp.Or(percent(c.Precision), "undefined"), percent(c.Recall)})
+	}
+	return lines, note
+}
+
+// finding gives the verdict, the gain and the cost, each in a sentence or two.
+func (a *Answer) finding(c *contest) []string {
+	if a.Base == nil || a.Challenger == nil {
+		sentences := []string{"Undecided: the budget ended before plain training and a method had both run.", a.moreTime(c.budget)}
+		if a.MoreSeconds.Defined() { // a training has begun, so it is not features that take the time
+			return append(sentences, "Fewer --epochs need less.")
+		}
+		return sentences
+	}
+	sentences := []string{a.headline()}
 	if len(a.Seeds) > 0 {
 		sentences = append(sentences, a.gainInWords())
 	}
 	sentences = append(sentences, a.costInWords())
+	if a.Verdict != Undecided && (a.Method != "base") != (a.Verdict == Better) {
+		sentences = append(sentences, "The advice is for the cheaper of the two.")
+	}
 	if a.measure != "" {
-		sentences = append(sentences, "This asks about the test examples on which the two disagree, and gives the true gain: "+a.measure)
+		sentences = append(sentences, `"review --measure" finds the true gain: it asks about the test examples on which the two disagree.`)
 	} else if compare.IsOpen(a.decision.Finding) {
 		sentences = append(sentences, a.moreTime(c.budget))
-	}
-	return append(sentences, a.runInWords()...)
-}
-
-// runInWords says what the trained run is worth, on own data.
-func (a *Answer) runInWords() []string {
-	if a.RunScore == nil {
-		return nil
-	}
-	interval := strings.ReplaceAll(compare.ShowInterval(a.RunScoreRange[0], a.RunScoreRange[1], 1), "+", "")
-	sentence := fmt.Sprintf("The trained run scores %s (95%% interval %s)", percent(*a.RunScore), interval)
-	if a.LargestClass != nil && a.LargestClass.Defined() {
-		sentence += ", and always naming the largest class " + percent(*a.LargestClass)
-	}
-	sentences := []string{sentence + "."}
-
-	const mostClasses = 12
-	classes := slices.DeleteFunc(slices.Clone(a.Classes), func(c metric.Class) bool { return c.Size == 0 })
-	if len(classes) > mostClasses {
-		slices.SortStableFunc(classes, func(x, y metric.Class) int { return cmp.Compare(x.Recall, y.Recall) })
-		sentences = append(sentences, fmt.Sprintf("These %d of its %d classes have the least recall; --json has all.",
-			mostClasses, len(classes)))
-		classes = classes[:mostClasses]
-	}
-	for _, class := range classes {
-		sentences = append(sentences, fmt.Sprintf("Class %s: %s, precision %s, recall %s.",
-			class.Name, quantity.Count(class.Size, "example"),
-			cmp.Or(percent(class.Precision), "undefined"), percent(class.Recall)))
 	}
 	return sentences
 }
@@ -89,16 +103,6 @@ func (a *Answer) headline() string {
 		return fmt.Sprintf("Same: %s, the best method tried, is within %s of plain training.", name, points(a.Margin))
 	}
 	return fmt.Sprintf("Worse: %s, the best method tried, scores below plain training.", name)
-}
-
-func (a *Answer) advice(use *candidate) string {
-	switch {
-	case a.Verdict == Undecided:
-		return fmt.Sprintf("For now, use %v.", use)
-	case hasMethod(use) != (a.Verdict == Better):
-		return fmt.Sprintf("Use %v, which is the cheaper.", use)
-	}
-	return fmt.Sprintf("Use %v.", use)
 }
 
 func (a *Answer) gainInWords() string {

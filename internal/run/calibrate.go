@@ -23,7 +23,7 @@ func (e *experiment) calibrate(ctx context.Context, net *model.Net) error {
 	if err != nil {
 		return err
 	}
-	return e.writeCalibration(c)
+	return e.writeCalibration(ctx, net, c)
 }
 
 // carryCalibration gives a refit that of the first run's net. It uses all examples that this one held out, with
@@ -38,20 +38,10 @@ func (e *experiment) carryCalibration(ctx context.Context, firstNet, net *model.
 		}
 	}
 	c, err := first.fitCalibration(ctx, firstNet, rows, labels)
-	if err != nil {
+	if err != nil || c.Examples == 0 {
 		return err
 	}
-	if !c.Biased() {
-		return e.writeCalibration(c)
-	}
-
-	// Both nets have trained on these, and so are alike in how sure they are.
-	const enough = 10_000
-	shared := slices.Clone(first.split.Train)
-	random.Seed(e.Config.Seed).For("calibration").Rand().Shuffle(len(shared), func(i, j int) {
-		shared[i], shared[j] = shared[j], shared[i]
-	})
-	shared = shared[:min(len(shared), enough)]
+	shared, _ := first.sampleLabelled(1000)
 	from, err := firstNet.Logits(ctx, shared, first.record.BatchSize)
 	if err != nil {
 		return err
@@ -60,7 +50,7 @@ func (e *experiment) carryCalibration(ctx context.Context, firstNet, net *model.
 	if err != nil {
 		return err
 	}
-	return e.writeCalibration(c.Carry(from, to))
+	return e.writeCalibration(ctx, net, c.Carry(from, to))
 }
 
 func (e *experiment) fitCalibration(ctx context.Context, net *model.Net, rows, labels []int) (trained.Calibration, error) {
@@ -85,9 +75,31 @@ func (e *experiment) correctsLabels() bool {
 	return slices.Contains(e.Method.Needs, method.NeedsJudge) || slices.Contains(e.Method.Needs, method.NeedsAnswers)
 }
 
-func (e *experiment) writeCalibration(c trained.Calibration) error {
+// writeCalibration first fits any biases to the net that they are for, unless a setting has changed the classes'
+// shares of its labels.
+func (e *experiment) writeCalibration(ctx context.Context, net *model.Net, c trained.Calibration) error {
 	if c.Examples == 0 {
 		return nil
 	}
+	if c.Biased() && e.Data.Setting == (data.Setting{}) {
+		rows, labels := e.sampleLabelled(20_000)
+		logits, err := net.Logits(ctx, rows, e.record.BatchSize)
+		if err != nil || !floating.AllFinite(slices.Concat(logits...)) {
+			return err
+		}
+		c = c.MatchShares(logits, labels)
+	}
 	return e.work.WriteJSON(store.Calibration, c)
+}
+
+// sampleLabelled returns training and validation rows, with the labels that the run has for them.
+func (e *experiment) sampleLabelled(enough int) (rows, labels []int) {
+	allRows := slices.Concat(e.split.Train, e.split.Valid)
+	allLabels := slices.Concat(e.split.TrainLabels, e.split.ValidLabels())
+	order := random.Seed(e.Config.Seed).For("calibration").Rand().Perm(len(allRows))
+	for _, i := range order[:min(len(order), enough)] {
+		rows = append(rows, allRows[i])
+		labels = append(labels, allLabels[i])
+	}
+	return rows, labels
 }

@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"math"
 
 	"github.com/curbench-go/curbench/internal/run/task"
@@ -110,6 +111,10 @@ func (e *experiment) finishRefit(ctx context.Context, dev *tensor.Device, o *tra
 		return nil, err
 	}
 	if err := e.work.WritePredictions(e.Dataset, answers); err != nil {
+		return nil, err
+	}
+	seen := func(w io.Writer) error { return trained.WriteSeen(w, e.Dataset.Examples, e.split.Train) }
+	if err := e.work.Write(store.Seen, seen); err != nil {
 		return nil, err
 	}
 

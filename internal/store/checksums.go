@@ -36,7 +36,7 @@ func (f Folder) Seal(result any) error {
 		return err
 	}
 	names := f.withWeights(ConfigFile, Epochs, Examples)
-	for _, name := range []string{Predictions, Decisions, Calibration} {
+	for _, name := range []string{Predictions, Decisions, Calibration, Seen} {
 		if f.Has(name) {
 			names = append(names, name)
 		}

@@ -27,6 +27,7 @@ const (
 	Predictions = "predictions.csv"
 	Decisions   = "decisions.csv"
 	Calibration = "calibration.json"
+	Seen        = "seen.bin"
 	Checkpoint  = "checkpoint"
 	ResultFile  = "result.json"
 	Checksums   = "SHA256SUMS"

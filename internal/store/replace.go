@@ -19,7 +19,9 @@ func (f Folder) Replace() error {
 	if err := errors.Join(next.RemoveCheckpoint(), f.Remove(ResultFile)); err != nil {
 		return err
 	}
-	for _, name := range []string{ConfigFile, Model, Epochs, Examples, Predictions, Decisions, Calibration, Best, Checksums, ResultFile} {
+	for _, name := range []string{
+		ConfigFile, Model, Epochs, Examples, Predictions, Decisions, Calibration, Seen, Best, Checksums, ResultFile,
+	} {
 		if !next.Has(name) {
 			continue
 		}

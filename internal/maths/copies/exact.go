@@ -3,12 +3,21 @@ package copies
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"io"
 )
 
 // Among is Exact for examples. It returns nil unless they have a method DigestRow, which writes the same
 // bytes for a row and its copies, and for those that are often equal by chance.
 func Among(examples interface{ Len() int }) []int {
+	digest := digestOf(examples)
+	if digest == nil {
+		return nil
+	}
+	return Exact(examples.Len(), digest)
+}
+
+func digestOf(examples any) func(w io.Writer, row int) {
 	rows, ok := examples.(interface{ DigestRow(w io.Writer, row int) })
 	if !ok {
 		return nil
@@ -16,7 +25,22 @@ func Among(examples interface{ Len() int }) []int {
 	if few, ok := examples.(interface{ RepeatsByChance() bool }); ok && few.RepeatsByChance() {
 		return nil
 	}
-	return Exact(examples.Len(), rows.DigestRow)
+	return rows.DigestRow
+}
+
+// Fingerprints has a number for each of some rows, which its copies share. It is nil where Among is.
+func Fingerprints(examples any, rows []int) (numbers []uint64) {
+	digest := digestOf(examples)
+	if digest == nil {
+		return nil
+	}
+	hash := sha256.New()
+	for _, row := range rows {
+		hash.Reset()
+		digest(hash, row)
+		numbers = append(numbers, binary.LittleEndian.Uint64(hash.Sum(nil)))
+	}
+	return numbers
 }
 
 // Exact returns, for each row, the first row with the same digest.

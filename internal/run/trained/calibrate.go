@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
+	"gonum.org/v1/gonum/stat"
 )
 
 // These are the standard deviations of the priors, which keep a few examples from moving the probabilities far.
@@ -66,14 +67,36 @@ func fitCalibration(logits [][]float32, labels []int, offset []float32, free int
 // Biased reports whether the likeliest class can differ from the predicted one.
 func (c Calibration) Biased() bool { return floats.Norm(c.Biases, 1) > 0 }
 
-// Carry moves the biases to another net, whose own differ by the chance of its last steps. They become those that
-// give some examples the same mean probabilities under both. It takes each net's logits of them, and no label.
+// Carry moves the calibration to a net that was trained for longer, and whose logits have grown with that. It takes
+// both nets' logits of the same examples.
 func (c Calibration) Carry(from, to [][]float32) Calibration {
+	if before, after := spread(from), spread(to); before > 0 && after > 0 {
+		c.Scale *= before / after
+	}
+	return c
+}
+
+// spread is the root of the sum of each row's variance.
+func spread(logits [][]float32) float64 {
+	sum := 0.0
+	row := make([]float64, len(logits[0]))
+	for _, values := range logits {
+		for class, value := range values {
+			row[class] = float64(value)
+		}
+		sum += stat.Variance(row, nil)
+	}
+	return math.Sqrt(sum)
+}
+
+// MatchShares moves the biases until each class's mean probability over some examples is its share of their labels.
+// The net may have trained on them. They tell much more than the few that are held out, of which the rare classes
+// have a handful.
+func (c Calibration) MatchShares(logits [][]float32, labels []int) Calibration {
 	p := make([]float64, len(c.Biases))
 	wanted := make([]float64, len(p))
-	for _, logits := range from {
-		c.fill(p, logits)
-		floats.Add(wanted, p)
+	for _, label := range labels {
+		wanted[label]++
 	}
 	start := c.Biases
 	c.Biases = slices.Clone(start)
@@ -81,8 +104,8 @@ func (c Calibration) Carry(from, to [][]float32) Calibration {
 		floats.AddTo(c.Biases, start, x)
 		loss := prior(x, gradient, biasSpread) - floats.Dot(wanted, x)
 		floats.Sub(gradient, wanted)
-		for _, logits := range to {
-			loss += c.fill(p, logits)
+		for _, row := range logits {
+			loss += c.fill(p, row)
 			floats.Add(gradient, p)
 		}
 		return loss
@@ -91,8 +114,8 @@ func (c Calibration) Carry(from, to [][]float32) Calibration {
 }
 
 // prior is the penalty of a normal distribution around 0. It overwrites the gradient.
-func prior(x, gradient []float64, spread float64) float64 {
-	floats.ScaleTo(gradient, 1/(spread*spread), x)
+func prior(x, gradient []float64, deviation float64) float64 {
+	floats.ScaleTo(gradient, 1/(deviation*deviation), x)
 	return floats.Dot(gradient, x) / 2
 }
 

@@ -75,6 +75,9 @@ func EvaluatePath(
 	}
 	defer m.Close()
 	err = m.use(ctx, d, func(net *model.Net) error {
+		if err := p.checkUnseen(path, split); err != nil {
+			return err
+		}
 		logits := func(rows []int) ([][]float32, error) { return p.allLogits(ctx, net, rows, env) }
 		e, _, err = scoreSets(split, logits)
 		return err
