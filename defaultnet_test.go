@@ -45,8 +45,8 @@ func TestDefaultNets(t *testing.T) {
 		"motifs-noise-0.4":        "gin",
 		"shapes":                  "lenet",
 		"phrases":                 "lstm",
-		tableOf(t, "t.csv", "age,city,label\n", "%d,Oslo,%d"):              "mlp",
-		tableOf(t, "t.csv", "age,label\n", "%d,%d"):                        "mlp",
+		tableOf(t, "t.csv", "age,city,label\n", "%d,Oslo,%d"):              "tabmlp",
+		tableOf(t, "t.csv", "age,label\n", "%d,%d"):                        "tabmlp",
 		tableOf(t, "t.jsonl", "", `{"embedding": [%d, 0.5], "label": %d}`): "mlp",
 	})
 

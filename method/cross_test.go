@@ -61,6 +61,7 @@ var onceByDefault = strings.Fields("infobatch rs2 el2n forgetting selective_back
 func TestEveryMethodInEveryDomain(t *testing.T) {
 	nets := map[string]data.Domain{
 		"lenet": data.Vision, "lstm": data.Text, "gin": data.Graph, "mlp": data.Tabular, "linear": data.Tabular,
+		"tabmlp": data.Tabular,
 	}
 	onlyFor := map[string]data.Domain{
 		"cbs": data.Vision, "efficient_train": data.Vision, "mixup": data.Vision, "competence": data.Text,

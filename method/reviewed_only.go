@@ -27,6 +27,7 @@ type reviewedOnly struct {
 func (m *reviewedOnly) Start(run *train.Run) (err error) {
 	run.PreferLast()
 	m.answered, err = answeredIDs(run)
+	run.Survey(m.answered)
 	return err
 }
 

@@ -51,6 +51,10 @@ func planMLP(_ context.Context, task Task) (*Plan, error) {
 }
 
 func (n mlp) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
-	h := t.Dropout(n.fc1.ForwardReLU(t, vectors(t, batch)), mlpDropout)
-	return t.Dropout(n.fc2.ForwardReLU(t, h), mlpDropout)
+	return n.forward(t, vectors(t, batch), mlpDropout)
+}
+
+func (n mlp) forward(t *tensor.Tape, x *tensor.Tensor, dropout float64) *tensor.Tensor {
+	h := t.Dropout(n.fc1.ForwardReLU(t, x), dropout)
+	return t.Dropout(n.fc2.ForwardReLU(t, h), dropout)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/protocol"
 	"github.com/curbench-go/curbench/internal/declare/registry"
+	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/nn"
 	"github.com/curbench-go/curbench/optim"
 	"github.com/curbench-go/curbench/tensor"
@@ -88,6 +89,8 @@ type Head struct {
 	Weight, Bias nn.Init
 	// Sparse is zero unless the head reads more than the body's features.
 	Sparse Sparse
+	// Members is zero unless the body is several nets that vote.
+	Members Members
 }
 
 // Sparse describes many inputs, of which an example has few. Their weights start at 0, and take plain
@@ -113,6 +116,19 @@ type Recipe struct {
 	Epochs    int
 	// Decay replaces that schedule with a cosine that is stepped by batch, and ends at 0.
 	Decay bool
+	// ByBrier lets a small validation set choose the best epoch by its Brier score.
+	ByBrier bool
+}
+
+// ChoosesByBrier reports whether the best epoch is that with the lowest Brier score, and not the best metric.
+//
+// On a few dozen rows a metric moves in steps, and the first epoch to reach its top is mostly a lucky one. The last
+// epoch is steadier, but has learnt the wrong labels. The Brier score asks for the true probabilities, and so serves
+// only the metrics that those are best for.
+func (r Recipe) ChoosesByBrier(split *data.Split) bool {
+	const plenty = 2000 // rows, on which the metric is steady
+	served := []metric.Metric{metric.Accuracy, metric.ROCAUC, metric.AveragePrecision}
+	return r.ByBrier && len(split.Valid) < plenty && slices.Contains(served, split.Dataset.Metric)
 }
 
 func paperRecipe(training protocol.Training, optimizer optim.Config) Recipe {

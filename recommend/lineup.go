@@ -146,7 +146,7 @@ func (l *lineup) tuneBaseEarly() {
 }
 
 // secondNets names another net to try beside a default one, where that costs no download.
-var secondNets = map[string]string{"gin": "gcn", "mlp": "linear"}
+var secondNets = map[string]string{"gin": "gcn", "mlp": "linear", "tabmlp": "linear"}
 
 func netsFor(ctx context.Context, q Question, w *workers) (nets []net, err error) {
 	config := q.Config

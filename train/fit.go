@@ -61,6 +61,7 @@ func (r *Run) buildNet() (err error) {
 	r.scorer = ownScorer{r.net, r.job.BatchSize}
 	r.optimizer = optim.New(r.job.Device, r.job.Recipe.Optimizer)
 	r.inputs = r.net.NewBatch()
+	r.Survey(r.trainable)
 	return nil
 }
 
@@ -110,7 +111,8 @@ func (r *Run) train(b batch) {
 	t := r.net.NewTape(tensor.Mode{Train: true, Record: true, Key: uint64(b.key)})
 	step := r.newStep(t, b)
 	defer step.release()
-	_, step.Logits = r.net.Forward(t, r.inputs)
+	features, logits := r.net.Forward(t, r.inputs)
+	step.Logits = logits
 	if t.Degenerate() {
 		r.skip(b.slot, b.slot+len(b.ids))
 		return
@@ -118,6 +120,9 @@ func (r *Run) train(b batch) {
 	loss := step.objective()
 	if loss == nil {
 		return
+	}
+	if penalty := r.net.Penalty(t, features, logits); penalty != nil {
+		loss = t.Add(loss, step.meanAsWeighed(penalty))
 	}
 	gradients := t.Backward(loss)
 	r.optimizer.Step(r.parameters(), gradients, r.Rate())
@@ -154,6 +159,9 @@ func (r *Run) validate() (metric.Value, error) {
 		offset, score := r.bestOffset(logits)
 		r.net.Offset = offset
 		return metric.Value(score), nil
+	}
+	if r.job.Recipe.ChoosesByBrier(r.job.Split) {
+		r.brier = new(brier(logits, r.job.Split.ValidLabels()))
 	}
 	// An undefined score comes with its conventional value. The result warns of it, once.
 	score, _ := dataset.Metric.Score(r.job.Split.ValidLabels(), logits)

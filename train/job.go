@@ -40,7 +40,7 @@ type Job struct {
 // Outcome is a finished training.
 type Outcome struct {
 	// Net has the last epoch's weights, and Best those of the first epoch with the best validation
-	// score, or the last without a validation set. Both are nil for a net that lives elsewhere.
+	// score (see Recipe.ByBrier), or the last without a validation set. Both are nil for a net that lives elsewhere.
 	Net       *model.Net
 	Best      *model.Snapshot
 	BestEpoch int

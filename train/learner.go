@@ -45,7 +45,9 @@ func (l *Learner) NewNet() *model.Net {
 	r := l.run
 	r.requireNet()
 	seed := l.key.For("net").At(len(l.nets))
-	return l.add(must(r.job.Plan.Build(r.job.Device, r.Classes(), int64(seed))))
+	net := must(r.job.Plan.Build(r.job.Device, r.Classes(), int64(seed)))
+	net.Survey(r.rows(r.trainable), r.LabelsOf(r.trainable))
+	return l.add(net)
 }
 
 // CloneNet adds a copy of the run's net to the learner's weights.

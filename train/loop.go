@@ -159,6 +159,9 @@ func (r *Run) endPass(validate func() (metric.Value, error)) error {
 	epoch := r.account(losses)
 	if r.improved(valid) {
 		s.BestEpoch = r.Epoch()
+		if r.brier != nil {
+			s.BestBrier = *r.brier
+		}
 		if r.net != nil {
 			r.net.Save(&r.best)
 		}
@@ -195,6 +198,9 @@ func (r *Run) improved(valid metric.Value) bool {
 	}
 	if s.BestEpoch == 0 || r.prefersLast {
 		return true
+	}
+	if r.brier != nil {
+		return *r.brier < s.BestBrier
 	}
 	// While the score is undefined there is no best epoch, and the latest stands in for it.
 	best := s.History[s.BestEpoch-1].Valid

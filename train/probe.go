@@ -217,6 +217,11 @@ type probing struct {
 	margins [][]float32
 }
 
+func (m *probing) Start(run *Run) error {
+	run.Survey(m.Probe.IDs)
+	return nil
+}
+
 func (m *probing) Select(run *Run) []int {
 	if m.Probe.Margins {
 		unseen := slices.Repeat([]float32{float32(math.NaN())}, run.Size())

@@ -26,7 +26,8 @@ type Run struct {
 	step      *Step          // the latest
 	scored    int64          // bytes of the most logits or features that the method was given at once
 
-	prefersLast bool // to the epoch with the best validation score
+	prefersLast bool     // to the epoch with the best validation score
+	brier       *float64 // of the latest validation, if that chooses the epoch
 
 	// These are set once the judge has served as the teacher.
 	judged    [][]float32

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/tensor"
 )
 
 // record writes what the method made of a step into the step's slots. The examples that it kept come
@@ -38,6 +39,15 @@ func (s *Step) record(updates bool) {
 	default:
 		fail("the method changed the step's IDs after it gave their weights; narrow the step first")
 	}
+}
+
+// meanAsWeighed takes a value for each example of the batch, and counts each as the recorded step counted its loss.
+func (s *Step) meanAsWeighed(values *tensor.Tensor) *tensor.Tensor {
+	shares := make([]float32, len(s.batch.ids))
+	for i, position := range s.positions() {
+		shares[position] = s.Run.state.Pass.Weights[s.batch.slot+i] / float32(len(s.IDs))
+	}
+	return s.Tape.Sum(s.Tape.Mul(values, s.Tape.Constant(shares, len(shares))))
 }
 
 func (s *Step) requireAligned() {

@@ -9,7 +9,8 @@ type state struct {
 	Pass          pass
 	ScheduleStart int
 	BestEpoch     int
-	Barred        bool // the current epoch, from being the best
+	BestBrier     float64 `json:",omitempty"` // that epoch's, if it was chosen by it
+	Barred        bool    // the current epoch, from being the best
 	Privileged    bool
 	History       []Epoch
 	Examples      []Example

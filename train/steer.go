@@ -26,7 +26,16 @@ func (r *Run) HoldOut(share float64) ([]int, error) {
 		left = left[1:]
 	}
 	r.trainable = slices.Sorted(slices.Values(slices.Concat(left...)))
+	r.Survey(r.trainable)
 	return slices.Sorted(slices.Values(held)), nil
+}
+
+// Survey limits what the net takes from labels before it trains, as tabmlp takes its cuts, to some examples. It is
+// for a method that must not see the others' labels. Call it in Start.
+func (r *Run) Survey(ids []int) {
+	if r.net != nil {
+		r.net.Survey(r.rows(ids), r.LabelsOf(ids))
+	}
 }
 
 // grouped lists some ids by the dataset's groups, in the order of each group's first. If all are in one

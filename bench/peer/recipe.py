@@ -19,12 +19,13 @@ class Recipe:
     kind: str
     rate: float
     clip: float = 0
+    decay: float = 0.01  # AdamW's
 
     def optimizer(self, net: nn.Module) -> torch.optim.Optimizer:
         if self.kind == "sgd":
             return torch.optim.SGD(net.parameters(), self.rate, fused=True)
         if self.kind == "adamw":
-            return torch.optim.AdamW(net.parameters(), self.rate, weight_decay=0.01, fused=True)
+            return torch.optim.AdamW(net.parameters(), self.rate, weight_decay=self.decay, fused=True)
         return torch.optim.Adam(net.parameters(), self.rate, fused=True)
 
     def step(self, net: nn.Module, optimizer: torch.optim.Optimizer, batch: Batch) -> Tensor:

@@ -123,3 +123,13 @@ func deviations(number float32, mean, std float64) float32 {
 	}
 	return float32(d)
 }
+
+// Numbers lists the inputs that are numbers, and not the marks of a category or a gap.
+func (s *Set) Numbers() (places []int) {
+	start := 0
+	for _, scale := range s.measured().scales {
+		places = append(places, data.Span(start, start+len(scale.Mean))...)
+		start += scale.inputs()
+	}
+	return places
+}

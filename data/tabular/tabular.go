@@ -57,6 +57,18 @@ func (*Set) Domain() data.Domain { return data.Tabular }
 // Len implements data.Examples.
 func (s *Set) Len() int { return s.rows }
 
+// HasEmbeddings reports whether the rows have a list of numbers, or so many that no single one is likely to mean much.
+func (s *Set) HasEmbeddings() bool {
+	const many = 256
+	numbers := 0
+	for _, c := range s.columns {
+		if numbers += c.width; c.width > 1 || numbers >= many {
+			return true
+		}
+	}
+	return false
+}
+
 // Digest implements data.Examples.
 func (s *Set) Digest(w io.Writer) {
 	for _, c := range s.columns {

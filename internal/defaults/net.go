@@ -7,6 +7,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	_ "github.com/curbench-go/curbench/data/mistakes" // registers its datasets
+	"github.com/curbench-go/curbench/data/tabular"
 	"github.com/curbench-go/curbench/data/text"
 	"github.com/curbench-go/curbench/data/vision"
 	"github.com/curbench-go/curbench/internal/fetch/hub"
@@ -29,7 +30,7 @@ func NetFor(ctx context.Context, source *data.Source, how data.Options, store da
 	case source.Domain == data.Vision:
 		return defaultForImages(ctx, source, how, store)
 	case source.Domain == data.Tabular, !source.Suits(how):
-		return Net{Name: "mlp", Subject: "columns of numbers and categories"}, nil
+		return defaultForTable(ctx, source.As(data.Tabular), how, store)
 	}
 	dataset, err := source.Load(ctx, store, how)
 	if err != nil {
@@ -43,6 +44,17 @@ func NetFor(ctx context.Context, source *data.Source, how data.Options, store da
 		return Net{Name: "lstm", Subject: "texts with a vocabulary of their own"}, nil
 	}
 	return defaultForText(ctx, set, store)
+}
+
+func defaultForTable(ctx context.Context, source *data.Source, how data.Options, store data.Store) (Net, error) {
+	dataset, err := source.Load(ctx, store, how)
+	if err != nil {
+		return Net{}, err
+	}
+	if set, ok := dataset.Examples.(*tabular.Set); ok && set.HasEmbeddings() {
+		return Net{Name: "mlp", Subject: "embeddings"}, nil
+	}
+	return Net{Name: "tabmlp", Subject: "columns of numbers and categories"}, nil
 }
 
 func defaultForImages(ctx context.Context, source *data.Source, how data.Options, store data.Store) (Net, error) {

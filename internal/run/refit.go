@@ -70,10 +70,10 @@ func (e *experiment) trainFirst(ctx context.Context, dev *tensor.Device) (err er
 }
 
 // lastEpoch is the first run's best. But the end of a decayed schedule is steadier than an epoch which was picked
-// from many, so it takes that unless it scored clearly lower.
+// from many, so it takes that unless it scored clearly lower. The Brier score's choice is steady itself.
 func (first *firstRun) lastEpoch() (int, error) {
 	best, recipe := first.result.BestEpoch, first.recipe
-	if !recipe.Decay && recipe.FinalRate == 0 {
+	if !recipe.Decay && recipe.FinalRate == 0 || recipe.ChoosesByBrier(first.split) {
 		return best, nil
 	}
 	folder, err := first.folder.Open()

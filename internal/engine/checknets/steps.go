@@ -26,6 +26,7 @@ func NewTrainer(dev *tensor.Device, d *data.Dataset, plan *model.Plan) (*Trainer
 		return nil, err
 	}
 	SetWeights(net.Entries())
+	net.Survey(d.Train, d.LabelsOf(d.Train))
 	return &Trainer{dev, d, plan, net, optim.New(dev, plan.Recipe.Optimizer), net.NewBatch(), 0}, nil
 }
 

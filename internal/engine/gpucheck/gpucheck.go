@@ -68,7 +68,7 @@ func RunSome(ctx context.Context, deviceName string, threads int, wanted *regexp
 	check("dropout's masks", dropout)
 	check("crops and flips", crops)
 	const nets = "lenet resnet18 vit timm dinov2 lstm bert gpt2 distilbert roberta sentence " +
-		"gcn gat gin gcn/molecules gat/molecules gin/molecules mlp linear"
+		"gcn gat gin gcn/molecules gat/molecules gin/molecules mlp tabmlp linear"
 	for _, name := range strings.Fields(nets) {
 		check("net "+name, func(dev, cpu *tensor.Device) (string, error) { return c.net(dev, cpu, name) })
 	}
