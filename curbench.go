@@ -54,9 +54,11 @@ func EvaluateFiles(ctx context.Context, dir, path string, how data.Options, opti
 	return trained.EvaluatePath(ctx, dir, path, how, setup.NewEnv(options))
 }
 
-// Export writes a fine-tuned run's net into a new folder, in the layout of the Python library that its
-// pretrained model came from. It returns the expression that loads it there.
-func Export(dir, target string) (python string, err error) { return trained.Export(dir, target) }
+// Export writes a frozen or fine-tuned run's net into a new folder, in the layout of a Python library. It
+// returns the expression that loads it there.
+func Export(dir, target string) (python string, err error) {
+	return trained.Export(context.Background(), dir, target, Options{})
+}
 
 // WriteExamples writes a finished run's record of its examples, as CSV. Options.Log is told if the net
 // is too weak for its Suspects to be trusted.

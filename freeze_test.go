@@ -127,12 +127,12 @@ func TestAFrozenRunFindsItsModelAgain(t *testing.T) {
 	if again.Score != result.Score || again.Valid != result.Valid {
 		t.Errorf("it scored %v, and now %v", result.Score, again.Score)
 	}
-	_, err = curbench.Export(result.Dir, t.TempDir())
-	testenv.WantError(t, err, "is frozen")
 
 	pooling := filepath.Join(f.config.Net, "1_Pooling", "config.json")
 	testenv.Must(t, os.WriteFile(pooling, []byte(`{"pooling_mode": "cls"}`), 0o666))
 	_, err = predict()
+	testenv.WantError(t, err, "has changed since")
+	_, err = curbench.Export(result.Dir, t.TempDir())
 	testenv.WantError(t, err, "has changed since")
 	testenv.Must(t, os.RemoveAll(f.config.Net))
 	_, err = predict()

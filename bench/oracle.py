@@ -49,6 +49,10 @@ def text_exports(folders: list[str], texts: list[str]) -> object:
     return [pretrained.exported(folder, texts) for folder in folders]
 
 
+def exports(cases: list[dict[str, Any]]) -> object:
+    return [pretrained.as_readme_says(**case) for case in cases]
+
+
 def parquet(tables: dict[str, dict[str, list[object]]]) -> None:
     for path, columns in tables.items():
         pq.write_table(pa.table(columns), path, row_group_size=1000)

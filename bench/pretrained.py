@@ -1,8 +1,10 @@
 """What Transformers and sentence-transformers make of pretrained text models, for oracle.py."""
 
 from pathlib import Path
+from typing import Any
 
 import torch
+from PIL import Image
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
 LIMIT = 128
@@ -64,3 +66,13 @@ def exported(folder: str, texts: list[str]) -> dict[str, object]:
         logits = net(**tokenizer(texts, padding=True, truncation=True, return_tensors="pt")).logits
     classes = [net.config.id2label[i] for i in range(net.config.num_labels)]
     return {"classes": classes, "probabilities": logits.softmax(1).tolist()}
+
+
+@torch.inference_mode()
+def as_readme_says(folder: str, inputs: list[list[str]], images: bool) -> dict[str, object]:
+    """Runs the code in an export's README. An input is a text, a pair of texts or an image's path."""
+    examples = [Image.open(e[0]).convert("RGB") if images else e[0] if len(e) == 1 else tuple(e) for e in inputs]
+    names: dict[str, Any] = {"folder": folder, "inputs": examples}
+    exec(Path(folder, "README.md").read_text().split("```")[1].removeprefix("python"), names)
+    classes = names["classes"]
+    return {"classes": [classes[i] for i in range(len(classes))], "probabilities": names["probabilities"].tolist()}

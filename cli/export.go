@@ -3,22 +3,22 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/run/trained"
 )
 
 func (a *app) exportCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "export RUN FOLDER",
-		Short: "Write a fine-tuned net as a folder that Python's libraries load",
+		Short: "Write a frozen or fine-tuned net as a folder that Python's libraries load",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 2 {
 				return usage.Errorf("export takes a run's folder, and a new folder to write")
 			}
 			return nil
 		},
-		RunE: func(_ *cobra.Command, args []string) error {
-			python, err := curbench.Export(args[0], args[1])
+		RunE: func(command *cobra.Command, args []string) error {
+			python, err := trained.Export(command.Context(), args[0], args[1], a.options)
 			if err != nil {
 				return err
 			}

@@ -11,12 +11,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/curbench-go/curbench/data/text"
 	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/weights"
 )
 
-// Trained is a fine-tuned net that is to be exported.
+// Trained is a pretrained net with a trained head, which is to be exported.
 type Trained struct {
 	// Files is those of its Plan.
 	Files   map[string][]byte
@@ -24,6 +25,11 @@ type Trained struct {
 	Classes []string
 	// MaxTokens is where it cut texts.
 	MaxTokens int
+	// The export's logits are Scale times the net's, plus Biases. Both may be left out.
+	Scale  float64
+	Biases []float64
+	// Terms are those of a head that reads words. Their weights are the head's tensor "words", of [terms, classes].
+	Terms []text.Term
 }
 
 // Export writes the net into a new or empty folder, in the layout of the library that its pretrained model came
@@ -41,13 +47,15 @@ func (t Trained) Export(dir string) (python string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if python, err = a.export(x); err != nil {
+	use, err := a.export(x)
+	if err != nil {
 		return "", err
 	}
+	x.Files["README.md"] = use.readme()
 	if err := atomicfile.WriteFolder(dir, x.write); err != nil {
 		return "", err
 	}
-	return strings.Replace(python, "DIR", strconv.Quote(filepath.ToSlash(dir)), 1), nil
+	return strings.Replace(use.load, "DIR", strconv.Quote(filepath.ToSlash(dir)), 1), nil
 }
 
 // export is a model's folder in the making. An architecture's function changes it.
@@ -57,25 +65,6 @@ type export struct {
 	arrays map[string]weights.Array
 	// more holds further files of weights, by their paths.
 	more map[string]map[string]weights.Array
-}
-
-// foldOffset moves what a method added to the logits into the bias of the head.
-func (x *export) foldOffset(head string) error {
-	text, saved := x.Weights.Metadata[offsetKey]
-	if !saved {
-		return nil
-	}
-	bias, ok := x.arrays[head+".bias"]
-	var offset []float32
-	if json.Unmarshal([]byte(text), &offset) != nil || !ok || len(offset) != len(bias.Values) {
-		return usage.Errorf("the run's method adds an offset to the logits, and this architecture's head " +
-			"has no bias to hold it")
-	}
-	for i, value := range bias.Values {
-		offset[i] += value
-	}
-	x.arrays[head+".bias"] = weights.Array{Shape: bias.Shape, Values: offset}
-	return nil
 }
 
 // nameClasses gives Transformers' config its class and the labels.

@@ -6,14 +6,14 @@ import (
 	"github.com/curbench-go/curbench/data/vision"
 )
 
-func exportTimm(x *export) (string, error) {
+func exportTimm(x *export) (exportUse, error) {
 	p, err := x.takeProcessor()
 	if err != nil {
-		return "", err
+		return exportUse{}, err
 	}
 	images, ok := x.config["pretrained_cfg"].(map[string]any)
 	if !ok {
-		return "", errors.New("the net's config.json has no pretrained_cfg")
+		return exportUse{}, errors.New("the net's config.json has no pretrained_cfg")
 	}
 	for _, config := range []map[string]any{x.config, images} {
 		config["num_classes"] = len(x.Classes)
@@ -25,23 +25,23 @@ func exportTimm(x *export) (string, error) {
 	images["input_size"] = []int{3, p.Side, p.Side}
 	images["test_input_size"] = images["input_size"]
 	delete(images, "test_crop_pct")
-	return `timm.create_model("local-dir:" + DIR, pretrained=True)`, x.foldOffset("fc")
+	return timmUse, x.foldHead("fc")
 }
 
-func exportDINOv2(x *export) (string, error) {
+func exportDINOv2(x *export) (exportUse, error) {
 	p, err := x.takeProcessor()
 	if err != nil {
-		return "", err
+		return exportUse{}, err
 	}
 	var config map[string]any
 	if err := x.getJSON(processorFile, &config); err != nil {
-		return "", err
+		return exportUse{}, err
 	}
 	config["size"] = map[string]int{"shortest_edge": p.Shortest}
 	config["crop_size"] = map[string]int{"height": p.Side, "width": p.Side}
 	x.setJSON(processorFile, config)
 	x.nameClasses("Dinov2ForImageClassification")
-	return "transformers.AutoModelForImageClassification.from_pretrained(DIR)", x.foldOffset("classifier")
+	return imageClassifierUse, x.foldHead("classifier")
 }
 
 // takeProcessor reads the file that only a run has, and leaves it out of the export.

@@ -1,10 +1,14 @@
 package model
 
 import (
+	_ "embed"
 	"encoding/json"
+	"errors"
 	"maps"
+	"strconv"
 	"strings"
 
+	"github.com/curbench-go/curbench/data/text"
 	"github.com/curbench-go/curbench/internal/codec/tokenizer"
 	"github.com/curbench-go/curbench/internal/weights"
 )
@@ -14,30 +18,49 @@ const exportedHead = "2_Head"
 
 // textExporter takes the start of the architecture's class names in Transformers, and the names of
 // the bare net and of the head within its classifier.
-func textExporter(class, prefix, head string) func(*export) (string, error) {
-	return func(x *export) (string, error) {
-		if err := x.foldOffset(head); err != nil {
-			return "", err
-		}
+func textExporter(class, prefix, head string) func(*export) (exportUse, error) {
+	return func(x *export) (exportUse, error) {
+		x.MaxTokens = min(x.MaxTokens, x.positions())
 		if err := x.describeTokenizer(); err != nil {
-			return "", err
+			return exportUse{}, err
 		}
 		if _, isPooled := x.Files[poolingFile]; !isPooled {
 			x.nameClasses(class + "ForSequenceClassification")
-			return "transformers.AutoModelForSequenceClassification.from_pretrained(DIR)", nil
+			err := x.foldHead(head)
+			if err == nil && prefix == gpt2Family.prefix {
+				err = x.moveBias(head, prefix+".ln_f")
+			}
+			return textClassifierUse, err
 		}
 
 		// Transformers has no classifier that pools in this way.
 		var p pooling
-		if err := x.getJSON(poolingFile, &p); err != nil {
-			return "", err
+		if err := errors.Join(x.getJSON(poolingFile, &p), x.foldHead(head)); err != nil {
+			return exportUse{}, err
 		}
 		delete(x.Files, poolingFile)
 		x.nameClasses(class + "Model")
 		x.splitHead(prefix+".", head+".")
-		x.listModules(p)
-		return "sentence_transformers.SentenceTransformer(DIR)", nil
+		return x.listModules(p), nil
 	}
+}
+
+// positions returns the length of the longest example that the net takes.
+func (x *export) positions() int {
+	c := struct {
+		Type    string `json:"model_type"`
+		Encoder int    `json:"max_position_embeddings"`
+		Decoder int    `json:"n_positions"`
+		Padding int    `json:"pad_token_id"`
+	}{Encoder: bertBase.Positions, Decoder: gpt2Positions, Padding: 1}
+	_ = x.getJSON("config.json", &c) // the net has been planned from it
+	switch c.Type {
+	case gpt2Family.architecture:
+		return c.Decoder
+	case "roberta", "xlm-roberta":
+		return c.Encoder - c.Padding - 1
+	}
+	return c.Encoder
 }
 
 // describeTokenizer has Transformers cut texts where the run did, and keep their letter case if it did.
@@ -110,15 +133,7 @@ func (x *export) splitHead(prefix, head string) {
 	x.more = map[string]map[string]weights.Array{exportedHead + "/model.safetensors": dense}
 }
 
-func (x *export) listModules(p pooling) {
-	const models = "sentence_transformers.models."
-	x.setJSON("modules.json", []sentenceModule{
-		{Index: 0, Name: "0", Path: "", Type: models + "Transformer"},
-		{Index: 1, Name: "1", Path: "1_Pooling", Type: models + "Pooling"},
-		{Index: 2, Name: "2", Path: exportedHead, Type: models + "Dense"},
-	})
-	x.setJSON("sentence_bert_config.json", map[string]any{"max_seq_length": x.MaxTokens})
-
+func (x *export) listModules(p pooling) exportUse {
 	head := x.more[exportedHead+"/model.safetensors"]
 	width := head["linear.weight"].Shape[1]
 	config := map[string]any{"word_embedding_dimension": width}
@@ -126,10 +141,46 @@ func (x *export) listModules(p pooling) {
 		config[key] = mode == p.Mode
 	}
 	x.setJSON("1_Pooling/config.json", config)
-	x.setJSON(exportedHead+"/config.json", map[string]any{
-		"in_features":         width,
-		"out_features":        len(x.Classes),
-		"bias":                head["linear.bias"].Values != nil,
-		"activation_function": "torch.nn.modules.linear.Identity",
-	})
+	x.setJSON("sentence_bert_config.json", map[string]any{"max_seq_length": x.MaxTokens})
+
+	const stock = "sentence_transformers.models."
+	use, first, last := sentenceUse, stock+"Transformer", stock+"Dense"
+	dense := map[string]any{"in_features": width, "out_features": len(x.Classes)}
+	if len(x.Terms) > 0 {
+		use, first, last = wordsUse, wordsModule+".Transformer", wordsModule+".Head"
+		x.addWords(dense, head)
+	} else {
+		dense["bias"] = head["linear.bias"].Values != nil
+		dense["activation_function"] = "torch.nn.modules.linear.Identity"
+	}
+	x.setJSON(exportedHead+"/config.json", dense)
+
+	var modules []sentenceModule
+	add := func(path, kind string) {
+		modules = append(modules, sentenceModule{Index: len(modules), Name: strconv.Itoa(len(modules)), Path: path, Type: kind})
+	}
+	add("", first)
+	add("1_Pooling", stock+"Pooling")
+	if p.Normalize {
+		add("2_Normalize", stock+"Normalize")
+	}
+	add(exportedHead, last)
+	x.setJSON("modules.json", modules)
+	return use
+}
+
+// wordsModule is the same for all runs. What is a run's own goes into the head's config and weights.
+const wordsModule = "curbench_words"
+
+//go:embed exported/curbench_words.py
+var wordsSource []byte
+
+func (x *export) addWords(config map[string]any, head map[string]weights.Array) {
+	keys, rarities := make([]uint64, len(x.Terms)), make([]float32, len(x.Terms))
+	for i, term := range x.Terms {
+		keys[i], rarities[i] = term.Key, term.Rarity
+	}
+	config["terms"], config["alphabet"] = keys, text.NewAlphabet()
+	head["linear.rarity"] = weights.Array{Shape: []int{len(rarities)}, Values: rarities}
+	x.Files[wordsModule+".py"] = wordsSource
 }

@@ -10,7 +10,10 @@ import (
 	"github.com/curbench-go/curbench/tensor"
 )
 
-const gpt2Checkpoint = "openai-community/gpt2"
+const (
+	gpt2Checkpoint = "openai-community/gpt2"
+	gpt2Positions  = 1024
+)
 
 var gpt2Family = family{
 	architecture: "gpt2",
@@ -78,7 +81,7 @@ func (l gpt2Linear) third(t *tensor.Tape, x *tensor.Tensor, i int) *tensor.Tenso
 }
 
 func planGPT2(ctx context.Context, task Task) (*Plan, error) {
-	c := gpt2Config{50257, 1024, 768, nil, 12, 12, "gelu_new", 0.1, 0.1, 0.1, 1e-5, 0.02, true, false}
+	c := gpt2Config{50257, gpt2Positions, 768, nil, 12, 12, "gelu_new", 0.1, 0.1, 0.1, 1e-5, 0.02, true, false}
 	source, err := gpt2Family.open(ctx, task, &c)
 	if err != nil {
 		return nil, err

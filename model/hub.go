@@ -29,8 +29,8 @@ type architecture struct {
 	models []string
 	// plan finds the model in Task.Pretrained.
 	plan func(context.Context, Task) (*Plan, error)
-	// export returns the Python that loads the folder DIR.
-	export func(*export) (python string, err error)
+	// export returns the Python that uses the folder.
+	export func(*export) (exportUse, error)
 }
 
 // architectures is a function, since the plans' errors list it.

@@ -8,7 +8,7 @@ import (
 )
 
 // A text's n-grams are its words, its pairs of words and the pieces of its words. Each is known by a hash.
-// Runs store these hashes, so they must stay as they are.
+// Runs store these hashes, so they must stay as they are. model/exported/curbench_words.py makes the same.
 
 // ngrams is those of one example, in the order of its text.
 type ngrams struct{ words, pieces []random.Key }
@@ -32,7 +32,7 @@ func (g *ngrams) add(root random.Key, content string) {
 		letters := []rune(" " + word + " ")
 		for i, letter := range letters {
 			switch {
-			case letter > unicode.MaxLatin1 && unicode.In(letter, unspacedScripts...):
+			case isUnspaced(letter):
 				// These scripts put no spaces between their words, which are short.
 				g.pieces = append(g.pieces, hashLetters(root, letters[i:i+1]), hashLetters(root, letters[i:i+2]))
 			case i+piece <= len(letters):
@@ -43,10 +43,14 @@ func (g *ngrams) add(root random.Key, content string) {
 }
 
 func wordsOf(content string) []string {
-	return strings.FieldsFunc(strings.ToLower(content), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsSymbol(r) && !unicode.IsMark(r)
-	})
+	return strings.FieldsFunc(strings.ToLower(content), func(r rune) bool { return !isInWords(r) })
 }
+
+func isInWords(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsSymbol(r) || unicode.IsMark(r)
+}
+
+func isUnspaced(r rune) bool { return r > unicode.MaxLatin1 && unicode.In(r, unspacedScripts...) }
 
 func hashLetters(key random.Key, letters []rune) random.Key {
 	for _, letter := range letters {
