@@ -154,6 +154,21 @@ func TestExportsOfRealFrozenTextModels(t *testing.T) {
 	}...)
 }
 
+func TestExportsOfFrozenModelsWithRealTokenisers(t *testing.T) {
+	testenv.Full(t)
+	texts, sources := awkwardTable(t, "text"), map[string]string{}
+	var configs []curbench.Config
+	for _, name := range []string{
+		"google-bert/bert-base-cased", "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base", "openai-community/gpt2",
+	} {
+		folder := filepath.Join(t.TempDir(), filepath.Base(name))
+		sources[folder] = name
+		configs = append(configs, curbench.Config{Data: texts, Net: folder, Freeze: true})
+	}
+	testenv.Oracle[any](t, "shrink", map[string]any{"folders": sources})
+	compareExports(t, configs...)
+}
+
 func TestExportsOfRealFrozenImageModels(t *testing.T) {
 	testenv.Full(t)
 	photos := stripesWithoutLoss(t)

@@ -3,11 +3,13 @@ package model_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
+	"github.com/curbench-go/curbench/internal/weights"
 	"github.com/curbench-go/curbench/model"
 )
 
@@ -86,4 +88,44 @@ func TestExportsOfRealImageModelsGiveOurLogits(t *testing.T) {
 	for i, c := range cases {
 		t.Run(names[i], func(t *testing.T) { c.compare(t, "logits") })
 	}
+}
+
+func TestAnExportCutsTextsWhereThePositionsEnd(t *testing.T) {
+	for config, want := range map[string]string{
+		`{"model_type": "bert"}`:                                   "128",
+		`{"model_type": "bert", "max_position_embeddings": 64}`:    "64",
+		`{"model_type": "roberta", "max_position_embeddings": 66}`: "64",
+		`{"model_type": "gpt2", "n_positions": 64}`:                "64",
+	} {
+		trained, dir := withFiles(map[string]string{"config.json": config}), t.TempDir()
+		trained.MaxTokens = 128
+		_, err := trained.Export(dir)
+		testenv.Must(t, err)
+		if got := testenv.Read(t, dir, "tokenizer_config.json"); !strings.Contains(got, `"model_max_length": `+want+",") {
+			t.Errorf("%s: %s", config, got)
+		}
+	}
+}
+
+func TestGPT2sLastNormTakesTheBiasThatItsHeadLacks(t *testing.T) {
+	trained, dir := withFiles(map[string]string{"config.json": `{"model_type": "gpt2"}`}), t.TempDir()
+	trained.Scale, trained.Biases = 2, []float64{2, 10}
+	trained.Weights.Metadata = map[string]string{"logit_offset": "[1, -1]"}
+	trained.Weights.Arrays = map[string]weights.Array{
+		"score.weight":          {Shape: []int{2, 3}, Values: []float32{1, 0, 0, 0, 0, 4}},
+		"transformer.ln_f.bias": {Shape: []int{3}, Values: []float32{5, 5, 5}},
+	}
+	_, err := trained.Export(dir)
+	testenv.Must(t, err)
+	file, err := weights.Read(filepath.Join(dir, "model.safetensors"))
+	testenv.Must(t, err)
+	// The logits lack 2·1 + 2 and 2·(−1) + 10, and the weights are now 2 and 8.
+	if len(file.Arrays) != 2 || !slices.Equal(file.Arrays["transformer.ln_f.bias"].Values, []float32{7, 5, 6}) ||
+		!slices.Equal(file.Arrays["score.weight"].Values, []float32{2, 0, 0, 0, 0, 8}) {
+		t.Errorf("it wrote %v", file.Arrays)
+	}
+
+	trained.Weights.Arrays["score.weight"] = weights.Array{Shape: []int{2, 3}, Values: []float32{1, 0, 0, 1, 0, 0}}
+	_, err = trained.Export(t.TempDir())
+	testenv.WantError(t, err, "cannot hold", "--freeze")
 }
