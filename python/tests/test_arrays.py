@@ -124,7 +124,7 @@ def test_a_moved_folder_keeps_its_labels():
         ([[1], [2]], [0], "2 rows of features, and 1 labels"),
         ([1, 2], [0, 1], r"the shape \(2,\)"),
         ([[1], [2, 3]], [0, 1], "all of one length"),
-        (["a text", "another"], [0, 1], "save a table"),
+        (["a text", "another"], None, "needs its labels"),
         ([[1], [2]], [[0, 1], [1, 0]], "one label for each"),
         ([[1], [2]], [0, {}], "row 1"),
         ([[1], [2]], [1, "1"], "cannot be told apart"),

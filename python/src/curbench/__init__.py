@@ -4,13 +4,15 @@ import importlib as _importlib
 from typing import TYPE_CHECKING
 
 from curbench import _extras
-from curbench._commands import audit, evaluate, predict, recommend, report, run, sweep
+from curbench._commands import audit, evaluate, predict, recommend, report, review, run, sweep
 from curbench._process import Error
 
-__all__ = ["Error", "audit", "evaluate", "predict", "recommend", "report", "run", "sweep"]
+__all__ = ["Error", "audit", "evaluate", "predict", "recommend", "report", "review", "run", "sweep"]
 
 # The names that are imported on first use, with their module and the extra that it needs.
 _LAZY = {
+    "Classifier": ("curbench.classifier", "numpy"),
+    "load": ("curbench.classifier", "numpy"),
     "convert_smiles": ("curbench._smiles", "rdkit"),
     "Curriculum": ("curbench.curriculum", "torch"),
     "indexed": ("curbench.curriculum", "torch"),
@@ -20,6 +22,8 @@ _LAZY = {
 if TYPE_CHECKING:
     # "as" exports these to type checkers. __all__ lacks them, so that "import *" needs no extra.
     from curbench._smiles import convert_smiles as convert_smiles
+    from curbench.classifier import Classifier as Classifier
+    from curbench.classifier import load as load
     from curbench.curriculum import Curriculum as Curriculum
     from curbench.curriculum import indexed as indexed
     from curbench.trainer import Trainer as Trainer

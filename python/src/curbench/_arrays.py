@@ -4,40 +4,41 @@ import hashlib
 import json
 import re
 import tempfile
+import warnings
 import zipfile
 from pathlib import Path
 from typing import Any
 
+from curbench import _frames
 from curbench._extras import needs_extra
 
 Label = bool | int | float | str
 
 _FOLDER = "arrays"
-_NAME = re.compile(r"arrays-[0-9a-f]{12}")
+_NAME = re.compile(r"(arrays|frame)-[0-9a-f]{12}")
 # The command knows a class by its name. This member of the file, which it passes over, has the
 # label that each name stands for.
 _CLASSES = "classes.json"
 # This one has the names of a data frame's columns.
 _COLUMNS = "columns.json"
+# A table has both in a file beside it, with this ending.
+_NOTES = ".notes"
 _FEW = 20  # so many numbers are classes to the command, whatever they are
 
 
 def keep(features: Any, labels: Any, out: Path) -> Path:
     """Saves a dataset beside its runs. The same content gets the same name, and the same runs."""
-    with needs_extra("passing arrays", "numpy"):
-        import numpy
+    import numpy
 
-    x = _matrix(features)
-    given = _labels(labels)
-    if len(given) != len(x):
-        raise ValueError(f"there are {len(x)} rows of features, and {len(given)} labels")
-    names = [_name(label) for label in given]
-    classes = json.dumps(_classes(names, given))
+    x = matrix(features)
+    given = labels_for(labels, len(x))
+    names, by_name = name_labels(given)
+    classes = json.dumps(by_name)
 
     content = hashlib.sha256(json.dumps([x.shape, names, classes]).encode())
     content.update(x)
     members = {_CLASSES: classes}
-    if columns := _names(features):
+    if columns := names_of(features):
         members[_COLUMNS] = json.dumps(columns)
         content.update(members[_COLUMNS].encode())
     path = (out / _FOLDER / f"arrays-{content.hexdigest()[:12]}.npz").absolute()
@@ -54,17 +55,31 @@ def keep(features: Any, labels: Any, out: Path) -> Path:
     return path
 
 
+def store(out: Path, kind: str, lines: str, notes: str = "") -> Path:
+    """Is keep for JSON Lines."""
+    digest = hashlib.sha256((notes + lines).encode()).hexdigest()[:12]
+    path = (out / _FOLDER / f"{kind}-{digest}.jsonl").absolute()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
+        for target, text in ((path.with_suffix(_NOTES), notes), (path, lines)):
+            # A run that is reading the file would take a new time for a change.
+            if text and not (target.exists() and target.read_bytes() == text.encode()):
+                Path(scratch, "whole").write_bytes(text.encode())
+                Path(scratch, "whole").replace(target)
+    return path
+
+
 def save(features: Any, path: Path) -> None:
     """Saves features to predict on."""
     with needs_extra("passing arrays", "numpy"):
         import numpy
 
-    numpy.savez(path, x=_matrix(features))
+    numpy.savez(path, x=matrix(features))
 
 
 def may_be_quantity(labels: Any) -> bool:
     """Are they many different numbers? The command then tells amounts from codes."""
-    if str(getattr(labels, "dtype", "")) == "category":
+    if _frames.is_category(getattr(labels, "dtype", "")):
         return False
     distinct = set(_labels(labels)) - {None}
     return len(distinct) > _FEW and not any(isinstance(label, str) for label in distinct)
@@ -78,19 +93,26 @@ def in_order_of(run: Path, features: Any) -> Any:
     if path is None:
         return features
     if not path.exists():
-        if not _names(features):
+        if not names_of(features):
             return features
         raise ValueError(
             f"{path} is gone, and with it the names of the run's columns; "
             "put them in the order of the training, and give frame.to_numpy()"
         )
-    numbered = _numbered(len(given))
-    wanted = _columns_in(path) or (numbered if set(given) == set(numbered) else given)
+    return in_order(notes_of(path)["columns"], features)
+
+
+def in_order(trained: list[str], features: Any) -> Any:
+    given = _columns(features)
+    if not given:
+        return features
+    numbered = _frames.numbered(len(given))
+    wanted = trained or (numbered if set(given) == set(numbered) else given)
     if given == wanted:
         return features
     _require_same(given, wanted)
     place = {name: index for index, name in enumerate(given)}
-    return _matrix(features)[:, [place[name] for name in wanted]]
+    return matrix(features)[:, [place[name] for name in wanted]]
 
 
 def _require_same(given: list[str], wanted: list[str]) -> None:
@@ -117,30 +139,36 @@ def _columns(features: Any) -> list[str]:
     return [str(name) for name in columns]
 
 
-def _numbered(count: int) -> list[str]:
-    return [str(index) for index in range(count)]
-
-
-def _names(features: Any) -> list[str]:
+def names_of(features: Any) -> list[str]:
     """Returns none for a frame that only numbers its columns, which is as good as an array."""
     columns = _columns(features)
-    return [] if columns == _numbered(len(columns)) else columns
+    return [] if columns == _frames.numbered(len(columns)) else columns
 
 
-def _columns_in(path: Path) -> list[str]:
-    with zipfile.ZipFile(path) as archive:
-        return json.loads(archive.read(_COLUMNS)) if _COLUMNS in archive.namelist() else []
+def notes_of(path: Path) -> dict[str, Any]:
+    """Returns the classes and the columns of data that was kept, or nothing if that is gone."""
+    notes: dict[str, Any] = {}
+    if path.with_suffix(_NOTES).exists():
+        notes = json.loads(path.with_suffix(_NOTES).read_bytes())
+    elif path.suffix == ".npz" and path.exists():
+        with zipfile.ZipFile(path) as archive:
+            named = _COLUMNS in archive.namelist()
+            notes["columns"] = json.loads(archive.read(_COLUMNS)) if named else []
+            notes["classes"] = json.loads(archive.read(_CLASSES))
+    return notes
 
 
-def classes_in(path: Path) -> dict[str, Label]:
-    """Returns the label of each class's name, from a file that keep wrote."""
-    with zipfile.ZipFile(path) as archive:
-        classes: dict[str, Label] = json.loads(archive.read(_CLASSES))
+def classes_of(run: Path) -> dict[str, Label]:
+    """Returns the label of each class's name, or nothing if the run was trained on a file."""
+    path = file_of(run)
+    classes: dict[str, Label] = notes_of(path).get("classes", {}) if path else {}
+    if path and not classes:
+        warnings.warn(f"{path} is gone, so the labels come back as strings", stacklevel=4)
     return classes
 
 
 def file_of(run: Path) -> Path | None:
-    """Returns where a run's arrays are or should be, or None if it was not trained on arrays."""
+    """Returns where a run's data is or should be, or None if that did not come from memory."""
     recorded = Path(json.loads((run / "run.json").read_bytes()).get("path", ""))
     if not _NAME.fullmatch(recorded.stem):
         return None
@@ -148,7 +176,7 @@ def file_of(run: Path) -> Path | None:
     return beside if beside.exists() else recorded
 
 
-def _on_cpu(values: Any) -> Any:
+def on_cpu(values: Any) -> Any:
     """NumPy takes no tensor that is on a GPU, has a gradient or is in bfloat16."""
     if not hasattr(values, "detach"):
         return values
@@ -156,17 +184,16 @@ def _on_cpu(values: Any) -> Any:
     return (values.float() if values.is_floating_point() else values).numpy()
 
 
-def _matrix(features: Any) -> Any:
+def matrix(features: Any) -> Any:
     import numpy
 
     if hasattr(features, "toarray"):
         raise ValueError("the features are sparse; give features.toarray()")
     try:
-        x = numpy.asarray(_on_cpu(features), dtype=numpy.float32, order="C")
+        x = numpy.asarray(on_cpu(features), dtype=numpy.float32, order="C")
     except (TypeError, ValueError) as error:
         raise ValueError(
-            f"the features must be rows of numbers, all of one length ({error}); for texts or "
-            "categories, save a table as CSV or Parquet, and give its path"
+            f"the features must be rows of numbers, all of one length ({error})"
         ) from None
     if x.ndim != 2 or x.size == 0:
         raise ValueError(
@@ -176,10 +203,17 @@ def _matrix(features: Any) -> Any:
     return x
 
 
+def labels_for(labels: Any, rows: int) -> list[Label | None]:
+    given = _labels(labels)
+    if len(given) != rows:
+        raise ValueError(f"there are {rows} rows of features, and {len(given)} labels")
+    return given
+
+
 def _labels(labels: Any) -> list[Label | None]:
     import numpy
 
-    y = numpy.asarray(_on_cpu(labels), dtype=object)
+    y = numpy.asarray(on_cpu(labels), dtype=object)
     if y.ndim == 0 or y.size != len(y):
         raise ValueError(f"the labels have the shape {y.shape}; give one label for each example")
     return [_plain(label, row) for row, label in enumerate(y.flat)]
@@ -196,12 +230,14 @@ def _plain(label: Any, row: int) -> Label | None:
     raise ValueError(f"the label of row {row} is {label!r:.40}, and not a number or a string")
 
 
-def _classes(names: list[str], labels: list[Label | None]) -> dict[str, Label | None]:
+def name_labels(labels: list[Label | None]) -> tuple[list[str], dict[str, Label | None]]:
+    """Returns each label's name, and each name's label."""
+    names = [_name(label) for label in labels]
     classes: dict[str, Label | None] = {}
     for name, label in zip(names, labels, strict=True):
         if name and classes.setdefault(name, label) != label:
             raise ValueError(f"the labels {classes[name]!r} and {label!r} cannot be told apart")
-    return classes
+    return names, classes
 
 
 def _name(label: Label | None) -> str:

@@ -1,4 +1,4 @@
-"""Talks to `curbench loop`, which runs the method. internal/loopserver is the other end."""
+"""Talks to a command that runs a method or holds a model. internal/loopserver is the other end."""
 
 import contextlib
 import io
@@ -11,6 +11,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, Literal, cast
 
 import numpy
@@ -25,6 +26,7 @@ Net = Callable[[str, list[int]], Matrix]
 _GREETING = b"curbench loop 2\n"
 _BUFFER = 1 << 20
 _MOMENT = 0.001  # seconds
+_DISOWNED: list["Child"] = []
 
 
 class Child:
@@ -33,10 +35,16 @@ class Child:
     An exception may cut a call short, as Ctrl-C does. The next call then waits for that one first.
     """
 
-    def __init__(self, binary: str | os.PathLike[str] | None) -> None:
+    def __init__(
+        self,
+        binary: str | os.PathLike[str] | None,
+        arguments: Sequence[str] = ("loop",),
+        subject: str = "curriculum",
+    ) -> None:
+        self._subject = subject
         program = _binary.find(binary)
         self._process = subprocess.Popen(
-            [program, "loop"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=_BUFFER
+            [program, *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=_BUFFER
         )
         self._calls = cast(io.BufferedWriter, self._process.stdin)
         self._answers = cast(io.BufferedReader, self._process.stdout)
@@ -54,6 +62,17 @@ class Child:
         if greeting != _GREETING:
             self.close()
             raise ValueError(f"{program} is no build of the curbench that this package is for")
+
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
+    def disown(self) -> None:
+        """Lets a fork drop the pipes, without sending what the parent had yet to."""
+        with Path(os.devnull).open("r+b") as nothing:
+            for pipe in (self._calls, self._answers):
+                if not pipe.closed:
+                    os.dup2(nothing.fileno(), pipe.fileno(), inheritable=False)
+        _DISOWNED.append(self)  # closing a pipe takes a lock, which a lost thread may hold
 
     def call(
         self,
@@ -147,7 +166,7 @@ class Child:
         self._state = "waiting"  # so that each later call finds the same
         code = self._process.wait()
         cause = f"was killed by signal {-code}" if code < 0 else f"ended with exit code {code}"
-        return RuntimeError(f"the curriculum's process, curbench, {cause}")
+        return RuntimeError(f"the {self._subject}'s process, curbench, {cause}")
 
 
 def _linger(pipe: io.BufferedReader) -> None:

@@ -3,15 +3,17 @@
 import json
 import os
 import tempfile
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from curbench import _arrays, _flags, _process
+from curbench import _arrays, _data, _flags, _frames, _process, _results, _tables
+from curbench._extras import needs_extra
+from curbench._inputs import Inputs
 
 StrPath = str | os.PathLike[str]
-# Anything that numpy.asarray takes, or a tensor. NumPy's own name for that needs NumPy installed.
+# A data frame, a list of texts, a tensor, or anything that numpy.asarray takes.
 Array = Any
 Result = dict[str, Any]
 
@@ -26,11 +28,11 @@ def run(
 ) -> Result:
     """Trains one net with one method, and returns its result.json.
 
-    data is a dataset's name, a path or, with labels, an array of features. params has the method's
-    parameters. Every other keyword is a flag of `curbench run`, with _ for -.
+    data is a dataset's name, a path, a data frame or, with labels, texts or an array. params has
+    the method's parameters. Every other keyword is a flag of `curbench run`, with _ for -.
     """
     settings = _flags.run_settings(params)
-    return _object("run", _with_data(data, labels, flags), binary, settings)
+    return _object("run", _data.prepare(data, labels, flags)[0], binary, settings)
 
 
 def sweep(
@@ -48,11 +50,14 @@ def sweep(
     params has values for the methods' parameters, as in {"spl": {"start_rate": [0, 0.3]}}. sbatch
     has the options that slurm=True passes on.
     """
-    if labels is None:
-        flags["data"] = data
+    holds_rows = _frames.is_frame(data) or (
+        isinstance(data, list) and any(isinstance(row, Mapping) for row in data)
+    )
+    if labels is None and not holds_rows:
+        flags = _data.with_answers(flags | {"data": data}, None)
     else:
-        flags = _with_data(data, labels, flags)
-    for name in ("data", "net", "pretrained"):
+        flags, _ = _data.prepare(data, labels, flags)
+    for name in ("data", "net", "pretrained", "truth"):
         flags[name] = _flags.one_if_path(flags.get(name))
     rest = _flags.sweep_settings(params)
     if file is not None:
@@ -74,7 +79,7 @@ def report(
     With output it also writes the report to that file, in the format of its extension or in format.
     """
     groups = [[each] if isinstance(each, str | os.PathLike | Mapping) else each for each in runs]
-    folders = [_folder(each) for group in groups for each in group]
+    folders = [folder_of(each) for group in groups for each in group]
     if runs and not folders:
         raise ValueError("the list of runs is empty")
     if output is not None:
@@ -98,7 +103,7 @@ def recommend(
     result can be given to predict.
     """
     flags["net"] = _flags.one_if_path(flags.get("net"))
-    return _object("recommend", _with_data(data, labels, flags), binary)
+    return _object("recommend", _data.prepare(data, labels, flags)[0], binary)
 
 
 def audit(
@@ -110,13 +115,36 @@ def audit(
 ) -> Result:
     """Finds wrong labels. Returns a summary whose "examples" are the rows, most doubtful first.
 
-    data and labels are as for run. For arrays, an id is the number of a row, and labels come back
-    as they were given. cleaned needs decisions, a file or a list of files, or accept_suggestions.
+    data and labels are as for run. A frame's examples are a frame, with its index as their ids. For
+    arrays, an id is the number of a row. cleaned needs decisions, or accept_suggestions.
     """
-    flags = _with_data(data, labels, flags)
+    flags, kept = _data.prepare(data, labels, flags)
     result = _object("audit", flags, binary)
-    if labels is not None and "examples" in result:  # with decisions nothing is judged
-        _restore_audited(result, _arrays.classes_in(flags["data"]))
+    if kept is not None and "examples" in result:  # with decisions nothing is judged
+        _results.restore_audit(result, kept)
+    return result
+
+
+def review(
+    data: StrPath | Array = None,
+    labels: Array = None,
+    *,
+    next: int,
+    binary: StrPath | None = None,
+    **flags: Any,
+) -> Result:
+    """Returns the ids of the next labels to check, and what the decisions so far show.
+
+    data and labels are as for run. decisions is a file or a frame, and may be left out at first.
+    """
+    if isinstance(flags.get("measure"), Mapping | os.PathLike):
+        flags["measure"] = [flags["measure"]]
+    if isinstance(flags.get("measure"), list | tuple):
+        flags["measure"] = [folder_of(each) for each in flags["measure"]]
+    flags, kept = _data.prepare(data, labels, flags)
+    result = _object("review", flags | {"next": next}, binary)
+    if kept is not None:
+        result["next"] = [kept.id(spelled) for spelled in result["next"]]
     return result
 
 
@@ -126,16 +154,16 @@ def predict(
     *,
     binary: StrPath | None = None,
     **flags: Any,
-) -> list[Result]:
-    """Classifies a file, a folder or an array. Returns each example's id, label and probabilities.
+) -> Any:
+    """Classifies a file, a folder, a frame, texts or an array.
 
-    run is a run's folder, or the result of run or recommend. If it was trained on arrays, labels
-    come back as they were given.
+    Returns a list with each example's id, label and probabilities, or for a frame a frame. run is a
+    run's folder, or the result of run or recommend. Labels come back as they were given.
     """
-    folder = _folder(run)
-    if isinstance(data, str | os.PathLike):
+    folder = folder_of(run)
+    if not _data.in_memory(data):
         rows = _objects("predict", flags, binary, [folder, _flags.operand(data)])
-    else:
+    elif _takes_matrix(folder, data):
         with tempfile.TemporaryDirectory() as scratch:
             path = Path(scratch, "features.npz")
             _arrays.save(_arrays.in_order_of(Path(folder), data), path)
@@ -143,7 +171,15 @@ def predict(
         for row in rows:
             if "id" in row:
                 row["id"] = int(row["id"])
-    _restore_predicted(rows, Path(folder))
+        _results.add_index(rows, data)
+    else:
+        with needs_extra("passing data from memory", "numpy"):
+            from curbench._loaded import Loaded
+        with_input = flags.pop("with_input", False)
+        with closing(Loaded(Path(folder), flags, binary)) as model:
+            classes = model.inputs.classes
+            return _results.predictions(data, classes, *model.predict(data), with_input)
+    _results.restore_predicted(rows, Path(folder))
     return rows
 
 
@@ -155,12 +191,25 @@ def evaluate(
     binary: StrPath | None = None,
     **flags: Any,
 ) -> Result:
-    """Scores a run's best weights again, or on a labelled file, folder or array."""
-    folder = _folder(run)
+    """Scores a run's best weights again, or on labelled data, which is given as for run."""
+    folder = folder_of(run)
     with tempfile.TemporaryDirectory() as scratch:
-        path = _path_of(_arrays.in_order_of(Path(folder), data), labels, Path(scratch))
-        operands = [folder] if path is None else [folder, _flags.operand(path)]
+        if _data.in_memory(data) and not _takes_matrix(folder, data):
+            table = Inputs.of(Path(folder)).table(data)
+            kept = _tables.keep(table, labels, flags, Path(scratch)).flags
+            data, flags["label_column"] = kept["data"], kept.get("label_column")
+        elif array := _data.keep(
+            _arrays.in_order_of(Path(folder), data), labels, {}, Path(scratch)
+        ):
+            data = array.flags["data"]
+        operands = [folder] if data is None else [folder, _flags.operand(data)]
         return _object("evaluate", flags, binary, operands)
+
+
+def _takes_matrix(folder: str, data: Any) -> bool:
+    if not Path(folder, "model", "model.json").is_file():
+        raise _process.Error(f"{folder} is no finished run with a model")
+    return Inputs.of(Path(folder)).takes_matrix(data)
 
 
 def _object(
@@ -180,29 +229,7 @@ def _objects(
     return [json.loads(line) for line in printed.split("\n") if line]
 
 
-def _path_of(data: Any, labels: Any, out: Path) -> StrPath | None:
-    if not isinstance(data, str | os.PathLike | None):
-        if labels is None:
-            raise ValueError("an array of features needs its labels, as the next argument")
-        return _arrays.keep(data, labels, out)
-    if labels is not None:
-        raise ValueError(
-            "labels go with an array of features as the first argument, data; "
-            "a file's labels are named by label_column"
-        )
-    return data
-
-
-def _with_data(data: Any, labels: Any, flags: dict[str, Any]) -> dict[str, Any]:
-    path = _path_of(data, labels, Path(flags.get("out") or "runs"))
-    # In an array, labels that differ are meant to: none is a slip of the keyboard. But the flag
-    # would also let a quantity pass for classes.
-    exact = labels is not None and not _arrays.may_be_quantity(labels)
-    defaults = {"exact_labels": True} if exact else {}
-    return defaults | flags | {"data": path}
-
-
-def _folder(run: Any) -> str:
+def folder_of(run: Any) -> str:
     if isinstance(run, Mapping):
         if run.get("run") == "":
             raise ValueError("recommend finished no run; give it a larger budget")
@@ -210,31 +237,3 @@ def _folder(run: Any) -> str:
     if not isinstance(run, str | os.PathLike):
         raise ValueError("a run is given by its folder, or by the result of run or recommend")
     return _flags.operand(run)
-
-
-def _restore_audited(result: Result, classes: Mapping[str, _arrays.Label]) -> None:
-    for row in result["examples"]:
-        row["id"] = int(row["id"])
-        row["copy_of"] = int(row["copy_of"]) if row["copy_of"] else None
-    for group in result["copies"] or []:
-        group["ids"] = [int(row) for row in group["ids"]]
-    for row in result["examples"] + (result["confusions"] or []):
-        for key in row.keys() & {"label", "suggested", "original_label"}:
-            row[key] = classes.get(row[key])
-
-
-def _restore_predicted(rows: list[Result], run: Path) -> None:
-    path = _arrays.file_of(run)
-    if path is None:
-        return
-    if not path.exists():
-        warnings.warn(f"{path} is gone, so the labels come back as strings", stacklevel=3)
-        return
-    classes = _arrays.classes_in(path)
-    for row in rows:
-        # With with_input, the table's own columns keep their names.
-        prefix = "predicted_" if "predicted_label" in row else ""
-        if row[prefix + "label"] is not None:
-            row[prefix + "label"] = classes[row[prefix + "label"]]
-            shares = row[prefix + "probabilities"].items()
-            row[prefix + "probabilities"] = {classes[name]: share for name, share in shares}

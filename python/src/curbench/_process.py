@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -26,6 +27,7 @@ class Error(ValueError, RuntimeError):
 
 def call(arguments: Sequence[str], binary: str | os.PathLike[str] | None) -> str:
     """Returns what the command prints."""
+    allow_ctrl_c()
     # With its output in a file, the command has one pipe that can fill, and that one is read.
     with tempfile.TemporaryFile() as output:
         with subprocess.Popen(
@@ -45,6 +47,12 @@ def call(arguments: Sequence[str], binary: str | os.PathLike[str] | None) -> str
             raise _failure(child.returncode, message)
         output.seek(0)
         return output.read().decode()
+
+
+def allow_ctrl_c() -> None:
+    """Polars sets a handler under which a wait on a pipe goes on. Python's own lets it end."""
+    if "polars" in sys.modules and sys.platform != "win32":
+        signal.siginterrupt(signal.SIGINT, True)
 
 
 def _follow(child: "subprocess.Popen[bytes]") -> str:
