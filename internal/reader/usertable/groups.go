@@ -219,6 +219,11 @@ func (r *reader) judgeIDs(c *idColumn) (f found, isGroups bool) {
 	// labels must follow the values.
 	const fewSources, few = 5, 20
 	name, count := strings.ToLower(c.name), rows-repeats
+	for _, value := range c.values {
+		if value == 0 { // a gap is a group of its own, but no id
+			count--
+		}
+	}
 	switch {
 	case 2*spread <= len(classes): // another spelling of the labels
 		return f, false
