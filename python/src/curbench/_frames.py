@@ -76,11 +76,11 @@ def is_numbers(data: Any) -> bool:
 def table_of(data: Any) -> Table:
     """Takes a frame, texts, dicts, or rows of any values."""
     if is_frame(data):
-        names, rows = _unpack(data)
+        names, cells = _unpack(data)
         names = [str(name) for name in names]
         if len(set(names)) < len(names):
             raise ValueError("some columns share a name; rename them")
-        return Table(names, rows, "frame" if names != numbered(len(names)) else "numbered", data)
+        return Table(names, cells, "frame" if names != numbered(len(names)) else "numbered", data)
     rows: list[Any] = (
         data.tolist() if hasattr(data, "tolist") and data.dtype != "M8[ns]" else list(data)
     )
