@@ -3,6 +3,8 @@ package curbench_test
 import (
 	"context"
 	"errors"
+	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -82,6 +84,19 @@ func TestARefitIsNotScoredOnItsOwnExamples(t *testing.T) {
 			t.Errorf("the warnings are %q", scored.Warnings)
 		}
 	}
+}
+
+func TestARefitKnowsItsRowsWhereAFileHasOtherCategories(t *testing.T) {
+	lines := []string{"x,colour,label"}
+	for row := range 60 {
+		lines = append(lines, fmt.Sprintf("%.3f,%s,c%d", math.Sqrt(float64(row)), []string{"blue", "green", "red"}[row/20], row%2))
+	}
+	dir := t.TempDir()
+	config := curbench.Config{Data: writeIn(t, dir, "t.csv", strings.Join(lines, "\n")), Net: "linear", Epochs: 1, Refit: true}
+	refit := trainWith(t, config, curbench.Options{Out: t.TempDir()})
+	red := writeIn(t, dir, "red.csv", strings.Join(slices.Concat(lines[:1], lines[41:]), "\n"))
+	_, err := curbench.EvaluateFiles(t.Context(), refit.Dir, red, data.Options{}, curbench.Options{})
+	testenv.WantError(t, err, "was trained on the examples")
 }
 
 func TestARefitKnowsNoTrueLabelBeyondTheAnswers(t *testing.T) {

@@ -44,7 +44,16 @@ func commandFor(c curbench.Config, options curbench.Options) string {
 func measureCommand(final *comparison, options curbench.Options) string {
 	seeds := slices.DeleteFunc(final.challenger.seeds(), func(seed int64) bool { return final.base.runs[seed] == nil })
 	last := seeds[len(seeds)-1] // both have run with the race's first
-	return shellLine(options, "review", "--measure", final.base.runs[last].Dir+","+final.challenger.runs[last].Dir)
+	words := []string{"review", "--measure", final.base.runs[last].Dir + "," + final.challenger.runs[last].Dir}
+	return shellLine(options, append(words, answersFile(final.base.config)...)...)
+}
+
+// answersFile has a review add its answers to those that a config has.
+func answersFile(c curbench.Config) []string {
+	if len(c.Decisions) == 0 {
+		return nil
+	}
+	return []string{"--decisions", c.Decisions[len(c.Decisions)-1]}
 }
 
 // usingSteps puts a run to use, on new files that are like those of its config.
@@ -82,10 +91,9 @@ func reviewStep(c *contest, config curbench.Config, options curbench.Options) (_
 		}
 	}
 	step := Step{Purpose: fmt.Sprintf("to check labels (%.0f%% look wrong)", 100*wrong)}
-	if n := len(config.Decisions); n > 0 {
-		words = append(words, "--decisions", config.Decisions[n-1])
+	if len(config.Decisions) > 0 {
 		step.Purpose = "to check more labels"
 	}
-	step.Command = shellLine(options, words...)
+	step.Command = shellLine(options, append(words, answersFile(config)...)...)
 	return step, config.Reviews == 0 && (c.validErrs || wrong >= worthChecking)
 }

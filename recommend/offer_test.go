@@ -78,7 +78,7 @@ func TestUncheckedTestLabelsDoNotJudgeAmend(t *testing.T) {
 	}
 	_, runs, _ := strings.Cut(commandWith(answer, "review --measure"), "--measure ")
 	base, challenger, _ := strings.Cut(runs, ",")
-	if !strings.Contains(base, "_base_") || !strings.Contains(challenger, "_amend_") || commandWith(answer, "--decisions") == "" {
+	if !strings.Contains(base, "_base_") || !strings.Contains(challenger, "_amend_") || commandWith(answer, "review --data") == "" {
 		t.Errorf("the next steps are %q", answer.Next)
 	}
 }

@@ -29,6 +29,9 @@ func (a *Answer) advice(use *candidate) []string {
 		}
 		sentences = append(sentences, sentence+".")
 	}
+	if a.measure != "" {
+		sentences = append(sentences, "That is by labels with the mistakes which it corrects, so the true score may be much higher.")
+	}
 	if a.RefitOf != "" {
 		sentences = append(sentences, "After it was scored, it was trained again on all labelled examples.")
 	}

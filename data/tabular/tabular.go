@@ -89,7 +89,14 @@ func (s *Set) Digest(w io.Writer) {
 
 // DigestRow writes what an example shares with its copies: all its values but ids.
 func (s *Set) DigestRow(w io.Writer, row int) {
-	entry := s.appendRow(make([]byte, 0, 4*len(s.columns)+8), row)
+	entry := make([]byte, 0, 4*len(s.columns)+8)
+	for _, c := range s.columns {
+		if c.width == 0 { // by name, since another file numbers its categories otherwise
+			entry = append(append(entry, c.categories[c.codes[row]]...), 0)
+		} else {
+			entry = c.appendCell(entry, row)
+		}
+	}
 	if s.unread != nil {
 		entry = binary.LittleEndian.AppendUint64(entry, s.unread[row])
 	}
