@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench"
+	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/option"
 	"github.com/curbench-go/curbench/internal/run/trained"
 	"github.com/curbench-go/curbench/internal/setup"
@@ -57,7 +58,11 @@ func answersFile(c curbench.Config) []string {
 }
 
 // usingSteps puts a run to use, on new files that are like those of its config.
-func usingSteps(dir string, c curbench.Config, options curbench.Options) []Step {
+func usingSteps(dir string, c curbench.Config, domain data.Domain, options curbench.Options) []Step {
+	ending := filepath.Ext(c.Data)
+	if ending == "" && (domain == data.Text || domain == data.Tabular) { // a folder of splits
+		ending = ".csv"
+	}
 	var reading []string
 	for _, f := range option.Fields(&c.DataOptions) {
 		if _, applies := trained.PredictOptions[f.Name]; applies && f.Differs() {
@@ -65,7 +70,7 @@ func usingSteps(dir string, c curbench.Config, options curbench.Options) []Step 
 		}
 	}
 	onNew := func(verb, name string) string {
-		return shellLine(options, append([]string{verb, dir, name + filepath.Ext(c.Data)}, reading...)...)
+		return shellLine(options, append([]string{verb, dir, name + ending}, reading...)...)
 	}
 	steps := []Step{{"to classify new data", onNew("predict", "new")}, {"to score it on new labels", onNew("evaluate", "labelled")}}
 	if c.Freeze || store.Folder(dir).Has(path.Join(store.Model, "config.json")) {

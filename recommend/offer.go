@@ -64,7 +64,7 @@ func (a *Answer) offer(c *contest, w *workers, use *candidate, field *lineup) {
 		a.offerRefit(c, w, use, config)
 	}
 	if field.outline.Own {
-		a.Next = usingSteps(a.Run, config, w.options)
+		a.Next = usingSteps(a.Run, config, field.outline.Domain, w.options)
 	}
 	if step, wanted := reviewStep(c, config, w.options); wanted && field.isReal() {
 		a.Next = append(a.Next, step)
