@@ -35,7 +35,7 @@ type steps struct {
 	byTree       int   // of all together
 }
 
-const stepHeight = 0.5
+const stepDropout = 0.1
 
 // newSteps returns nil without numbers.
 func newSteps(s nn.Scope, inputs int, numbers []int) *steps {
@@ -56,7 +56,7 @@ func (l *steps) count() int {
 }
 
 func (l *steps) forward(t *tensor.Tape, x *tensor.Tensor) *tensor.Tensor {
-	return t.Affine(t.Tanh(t.Linear(x, l.weight, l.bias)), stepHeight, 0)
+	return t.Dropout(t.Tanh(t.Linear(x, l.weight, l.bias)), stepDropout)
 }
 
 // cut is where a step stands. A tree's has a gain.
@@ -142,7 +142,7 @@ func treeCuts(input int, points []point, classes int) (cuts []cut) {
 	grow(points, 16)
 
 	// A cut is seldom known exactly, so its step takes a share of the room that its neighbours leave.
-	const share = 0.1
+	const share = 0.03
 	edges := []float64{float64(points[0].x)}
 	for _, c := range cuts {
 		edges = append(edges, c.at)

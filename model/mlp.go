@@ -34,12 +34,7 @@ func planMLP(_ context.Context, task Task) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan.Body = func(s nn.Scope) Body {
-		return mlp{
-			fc1: nn.NewLinear(s.Sub("fc1"), inputs, mlpWidth),
-			fc2: nn.NewLinear(s.Sub("fc2"), mlpWidth, mlpWidth),
-		}
-	}
+	plan.Body = func(s nn.Scope) Body { return newMLP(s, inputs, mlpWidth) }
 	plan.Head = Head{Name: "head", Inputs: mlpWidth}
 	plan.Recipe = Recipe{
 		Optimizer: optim.Config{Kind: optim.AdamW, WeightDecay: 0.01},
@@ -48,6 +43,10 @@ func planMLP(_ context.Context, task Task) (*Plan, error) {
 		Epochs:    50,
 	}
 	return plan, nil
+}
+
+func newMLP(s nn.Scope, inputs, width int) mlp {
+	return mlp{fc1: nn.NewLinear(s.Sub("fc1"), inputs, width), fc2: nn.NewLinear(s.Sub("fc2"), width, width)}
 }
 
 func (n mlp) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {

@@ -35,7 +35,7 @@ func TestParameterCounts(t *testing.T) {
 		"tinyimagenet": {&vision.Set{Side: 64}, 200, map[string]int{"lenet": 78_156, "resnet18": 11_271_432, "vit": 9_694_920}},
 		"rte":          {&text.Set{}, 2, map[string]int{"lstm": 10_387_706, "bert": 109_483_778, "gpt2": 124_441_344}},
 		"nci1":         {graph.NewSet([]int{37}, nil), 2, map[string]int{"gcn": 10_882, "gat": 143_362, "gin": 12_162}},
-		"100 inputs":   {tabular.NewSet(nil, 100), 2, map[string]int{"mlp": 92_162, "tabmlp": 131_074, "linear": 202}},
+		"100 inputs":   {tabular.NewSet(nil, 100), 2, map[string]int{"mlp": 92_162, "tabmlp": 145_154, "linear": 202}},
 		"molhiv": {
 			graph.NewSet([]int{119, 5, 12, 12, 10, 6, 6, 2, 2}, []int{5, 6, 2}), 2,
 			map[string]int{"gcn": 528_302, "gat": 529_802, "gin": 1_885_807},

@@ -43,15 +43,15 @@ func TestThePenaltyGivesEachMemberItsOwnLoss(t *testing.T) {
 	})
 	want := gradient(func(tape *tensor.Tape, features, _, targets *tensor.Tensor) *tensor.Tensor {
 		sum := tape.Constant(make([]float32, 4), 4)
-		for member := range 3 {
+		for member := range 2 {
 			alone := make([]float32, features.Dim(1))
-			copy(alone[128*member:], slices.Repeat([]float32{3}, 128))
+			copy(alone[len(alone)/2*member:], slices.Repeat([]float32{2}, len(alone)/2))
 			own := tape.Mul(features, tape.Constant(alone, len(alone)))
 			z := tape.Linear(own, entry(net, "head.weight"), entry(net, "head.bias"))
 			sum = tape.Add(sum, tape.CrossEntropy(z, targets))
 			sum = tape.Add(sum, tape.Affine(tape.SumRows(tape.Mul(z, z)), plan.Head.Members.Shrink, 0))
 		}
-		return tape.Affine(sum, 1.0/3, 0)
+		return tape.Affine(sum, 0.5, 0)
 	})
 	if !testenv.Near(got, want, 1e-5) {
 		t.Error("the gradient is not that of the mean of the members' losses")

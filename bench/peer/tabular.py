@@ -32,7 +32,7 @@ def linear(inputs: int, classes: int) -> nn.Module:
 class TabMLP(nn.Module):
     """Its steps stand at the quantiles of a table of numbers. It has no tree's cuts, which chance labels do not get."""
 
-    MEMBERS, WIDTH, QUANTILES, BY_TREE = 3, 128, 16, 64
+    WIDTH, QUANTILES, BY_TREE = 192, 16, 64
 
     def __init__(self, table: Tensor, classes: int) -> None:
         super().__init__()
@@ -44,9 +44,8 @@ class TabMLP(nn.Module):
         self.at = torch.where((middle == low) | (middle == high), (low + high) / 2, middle)
         self.width = torch.minimum(self.at - low, high - self.at) / 2
         self.steps = inputs * self.QUANTILES + self.BY_TREE
-        widths = [inputs] + [inputs + self.steps] * (self.MEMBERS - 1)
-        self.members = nn.ModuleList(self.member(width) for width in widths)
-        self.head = nn.Linear(self.MEMBERS * self.WIDTH, classes)
+        self.smooth, self.stepped = self.member(inputs), self.member(inputs + self.steps)
+        self.head = nn.Linear(2 * self.WIDTH, classes)
 
     def member(self, inputs: int) -> nn.Module:
         layers: OrderedDict[str, nn.Module] = OrderedDict(
@@ -55,14 +54,14 @@ class TabMLP(nn.Module):
         return nn.Sequential(layers)
 
     def forward(self, x: Tensor) -> Tensor:
-        steps = torch.tanh((x[:, :, None] - self.at.to(x)) / self.width.to(x))[:, self.kept] / 2
-        smooth = 4.5 * torch.tanh(x / 3)
-        both = torch.cat([smooth, F.pad(steps, (0, self.steps - steps.shape[1]))], 1)
-        features = [member(both if i else smooth) for i, member in enumerate(self.members)]
-        logits: Tensor = self.head(torch.cat(features, 1) / self.MEMBERS)
+        steps = torch.tanh((x[:, :, None] - self.at.to(x)) / self.width.to(x))[:, self.kept]
+        clipped = 3 * torch.tanh(x / 3)
+        both = torch.cat([clipped, F.pad(steps, (0, self.steps - steps.shape[1]))], 1)
+        features = [self.smooth(clipped), self.stepped(both)]
+        logits: Tensor = self.head(torch.cat(features, 1) / 2)
         return logits
 
 
 NETS = {"mlp": mlp, "linear": linear}
 # The rate of linear is that for up to 16 inputs.
-RECIPES = {"mlp": Recipe("adamw", 3e-3), "linear": Recipe("adamw", 3e-2), "tabmlp": Recipe("adamw", 5e-3, decay=0.15)}
+RECIPES = {"mlp": Recipe("adamw", 3e-3), "linear": Recipe("adamw", 3e-2), "tabmlp": Recipe("adamw", 5e-3, decay=0.12)}
