@@ -118,6 +118,11 @@ def test_a_frame_of_numbers_with_labels_apart_counts_as_an_array():
     frame = customers()[["spent", "label"]].rename(columns={"label": "size"})
     rows = curbench.audit(frame, frame["size"], quiet=True)["examples"]
     assert all(frame.index[row["id"]] == row["index"] for row in rows)
+    best = curbench.recommend(
+        frame, frame["size"], method="gce", **SHORT | {"net": None, "epochs": 2}
+    )
+    assert curbench.predict(best, frame)[1]["index"] == frame.index[1]
+    assert curbench.run(frame, frame["size"], epochs=1, quiet=True)["net"] == "tabmlp"
 
 
 def test_review_and_run_take_frames_of_answers():

@@ -102,8 +102,11 @@ def recommend(
     data and labels are as for run. budget takes "10m", a timedelta or a number of seconds. The
     result can be given to predict.
     """
-    flags["net"] = _flags.one_if_path(flags.get("net"))
-    return _object("recommend", _data.prepare(data, labels, flags)[0], binary)
+    nets = flags["net"] = _flags.one_if_path(flags.get("net"))
+    flags, _ = _data.prepare(data, labels, flags)
+    if nets is None and flags.get("net"):  # as for a table in a file
+        flags["net"] = [flags["net"], "linear"]
+    return _object("recommend", flags, binary)
 
 
 def audit(

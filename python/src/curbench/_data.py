@@ -1,7 +1,7 @@
 """Turns the data of a call into flags: a path stays, and what is in memory is saved first."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ from curbench import _arrays, _frames, _tables
 from curbench._extras import needs_extra
 from curbench._tables import Kept
 
-_WIDE = 256  # more columns of nothing but numbers are an embedding
+_WIDE = 256  # so many columns of nothing but numbers are an embedding
 
 
 def in_memory(data: Any) -> bool:
@@ -55,11 +55,19 @@ def keep(
     # In an array, labels that differ are meant to: none is a slip of the keyboard. But the flag
     # would also let a quantity pass for classes.
     flags.setdefault("exact_labels", not _arrays.may_be_quantity(labels))
+    if _holds_measurements(data, by_name):
+        flags.setdefault("net", "tabmlp")
     rows = range(len(labels) if hasattr(labels, "__len__") else 0)
     places = {str(row): row for row in rows}
     return Kept(
         flags | {"data": path}, data, rows, places, _arrays.notes_of(path)["classes"], False
     )
+
+
+def _holds_measurements(data: Any, by_name: bool) -> bool:
+    """The command takes any matrix for an embedding, and gives it another net than a table."""
+    shape: Sequence[int] = getattr(data, "shape", ())
+    return len(shape) == 2 and shape[1] < _WIDE and (by_name or bool(_arrays.names_of(data)))
 
 
 def _is_table(data: Any, labels: Any, flags: Mapping[str, Any], by_name: bool) -> bool:
@@ -68,4 +76,4 @@ def _is_table(data: Any, labels: Any, flags: Mapping[str, Any], by_name: bool) -
     if not _frames.is_frame(data):
         return False
     holds_labels = labels is None or str(flags.get("label_column")) in _arrays.names_of(data)
-    return holds_labels or (by_name and 0 < len(_arrays.names_of(data)) <= _WIDE)
+    return holds_labels or (by_name and 0 < len(_arrays.names_of(data)) < _WIDE)
