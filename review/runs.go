@@ -126,6 +126,9 @@ func openRun(ctx context.Context, dir, path string, atHand *subject.Subject, opt
 	if t.Hash != record.Hashes["data"] {
 		return nil, usage.Errorf("%s was trained on other data than %s is now; give the data as it was", dir, config.Data)
 	}
+	if result.RefitOf != "" {
+		t.Env.Logf("%s is a refit, so this measures %s, which held these examples out", dir, result.RefitOf)
+	}
 	held, err := run.HeldOut()
 	if errors.Is(err, fs.ErrNotExist) {
 		held, err = trained.HeldOut(ctx, dir, t.Env)

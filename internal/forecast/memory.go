@@ -116,7 +116,7 @@ func (t *Trial) peakOfBase(ctx context.Context, batch int) (bytes float64, err e
 		Dataset:     t.Dataset,
 		Train:       slices.Clone(t.Split.Train[:batch]),
 		TrainLabels: t.Split.TrainLabels[:batch],
-		Valid:       t.Split.Valid[:1],
+		Valid:       t.Split.Train[:1], // a refit has no other
 	}
 	recipe := t.Recipe
 	recipe.Epochs = 2

@@ -62,8 +62,18 @@ func (e *experiment) fitCalibration(ctx context.Context, net *model.Net, rows, l
 	if err != nil || !floating.AllFinite(slices.Concat(logits...)) {
 		return none, err
 	}
-	// Accuracy asks for the likeliest class, and the other metrics need not.
-	return trained.Calibrate(logits, labels, net.Offset, e.Dataset.Metric == metric.Accuracy), nil
+	return trained.Calibrate(logits, labels, net.Offset, !e.wantsBiases()), nil
+}
+
+// wantsBiases reports whether they are worth a class that is not the likeliest: where rare classes' probabilities
+// hang on them, or the metric does not ask for the likeliest.
+func (e *experiment) wantsBiases() bool {
+	const lopsided = 0.8
+	sizes := make([]float64, len(e.Dataset.Classes))
+	for _, label := range e.split.TrainLabels {
+		sizes[label]++
+	}
+	return e.Dataset.Metric == metric.BalancedAccuracy || slices.Max(sizes) > lopsided*float64(len(e.split.Train))
 }
 
 // correctsLabels reports whether the net aims at the true classes, while the held-out labels have the mistakes

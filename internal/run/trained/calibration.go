@@ -47,6 +47,17 @@ func (c Calibration) Answer(logits []float32) (class int, probabilities []float6
 	return metric.Predict(logits), probabilities
 }
 
+// apply returns the logits whose softmax is the probabilities.
+func (c Calibration) apply(logits [][]float32) [][]float32 {
+	calibrated := make([][]float32, len(logits))
+	for i, row := range logits {
+		for class, logit := range row {
+			calibrated[i] = append(calibrated[i], float32(c.Scale*float64(logit)+c.Biases[class]))
+		}
+	}
+	return calibrated
+}
+
 // fill writes an example's probabilities, and returns the logarithm of what it has divided by.
 func (c Calibration) fill(p []float64, logits []float32) float64 {
 	for class, logit := range logits {

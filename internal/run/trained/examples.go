@@ -129,7 +129,7 @@ func (r *Run) trainedExamples(lines [][]string) ([]listedExample, error) {
 	return examples, nil
 }
 
-// score gives each example its loss under a net, and a cell with the class that the net predicts.
+// score gives each example its loss under a net's calibrated probabilities, and a cell with the class that the net predicts.
 func (r *Run) score(ctx context.Context, net *model.Net, examples []listedExample) error {
 	var rows, labels []int
 	for _, e := range examples {
@@ -140,8 +140,12 @@ func (r *Run) score(ctx context.Context, net *model.Net, examples []listedExampl
 	if err != nil {
 		return err
 	}
+	calibration, err := ReadCalibration(r.Opened, len(r.Dataset.Classes))
+	if err != nil {
+		return err
+	}
 	lossColumn := slices.Index(store.ExampleColumns, "loss")
-	for i, loss := range train.CrossEntropy(logits, labels) {
+	for i, loss := range train.CrossEntropy(calibration.apply(logits), labels) {
 		e := &examples[i]
 		e.loss = loss
 		e.cells[lossColumn] = store.Decimal(loss)
