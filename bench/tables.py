@@ -70,7 +70,7 @@ def read(table: Table, folder: Path) -> pd.DataFrame:
     labels = "class " + frame.pop(table.label or frame.columns[-1]).astype(str)
     frame = frame.astype(dict.fromkeys(frame.select_dtypes(exclude="number"), "category"))
     frame.columns = [f"x{i}" for i in range(frame.shape[1])]
-    return frame.assign(label=labels)[~frame.duplicated()]
+    return pd.concat([frame, labels.rename("label")], axis=1)[~frame.duplicated()]
 
 
 def ours(curbench: Path, train: pd.DataFrame, test: pd.DataFrame, seed: int, flags: list[str]) -> np.ndarray:
@@ -79,10 +79,9 @@ def ours(curbench: Path, train: pd.DataFrame, test: pd.DataFrame, seed: int, fla
         train.to_csv(folder / "table.csv", index=False)
         test.to_csv(folder / "new.csv", index=False)
         shared = ["--threads", 1, "--device", "cpu", "--quiet"]
-        out, _, _ = call(
-            curbench, "run", "--data", folder / "table.csv", "--refit", "--seed", seed, "--out", folder, "--json", *shared, *flags
-        )
-        out, _, _ = call(curbench, "predict", json.loads(out)["dir"], folder / "new.csv", *shared)
+        data = ["--data", folder / "table.csv", "--label-column", "label", "--exact-labels"]  # vowel has hid and hId
+        out, _, _ = call(curbench, "run", *data, "--refit", "--seed", seed, "--out", folder, "--json", *shared, *flags)
+        out, _, _ = call(curbench, "predict", json.loads(out)["dir"], folder / "new.csv", "--with-input", *shared)
     return np.array(pd.read_csv(io.StringIO(out))["label"])
 
 
@@ -97,7 +96,7 @@ def processor_time() -> float:
 
 
 def compare(name: str, table: Table, arguments: argparse.Namespace) -> float:
-    """Prints a table's row, and returns our lead. A small table gets more splits."""
+    """Prints a table's row, and returns our lead."""
     frame = read(table, arguments.data)
     size = table.rows or len(frame) * 3 // 4
     scores, seconds = [], []
@@ -125,7 +124,7 @@ def main() -> None:
     parser.add_argument("tables", nargs="*")
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--part", choices=PARTS)
-    parser.add_argument("--splits", type=int, default=3, help="of a large table")
+    parser.add_argument("--splits", type=int, default=2, help="of a large table; a small one gets three times as many")
     parser.add_argument("--flags", default="", help='more for run, as in --flags="--net mlp"')
     arguments = parser.parse_intermixed_args()
     for part in [arguments.part] if arguments.part else PARTS:
