@@ -110,8 +110,12 @@ func TestARefitKnowsNoTrueLabelBeyondTheAnswers(t *testing.T) {
 	if testenv.Read(t, simulated.Dir, "best.safetensors") != testenv.Read(t, answered.Dir, "best.safetensors") {
 		t.Error("the same answers give other weights without the truth")
 	}
-	if _, err := os.Stat(filepath.Join(simulated.Dir, "calibration.json")); err == nil {
-		t.Error("it is calibrated on the labels that it corrects")
+	fitted := testenv.Read(t, simulated.Dir, "calibration.json")
+	if fitted != testenv.Read(t, answered.Dir, "calibration.json") {
+		t.Error("the truth has changed the calibration")
+	}
+	if !strings.Contains(strings.Join(strings.Fields(fitted), ""), `"biases":[0,0,0]`) {
+		t.Errorf("the labels that it corrects have given it biases: %s", fitted)
 	}
 }
 

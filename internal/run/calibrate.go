@@ -55,12 +55,15 @@ func (e *experiment) carryCalibration(ctx context.Context, firstNet, net *model.
 
 func (e *experiment) fitCalibration(ctx context.Context, net *model.Net, rows, labels []int) (trained.Calibration, error) {
 	none := trained.Uncalibrated(len(e.Dataset.Classes))
-	if e.Dataset.Status != data.Own || len(rows) == 0 || e.correctsLabels() {
+	if e.Dataset.Status != data.Own || len(rows) == 0 {
 		return none, nil
 	}
 	logits, err := net.Logits(ctx, rows, e.record.BatchSize)
 	if err != nil || !floating.AllFinite(slices.Concat(logits...)) {
 		return none, err
+	}
+	if e.correctsLabels() {
+		return trained.Sharpen(logits, labels), nil
 	}
 	return trained.Calibrate(logits, labels, net.Offset, !e.wantsBiases()), nil
 }
@@ -77,7 +80,7 @@ func (e *experiment) wantsBiases() bool {
 }
 
 // correctsLabels reports whether the net aims at the true classes, while the held-out labels have the mistakes
-// that it was to unlearn. Calibrating on those would bring them back.
+// that it was to unlearn.
 func (e *experiment) correctsLabels() bool {
 	if setting := e.Data.Setting; setting.Noisy() && !setting.NoisyValid {
 		return false

@@ -33,6 +33,14 @@ func Calibrate(logits [][]float32, labels []int, offset []float32, agree bool) C
 	return plain
 }
 
+// Sharpen is Calibrate for labels with mistakes that the net has unlearnt. They would bring those back through the
+// biases, and by making it less sure. So it can only become surer.
+func Sharpen(logits [][]float32, labels []int) Calibration {
+	c, _ := fitCalibration(logits, labels, nil, 0)
+	c.Scale = max(c.Scale, 1)
+	return c
+}
+
 // clearly is a Bayes factor of 20, as a logarithm.
 const clearly = 3
 

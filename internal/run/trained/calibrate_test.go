@@ -47,6 +47,17 @@ func TestWithoutEvidenceForBiasesTheClassIsTheLikeliest(t *testing.T) {
 	}
 }
 
+func TestWrongLabelsCannotMakeACorrectedNetLessSure(t *testing.T) {
+	logits, labels := drawn(2000, Calibration{Scale: 0.3, Biases: []float64{2, 0, 0}})
+	if c := Sharpen(logits, labels); c.Scale != 1 || c.Biased() {
+		t.Errorf("it finds %+v", c)
+	}
+	logits, labels = drawn(2000, Calibration{Scale: 2, Biases: make([]float64, 3)})
+	if c := Sharpen(logits, labels); math.Abs(c.Scale-2) > 0.3 {
+		t.Errorf("it finds %+v", c)
+	}
+}
+
 func TestOneExampleMovesLittleButTheOffset(t *testing.T) {
 	c := Calibrate([][]float32{{4, 3}}, []int{0}, []float32{0, 3}, false)
 	if math.Abs(c.Scale-1) > 0.1 || math.Abs(c.Biases[0]-c.Biases[1]-3) > 0.2 {
