@@ -17,6 +17,7 @@ dependencies:
   - mypy
   - pytest
   - pandas
+  - polars
   - hatchling
   - python-build
   - pip

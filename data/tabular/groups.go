@@ -150,15 +150,15 @@ func (s *Set) marksSources(ids *column, rows []int) bool {
 	const few, mostCompared = 20, 15
 	rows = slices.DeleteFunc(slices.Clone(rows), ids.isMissingAt)
 	slices.SortFunc(rows, func(a, b int) int { return cmp.Or(cmp.Compare(ids.value(a), ids.value(b)), a-b) })
+	// Each value gives one pair of each kind. Else the common values would fill the first, and the outliers the second.
 	var same, next [][2]int
-	for i := 1; i < len(rows); i++ {
-		if pair := [2]int{rows[i-1], rows[i]}; ids.value(pair[0]) == ids.value(pair[1]) {
-			same = append(same, pair)
-		} else {
-			next = append(next, pair)
+	for i := 2; i < len(rows); i++ {
+		if value := ids.value(rows[i-1]); value == ids.value(rows[i-2]) && value != ids.value(rows[i]) {
+			same = append(same, [2]int{rows[i-2], rows[i-1]})
+			next = append(next, [2]int{rows[i-1], rows[i]})
 		}
 	}
-	if len(same) < few || len(next) < few {
+	if len(same) < few {
 		return false
 	}
 

@@ -90,8 +90,15 @@ func TestCategoriesAndMeasurementsAreNoGroups(t *testing.T) {
 		age := float64(10 + i%50)
 		return fmt.Sprintf("%v,%.3f,%.3f,%.3f,%d", age, age+noise(i, 0), age+noise(i, 1), age+noise(i, 2), coin(i))
 	}
+	restless := func(i int) string { // a sensor that mostly rests, and whose outliers are unlike in all
+		size := 0.01
+		if i%10 == 0 {
+			size = 100
+		}
+		return fmt.Sprintf("%.0f,%.3f,%.3f,%.3f,%d", float64(i%7)+size*noise(i, 3), size*noise(i, 0), size*noise(i, 1), size*noise(i, 2), coin(i))
+	}
 	for name, row := range map[string]func(int) string{
-		"town": visit("t%d"), "product_type_id": visit("%d"), "shade": independent, "paid": independent, "age": smooth,
+		"tilt": restless, "town": visit("t%d"), "product_type_id": visit("%d"), "shade": independent, "paid": independent, "age": smooth,
 	} {
 		if d := load(t, "a.csv", table(name+",a,b,c,label", 600, row), data.Options{}); d.Groups != nil || widthOf(d) < 4 {
 			t.Error(d.Summary())

@@ -155,7 +155,7 @@ func (c *collector) Choose(t *table.File) (usertable.Columns, error) {
 	case err == nil:
 		c.choice = found
 	case c.lacksText(t.Header):
-		err = fmt.Errorf("%w; for columns of numbers and categories, give --net mlp", err)
+		err = fmt.Errorf("%w; for columns of numbers and categories, give --net tabmlp", err)
 	}
 	if err != nil {
 		return c.Columns, err

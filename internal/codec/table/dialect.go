@@ -60,14 +60,20 @@ func (f *File) findHeader(start string, tests []HeaderTest) (line int, err error
 	buffer := bufio.NewReader(nil)
 	for _, test := range slices.Concat(tests, []HeaderTest{several, single}) {
 		f.Preamble = 0
+		widest := 0 // of the lines so far that have no gap
 		for at, line := range lines {
 			if cuts[at] == nil {
 				cuts[at] = f.cutsOf(line, buffer)
 			}
 			for _, cut := range cuts[at] {
 				f.Separator, f.names, f.Header = cut.separator, cut.names, cut.header
-				if test(f.Header) {
+				gaps := len(cut.header) - len(slices.DeleteFunc(slices.Clone(cut.header), func(name string) bool { return name == "" }))
+				isSparseRow := len(cut.names) == widest && 2*gaps > widest // its few cells may read as names
+				if !isSparseRow && test(f.Header) {
 					return at + 1, nil
+				}
+				if gaps == 0 {
+					widest = max(widest, len(cut.header))
 				}
 			}
 			if strings.Trim(line, usualSeparators+" \"\r\n") != "" {

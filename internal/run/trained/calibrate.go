@@ -18,35 +18,24 @@ const (
 // Calibrate finds the likeliest scale and biases, from the logits of some held-out examples. The offset, which may
 // be nil, is what a method has added to them: the biases start by taking it out.
 //
-// With agree, it leaves the biases out unless the labels clearly call for them (by the Bayesian information
-// criterion), so that the predicted class is the likeliest.
+// With agree, it leaves the biases out, so that the predicted class is the likeliest.
 func Calibrate(logits [][]float32, labels []int, offset []float32, agree bool) Calibration {
-	classes := len(logits[0])
-	biased, loss := fitCalibration(logits, labels, offset, classes)
-	if !agree {
-		return biased
+	if agree {
+		return fitCalibration(logits, labels, nil, 0)
 	}
-	plain, plainLoss := fitCalibration(logits, labels, nil, 0)
-	if plainLoss-loss > float64(classes-1)/2*math.Log(float64(len(labels)))+clearly {
-		return biased
-	}
-	return plain
+	return fitCalibration(logits, labels, offset, len(logits[0]))
 }
 
 // Sharpen is Calibrate for labels with mistakes that the net has unlearnt. They would bring those back through the
 // biases, and by making it less sure. So it can only become surer.
 func Sharpen(logits [][]float32, labels []int) Calibration {
-	c, _ := fitCalibration(logits, labels, nil, 0)
+	c := fitCalibration(logits, labels, nil, 0)
 	c.Scale = max(c.Scale, 1)
 	return c
 }
 
-// clearly is a Bayes factor of 20, as a logarithm.
-const clearly = 3
-
-// fitCalibration has as many biases free as there are classes, or none. It also returns the negative logarithm of
-// the posterior.
-func fitCalibration(logits [][]float32, labels []int, offset []float32, free int) (Calibration, float64) {
+// fitCalibration has as many biases free as there are classes, or none.
+func fitCalibration(logits [][]float32, labels []int, offset []float32, free int) Calibration {
 	c := Uncalibrated(len(logits[0]))
 	c.Examples = len(labels)
 	p := make([]float64, len(c.Biases))
@@ -55,7 +44,7 @@ func fitCalibration(logits [][]float32, labels []int, offset []float32, free int
 		shift[class] = float64(value)
 	}
 	// x is ln Scale, and then the biases of the logits without the offset.
-	least := minimise(1+free, func(x, gradient []float64) float64 {
+	minimise(1+free, func(x, gradient []float64) float64 {
 		c.Scale = math.Exp(x[0])
 		floats.AddScaledTo(c.Biases[:free], x[1:], -c.Scale, shift[:free])
 		loss := prior(x[:1], gradient[:1], scaleSpread) + prior(x[1:], gradient[1:], biasSpread)
@@ -69,7 +58,7 @@ func fitCalibration(logits [][]float32, labels []int, offset []float32, free int
 		}
 		return loss
 	})
-	return c, least
+	return c
 }
 
 // Biased reports whether the likeliest class can differ from the predicted one.
@@ -127,8 +116,8 @@ func prior(x, gradient []float64, deviation float64) float64 {
 	return floats.Dot(gradient, x) / 2
 }
 
-// minimise starts from 0, and returns the least value. Its last call of the function is at that point.
-func minimise(size int, function func(x, gradient []float64) float64) float64 {
+// minimise starts from 0. Its last call of the function is at the least value.
+func minimise(size int, function func(x, gradient []float64) float64) {
 	gradient := make([]float64, size)
 	problem := optimize.Problem{
 		Func: func(x []float64) float64 { return function(x, gradient) },
@@ -140,5 +129,5 @@ func minimise(size int, function func(x, gradient []float64) float64) float64 {
 	if result, _ := optimize.Minimize(problem, x, settings, &optimize.LBFGS{}); result != nil && result.F < function(x, gradient) {
 		x = result.X
 	}
-	return function(x, gradient)
+	function(x, gradient)
 }

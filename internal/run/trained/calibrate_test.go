@@ -26,15 +26,12 @@ func drawn(n int, truth Calibration) (logits [][]float32, labels []int) {
 
 func TestCalibrateFindsTheScaleAndTheBiases(t *testing.T) {
 	logits, labels := drawn(20_000, Calibration{Scale: 0.5, Biases: []float64{1, 0, -1}})
-	for _, agree := range []bool{false, true} {
-		c := Calibrate(logits, labels, nil, agree)
-		if math.Abs(c.Scale-0.5) > 0.02 || math.Abs(c.Biases[0]-c.Biases[2]-2) > 0.1 {
-			t.Errorf("it finds %+v", c)
-		}
+	if c := Calibrate(logits, labels, nil, false); math.Abs(c.Scale-0.5) > 0.02 || math.Abs(c.Biases[0]-c.Biases[2]-2) > 0.1 {
+		t.Errorf("it finds %+v", c)
 	}
 }
 
-func TestWithoutEvidenceForBiasesTheClassIsTheLikeliest(t *testing.T) {
+func TestWithoutBiasesTheClassIsTheLikeliest(t *testing.T) {
 	logits, labels := drawn(500, Calibration{Scale: 2, Biases: make([]float64, 3)})
 	c := Calibrate(logits, labels, nil, true)
 	if c.Biased() || c.Scale < 1.5 {
