@@ -13,7 +13,7 @@ import (
 )
 
 // answered gives a method that needs answers every third training label for one.
-func answered(t *testing.T, job train.Job) train.Job {
+func answered(job train.Job) train.Job {
 	switch job.Method.(type) {
 	case *glc, *reviewedOnly:
 		job.Split.Answers = data.Answers{}
@@ -25,7 +25,7 @@ func answered(t *testing.T, job train.Job) train.Job {
 }
 
 func TestReviewedOnlyRepeatsTheAnswersAndNothingElse(t *testing.T) {
-	job := answered(t, testnet.Job(t, "mlp", configure(t, "reviewed_only", 2), 2, data.Setting{}))
+	job := answered(testnet.Job(t, "mlp", configure(t, "reviewed_only", 2), 2, data.Setting{}))
 	for id, e := range testnet.Fit(t, job).Examples {
 		if want := map[bool]int32{true: 2 * 3}[id%3 == 0]; e.Times != want {
 			t.Errorf("the example %d was trained on %d times, not %d", id, e.Times, want)
@@ -53,7 +53,7 @@ func (m *forwardCorrection) Loss(step *train.Step) *tensor.Tensor {
 }
 
 func TestGLCFollowsItsFormula(t *testing.T) {
-	job := answered(t, testnet.Job(t, "linear", configure(t, "glc", 3), 3, data.Setting{Noise: 0.3}))
+	job := answered(testnet.Job(t, "linear", configure(t, "glc", 3), 3, data.Setting{Noise: 0.3}))
 	ours, plain := job.Method.(*glc), &forwardCorrection{}
 	got := testnet.Fit(t, job)
 	job.Method = plain

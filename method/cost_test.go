@@ -33,7 +33,7 @@ func TestCosts(t *testing.T) {
 
 func TestAMethodDidNothingJustIfItHasTheBitsOfBase(t *testing.T) {
 	fit := func(words string) *train.Outcome {
-		return testnet.Fit(t, answered(t, testnet.Job(t, "gcn", configure(t, words, 1), 1, data.Setting{Noise: 0.3})))
+		return testnet.Fit(t, answered(testnet.Job(t, "gcn", configure(t, words, 1), 1, data.Setting{Noise: 0.3})))
 	}
 	base := testnet.Bits(t, fit("base"))
 	var idle []string

@@ -68,7 +68,7 @@ func TestEveryMethodInEveryDomain(t *testing.T) {
 	}
 	for net, domain := range nets {
 		job := func(t *testing.T, words string) train.Job {
-			return answered(t, testnet.Job(t, net, configure(t, words, 4), 4, data.Setting{Noise: 0.5}))
+			return answered(testnet.Job(t, net, configure(t, words, 4), 4, data.Setting{Noise: 0.5}))
 		}
 		base := testnet.Bits(t, testnet.Fit(t, job(t, "base")))
 		for _, words := range defaults()[1:] {
@@ -138,7 +138,7 @@ func TestEdges(t *testing.T) {
 	} {
 		for _, words := range append(defaults(), variants...) {
 			t.Run(name+"/"+words, func(t *testing.T) {
-				o := testnet.Fit(t, withTexts(answered(t, job(t, words))))
+				o := testnet.Fit(t, withTexts(answered(job(t, words))))
 				if last := o.History[len(o.History)-1]; o.BestEpoch == 0 || last.Examples == 0 || !last.Loss.Defined() || !(slices.Min(weightsOf(o)) >= 0) {
 					t.Errorf("the epochs are %v, and the examples %v", o.History, o.Examples)
 				}

@@ -92,7 +92,7 @@ func TestSteppingFromOutsideGivesTheSameWeightsOrARefusal(t *testing.T) {
 				job := testnet.Job(t, "lstm", configure(t, words, 3), 3, data.Setting{Noise: 0.3})
 				job.Device = testenv.Device(t, 1)
 				job.Recipe.FinalRate = 0
-				return answered(t, job)
+				return answered(job)
 			}
 			e := &elsewhere{job: job(), used: map[Need]bool{}}
 			var err error
