@@ -113,7 +113,7 @@ func TestShortRunsAreNotBase(t *testing.T) {
 		fit := func(name string) string {
 			job := testnet.Job(t, "linear", configure(t, name, epochs), epochs, data.Setting{Noise: 0.5})
 			job.Device = testenv.Device(t, 1)
-			return testnet.Bits(t, testnet.Fit(t, job))
+			return testnet.Bits(t, testnet.Fit(t, answered(job)))
 		}
 		base := fit("base")
 		for _, name := range onceByDefault {

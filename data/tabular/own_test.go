@@ -227,7 +227,7 @@ func TestBadTablesNameTheCause(t *testing.T) {
 		testenv.WantError(t, err, c.want...)
 	}
 	_, err := loadAs(t, data.Text, write(t, "a.csv", shops), data.Options{})
-	testenv.WantError(t, err, "--net mlp")
+	testenv.WantError(t, err, "--net tabmlp")
 }
 
 // toPredict reads a file as a run on a dataset would.

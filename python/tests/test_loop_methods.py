@@ -23,6 +23,7 @@ CASES = [
     "awkward",
     "base",
     "class_balanced defer=2",
+    "amend",
     "crossfit",
     "crossfit judge=linear",
     "dcl",
