@@ -147,6 +147,9 @@ func (c checker) method(spec *method.Spec) (string, error) {
 		config.Data = "phrases-imbalance-50"
 		config.Net = "lstm"
 	}
+	if slices.Contains(spec.Needs, method.NeedsAnswers) {
+		config.Reviews, config.ReviewBy = 100, "random"
+	}
 	var losses [2]float64
 	for i, deviceName := range []string{c.options.Device, "cpu"} {
 		options := c.options
