@@ -5,7 +5,14 @@ noise: [0, 0.4]
 imbalance: 50
 method: every
 ---
-data: [news/, banking77/, clothing/, letters.csv]
+data: [news/, banking77/, clothing/]
+no-words: true
+noise: [0, 0.4]
+imbalance: 50
+method: every
+---
+data: letters.csv
+net: mlp
 noise: [0, 0.4]
 imbalance: 50
 method: every
@@ -26,7 +33,15 @@ imbalance: 50
 method: ttcl
 set: {ttcl.teacher: same}
 ---
-data: [news/, banking77/, clothing/, letters.csv]
+data: [news/, banking77/, clothing/]
+no-words: true
+noise: 0.4
+imbalance: 50
+method: ttcl
+set: {ttcl.teacher: same}
+---
+data: letters.csv
+net: mlp
 noise: 0.4
 imbalance: 50
 method: ttcl
@@ -42,13 +57,30 @@ method: ttcl
 set: {ttcl.teacher: same}
 ---
 # The stricter test: no clean validation labels, and a control of equal cost.
-data: [news/, banking77/, clothing/, letters.csv]
+data: [news/, banking77/, clothing/]
+no-words: true
 noise: 0.4
 valid-labels: noisy
 method: every
 control: true
 ---
-data: [news/, banking77/, clothing/, letters.csv]
+data: letters.csv
+net: mlp
+noise: 0.4
+valid-labels: noisy
+method: every
+control: true
+---
+data: [news/, banking77/, clothing/]
+no-words: true
+noise: 0.4
+valid-labels: noisy
+method: ttcl
+set: {ttcl.teacher: same}
+control: true
+---
+data: letters.csv
+net: mlp
 noise: 0.4
 valid-labels: noisy
 method: ttcl
