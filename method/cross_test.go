@@ -159,7 +159,7 @@ func TestManyExamples(t *testing.T) {
 			job.BatchSize = 50
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
-			seconds := testnet.Fit(t, withTexts(job)).Seconds
+			seconds := testnet.Fit(t, withTexts(answered(job))).Seconds
 			runtime.ReadMemStats(&after)
 			bytes[i] = float64(after.TotalAlloc - before.TotalAlloc)
 			t.Logf("%s: %d examples in %.2f s", words, n, seconds)

@@ -79,7 +79,6 @@ func checkCoverage(
 
 // withTruth returns the examples of a set with real mistakes, and their true labels.
 func withTruth(t *testing.T, name string) (asked *subject.Subject, truth []int) {
-	testenv.Full(t)
 	path := filepath.Join(testenv.MistakesDir(t), name)
 	config := curbench.Config{Data: path, Net: "lstm"}
 	if name == "music" {
@@ -98,6 +97,7 @@ func withTruth(t *testing.T, name string) (asked *subject.Subject, truth []int) 
 
 // The chosen questions are the worst for an estimate: all of them find a mistake.
 func TestTheIntervalHoldsTheShareOfWrongLabels(t *testing.T) {
+	testenv.Full(t)
 	for _, name := range testenv.Mistakes {
 		t.Run(name, func(t *testing.T) {
 			asked, truth := withTruth(t, name)
@@ -131,6 +131,7 @@ func TestTheIntervalHoldsTheShareOfWrongLabels(t *testing.T) {
 // Two judges stand for runs, one fitted to the labels as given and one to the true ones. They are tested on 700
 // examples with real mistakes, none of whose labels they saw.
 func TestTheIntervalHoldsTheTrueScore(t *testing.T) {
+	testenv.Full(t)
 	for _, name := range testenv.Mistakes {
 		t.Run(name, func(t *testing.T) {
 			const tested = 700
