@@ -120,6 +120,9 @@ type Recipe struct {
 	ByBrier bool
 }
 
+// Decays reports whether the learning rate falls, on either schedule.
+func (r Recipe) Decays() bool { return r.Decay || r.FinalRate > 0 }
+
 // ChoosesByBrier reports whether the best epoch is that with the lowest Brier score, and not the best metric.
 //
 // On a few dozen rows a metric moves in steps, and the first epoch to reach its top is mostly a lucky one. The last

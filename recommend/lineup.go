@@ -59,7 +59,7 @@ func otherSetting(config *curbench.Config, n net) bool {
 		return config.Params != nil
 	case config.Schedule != "":
 		return rateTimes(0.1)(config, n)
-	case recipe.Decay || recipe.FinalRate > 0:
+	case recipe.Decays():
 		config.Schedule = setup.Constant
 	default:
 		config.Schedule = setup.Cosine

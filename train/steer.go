@@ -112,7 +112,7 @@ func (r *Run) BarFromBest() {
 
 // PreferLast keeps the last epoch's weights as the best, if the learning rate decays. It is for a method that
 // unlearns mistakes which the validation labels still have. Call it in Start.
-func (r *Run) PreferLast() { r.prefersLast = r.job.Recipe.Decay || r.job.Recipe.FinalRate > 0 }
+func (r *Run) PreferLast() { r.prefersLast = r.job.Recipe.Decays() }
 
 // RestartSchedule has the learning rate start over with the current epoch.
 func (r *Run) RestartSchedule() {

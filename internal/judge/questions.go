@@ -26,8 +26,9 @@ type Asker struct {
 	clocks []float64 // by place, each an exponential draw
 }
 
-// NewAsker takes each example's id and given label.
-func NewAsker(ids []string, labels []int, key random.Key) *Asker {
+// NewAsker takes each example's id and given label, and the run's seed.
+func NewAsker(ids []string, labels []int, seed int64) *Asker {
+	key := random.Seed(seed).For("review")
 	a := &Asker{Order: data.Span(0, len(ids)), labels: labels, clocks: make([]float64, len(ids))}
 	ranks := make([]random.Key, len(ids))
 	for i, id := range ids {

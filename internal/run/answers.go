@@ -10,7 +10,6 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/judge"
-	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/reader/decisions"
 	"github.com/curbench-go/curbench/internal/run/task"
@@ -126,7 +125,7 @@ func (e *experiment) chooseQuestions(ctx context.Context) ([]int, error) {
 		ids = append(ids, e.Dataset.RowID(split.Train[i]))
 		labels = append(labels, split.TrainLabels[i])
 	}
-	asker := judge.NewAsker(ids, labels, random.Seed(e.Config.Seed).For("review"))
+	asker := judge.NewAsker(ids, labels, e.Config.Seed)
 	order := make([]int, len(places))
 	for k, j := range asker.Order {
 		order[k] = places[j]

@@ -72,11 +72,8 @@ func (e *experiment) fitCalibration(ctx context.Context, net *model.Net, rows, l
 // hang on them, or the metric does not ask for the likeliest.
 func (e *experiment) wantsBiases() bool {
 	const lopsided = 0.8
-	sizes := make([]float64, len(e.Dataset.Classes))
-	for _, label := range e.split.TrainLabels {
-		sizes[label]++
-	}
-	return e.Dataset.Metric == metric.BalancedAccuracy || slices.Max(sizes) > lopsided*float64(len(e.split.Train))
+	largest := float64(slices.Max(e.classSizes()))
+	return e.Dataset.Metric == metric.BalancedAccuracy || largest > lopsided*float64(len(e.split.Train))
 }
 
 // correctsLabels reports whether the net aims at the true classes, while the held-out labels have the mistakes

@@ -51,17 +51,13 @@ func OutlineOf(ctx context.Context, config setup.Config, env *setup.Env) (*Outli
 	if e.first != nil { // the scores are that run's
 		e = e.first.experiment
 	}
-	sizes := make([]int, len(e.Dataset.Classes))
-	for _, label := range e.split.TrainLabels {
-		sizes[label]++
-	}
 	return &Outline{
 		Dir:        string(dir),
 		Data:       e.record.Data,
 		Domain:     e.Net.Domain,
 		Metric:     e.Dataset.Metric,
 		Recipe:     e.recipe,
-		ClassSizes: sizes,
+		ClassSizes: e.classSizes(),
 		TestSize:   len(e.split.Test),
 		FixedTest:  e.Dataset.Test != nil,
 		Own:        e.Dataset.Status == data.Own,
@@ -82,4 +78,13 @@ func Estimate(ctx context.Context, configs []setup.Config, env *setup.Env) []for
 		}
 		return e.trial, e.stored()
 	})
+}
+
+// classSizes counts the labels that the run trains on.
+func (e *experiment) classSizes() []int {
+	sizes := make([]int, len(e.Dataset.Classes))
+	for _, label := range e.split.TrainLabels {
+		sizes[label]++
+	}
+	return sizes
 }

@@ -73,7 +73,7 @@ func (e *experiment) trainFirst(ctx context.Context, dev *tensor.Device) (err er
 // from many, so it takes that unless it scored clearly lower. The Brier score's choice is steady itself.
 func (first *firstRun) lastEpoch() (int, error) {
 	best, recipe := first.result.BestEpoch, first.recipe
-	if !recipe.Decay && recipe.FinalRate == 0 || recipe.ChoosesByBrier(first.split) {
+	if !recipe.Decays() || recipe.ChoosesByBrier(first.split) {
 		return best, nil
 	}
 	folder, err := first.folder.Open()

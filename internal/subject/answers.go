@@ -6,7 +6,6 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/judge"
-	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/internal/maths/survey"
 	"github.com/curbench-go/curbench/internal/reader/decisions"
 	"github.com/curbench-go/curbench/internal/reader/userfiles"
@@ -40,7 +39,7 @@ func (s *Subject) NewAsker() *judge.Asker {
 	for i := range ids {
 		ids[i] = s.ID(i)
 	}
-	return judge.NewAsker(ids, s.Labels, random.Seed(s.Config.Seed).For("review"))
+	return judge.NewAsker(ids, s.Labels, s.Config.Seed)
 }
 
 // Answer is a decision on one example.

@@ -121,7 +121,8 @@ func minimise(size int, function func(x, gradient []float64) float64) {
 	gradient := make([]float64, size)
 	problem := optimize.Problem{
 		Func: func(x []float64) float64 { return function(x, gradient) },
-		Grad: func(out, x []float64) { function(x, out) },
+		// The optimiser asks for the gradient only where it has just asked for the value.
+		Grad: func(to, _ []float64) { copy(to, gradient) },
 	}
 	settings := &optimize.Settings{GradientThreshold: 1e-3, MajorIterations: 100}
 	x := make([]float64, size)
