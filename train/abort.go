@@ -14,6 +14,9 @@ type abort struct{ error }
 
 func fail(format string, args ...any) { panic(abort{fmt.Errorf(format, args...)}) }
 
+// Abort ends the training with an error, from within a hook. It does not return.
+func (r *Run) Abort(err error) { panic(abort{err}) }
+
 // must returns a value, or stops the run with the error that came with it.
 func must[T any](value T, err error) T {
 	if err != nil {

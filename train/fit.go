@@ -29,6 +29,7 @@ func Fit(ctx context.Context, job Job) (outcome *Outcome, err error) {
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, giveUp) })()
 
 	r := newRun(ctx, job)
+	defer r.parts.stop()
 	r.patient = patient
 	if err := r.buildNet(); err != nil {
 		return nil, err
@@ -102,8 +103,8 @@ func (r *Run) train(b batch) {
 		Repeats: b.repeats,
 		Share:   r.job.Device.Share,
 	}
-	if method, ok := r.job.Method.(Transformer); ok {
-		view.Images = method.Transform(r)
+	if r.parts.Transform != nil {
+		view.Images = r.parts.Transform(r)
 		r.watchImages(view.Images)
 	}
 	r.inputs.Load(r.rows(b.ids), view)

@@ -58,8 +58,7 @@ func (r *Run) Amended() [][]float32 {
 
 // taughtByJudge reports whether the method's teacher is the judge.
 func (r *Run) taughtByJudge() bool {
-	student, ok := r.job.Method.(Student)
-	return ok && student.Teacher() == judge.Teacher
+	return r.parts.Teacher != nil && r.parts.Teacher() == judge.Teacher
 }
 
 // judgeLogits returns the judge's scores, scaled so that their softmax is the probability of each

@@ -19,6 +19,7 @@ func newRun(ctx context.Context, job Job) *Run {
 	size := len(job.Split.Train)
 	return &Run{
 		job:       job,
+		parts:     PartsOf(job.Method),
 		key:       random.Seed(job.Seed),
 		trainable: data.Span(0, size),
 		listed:    make([]int, size),
@@ -40,8 +41,8 @@ func (r *Run) start() error {
 		return err
 	}
 	r.lastTick = time.Now()
-	if method, ok := r.job.Method.(Starter); ok {
-		if err := method.Start(r); err != nil {
+	if r.parts.Start != nil {
+		if err := r.parts.Start(r); err != nil {
 			return err
 		}
 	}
@@ -55,18 +56,18 @@ func (r *Run) start() error {
 // beginPass asks the method for the next examples, and shuffles them.
 func (r *Run) beginPass() {
 	p := &r.state.Pass
-	_, p.ByBatch = r.job.Method.(BatchSelector)
+	p.ByBatch = r.parts.SelectBatch != nil
 	order := r.All()
-	if method, ok := r.job.Method.(Selector); ok {
-		order = slices.Sorted(slices.Values(method.Select(r)))
+	if r.parts.Select != nil {
+		order = slices.Sorted(slices.Values(r.parts.Select(r)))
 		if len(order) == 0 {
 			fail("in epoch %d the method selected no example", r.Epoch())
 		}
 		r.requireIDs(order, "selected")
 	}
 	r.watchSelection(order)
-	if method, ok := r.job.Method.(Adjuster); ok && !p.Extra {
-		method.Adjust(r)
+	if r.parts.Adjust != nil && !p.Extra {
+		r.parts.Adjust(r)
 	}
 	r.passKey().For("order").Rand().Shuffle(len(order), func(i, j int) {
 		order[i], order[j] = order[j], order[i]
@@ -103,8 +104,8 @@ func (r *Run) offer(size int) {
 	p.Offered = cmp.Or(len(offered), p.Offered) // an extra step has the rate of the one before
 	r.state.Steps++
 	chosen := offered
-	if method, ok := r.job.Method.(BatchSelector); ok && p.ByBatch {
-		chosen = method.SelectBatch(r, slices.Clone(offered))
+	if r.parts.SelectBatch != nil && p.ByBatch {
+		chosen = r.parts.SelectBatch(r, slices.Clone(offered))
 		r.requireIDs(chosen, "chose for a batch")
 		r.steeredIf(!slices.Equal(chosen, offered))
 		p.Chosen = append(p.Chosen, chosen...)

@@ -40,7 +40,7 @@ type Loop struct {
 // net may be nil for a method that scores no examples.
 func NewLoop(ctx context.Context, job Job, net Scorer) (_ *Loop, err error) {
 	defer catch(&err)
-	if _, ok := job.Method.(Transformer); ok {
+	if PartsOf(job.Method).Transform != nil {
 		return nil, errors.New("the method changes the training images, and those live elsewhere")
 	}
 	job.Checkpoint = ""
@@ -260,6 +260,7 @@ func (l *Loop) Finish() (*Outcome, error) {
 		s.History = append(s.History, Epoch{Epoch: s.Epoch, Loss: none, Valid: none})
 	}
 	l.outcome = l.run.finish()
+	l.run.parts.stop()
 	return l.outcome, nil
 }
 

@@ -16,6 +16,7 @@ import (
 // Run is a training in progress, as a method sees it.
 type Run struct {
 	job       Job
+	parts     Parts // of its method
 	key       random.Key
 	scorer    Scorer
 	learners  []*Learner

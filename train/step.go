@@ -24,6 +24,8 @@ type Step struct {
 	tapes []*tensor.Tape // those of NewTape
 	loss  lossCache
 
+	targets *tensor.Tensor // in place of the labels
+
 	onTape   map[*tensor.Tape]int // the examples that have gone forward on each
 	evenMean *tensor.Tensor       // the latest mean in which all losses count alike
 
@@ -56,11 +58,7 @@ func (r *Run) newStep(t *tensor.Tape, b batch) *Step {
 // objective asks the method for the loss to minimise, and records the step.
 func (s *Step) objective() (loss *tensor.Tensor) {
 	logits := s.Logits
-	if method, ok := s.Run.job.Method.(Reweighter); ok {
-		loss = method.Loss(s)
-	} else {
-		loss = s.Mean()
-	}
+	loss = s.Run.parts.loss(s)
 	if loss != nil && loss.Len() != 1 {
 		fail("the method's loss has the shape %v; return one number, such as its Mean", loss.Shape())
 	}

@@ -34,12 +34,13 @@ func SettingForOutside(spec *method.Spec) string {
 func allNeeds(spec *method.Spec, hooks any) *method.Spec {
 	narrow := spec.Narrow(hooks)
 	needs := slices.Clone(narrow.Needs)
-	if _, ok := hooks.(train.Transformer); ok {
+	parts := train.PartsOf(hooks)
+	if parts.Transform != nil {
 		needs = append(needs, method.NeedsImages)
 	}
-	if student, ok := hooks.(train.Student); ok {
+	if parts.Teacher != nil {
 		needs = slices.DeleteFunc(needs, func(n method.Need) bool { return n == method.NeedsTeacher })
-		switch student.Teacher() {
+		switch parts.Teacher() {
 		case "":
 		case judge.Teacher:
 			needs = append(needs, method.NeedsJudge)

@@ -179,8 +179,8 @@ func ResolveWithNet(ctx context.Context, config Config, env *Env) (Choice, error
 
 // TeacherName returns "" for a method without a teacher.
 func (c Choice) TeacherName() string {
-	if student, ok := c.Hooks.(train.Student); ok {
-		return student.Teacher()
+	if teacher := train.PartsOf(c.Hooks).Teacher; teacher != nil {
+		return teacher()
 	}
 	return ""
 }

@@ -34,8 +34,18 @@ type Field struct {
 	value reflect.Value
 }
 
+// Holder is a method whose parameters and state are not the fields of its own struct.
+type Holder interface {
+	Parameters() []Field
+	SaveState() (map[string][]byte, error)
+	LoadState(saved map[string][]byte) error
+}
+
 // Fields lists the parameters of a pointer to a struct. It panics on a malformed declaration.
 func Fields(method any) (fields []Field) {
+	if holder, ok := method.(Holder); ok {
+		return holder.Parameters()
+	}
 	owner := reflect.ValueOf(method).Elem()
 	for _, f := range reflect.VisibleFields(owner.Type()) {
 		names, ok := f.Tag.Lookup("param")

@@ -90,6 +90,9 @@ func plain(t reflect.Type, depth int) bool {
 
 // SaveState encodes a method's state. It fails on a field that cannot be saved.
 func SaveState(method any) (map[string][]byte, error) {
+	if holder, ok := method.(Holder); ok {
+		return holder.SaveState()
+	}
 	fields, err := stateOf(method)
 	if err != nil {
 		return nil, err
@@ -110,6 +113,9 @@ func SaveState(method any) (map[string][]byte, error) {
 
 // LoadState is the reverse of SaveState. It fails on a saved field that the method no longer has.
 func LoadState(method any, saved map[string][]byte) error {
+	if holder, ok := method.(Holder); ok {
+		return holder.LoadState(saved)
+	}
 	fields, err := stateOf(method)
 	if err != nil {
 		return err

@@ -1,0 +1,106 @@
+package train
+
+import (
+	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/tensor"
+)
+
+// Parts is a method's hooks as functions, with nil for each that it lacks.
+type Parts struct {
+	Start       func(run *Run) error
+	Select      func(run *Run) []int
+	SelectBatch func(run *Run, offered []int) []int
+	Adjust      func(run *Run)
+	Transform   func(run *Run) data.ImageTransform
+	Teacher     func() string
+
+	// These four make a step's loss, in this order, unless Loss writes the whole of it.
+	Offset      func(step *Step) *tensor.Tensor
+	Targets     func(step *Step) *tensor.Tensor
+	ExampleLoss func(step *Step) *tensor.Tensor
+	Weights     func(step *Step) []float64
+	Loss        func(step *Step) *tensor.Tensor
+
+	// Stop frees what Start took, however the training ends.
+	Stop func()
+}
+
+// Assembled is a method whose hooks are not known before it is made, such as a stack of methods.
+type Assembled interface {
+	Parts() Parts
+}
+
+// PartsOf returns the hooks that a method has.
+func PartsOf(method any) (p Parts) {
+	if m, ok := method.(Assembled); ok {
+		return m.Parts()
+	}
+	if m, ok := method.(Starter); ok {
+		p.Start = m.Start
+	}
+	if m, ok := method.(Selector); ok {
+		p.Select = m.Select
+	}
+	if m, ok := method.(BatchSelector); ok {
+		p.SelectBatch = m.SelectBatch
+	}
+	if m, ok := method.(Adjuster); ok {
+		p.Adjust = m.Adjust
+	}
+	if m, ok := method.(Transformer); ok {
+		p.Transform = m.Transform
+	}
+	if m, ok := method.(Student); ok {
+		p.Teacher = m.Teacher
+	}
+	if m, ok := method.(Reweighter); ok {
+		p.Loss = m.Loss
+	}
+	return p
+}
+
+// loss puts a step's loss together. A part that returns nil leaves the step as it is.
+func (p Parts) loss(s *Step) *tensor.Tensor {
+	if p.Loss != nil {
+		return p.Loss(s)
+	}
+	if p.Offset != nil {
+		if offset := p.Offset(s); offset != nil {
+			s.Logits = s.Tape.Add(s.Logits, offset)
+		}
+	}
+	var losses *tensor.Tensor
+	if p.Targets != nil {
+		if s.targets = p.Targets(s); s.targets != nil {
+			losses = s.Tape.CrossEntropy(s.Logits, s.targets)
+		}
+	}
+	if p.ExampleLoss != nil {
+		if own := p.ExampleLoss(s); own != nil {
+			losses = own
+		}
+	}
+	var weights []float64
+	if p.Weights != nil {
+		weights = p.Weights(s)
+	}
+	switch {
+	case losses == nil && weights == nil:
+		return s.Mean()
+	case losses == nil:
+		return s.WeightedMean(weights)
+	case weights == nil:
+		return s.Tape.Mean(losses)
+	}
+	s.RecordWeights(weights)
+	return s.Tape.Mean(s.Tape.Mul(losses, s.Tape.Constant(s.weights, len(weights))))
+}
+
+// SoftTargets returns what the method's Targets gave for this step, or nil if it trains on the labels.
+func (s *Step) SoftTargets() *tensor.Tensor { return s.targets }
+
+func (p Parts) stop() {
+	if p.Stop != nil {
+		p.Stop()
+	}
+}
