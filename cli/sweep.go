@@ -27,6 +27,7 @@ type sweepFlags struct {
 	keep, shard   string
 	slurm, dryRun bool
 	untilDecided  bool
+	combine       bool
 	goal          sweep.Goal
 }
 
@@ -81,6 +82,7 @@ func (a *app) sweepCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.SortFlags = false
 	f.declareAxes(flags)
+	flags.BoolVar(&f.combine, "combine", false, "give each --noise each --imbalance, which are otherwise settings apart")
 	flags.StringArrayVar(&f.settings, "set", nil, "values of a parameter, as `METHOD.KEY=V1,V2`; may be repeated")
 	flags.BoolVar(&f.untilDecided, "until-decided", false, "then add seeds, one at a time, where a verdict is open")
 	flags.IntVar(&f.goal.MaxSeeds, "max-seeds", 0, "with --until-decided, give a verdict at most `N` seeds (default 30)")
@@ -136,6 +138,9 @@ func (f *sweepFlags) plan(command *cobra.Command, files []string, options curben
 		return nil, err
 	}
 	for _, grid := range grids {
+		if flags.Changed("combine") {
+			grid.Combine = f.combine
+		}
 		for _, key := range sweep.Keys() {
 			if flags.Changed(key) {
 				err = cmp.Or(err, grid.Set(key, *f.axes[key]...))

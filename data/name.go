@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/curbench-go/curbench/internal/message/usage"
@@ -38,7 +39,7 @@ func ParseName(name string) (Name, error) {
 	}
 	path, setting := name, Setting{}
 	if _, missing := os.Stat(path); missing != nil {
-		path, setting = CutSetting(name)
+		path, setting = cutPath(name)
 	}
 	switch _, missing := os.Stat(path); {
 	case missing == nil:
@@ -48,6 +49,17 @@ func ParseName(name string) (Name, error) {
 		return n, usage.Errorf("cannot read the data: %w", missing)
 	}
 	return n, err
+}
+
+// cutPath is CutSetting for a path whose own name may end as a setting does.
+func cutPath(name string) (path string, setting Setting) {
+	for _, start := range slices.Backward(settingStart.FindAllStringIndex(name, -1)) {
+		_, missing := os.Stat(name[:start[0]])
+		if setting, err := ParseSetting(name[start[0]+1:]); err == nil && missing == nil {
+			return name[:start[0]], setting
+		}
+	}
+	return CutSetting(name)
 }
 
 // ParseRegistered is ParseName for a name that is no path.
@@ -78,11 +90,9 @@ func ParseRegistered(name string) (Name, error) {
 
 // CutSetting splits what Name.String returned, whether or not its dataset is known to this program.
 func CutSetting(name string) (dataset string, setting Setting) {
-	for _, kind := range []string{"-noise-", "-imbalance-"} {
-		if i := strings.LastIndex(name, kind); i > 0 {
-			if setting, err := ParseSetting(name[i+1:]); err == nil {
-				return name[:i], setting
-			}
+	for _, start := range settingStart.FindAllStringIndex(name, -1) {
+		if setting, err := ParseSetting(name[start[0]+1:]); err == nil && start[0] > 0 {
+			return name[:start[0]], setting
 		}
 	}
 	return name, setting

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -11,7 +12,7 @@ import (
 	"github.com/curbench-go/curbench/internal/message/usage"
 )
 
-// Setting is what is done to the training split: noise, imbalance or nothing.
+// Setting is what is done to the training split: imbalance, noise, both in that order, or nothing.
 type Setting struct {
 	// Noise is the probability that a label becomes another. Human labels have none.
 	Noise float64
@@ -49,8 +50,8 @@ func (s Setting) Noisy() bool { return s.Noise > 0 || s.isHuman() }
 // String returns "standard", or what ParseSetting takes.
 func (s Setting) String() string {
 	number := func(x float64) string { return "-" + strconv.FormatFloat(x, 'f', -1, 64) }
-	switch {
-	case s.Noisy():
+	var parts []string
+	if s.Noisy() {
 		text := "noise"
 		if s.NoiseKind != "" {
 			text += "-" + s.NoiseKind
@@ -61,11 +62,12 @@ func (s Setting) String() string {
 		if s.NoisyValid {
 			text += noisyValid
 		}
-		return text
-	case s.Imbalance > 1:
-		return "imbalance" + number(s.Imbalance)
+		parts = append(parts, text)
 	}
-	return "standard"
+	if s.Imbalance > 1 {
+		parts = append(parts, "imbalance"+number(s.Imbalance))
+	}
+	return cmp.Or(strings.Join(parts, "-"), "standard")
 }
 
 // Check refuses a kind of noise that is unknown or does not go with the rest, and returns the setting
@@ -87,11 +89,34 @@ func (s Setting) Check() (Setting, error) {
 }
 
 // ParseSetting reads imbalance-R, noise-P, noise-KIND-P, or noise-KIND for human labels. Noise may be
-// followed by -noisy-valid.
+// followed by -noisy-valid. Noise and imbalance may both be given, in either order.
 func ParseSetting(text string) (Setting, error) {
-	if strings.Contains(text, "noise") && strings.Contains(text, "imbalance") {
-		return Setting{}, usage.Errorf("%q asks for noise and imbalance at once; choose one", text)
+	second := settingStart.FindStringIndex(text)
+	if second == nil {
+		return parsePart(text)
 	}
+	noise, imbalance := text[:second[0]], text[second[0]+1:]
+	if strings.HasPrefix(noise, "imbalance") {
+		noise, imbalance = imbalance, noise
+	}
+	if strings.HasPrefix(noise, "imbalance") || strings.HasPrefix(imbalance, "noise") {
+		return Setting{}, usage.Errorf("%q gives noise or imbalance twice", text)
+	}
+	noisy, err := parsePart(noise)
+	if err != nil {
+		return Setting{}, err
+	}
+	uneven, err := parsePart(imbalance)
+	if err != nil {
+		return Setting{}, err
+	}
+	noisy.Imbalance = uneven.Imbalance
+	return noisy.Check()
+}
+
+var settingStart = regexp.MustCompile(`-(noise|imbalance)-`)
+
+func parsePart(text string) (Setting, error) {
 	switch word, rest, _ := strings.Cut(text, "-"); word {
 	case "noise":
 		return parseNoise(rest)

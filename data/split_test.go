@@ -75,3 +75,17 @@ func TestImbalance(t *testing.T) {
 		}
 	}
 }
+
+func TestNoiseFallsOnWhatImbalanceLeaves(t *testing.T) {
+	d := sorted(400, 400)
+	uneven := split(t, d, data.Setting{Imbalance: 4}, 1)
+	both := split(t, d, data.Setting{Imbalance: 4, Noise: 1}, 1)
+	if !slices.Equal(both.Train, uneven.Train) {
+		t.Fatal("the noise has changed which examples are kept")
+	}
+	for i, label := range both.TrainLabels {
+		if label == uneven.TrainLabels[i] {
+			t.Fatalf("the label of row %d has not changed", both.Train[i])
+		}
+	}
+}

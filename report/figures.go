@@ -187,7 +187,7 @@ func againstNoise(tables []*Table) (all []figure) {
 	for _, alike := range groups(rated, func(t *Table) string { return noiseSeries(t.setting) }) {
 		series := noiseSeries(alike[0].setting)
 		all = append(all, against(tables, series, func(s data.Setting) (float64, bool) {
-			return s.Noise, s == data.Setting{} || s.Noise > 0 && noiseSeries(s) == series
+			return s.Noise, s == data.Setting{} || s.Noise > 0 && s.Imbalance == 0 && noiseSeries(s) == series
 		}))
 	}
 	return all

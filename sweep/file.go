@@ -16,7 +16,7 @@ import (
 )
 
 // ReadFile returns a grid for each YAML document of a file. A document maps Keys to a value or a list,
-// and "set" to the methods' parameters.
+// "set" to the methods' parameters, and "combine" to true or false.
 func ReadFile(path string) (grids []*Grid, err error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
@@ -86,6 +86,12 @@ func (r reader) mapping(node *yaml.Node, entry func(key string, at, value *yaml.
 }
 
 func (r reader) entry(key string, at, value *yaml.Node) error {
+	if key == "combine" {
+		if value.Decode(&r.Combine) != nil {
+			return usage.Errorf("%s: combine is true or false", r.at(at))
+		}
+		return nil
+	}
 	if key != "set" {
 		return r.list(strings.ReplaceAll(key, "_", "-"), at, value)
 	}

@@ -21,6 +21,8 @@ type Grid struct {
 	params map[string]map[string][]string // by method and key
 	// where locates the grid, under "", and each method's parameters in their file.
 	where map[string]string
+	// Combine gives each rate of noise each imbalance. Otherwise each value of the two is a setting.
+	Combine bool
 }
 
 // Set replaces the values of one of Keys, or of a method's parameter, which is written METHOD.KEY.
@@ -47,7 +49,7 @@ func (g *Grid) Set(key string, values ...string) error {
 	}
 	i := slices.Index(Keys(), key)
 	if i < 0 {
-		return usage.Unknown("key", key, append(Keys(), "set"))
+		return usage.Unknown("key", key, append(Keys(), "set", "combine"))
 	}
 	if axes[i].isList() {
 		texts = []string{strings.Join(texts, listSeparator)}
@@ -95,20 +97,27 @@ func (g *Grid) missing(key string) error {
 // maxRuns is 30 times the paper's whole grid.
 const maxRuns = 200_000
 
-// configs returns the combinations. Noise and imbalance are not crossed: each value is a setting.
+// configs returns the combinations.
 func (g *Grid) configs() ([]curbench.Config, error) {
 	if g.values["data"] == nil {
 		return nil, g.missing("data")
 	}
 	describesNoise := g.values["noise-kind"] != nil || g.values["valid-labels"] != nil
-	configs, err := g.cross("imbalance")
+	apart := []string{"imbalance"}
+	if g.Combine {
+		apart = nil
+	}
+	configs, err := g.cross(apart...)
 	if err != nil {
 		return nil, err
 	}
 	if g.values["noise"] == nil && describesNoise && lackNoise(configs) {
 		return nil, g.blame("", setup.ErrNoNoise)
 	}
-	if g.values["imbalance"] == nil {
+	if g.Combine && (g.values["noise"] == nil || g.values["imbalance"] == nil) {
+		return nil, g.blame("", usage.Errorf("combine crosses noise with imbalance, and needs values of both"))
+	}
+	if g.Combine || g.values["imbalance"] == nil {
 		return configs, nil
 	}
 	if g.values["noise"] == nil && g.values["noise-kind"] == nil {

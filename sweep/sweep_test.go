@@ -79,6 +79,28 @@ func TestSettingsAndControlsInAPlan(t *testing.T) {
 	}
 }
 
+func TestNoiseAndImbalanceCombine(t *testing.T) {
+	const both = "nci1-noise-0.4-imbalance-10"
+	for content, want := range map[string]string{
+		"data: nci1\nnoise: 0.4\nimbalance: 10":                     "nci1-noise-0.4 nci1-imbalance-10",
+		"data: nci1\nnoise: [0, 0.4]\nimbalance: 10\ncombine: true": "nci1-imbalance-10 " + both,
+		"data: nci1-imbalance-10\nnoise: 0.4":                       both,
+		"data: nci1-noise-0.4\nimbalance: 10":                       both,
+	} {
+		plan, err := planOf(t, content+"\nnet: gcn\nseeds: 1")
+		testenv.Must(t, err)
+		var got []string
+		for _, c := range plan.Runs {
+			got = append(got, strings.Fields(Describe(c))[0])
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%q gives %q", content, got)
+		}
+	}
+	_, err := planOf(t, "data: nci1\nnoise: 0.4\ncombine: true")
+	testenv.WantError(t, err, "needs values of both")
+}
+
 func TestEverySettingIsAnAxisInItsOrder(t *testing.T) {
 	// The order decides that of the runs, and so which of them a shard has.
 	const order = "net pretrained freeze epochs batch-size lr schedule precision " +

@@ -19,7 +19,7 @@ import (
 // their order, and a new one needs omitempty.
 type Config struct {
 	// Data is a name or a path, perhaps with a setting, as in nci1-noise-0.4 or nci1-imbalance-50.
-	Data string `json:"data" flag:"data" help:"a dataset's name or path, perhaps followed by -noise-P or -imbalance-R"`
+	Data string `json:"data" flag:"data" help:"a dataset's name or path, perhaps followed by -noise-P, -imbalance-R or both"`
 	// Noise and Imbalance are another way to give the setting.
 	Noise float64 `json:"noise,omitempty" flag:"noise" range:"[0,1]" vary:"3" help:"probability that a training label is corrupted"`
 	// NoiseKind is one of data.NoiseKinds.

@@ -19,7 +19,7 @@ func dataName(c Config) (data.Name, error) {
 		return name, err
 	}
 	name.Source = name.Source.With(c.DataOptions)
-	if name.Setting, err = withLevel(name.Setting, c); err != nil {
+	if name.Setting, err = withLevels(name.Setting, c); err != nil {
 		return name, err
 	}
 	if name.Setting, err = withDetails(name.Setting, c); err != nil {
@@ -29,17 +29,18 @@ func dataName(c Config) (data.Name, error) {
 	return name, err
 }
 
-// withLevel takes the config's noise or imbalance.
-func withLevel(named data.Setting, c Config) (data.Setting, error) {
+// withLevels takes the config's noise and imbalance, where the data's name does not give them.
+func withLevels(s data.Setting, c Config) (data.Setting, error) {
 	switch {
-	case c.Noise == 0 && c.Imbalance == 0:
-		return named, nil
-	case c.Noise != 0 && c.Imbalance != 0 || named != (data.Setting{}):
-		return named, usage.Errorf("give one setting only: in the data's name, or as noise, or as imbalance")
-	case c.Noise != 0:
-		return data.ParseSetting(fmt.Sprint("noise-", c.Noise))
+	case c.Noise != 0 && s.Noisy():
+		return s, usage.Errorf("give the noise once: in the data's name, or as --noise")
+	case c.Imbalance != 0 && s.Imbalance != 0:
+		return s, usage.Errorf("give the imbalance once: in the data's name, or as --imbalance")
 	}
-	return data.ParseSetting(fmt.Sprint("imbalance-", c.Imbalance))
+	given, err := data.ParseSetting(fmt.Sprint("noise-", c.Noise, "-imbalance-", cmp.Or(c.Imbalance, 1)))
+	s.Noise = cmp.Or(s.Noise, given.Noise)
+	s.Imbalance = cmp.Or(s.Imbalance, given.Imbalance)
+	return s, err
 }
 
 // withDetails takes the config's kind of noise and validation labels.
