@@ -61,7 +61,7 @@ def go(source: Path, *arguments: str) -> str:
     if program is None:
         raise SystemExit(
             "curbench: building from source needs Go, and there is no `go` on the PATH. "
-            "Install Go (https://go.dev/dl), or a wheel of curbench, which needs none."
+            "Install Go (https://go.dev/dl), or a wheel of curbench-go, which needs none."
         )
     done = subprocess.run(
         [program, *arguments],

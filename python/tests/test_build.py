@@ -39,7 +39,7 @@ def test_without_go_it_says_so():
 def test_the_sdist_builds_a_wheel_for_each_system(system, processor, tag, program, magic):
     done = build(GOOS=system, GOARCH=processor)
     assert done.returncode == 0, done.stdout
-    (path,) = Path("dist").glob(f"curbench-*-py3-none-{tag}.whl")
+    (path,) = Path("dist").glob(f"curbench_go-*-py3-none-{tag}.whl")
     with zipfile.ZipFile(path) as wheel:
         assert wheel.read(f"curbench/bin/{program}").startswith(magic)
         assert b"github.com/spf13/cobra" in wheel.read("curbench/bin/NOTICES")

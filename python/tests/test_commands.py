@@ -131,4 +131,4 @@ sys.modules["rdkit"] = None
 curbench.convert_smiles
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert done.stderr.endswith('"curbench[rdkit]"\n')
+    assert done.stderr.endswith('"curbench-go[rdkit]"\n')

@@ -33,7 +33,7 @@ else:  # a type checker that saw this function would accept any misspelt name
 
     def __getattr__(name: str) -> object:
         if name == "__version__":
-            return _importlib.import_module("importlib.metadata").version("curbench")
+            return _importlib.import_module("importlib.metadata").version("curbench-go")
         if name not in _LAZY:
             raise AttributeError(f"module 'curbench' has no attribute {name!r}")
         module, extra = _LAZY[name]

@@ -11,6 +11,6 @@ def needs_extra(feature: str, extra: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(
             f"{feature} needs {error.name}, which is not installed: "
-            f'install it, or this package with its extra, as "curbench[{extra}]"',
+            f'install it, or this package with its extra, as "curbench-go[{extra}]"',
             name=error.name,
         ) from error
