@@ -17,7 +17,7 @@ const module = "github.com/curbench-go/curbench"
 var layers = []string{
 	"cmd internal/leaderboard internal/testkit",
 	"cli",
-	"internal/loopserver internal/engine/gpucheck",
+	"internal/loopserver internal/pymethod internal/engine/gpucheck",
 	"audit recommend review",
 	"internal/subject",
 	"sweep",
@@ -38,7 +38,7 @@ var layers = []string{
 	"data/vision data/text data/graph data/tabular",
 	"internal/reader internal/fetch/hub",
 	"data",
-	"internal/describe nn optim metric internal/weights internal/engine/opcheck",
+	"internal/describe nn optim metric internal/weights internal/wire internal/engine/opcheck",
 	"tensor",
 	"internal/engine",
 	"internal/codec",

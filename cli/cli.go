@@ -19,6 +19,7 @@ import (
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/internal/message/terminal"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/pymethod"
 )
 
 const (
@@ -64,6 +65,7 @@ func Main() {
 // app holds the flags that all commands share.
 type app struct {
 	options     curbench.Options
+	methodFiles []string
 	json, quiet bool
 	display     *display
 	output      *output
@@ -74,7 +76,7 @@ func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use: "curbench", Short: "Find out which curriculum helps, and what it costs", Version: curbench.Version,
 		SilenceErrors: true, SilenceUsage: true,
-		PersistentPreRun: func(*cobra.Command, []string) {
+		PersistentPreRunE: func(*cobra.Command, []string) error {
 			a.started = true
 			if !a.quiet {
 				a.display = newDisplay(os.Stderr)
@@ -82,6 +84,7 @@ func (a *app) root() *cobra.Command {
 				a.options.Progress = a.display.progress
 				a.options.OnEpoch = a.display.epoch
 			}
+			return pymethod.Register(a.methodFiles...)
 		},
 	}
 	root.SetVersionTemplate("curbench {{.Version}}\n")
@@ -92,6 +95,7 @@ func (a *app) root() *cobra.Command {
 	flags.StringVar(&a.options.Device, "device", "auto", "where to compute: auto, cpu, cuda, cuda:N or torch-cpu")
 	flags.IntVar(&a.options.Threads, "threads", 0, "threads to compute on (default all cores)")
 	flags.BoolVar(&a.options.Offline, "offline", false, "download nothing")
+	flags.StringArrayVar(&a.methodFiles, "method-file", nil, "a `FILE.py` with methods of your own; may be repeated")
 	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
 	flags.BoolVar(&a.quiet, "quiet", false, "show no progress")
 	root.AddCommand(

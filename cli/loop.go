@@ -14,6 +14,7 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/loopserver"
 	"github.com/curbench-go/curbench/internal/run/trained"
+	"github.com/curbench-go/curbench/internal/wire"
 )
 
 func (a *app) loopCommand() *cobra.Command {
@@ -55,7 +56,7 @@ func servePython(ctx context.Context, serve func(context.Context, io.Reader, io.
 	defer runtime.KeepAlive(ballast)
 	out := os.Stdout
 	os.Stdout = os.Stderr // what a user's method prints is no message
-	return serve(context.WithoutCancel(ctx), loopserver.Lingering(os.Stdin), out)
+	return serve(context.WithoutCancel(ctx), wire.Lingering(os.Stdin), out)
 }
 
 // exitWithParent covers what the end of the input does not: a long call, and a pipe that the parent's

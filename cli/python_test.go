@@ -38,9 +38,9 @@ class RunOptions:
 	declare := func(f *pflag.Flag) {
 		kind, known := types[f.Value.Type()]
 		switch {
-		case slices.Contains([]string{"data", "set", "json", "help"}, f.Name):
+		case slices.Contains([]string{"data", "set", "method-file", "json", "help"}, f.Name):
 			return
-		case f.Name == "truth" || f.Name == "decisions": // or a frame
+		case f.Name == "truth" || f.Name == "decisions" || f.Name == "method": // or a frame, or a Method
 			kind = "Any"
 		case !known:
 			kind = "str | Sequence[Any]"

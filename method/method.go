@@ -65,6 +65,9 @@ type Spec struct {
 	// that stored runs are not taken for new ones. If it is 0 the executable's hash stands in for it,
 	// and every rebuild trains the method's runs anew.
 	Revision int
+	// File is where a method in Python comes from. Source is the hash of its code, which is part of
+	// a run's identity.
+	File, Source string
 }
 
 // Checker is a method that has rules between its parameters.

@@ -102,7 +102,7 @@ func secondParams(name string, epochs int) map[string]any {
 func changesTo(name string, values map[string]any) map[string]any {
 	changes := map[string]any{}
 	spec, err := method.Lookup(name)
-	if err != nil {
+	if err != nil || spec.Source != "" { // the defaults of one in Python are what its user chose
 		return changes
 	}
 	for _, field := range param.Fields(spec.New()) {

@@ -98,7 +98,7 @@ func (p *Plan) Preview(
 		calls = append(calls, "sbatch "+slurm.Quote(arguments...))
 		return fmt.Sprint("JOB", len(calls)), nil
 	})
-	taskScript, err = script(s.folder)
+	taskScript, err = script(s.folder, p.withRoles())
 	return taskScript, calls, err
 }
 

@@ -8,11 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/slurm"
 	"github.com/curbench-go/curbench/internal/store"
 )
@@ -57,7 +59,7 @@ func (t *task) UnmarshalJSON(text []byte) error {
 var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
 
 // script returns what each task runs. Its argument is the place of its array's first run in the tasks.
-func script(folder store.Folder) (string, error) {
+func script(folder store.Folder, runs []pending) (string, error) {
 	program, err := os.Executable()
 	if err != nil {
 		return "", err
@@ -66,13 +68,18 @@ func script(folder store.Folder) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	task := slurm.Quote(program, "sweep-task", folder.Path(tasksFile))
+	var methods []string
+	for _, r := range runs {
+		methods = append(methods, r.config.Method)
+	}
+	words := slices.Concat([]string{program, "sweep-task"}, setup.MethodFiles(methods...))
+	task := slurm.Quote(append(words, folder.Path(tasksFile))...)
 	// With exec, Slurm's SIGTERM reaches the run, which saves a checkpoint.
 	return fmt.Sprintf("#!/bin/sh\ncd %s && exec %s $(($1 + SLURM_ARRAY_TASK_ID))\n", slurm.Quote(here), task), nil
 }
 
 func writeTasks(folder store.Folder, o Options, runs []pending) error {
-	text, err := script(folder)
+	text, err := script(folder, runs)
 	if err != nil {
 		return err
 	}

@@ -40,6 +40,11 @@ func (r *Run) start() error {
 	if err := CheckHooks(r.job.Method); err != nil {
 		return err
 	}
+	if r.parts.Open != nil {
+		if err := r.parts.Open(); err != nil {
+			return err
+		}
+	}
 	r.lastTick = time.Now()
 	if r.parts.Start != nil {
 		if err := r.parts.Start(r); err != nil {

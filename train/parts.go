@@ -21,7 +21,9 @@ type Parts struct {
 	Weights     func(step *Step) []float64
 	Loss        func(step *Step) *tensor.Tensor
 
-	// Stop frees what Start took, however the training ends.
+	// Open readies a process that the method needs, before the clock starts. Stop frees it, however
+	// the training ends.
+	Open func() error
 	Stop func()
 }
 

@@ -2,19 +2,22 @@
 // client is python/src/curbench/_child.py.
 //
 // The client sends a call, and gets "done" or "error". Before that it may be asked for "logits" or
-// "features", and answers with "done" or "error" itself. wire.go has the form of a message, and
+// "features", and answers with "done" or "error" itself. Package wire has the form of a message, and
 // session.go the calls.
 package loopserver
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 
+	"github.com/curbench-go/curbench/internal/wire"
 	"github.com/curbench-go/curbench/tensor"
 )
+
+// greeting is the first line that the server writes. Its number is raised when a message changes.
+const greeting = "curbench loop 2"
 
 // Serve answers calls until the input ends.
 func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
@@ -29,18 +32,17 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		return err
 	}
 	s := &session{ctx: ctx, dev: dev, net: client{w}}
-	return w.serve(s.answer)
+	return serve(w, s.answer)
 }
 
-func greet(in io.Reader, out io.Writer) (wire, error) {
-	const pipeSize = 1 << 16
+func greet(in io.Reader, out io.Writer) (wire.Wire, error) {
 	_, err := fmt.Fprintf(out, "\n%s\n", greeting)
-	return wire{bufio.NewReaderSize(in, pipeSize), bufio.NewWriterSize(out, pipeSize)}, err
+	return wire.New(in, out), err
 }
 
-func (w wire) serve(handle func(call message) (reply, error)) error {
+func serve(w wire.Wire, handle func(call wire.Message) (reply, error)) error {
 	for {
-		call, err := w.read()
+		call, err := w.Read()
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			return nil
 		}
@@ -49,9 +51,9 @@ func (w wire) serve(handle func(call message) (reply, error)) error {
 		}
 		answer, failure := handle(call)
 		if failure != nil {
-			err = w.write("error", failure.Error(), nil)
+			err = w.Write("error", failure.Error())
 		} else {
-			err = w.write("done", answer.fields, answer.payload)
+			err = w.Write("done", answer.fields, answer.payload)
 		}
 		if err != nil {
 			return err
@@ -60,7 +62,7 @@ func (w wire) serve(handle func(call message) (reply, error)) error {
 }
 
 // client is the net that is being trained.
-type client struct{ wire }
+type client struct{ wire.Wire }
 
 // Logits implements train.Scorer.
 func (c client) Logits(_ context.Context, rows []int) ([][]float32, error) {
@@ -76,19 +78,19 @@ func (c client) ask(kind string, ids []int) ([][]float32, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	if err := c.write(kind, ids, nil); err != nil {
+	if err := c.Write(kind, ids); err != nil {
 		return nil, err
 	}
-	answer, err := c.read()
+	answer, err := c.Read()
 	if err != nil {
 		return nil, err
 	}
-	if answer.kind != "done" {
+	if answer.Kind != "done" {
 		return nil, fmt.Errorf("the net gave no %s", kind)
 	}
 	var shape [2]int
-	if err := answer.decode(&shape); err != nil {
+	if err := answer.Decode(&shape); err != nil {
 		return nil, err
 	}
-	return answer.rows(shape)
+	return answer.Rows(shape)
 }

@@ -1,7 +1,6 @@
 package loopserver
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/binary"
 	"fmt"
@@ -9,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
+	"github.com/curbench-go/curbench/internal/wire"
 )
 
 // The Python package's tests compare every method with our own loop, through this server.
@@ -49,11 +49,11 @@ func TestASessionAsksForLogitsAndGivesAGradient(t *testing.T) {
 	testenv.Must(t, Serve(t.Context(), &in, &out))
 
 	out.Next(len(greeting) + 2)
-	answers := wire{in: bufio.NewReader(&out)}
+	answers := wire.New(&out, nil)
 	for i, e := range exchanges {
-		m, err := answers.read()
+		m, err := answers.Read()
 		testenv.Must(t, err)
-		got := fmt.Sprintf("%s: %s %.3f", m.kind, bytes.TrimSpace(m.fields), m.payload)
+		got := fmt.Sprintf("%s: %s %.3f", m.Kind, bytes.TrimSpace(m.Fields), m.Payload)
 		if !strings.Contains(got, e.want) {
 			t.Errorf("answer %d is %s, which lacks %s", i, got, e.want)
 		}

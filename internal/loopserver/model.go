@@ -9,6 +9,7 @@ import (
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/weights"
+	"github.com/curbench-go/curbench/internal/wire"
 )
 
 // ServeModel answers "load", which names a run's folder, and then "rows" and "vectors". An answer to those has
@@ -19,30 +20,30 @@ func ServeModel(ctx context.Context, in io.Reader, out io.Writer, how data.Optio
 		return err
 	}
 	var model *curbench.Model
-	return w.serve(func(call message) (_ reply, err error) {
+	return serve(w, func(call wire.Message) (_ reply, err error) {
 		var fields struct {
 			Run     string
 			Columns []string
 			Rows    [][]string
 			Shape   [2]int
 		}
-		if err := call.decode(&fields); err != nil {
+		if err := call.Decode(&fields); err != nil {
 			return reply{}, err
 		}
 		switch {
-		case model == nil && call.kind == "load":
+		case model == nil && call.Kind == "load":
 			model, err = curbench.Load(ctx, fields.Run, options)
 			return reply{}, err
-		case model != nil && call.kind == "rows":
+		case model != nil && call.Kind == "rows":
 			return probabilities(model.PredictRows(ctx, fields.Columns, fields.Rows, how))
-		case model != nil && call.kind == "vectors":
-			vectors, err := call.rows(fields.Shape)
+		case model != nil && call.Kind == "vectors":
+			vectors, err := call.Rows(fields.Shape)
 			if err != nil {
 				return reply{}, err
 			}
 			return probabilities(model.PredictVectors(ctx, vectors...))
 		}
-		return reply{}, fmt.Errorf("the call %q is out of place", call.kind)
+		return reply{}, fmt.Errorf("the call %q is out of place", call.Kind)
 	})
 }
 

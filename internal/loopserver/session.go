@@ -3,7 +3,6 @@ package loopserver
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -12,6 +11,7 @@ import (
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/run"
 	"github.com/curbench-go/curbench/internal/weights"
+	"github.com/curbench-go/curbench/internal/wire"
 	"github.com/curbench-go/curbench/method"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/tensor"
@@ -37,7 +37,7 @@ type reply struct {
 
 type object = map[string]any
 
-var calls = map[string]func(*session, message) (reply, error){
+var calls = map[string]func(*session, wire.Message) (reply, error){
 	"open":   (*session).open,
 	"save":   (*session).save,
 	"load":   (*session).load,
@@ -48,30 +48,30 @@ var calls = map[string]func(*session, message) (reply, error){
 	"finish": (*session).finish,
 }
 
-func (s *session) answer(call message) (reply, error) {
-	handle := calls[call.kind]
+func (s *session) answer(call wire.Message) (reply, error) {
+	handle := calls[call.Kind]
 	switch {
-	case handle == nil || (s.run == nil) != (call.kind == "open"):
-		return reply{}, fmt.Errorf("the call %q is out of place", call.kind)
-	case s.loop == nil && (call.kind == "more" || call.kind == "step" || call.kind == "end"):
+	case handle == nil || (s.run == nil) != (call.Kind == "open"):
+		return reply{}, fmt.Errorf("the call %q is out of place", call.Kind)
+	case s.loop == nil && (call.Kind == "more" || call.Kind == "step" || call.Kind == "end"):
 		return reply{}, errors.New("no epoch is under way")
 	}
 	return handle(s, call)
 }
 
-func (s *session) open(call message) (_ reply, err error) {
+func (s *session) open(call wire.Message) (_ reply, err error) {
 	var c struct {
 		run.OutsideConfig
 		TeacherShape  [2]int `json:"teacher_shape"`
 		FeaturesShape [2]int `json:"features_shape"`
 	}
-	if err := call.decode(&c); err != nil {
+	if err := call.Decode(&c); err != nil {
 		return reply{}, err
 	}
-	if c.Teacher, err = call.rows(c.TeacherShape); err != nil {
+	if c.Teacher, err = call.Rows(c.TeacherShape); err != nil {
 		return reply{}, err
 	}
-	if c.Features, err = call.rows(c.FeaturesShape); err != nil {
+	if c.Features, err = call.Rows(c.FeaturesShape); err != nil {
 		return reply{}, err
 	}
 	if s.run, err = run.PrepareOutside(c.OutsideConfig); err != nil {
@@ -85,8 +85,9 @@ func (s *session) open(call message) (_ reply, err error) {
 	}}, s.goBackTo(nil)
 }
 
+// scores reports whether the method may do so. One in Python need not say beforehand.
 func (s *session) scores() bool {
-	return s.run.Needs(method.NeedsLogits) || s.run.Needs(method.NeedsFeatures)
+	return s.run.Method.Source != "" || s.run.Needs(method.NeedsLogits) || s.run.Needs(method.NeedsFeatures)
 }
 
 // goBackTo takes an empty state for the run's start.
@@ -123,7 +124,7 @@ func (s *session) requireLoop() error {
 	return s.start(s.state)
 }
 
-func (s *session) save(message) (reply, error) {
+func (s *session) save(wire.Message) (reply, error) {
 	if s.loop == nil {
 		return reply{payload: s.state}, nil
 	}
@@ -131,11 +132,11 @@ func (s *session) save(message) (reply, error) {
 	return reply{payload: state}, err
 }
 
-func (s *session) load(call message) (reply, error) { return reply{}, s.goBackTo(call.bytes()) }
+func (s *session) load(call wire.Message) (reply, error) { return reply{}, s.goBackTo(call.Bytes()) }
 
 // begin leaves the run as it was if the client fails to score. That takes long, and so is where Ctrl-C
 // often comes.
-func (s *session) begin(message) (_ reply, err error) {
+func (s *session) begin(wire.Message) (_ reply, err error) {
 	if err := s.requireLoop(); err != nil {
 		return reply{}, err
 	}
@@ -165,9 +166,9 @@ func (s *session) begin(message) (_ reply, err error) {
 	}}, nil
 }
 
-func (s *session) more(call message) (reply, error) {
+func (s *session) more(call wire.Message) (reply, error) {
 	var size int
-	if err := call.decode(&size); err != nil {
+	if err := call.Decode(&size); err != nil {
 		return reply{}, err
 	}
 	ids, err := s.loop.More(size)
@@ -177,13 +178,10 @@ func (s *session) more(call message) (reply, error) {
 // step keeps its numbers out of JSON, which would take a sixth of its time. It is given the ids as
 // int64 and then the logits. It answers with the examples that are left, and with the gradient and
 // then the loss. Those are 0 if the method skips the update, and NaN for logits that are not finite.
-func (s *session) step(call message) (reply, error) {
+func (s *session) step(call wire.Message) (reply, error) {
 	const idSize = 2 // in floats
-	ids := make([]int, len(call.payload)/(idSize+s.run.Classes()))
-	for i := range ids {
-		ids[i] = int(binary.NativeEndian.Uint64(call.bytes()[4*idSize*i:]))
-	}
-	logits := call.payload[idSize*len(ids):]
+	ids := call.IDs(len(call.Payload) / (idSize + s.run.Classes()))
+	logits := call.Payload
 	loss, gradient, err := s.loop.Step(ids, logits)
 	if errors.Is(err, train.ErrNotFinite) {
 		loss, err = math.NaN(), nil
@@ -195,9 +193,9 @@ func (s *session) step(call message) (reply, error) {
 }
 
 // end answers with the epoch that comes next.
-func (s *session) end(call message) (reply, error) {
+func (s *session) end(call wire.Message) (reply, error) {
 	var valid metric.Value
-	if err := call.decode(&valid); err != nil {
+	if err := call.Decode(&valid); err != nil {
 		return reply{}, err
 	}
 	if err := checkScore(valid); err != nil {
@@ -208,16 +206,16 @@ func (s *session) end(call message) (reply, error) {
 }
 
 // finish is given any test set's logits. It answers with the result, and with the state from before it.
-func (s *session) finish(call message) (_ reply, err error) {
+func (s *session) finish(call wire.Message) (_ reply, err error) {
 	var ending struct {
 		run.Ending
 		LogitsShape [2]int `json:"logits_shape"`
 	}
-	if err = call.decode(&ending); err != nil {
+	if err = call.Decode(&ending); err != nil {
 		return reply{}, err
 	}
 	if ending.TestSet != nil {
-		if ending.TestSet.Logits, err = call.rows(ending.LogitsShape); err != nil {
+		if ending.TestSet.Logits, err = call.Rows(ending.LogitsShape); err != nil {
 			return reply{}, err
 		}
 	}

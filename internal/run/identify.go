@@ -61,6 +61,9 @@ func (e *experiment) identifyMethod(r store.Record) (_ store.Record, err error) 
 	if e.Method.Cuts || slices.Contains(allNeeds(e.Method, e.Hooks).Needs, method.NeedsJudge) {
 		e.identifyGroups(r)
 	}
+	if e.Method.Source != "" {
+		r.Hashes[store.Source] = e.Method.Source
+	}
 	if e.Method.Revision == 0 {
 		r.Hashes[store.Executable], err = task.HashExecutable()
 	}

@@ -192,6 +192,9 @@ func (o *Outside) Describe() string {
 		value := cmp.Or(r.Hashes["param."+name], param.Format(r.Params[name]))
 		words = append(words, name+"="+value)
 	}
+	if source := r.Hashes[store.Source]; source != "" {
+		words = append(words, fmt.Sprintf("from source %.10s", source))
+	}
 	return fmt.Sprintf("%s (revision %d), seed %d, %s, %s (%.10s)",
 		strings.Join(words, " "), r.MethodRevision, r.Seed,
 		quantity.Count(r.Epochs, "epoch"), quantity.Count(len(o.given.Labels), "label"), r.Hashes["data"])

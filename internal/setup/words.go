@@ -5,9 +5,11 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/curbench-go/curbench/internal/declare/option"
 	"github.com/curbench-go/curbench/internal/declare/param"
+	"github.com/curbench-go/curbench/method"
 )
 
 // Arguments returns the flags with which "curbench run" makes a checked config's run.
@@ -15,6 +17,7 @@ func Arguments(c Config) (words []string) {
 	for _, f := range option.Fields(&c) {
 		switch {
 		case f.Name == "method":
+			words = append(words, MethodFiles(c.Method)...)
 			words = append(words, f.Arguments()...)
 			for _, assignment := range Assignments(c) {
 				words = append(words, "--set", assignment)
@@ -24,6 +27,17 @@ func Arguments(c Config) (words []string) {
 		}
 	}
 	return append(words, "--seed", strconv.FormatInt(c.Seed, 10)) // even 0 is one
+}
+
+// MethodFiles returns the flags without which another process would not know some methods.
+func MethodFiles(methods ...string) (words []string) {
+	for _, name := range strings.Split(strings.Join(methods, "+"), "+") {
+		spec, err := method.Lookup(name)
+		if err == nil && spec.File != "" && !slices.Contains(words, spec.File) {
+			words = append(words, "--method-file", spec.File)
+		}
+	}
+	return words
 }
 
 // Assignments gives the method's parameters as --set takes them.

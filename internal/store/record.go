@@ -39,6 +39,7 @@ type Record struct {
 // Keys in Hashes.
 const (
 	Executable = "executable" // the program itself
+	Source     = "source"     // the code of a method in Python
 	Words      = "words"      // the revision of a frozen head that reads them
 	Labels     = "labels"     // a setting's human labels, and a person's answers
 	First      = "first"      // the run whose scores a refit has

@@ -13,6 +13,9 @@ __all__ = ["Error", "audit", "evaluate", "predict", "recommend", "report", "revi
 _LAZY = {
     "Classifier": ("curbench.classifier", "numpy"),
     "load": ("curbench.classifier", "numpy"),
+    "Method": ("curbench.method", "numpy"),
+    "Run": ("curbench.method", "numpy"),
+    "Step": ("curbench.method", "numpy"),
     "convert_smiles": ("curbench._smiles", "rdkit"),
     "Curriculum": ("curbench.curriculum", "torch"),
     "indexed": ("curbench.curriculum", "torch"),
@@ -26,6 +29,9 @@ if TYPE_CHECKING:
     from curbench.classifier import load as load
     from curbench.curriculum import Curriculum as Curriculum
     from curbench.curriculum import indexed as indexed
+    from curbench.method import Method as Method
+    from curbench.method import Run as Run
+    from curbench.method import Step as Step
     from curbench.trainer import Trainer as Trainer
 
     __version__: str

@@ -14,6 +14,7 @@ def main() -> None:
         command = [_binary.own(), *sys.argv[1:]]
     except FileNotFoundError as error:
         sys.exit(f"curbench: {error}")
+    os.environ.setdefault("CURBENCH_PYTHON", sys.executable)
     if sys.platform == "win32":  # its exec does not wait
         signal.signal(signal.SIGINT, lambda *_: None)  # the program hears Ctrl-C itself
         sys.exit(subprocess.call(command))

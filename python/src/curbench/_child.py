@@ -17,7 +17,7 @@ from typing import Any, Literal, cast
 import numpy
 from numpy.typing import NDArray
 
-from curbench import _binary
+from curbench import _binary, _flags, _process
 
 Matrix = NDArray[numpy.float32]
 # Given "logits" or "features" and some ids, it returns a row for each.
@@ -40,11 +40,19 @@ class Child:
         binary: str | os.PathLike[str] | None,
         arguments: Sequence[str] = ("loop",),
         subject: str = "curriculum",
+        pack: Callable[[Path], list[Path]] | None = None,
     ) -> None:
+        """pack writes the files of the user's methods into a folder."""
+        self._methods = _process.Methods()
+        files = pack(Path(self._methods.name)) if pack else None
         self._subject = subject
         program = _binary.find(binary)
         self._process = subprocess.Popen(
-            [program, *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=_BUFFER
+            [program, *arguments, *_flags.spell({"method_file": files})],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=_BUFFER,
+            env=self._methods.environment,
         )
         self._calls = cast(io.BufferedWriter, self._process.stdin)
         self._answers = cast(io.BufferedReader, self._process.stdout)
@@ -121,7 +129,7 @@ class Child:
             if kind == b"done":
                 return json.loads(fields.decode()), payload
             if kind == b"error":
-                raise ValueError(json.loads(fields))
+                self._methods.fail(ValueError(json.loads(fields)))
 
     def _answer(self, net: Net | None) -> None:
         if net is None:
@@ -148,7 +156,7 @@ class Child:
             self._calls.flush()
         except BrokenPipeError:
             raise self._death() from None
-        _linger(self._answers)
+        linger(self._answers)
         self._answers.peek(1)  # the long wait is here, where an interruption loses nothing
         self._state = "torn"
         line = self._answers.readline()
@@ -169,7 +177,7 @@ class Child:
         return RuntimeError(f"the {self._subject}'s process, curbench, {cause}")
 
 
-def _linger(pipe: io.BufferedReader) -> None:
+def linger(pipe: io.BufferedReader) -> None:
     """Watches for an answer a moment, since going to sleep and waking takes longer than a step."""
     if sys.platform == "linux":
         watch = select.poll()

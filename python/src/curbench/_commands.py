@@ -218,11 +218,28 @@ def _takes_matrix(folder: str, data: Any) -> bool:
 def _object(
     command: str, flags: Mapping[str, Any], binary: StrPath | None, rest: Sequence[str] = ()
 ) -> Result:
-    printed = _process.call([command, "--json", *_flags.spell(flags), *rest], binary)
+    printed = _process.call([command, "--json", *_flags.spell(_with_methods(command, flags)), *rest], binary)
     result: Result = json.loads(
         printed or "{}"
     )  # a sweep whose runs all do not apply has no report
     return result
+
+
+def _with_methods(command: str, flags: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Puts any methods of the user's in files. They stay with the runs, for Slurm and to repeat one."""
+    given = flags.get("method")
+    methods = list(given) if _flags.is_list(given) else [given]
+    if all(isinstance(method, str | None) for method in methods):
+        return {**flags, "method": methods} if _flags.is_list(given) else flags
+    from curbench._method_files import Packed
+
+    packed = Packed(methods)
+    varied = packed.varied()
+    if varied and command != "sweep":
+        raise ValueError(f"only a sweep varies {', '.join(varied)}; give each object its own name")
+    files = packed.write(Path(flags.get("out") or "runs", "methods"))
+    settings = [f"{key}={_flags.listed(key, texts)}" for key, texts in varied.items()]
+    return {**flags, "method": packed.names, "method_file": files, "set": settings}
 
 
 def _objects(

@@ -10,8 +10,8 @@ from typing import Any
 
 # These take a time, which in Python may be a number of seconds.
 _TIMES = ("budget", "checkpoint_every")
-# These take one path each time, which may hold commas.
-_REPEATED = ("decisions",)
+# These take one value each time, which may hold commas.
+_REPEATED = ("decisions", "method_file", "set")
 
 
 def spell(flags: Mapping[str, Any]) -> list[str]:
@@ -27,16 +27,16 @@ def spell(flags: Mapping[str, Any]) -> list[str]:
             raise ValueError(f"{name} is for the command line; a function returns its result")
         if name in _TIMES and isinstance(value, Real):
             arguments.append(f"{flag}={float(value):.9f}s")
-        elif name in _REPEATED and _is_list(value):
+        elif name in _REPEATED and is_list(value):
             arguments += [f"{flag}={_text(path)}" for path in value]
         else:
-            arguments.append(f"{flag}={_values(name, value)}")
+            arguments.append(f"{flag}={listed(name, value)}")
     return arguments
 
 
 def run_settings(params: Mapping[str, Any] | None) -> list[str]:
     """Returns run's --set flags."""
-    return [f"--set={key}={_parameter(value)}" for key, value in _items(params)]
+    return [f"--set={key}={parameter(value)}" for key, value in _items(params)]
 
 
 def sweep_settings(params: Mapping[str, Any] | None, prefix: str = "") -> list[str]:
@@ -46,8 +46,8 @@ def sweep_settings(params: Mapping[str, Any] | None, prefix: str = "") -> list[s
         if isinstance(value, Mapping):
             settings += sweep_settings(value, f"{prefix}{key}.")
         else:
-            values = map(_parameter, value) if _is_list(value) else value
-            settings.append(f"--set={prefix}{key}={_values(key, values)}")
+            values = map(parameter, value) if is_list(value) else value
+            settings.append(f"--set={prefix}{key}={listed(key, values)}")
     return settings
 
 
@@ -70,30 +70,30 @@ def _items(params: Mapping[str, Any] | None) -> Iterable[tuple[str, Any]]:
     return (params or {}).items()
 
 
-def _is_list(value: Any) -> bool:
+def is_list(value: Any) -> bool:
     is_scalar = isinstance(value, str | bytes) or getattr(value, "ndim", 1) == 0
     return isinstance(value, Iterable) and not is_scalar
 
 
-def _values(name: str, value: Any) -> str:
+def listed(name: str, value: Any) -> str:
     """A list becomes a line of CSV, which is what the command reads."""
     if isinstance(value, Mapping):
         raise ValueError(f"{name} takes no dict; a method's parameters go in params")
     if getattr(value, "ndim", 0) > 1:
         raise ValueError(f"{name} takes no matrix; features are the first argument, data")
-    if not _is_list(value):
+    if not is_list(value):
         return _text(value)
     line = io.StringIO()
     csv.writer(line).writerow(map(_text, value))
     return line.getvalue().removesuffix("\r\n")
 
 
-def _parameter(value: Any) -> str:
-    return ":".join(map(_text, value)) if _is_list(value) else _text(value)
+def parameter(value: Any) -> str:
+    return ":".join(map(_text, value)) if is_list(value) else _text(value)
 
 
 def _text(value: Any) -> str:
-    if isinstance(value, bool):
+    if isinstance(value, bool) or str(getattr(value, "dtype", "")) == "bool":
         return str(value).lower()
     if isinstance(value, bytes | os.PathLike):
         return os.fsdecode(value)

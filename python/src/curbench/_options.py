@@ -35,7 +35,7 @@ class RunOptions:
     image_column: str | os.PathLike[str] | None = None
     truth: Any | None = None
     net: str | os.PathLike[str] | None = None
-    method: str | os.PathLike[str] | None = None
+    method: Any | None = None
     control: bool | None = None
     seed: int | None = None
     epochs: int | None = None

@@ -2,17 +2,22 @@
 
 import contextlib
 import os
+import pickle
 import signal
 import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
 
 from curbench import _binary
 
 _FAILURE = 1
 _WRONG_CALL = 2
 _LAST_MESSAGE = "curbench: "
+# The variable that names where a user's method leaves its exception.
+FAILURE_FILE = "CURBENCH_FAILURE"
 
 
 class Error(ValueError, RuntimeError):
@@ -25,18 +30,46 @@ class Error(ValueError, RuntimeError):
     __module__ = "curbench"
 
 
+class Methods(tempfile.TemporaryDirectory):  # type: ignore[type-arg]
+    """A folder for a command whose methods may be in Python, and the way back for their errors."""
+
+    def __init__(self) -> None:
+        super().__init__(prefix="curbench-")
+        self._failure = Path(self.name, "failure")
+        self.environment = os.environ | {
+            "CURBENCH_PYTHON": sys.executable,
+            # The package may have been found through sys.path alone.
+            "CURBENCH_PACKAGE": str(Path(__file__).parent.parent),
+            FAILURE_FILE: str(self._failure),
+        }
+
+    def __enter__(self) -> "Methods":
+        return self
+
+    def fail(self, error: Exception) -> NoReturn:
+        """Raises a method's own exception, if there was one. The error then has its traceback."""
+        try:
+            own = pickle.loads(self._failure.read_bytes())
+            self._failure.unlink()
+        except Exception:
+            own = None
+        if isinstance(own, Exception):
+            raise own from error
+        raise error
+
+
 def call(arguments: Sequence[str], binary: str | os.PathLike[str] | None) -> str:
     """Returns what the command prints."""
     allow_ctrl_c()
     # With its output in a file, the command has one pipe that can fill, and that one is read.
-    with tempfile.TemporaryFile() as output:
+    with tempfile.TemporaryFile() as output, Methods() as methods:
         with subprocess.Popen(
             [_binary.find(binary), *arguments],
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=subprocess.PIPE,
             # That pipe closes however Python ends.
-            env=os.environ | {"CURBENCH_STOP_WITH_STDIN": "1"},
+            env=methods.environment | {"CURBENCH_STOP_WITH_STDIN": "1"},
         ) as child:
             try:
                 message = _follow(child)
@@ -44,7 +77,7 @@ def call(arguments: Sequence[str], binary: str | os.PathLike[str] | None) -> str
                 _stop(child)
                 raise
         if child.returncode != 0:
-            raise _failure(child.returncode, message)
+            methods.fail(_failure(child.returncode, message))
         output.seek(0)
         return output.read().decode()
 

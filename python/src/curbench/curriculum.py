@@ -14,6 +14,7 @@ import torch
 from curbench import _ranks
 from curbench._child import Child, Matrix, Net
 from curbench._indexed import indexed
+from curbench._method_files import Packed
 from curbench._sampler import Pass, Sampler
 from curbench._tensors import Ids, Score, matrix, scored, whole_numbers, with_gradient
 
@@ -35,7 +36,7 @@ class Curriculum:
         curriculum.finish(logits=model(test_inputs), labels=test_labels)
 
     Args:
-        method: its name, as `curbench list methods` shows it.
+        method: its name, as `curbench list methods` shows it, or a Method of your own.
         labels: each training example's class, from 0 on.
         epochs: how many; the method's pace follows it.
         seed: of the order and the method's draws. A report pairs the runs of one seed.
@@ -52,7 +53,7 @@ class Curriculum:
 
     def __init__(
         self,
-        method: str,
+        method: Any,
         labels: Any,
         *,
         epochs: int,
@@ -71,6 +72,9 @@ class Curriculum:
         **parameters: Any,
     ) -> None:
         labels = whole_numbers(labels, "the labels")
+        packed = Packed([method])
+        is_built_in = isinstance(method, str)
+        (method,) = packed.names
         parameters = {**(params or {}), **parameters}
         if isinstance(teacher, str):
             parameters["teacher"] = teacher
@@ -99,7 +103,7 @@ class Curriculum:
         }
         config |= {f"{name}_shape": values.shape for name, values in given.items()}
 
-        self._child = Child(binary)
+        self._child = Child(binary, pack=packed.write)
         try:
             opened, _ = self._child.call("open", config, list(given.values()), _too_early)
             self._ranks.require_same(opened["description"], "their curriculum")
@@ -111,7 +115,7 @@ class Curriculum:
         self._classes: int = opened["classes"]
         self._needs_logits: bool = opened["needs_logits"]
         self._needs_features: bool = opened["needs_features"]
-        self._features = given.get("features") if self._needs_features else None
+        self._features = given.get("features") if self._needs_features or not is_built_in else None
         self._labels = labels.copy()
         self._epochs = int(epochs)
         self._metric = metric

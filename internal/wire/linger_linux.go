@@ -1,4 +1,4 @@
-package loopserver
+package wire
 
 import (
 	"io"

@@ -1,6 +1,6 @@
 //go:build !linux
 
-package loopserver
+package wire
 
 import (
 	"io"
