@@ -218,7 +218,9 @@ def _takes_matrix(folder: str, data: Any) -> bool:
 def _object(
     command: str, flags: Mapping[str, Any], binary: StrPath | None, rest: Sequence[str] = ()
 ) -> Result:
-    printed = _process.call([command, "--json", *_flags.spell(_with_methods(command, flags)), *rest], binary)
+    printed = _process.call(
+        [command, "--json", *_flags.spell(_with_methods(command, flags)), *rest], binary
+    )
     result: Result = json.loads(
         printed or "{}"
     )  # a sweep whose runs all do not apply has no report

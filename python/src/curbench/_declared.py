@@ -59,7 +59,9 @@ class Declared:
             if argument.kind in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD):
                 continue
             if not hasattr(method, name):
-                raise ValueError(f"{self.cls.__name__} must keep its argument {name} as self.{name}")
+                raise ValueError(
+                    f"{self.cls.__name__} must keep its argument {name} as self.{name}"
+                )
             if name.lower() in map(str.lower, self.kinds):
                 raise ValueError(f"two parameters of {self.cls.__name__} differ only by their case")
             value = getattr(method, name)
@@ -116,7 +118,9 @@ def _name_of(method: Method) -> str:
     words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", type(method).__name__)
     name = str(getattr(method, "name", words.strip("_"))).lower()
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", name):
-        raise ValueError(f"a method's name has the letters a to z, digits, _ and -, unlike {name!r}")
+        raise ValueError(
+            f"a method's name has the letters a to z, digits, _ and -, unlike {name!r}"
+        )
     return name
 
 

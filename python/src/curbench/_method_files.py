@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import importlib
 import inspect
 import linecache
 import math
@@ -19,6 +20,15 @@ from curbench._declared import Declared, hooks_of
 from curbench.method import Method, Stack
 
 _PACKED = ".pickle"
+
+
+class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Also takes a module of a class of its own, such as torch.classes."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, ModuleType) and type(value) is not ModuleType:
+            return importlib.import_module, (value.__name__,)
+        return super().reducer_override(value)
 
 
 class Packed:
@@ -65,13 +75,13 @@ class Packed:
         """Writes a file for each method. Its name follows from its content."""
         paths = []
         for name, (declared, *_) in self._variants.items():
-            with _by_value(declared.cls):
-                content = pickle.dumps(sys.path) + cloudpickle.dumps(declared)
             digest = hashlib.sha256(repr(declared.describe()).encode()).hexdigest()
             paths.append(folder / f"{name}_{digest:.10}{_PACKED}")
             folder.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=folder) as scratch:  # a sweep may be reading it
-                Path(scratch, name).write_bytes(content)
+                with Path(scratch, name).open("wb") as file, _by_value(declared.cls):
+                    pickle.dump(sys.path, file)
+                    Pickler(file).dump(declared)
                 Path(scratch, name).replace(paths[-1])
         return paths
 

@@ -71,7 +71,11 @@ class Training:
     def __init__(self, declared: Declared, pipes: Pipes, given: Any, labels: bytearray) -> None:
         seed = given["seed"]
         self._run = Run(
-            pipes.ask, numpy.frombuffer(labels, numpy.int64), given["classes"], given["epochs"], seed
+            pipes.ask,
+            numpy.frombuffer(labels, numpy.int64),
+            given["classes"],
+            given["epochs"],
+            seed,
         )
         self._torch = sys.modules.get("torch")
         random.seed(seed)
@@ -148,7 +152,7 @@ class Training:
         state = io.BytesIO()
         run = self._run
 
-        class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        class Pickler(_method_files.Pickler):
             def persistent_id(self, value: Any) -> str | None:
                 return "run" if value is run else None
 

@@ -155,7 +155,9 @@ class Step:
         logits: a row for each of them.
     """
 
-    def __init__(self, run: Run, ids: Any, labels: Any, logits: Any, losses: Any, soft: Any) -> None:
+    def __init__(
+        self, run: Run, ids: Any, labels: Any, logits: Any, losses: Any, soft: Any
+    ) -> None:
         self.run = run
         self.ids = ids
         self.labels = labels
