@@ -18,7 +18,7 @@ sys.path.append(str(BENCH.parent / "examples"))
 import twins
 
 
-def seconds(method: Any, flags: dict[str, Any]) -> tuple[float, float]:
+def seconds(method: object, flags: dict[str, Any]) -> tuple[float, float]:
     """Returns those of the training, and of the whole call."""
     with tempfile.TemporaryDirectory() as out:
         start = time.perf_counter()

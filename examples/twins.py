@@ -3,10 +3,9 @@
 import math
 from dataclasses import dataclass
 
+import curbench
 import numpy as np
 import torch
-
-import curbench
 
 
 @dataclass

@@ -47,7 +47,7 @@ def column(result, name):
 
 
 def weights_of(result):
-    return Path(result["dir"], "model", "").read_bytes()
+    return Path(result["dir"], "best.safetensors").read_bytes()
 
 
 def cell(source, name="<cell 1>"):

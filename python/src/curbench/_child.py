@@ -12,7 +12,7 @@ import time
 import weakref
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import IO, Any, Literal, cast
 
 import numpy
 from numpy.typing import NDArray
@@ -177,7 +177,7 @@ class Child:
         return RuntimeError(f"the {self._subject}'s process, curbench, {cause}")
 
 
-def linger(pipe: io.BufferedReader) -> None:
+def linger(pipe: IO[bytes]) -> None:
     """Watches for an answer a moment, since going to sleep and waking takes longer than a step."""
     if sys.platform == "linux":
         watch = select.poll()

@@ -228,8 +228,8 @@ def _object(
 
 
 def _with_methods(command: str, flags: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Puts any methods of the user's in files. They stay with the runs, for Slurm and to repeat one."""
-    given = flags.get("method")
+    """Puts the user's methods in files, which stay with the runs, for Slurm and for repeats."""
+    given: Any = flags.get("method")
     methods = list(given) if _flags.is_list(given) else [given]
     if all(isinstance(method, str | None) for method in methods):
         return {**flags, "method": methods} if _flags.is_list(given) else flags

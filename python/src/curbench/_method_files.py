@@ -56,7 +56,7 @@ class Packed:
 
     def varied(self) -> dict[str, list[str]]:
         """Returns, by METHOD.KEY, the values in which the objects of one class differ."""
-        varied = {}
+        varied: dict[str, list[str]] = {}
         for name, variants in self._variants.items():
             settings = {tuple(each.parameters.values()) for each in variants}
             values = {

@@ -114,8 +114,8 @@ class Training:
         whole = numpy.frombuffer(payload, numpy.int64, len(payload) // 8)
         n = whole.item(0)
         losses = numpy.frombuffer(payload, numpy.float64, n, 8 + 16 * n)
-        rows = numpy.frombuffer(payload, numpy.float32, offset=8 + 24 * n)
-        rows = rows.reshape(-1, n, self._run.classes)
+        floats = numpy.frombuffer(payload, numpy.float32, offset=8 + 24 * n)
+        rows = floats.reshape(-1, n, self._run.classes)
         soft = rows[1] if len(rows) > 1 else None
         return Step(self._run, whole[1 : n + 1], whole[n + 1 : 2 * n + 1], rows[0], losses, soft)
 

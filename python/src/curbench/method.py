@@ -183,4 +183,4 @@ class Step:
 
 
 def one_hot(labels: ArrayLike, classes: int) -> NDArray[numpy.float32]:
-    return numpy.equal.outer(labels, numpy.arange(classes)).astype(numpy.float32)  # type: ignore[no-any-return]
+    return numpy.equal.outer(labels, numpy.arange(classes)).astype(numpy.float32)
