@@ -37,8 +37,12 @@ func completeValues(flag *pflag.Flag) cobra.CompletionFunc {
 		if _, isList := flag.Value.(listValue); isList {
 			earlier = typed[:strings.LastIndex(typed, ",")+1]
 		}
+		values := knownValues(command.Name(), flag.Name)
+		if end := strings.LastIndex(typed, "+"); end > len(earlier) && slices.Contains(values, "base") {
+			values = stacksOn(typed[len(earlier) : end+1])
+		}
 		var offers []string
-		for _, value := range knownValues(command.Name(), flag.Name) {
+		for _, value := range values {
 			offers = append(offers, earlier+value)
 		}
 		return startingWith(typed, offers), cobra.ShellCompDirectiveDefault
@@ -70,20 +74,30 @@ func knownValues(command, flag string) []string {
 	}[flag]
 }
 
+// stacksOn returns the stacks of one more method on some, which are written with a + at their end.
+func stacksOn(below string) (stacks []string) {
+	for _, spec := range method.Specs() {
+		if _, err := method.Lookup(below + spec.Name); err == nil {
+			stacks = append(stacks, below+spec.Name)
+		}
+	}
+	return stacks
+}
+
 // completeSetting offers the parameters of run's method, or in a sweep those of every method.
 func completeSetting(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	var offers []string
-	for _, spec := range method.Specs() {
-		prefix := spec.Name + "."
-		if command.Name() == "run" {
-			if !strings.EqualFold(command.Flag("method").Value.String(), spec.Name) {
-				continue
-			}
-			prefix = ""
-		}
+	offer := func(prefix string, spec *method.Spec) {
 		for _, field := range param.Fields(spec.New()) {
 			offers = append(offers, cobra.CompletionWithDesc(prefix+field.Name+"=", field.Help))
 		}
+	}
+	if command.Name() != "run" {
+		for _, spec := range method.Specs() {
+			offer(spec.Name+".", spec)
+		}
+	} else if spec, err := method.Lookup(command.Flag("method").Value.String()); err == nil {
+		offer("", spec)
 	}
 	return startingWith(typed, offers), cobra.ShellCompDirectiveNoSpace
 }

@@ -119,6 +119,13 @@ func needs(s *method.Spec) []string {
 	return names
 }
 
+func stacking(s *method.Spec) string {
+	if why := s.WhyAlone(); why != "" {
+		return "does not stack: " + why
+	}
+	return "parts: " + strings.Join(s.Parts(), ", ")
+}
+
 func inOwnLoop(s *method.Spec) string {
 	if run.WorksOutside(s, s.New()) == nil {
 		return "yes"
@@ -149,6 +156,8 @@ func listMethods() (any, func(*textTable)) {
 			"baseline":   s.Baseline,
 			"applies_to": appliesTo(s),
 			"needs":      needs(s),
+			"parts":      s.Parts(),
+			"stacks":     s.WhyAlone() == "",
 			"own_loop":   run.WorksOutside(s, s.New()) == nil,
 			"summary":    s.Summary,
 			"params":     params,
@@ -158,6 +167,7 @@ func listMethods() (any, func(*textTable)) {
 		for _, s := range method.Specs() {
 			t.line(s.Name + ": " + s.Summary)
 			t.line("  kind: " + kind(s) + "; applies to " + appliesTo(s))
+			t.line("  " + stacking(s))
 			if len(s.Needs) > 0 {
 				t.line("  needs: " + strings.Join(needs(s), ", "))
 			}

@@ -94,14 +94,14 @@ func (m *adaptiveCL) SelectBatch(run *train.Run, offered []int) []int {
 	return m.admit(run, offered, floor(run.Size(), m.share(epochsDone(run))))
 }
 
-// Loss has the cross-entropy with the teacher's probabilities for KL(teacher ‖ student), from which it
-// differs by a constant.
-func (m *adaptiveCL) Loss(step *train.Step) *tensor.Tensor {
+// ExampleLoss has the cross-entropy with the teacher's probabilities for KL(teacher ‖ student), from
+// which it differs by a constant.
+func (m *adaptiveCL) ExampleLoss(step *train.Step) *tensor.Tensor {
 	var targets []float32
 	for _, id := range step.IDs {
 		targets = append(targets, convert[float32](softmax(m.teacher[id], 1))...)
 	}
 	t := step.Tape
-	distance := t.Mean(t.CrossEntropy(step.Logits, t.Constant(targets, step.Logits.Shape()...)))
-	return t.Add(step.Mean(), t.Affine(distance, m.gamma, 0))
+	distance := t.CrossEntropy(step.Logits, t.Constant(targets, step.Logits.Shape()...))
+	return t.Add(step.LossTensor(), t.Affine(distance, m.gamma, 0))
 }

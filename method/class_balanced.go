@@ -3,7 +3,8 @@ package method
 import (
 	"math"
 
-	"github.com/curbench-go/curbench/tensor"
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -23,22 +24,30 @@ type classBalanced struct {
 	Beta  float64 `param:"beta" range:"[0,1)" help:"0 weighs all classes alike, and near 1 by 1 over their sizes"`
 	Defer int     `param:"defer" range:"[0,)" scale:"epochs" help:"unweighted epochs at the start; the last epoch is always weighted"`
 
-	sizes []float64 `state:"-"`
+	weights []float64 `state:"-"` // by class
 }
 
 func (m *classBalanced) Start(run *train.Run) error {
-	m.sizes = classSizes(run)
+	m.weights = make([]float64, run.Classes())
+	for class, size := range run.ClassSizes() {
+		if size > 0 {
+			m.weights[class] = (1 - m.Beta) / (1 - math.Pow(m.Beta, size))
+		}
+	}
 	return nil
 }
 
-func (m *classBalanced) Loss(step *train.Step) *tensor.Tensor {
+func (m *classBalanced) Weights(step *train.Step) []float64 {
 	if run := step.Run; run.Epoch() <= min(m.Defer, run.Epochs()-1) {
-		return step.Mean()
+		return nil
 	}
-	weights := make([]float64, len(step.Labels))
-	for i, label := range step.Labels {
-		weights[i] = (1 - m.Beta) / (1 - math.Pow(m.Beta, m.sizes[label]))
+	weights := pick(m.weights, step.Labels)
+	if soft := step.SoftTargets(); soft != nil { // the weight that the example's class is expected to have
+		targets := convert[float64](soft.Values())
+		for i := range weights {
+			weights[i] = floats.Dot(m.weights, targets[i*len(m.weights):][:len(m.weights)])
+		}
 	}
 	toMeanOne(weights)
-	return step.WeightedMean(weights)
+	return weights
 }

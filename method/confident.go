@@ -5,7 +5,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -65,6 +64,6 @@ func (m *confident) rank(ids []int, p [][]float64, labels []int) []int {
 	return pick(ids, lowest(quality, len(ids)))
 }
 
-func (m *confident) Loss(step *train.Step) *tensor.Tensor {
-	return step.WeightedMean(pick(m.weights, step.Labels))
+func (m *confident) Weights(step *train.Step) []float64 {
+	return pick(m.weights, step.Labels)
 }

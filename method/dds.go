@@ -1,7 +1,6 @@
 package method
 
 import (
-	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -31,7 +30,7 @@ func (m *dds) Start(run *train.Run) error {
 	return m.meta.Start(run)
 }
 
-func (m *dds) Loss(step *train.Step) *tensor.Tensor {
+func (m *dds) Weights(step *train.Step) []float64 {
 	s := m.alignment(step, nil)
 	t := step.NewTape()
 	z := m.scorer.forward(t, step)
@@ -39,5 +38,5 @@ func (m *dds) Loss(step *train.Step) *tensor.Tensor {
 	// The scorer maximises mean(s·ln w).
 	reward := t.Mean(t.Mul(t.LogSigmoid(z), column(t, s)))
 	m.scorer.Minimize(t, t.Affine(reward, -1, 0), step.Run.Rate())
-	return step.WeightedMean(weights)
+	return weights
 }

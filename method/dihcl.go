@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/curbench-go/curbench/metric"
-	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -82,7 +81,8 @@ func (m *dihcl) Select(run *train.Run) []int {
 	})
 }
 
-func (m *dihcl) Loss(step *train.Step) *tensor.Tensor {
+// Weights only notes how hard each example was.
+func (m *dihcl) Weights(step *train.Step) []float64 {
 	values := step.Losses()
 	if m.Type == "prediction_flip" {
 		values = correct(step)
@@ -97,7 +97,7 @@ func (m *dihcl) Loss(step *train.Step) *tensor.Tensor {
 		m.last[id] = values[i]
 		m.lastSum[id] = m.rateSum
 	}
-	return step.Mean()
+	return nil
 }
 
 // correct returns 1 for each example whose label the net predicts, and 0 for the others.

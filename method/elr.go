@@ -35,7 +35,7 @@ func (m *elr) Start(run *train.Run) error {
 	return nil
 }
 
-func (m *elr) Loss(step *train.Step) *tensor.Tensor {
+func (m *elr) ExampleLoss(step *train.Step) *tensor.Tensor {
 	t, classes := step.Tape, step.Run.Classes()
 	p := clamp(t, t.Softmax(step.Logits), 1e-4, 1-1e-4)
 
@@ -50,7 +50,7 @@ func (m *elr) Loss(step *train.Step) *tensor.Tensor {
 
 	agreement := t.SumRows(t.Mul(p, t.Constant(targets, p.Shape()...)))
 	pull := t.Log(t.Affine(agreement, -1, 1))
-	return t.Mean(t.Add(step.LossTensor(), t.Affine(pull, m.Lambda, 0)))
+	return t.Add(step.LossTensor(), t.Affine(pull, m.Lambda, 0))
 }
 
 // clamp limits x to a range, outside of which it has no gradient.

@@ -3,7 +3,6 @@ package method
 import (
 	"math"
 
-	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -23,10 +22,10 @@ type gce struct {
 	Q float64 `param:"q" range:"(0,1]" help:"near 0 the loss is the cross-entropy, and at 1 the absolute error"`
 }
 
-func (m *gce) Loss(step *train.Step) *tensor.Tensor {
+func (m *gce) Weights(step *train.Step) []float64 {
 	weights := make([]float64, len(step.IDs))
 	for i, loss := range step.Losses() {
 		weights[i] = math.Exp(-m.Q * loss)
 	}
-	return step.WeightedMean(weights)
+	return weights
 }

@@ -62,9 +62,9 @@ func (m *glc) isChecked(id int) bool {
 	return checked
 }
 
-// Loss is the cross-entropy with the constant target pᵢ·C[i][label], normalised, which has the same gradient and
+// Targets are the constants pᵢ·C[i][label], normalised. The cross-entropy with them has the same gradient, and
 // takes no logarithm of 0.
-func (m *glc) Loss(step *train.Step) *tensor.Tensor {
+func (m *glc) Targets(step *train.Step) *tensor.Tensor {
 	var targets, weights []float64
 	for k, logits := range logitRows(step) {
 		label, target := step.Labels[k], make([]float64, len(logits))
@@ -79,6 +79,5 @@ func (m *glc) Loss(step *train.Step) *tensor.Tensor {
 		weights = append(weights, target[label])
 	}
 	step.RecordWeights(weights)
-	t := step.Tape
-	return t.Mean(t.CrossEntropy(step.Logits, t.Constant(convert[float32](targets), step.Logits.Shape()...)))
+	return step.Tape.Constant(convert[float32](targets), step.Logits.Shape()...)
 }

@@ -5,7 +5,6 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -46,6 +45,6 @@ func (m *infoBatch) Select(run *train.Run) []int {
 	return append(hard, easy[:floor(len(easy), 1-m.Ratio)]...)
 }
 
-func (m *infoBatch) Loss(step *train.Step) *tensor.Tensor {
-	return step.WeightedMean(pick(m.weights, step.IDs))
+func (m *infoBatch) Weights(step *train.Step) []float64 {
+	return pick(m.weights, step.IDs)
 }

@@ -20,8 +20,7 @@ type labelSmoothing struct {
 	Epsilon float64 `param:"smoothing" range:"[0,1)" help:"share of the target that is spread"`
 }
 
-func (m *labelSmoothing) Loss(step *train.Step) *tensor.Tensor {
-	t, classes := step.Tape, float64(step.Run.Classes())
-	targets := t.Affine(step.Targets(step.Logits), 1-m.Epsilon, m.Epsilon/classes)
-	return t.Mean(t.CrossEntropy(step.Logits, targets))
+func (m *labelSmoothing) Targets(step *train.Step) *tensor.Tensor {
+	classes := float64(step.Run.Classes())
+	return step.Tape.Affine(step.Targets(step.Logits), 1-m.Epsilon, m.Epsilon/classes)
 }

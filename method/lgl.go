@@ -59,7 +59,7 @@ func (m *lgl) Select(run *train.Run) []int {
 
 // candidates orders the classes that are not active. Those without examples come last.
 func (m *lgl) candidates(run *train.Run) []int {
-	labels, sizes := run.Labels(), classSizes(run)
+	labels, sizes := run.Labels(), run.ClassSizes()
 	entropy := make([]float64, run.Classes())
 	if m.Strategy != "random" && m.active != nil {
 		for id, logits := range run.EachLogits() {
@@ -80,9 +80,12 @@ func (m *lgl) candidates(run *train.Run) []int {
 	return classes
 }
 
-func (m *lgl) Loss(step *train.Step) *tensor.Tensor {
-	if len(m.active) < len(m.mask) {
-		step.Logits = step.Tape.Add(step.Logits, step.Tape.Constant(m.mask, len(m.mask)))
+func (m *lgl) Offset(step *train.Step) *tensor.Tensor {
+	if len(m.active) == len(m.mask) {
+		return nil
 	}
-	return step.Mean()
+	return step.Tape.Constant(m.mask, len(m.mask))
 }
+
+// Targets holds to the labels, since another method's could give a share to a class that is masked.
+func (m *lgl) Targets(*train.Step) *tensor.Tensor { return nil }

@@ -32,6 +32,8 @@ type logitAdjust struct {
 
 func (m *logitAdjust) spares(Need) bool { return m.Mode == "loss" }
 
+func (m *logitAdjust) onlyShifts() {}
+
 // Check gives mode=loss the paper's τ, since it needs one before there is anything to validate.
 func (m *logitAdjust) Check() error {
 	if m.Mode == "loss" && m.Tau == param.Auto {
@@ -58,7 +60,7 @@ func (m *logitAdjust) Start(run *train.Run) error {
 
 // adjustment returns a, or with the sign −1 its negative.
 func adjustment(run *train.Run, tau float64, sign float32) []float32 {
-	sizes := classSizes(run)
+	sizes := run.ClassSizes()
 	largest := slices.Max(sizes)
 	a := make([]float32, len(sizes))
 	for c, size := range sizes {
@@ -70,10 +72,9 @@ func adjustment(run *train.Run, tau float64, sign float32) []float32 {
 	return a
 }
 
-func (m *logitAdjust) Loss(step *train.Step) *tensor.Tensor {
-	if m.Mode == "loss" {
-		t := step.Tape
-		step.Logits = t.Add(step.Logits, t.Constant(m.a, len(m.a)))
+func (m *logitAdjust) Offset(step *train.Step) *tensor.Tensor {
+	if m.Mode != "loss" {
+		return nil
 	}
-	return step.Mean()
+	return step.Tape.Constant(m.a, len(m.a))
 }

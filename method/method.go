@@ -22,6 +22,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/hooks"
@@ -110,19 +111,24 @@ func Register(spec Spec) {
 }
 
 func kindOf(m any) Kind {
-	switch m.(type) {
-	case train.Selector, train.BatchSelector, train.Transformer:
+	switch p := train.PartsOf(m); {
+	case p.Select != nil || p.SelectBatch != nil || p.Transform != nil:
 		return Selection
-	case train.Adjuster:
+	case p.Adjust != nil:
 		return Adjustment
-	case train.Reweighter:
+	case len(partsIn(p)) > 0 || p.Loss != nil:
 		return Reweighting
 	}
-	panic(fmt.Sprintf("%T has none of the hooks Select, SelectBatch, Adjust, Loss and Transform", m))
+	panic(fmt.Sprintf("%T has none of the hooks that steer a training, such as Select and Weights", m))
 }
 
-// Lookup returns the method of a name, in any letter case.
-func Lookup(name string) (*Spec, error) { return specs.Get(name) }
+// Lookup returns the method of a name, in any letter case. Names that are joined by + give their stack.
+func Lookup(name string) (*Spec, error) {
+	if strings.Contains(name, joint) {
+		return lookupStack(name)
+	}
+	return specs.Get(name)
+}
 
 // Specs lists the methods by kind.
 func Specs() []*Spec {

@@ -42,8 +42,7 @@ func (m *mixup) Transform(run *train.Run) data.ImageTransform {
 	}}
 }
 
-func (m *mixup) Loss(step *train.Step) *tensor.Tensor {
-	t, shape := step.Tape, step.Logits.Shape()
+func (m *mixup) Targets(step *train.Step) *tensor.Tensor {
 	targets := make([]float32, step.Logits.Len())
 	rows := slices.Collect(slices.Chunk(targets, step.Run.Classes()))
 	for i, label := range step.Labels {
@@ -51,7 +50,7 @@ func (m *mixup) Loss(step *train.Step) *tensor.Tensor {
 	}
 	lambda, partners := m.draw(step.Run, len(rows))
 	blend(rows, float32(lambda), partners)
-	return t.Mean(t.CrossEntropy(step.Logits, t.Constant(targets, shape...)))
+	return step.Tape.Constant(targets, step.Logits.Shape()...)
 }
 
 // blend sets xᵢ to λxᵢ + (1 − λ)x_π(i), for all i at once.

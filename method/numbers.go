@@ -62,15 +62,6 @@ func toMeanOne(values []float64) bool {
 	return true
 }
 
-// classSizes counts the examples that have each label.
-func classSizes(run *train.Run) []float64 {
-	sizes := make([]float64, run.Classes())
-	for _, label := range run.Labels() {
-		sizes[label]++
-	}
-	return sizes
-}
-
 // logitRows copies each example's logits from the device.
 func logitRows(step *train.Step) [][]float32 {
 	return slices.Collect(slices.Chunk(step.Logits.Values(), step.Logits.Dim(-1)))

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -114,9 +113,9 @@ func (p *pacing) SelectBatch(run *train.Run, offered []int) []int {
 	return offered
 }
 
-func (p *pacing) Loss(step *train.Step) *tensor.Tensor {
+func (p *pacing) Weights(step *train.Step) []float64 {
 	if p.weights == nil {
-		return step.Mean()
+		return nil
 	}
-	return step.WeightedMean(pick(p.weights, step.IDs))
+	return pick(p.weights, step.IDs)
 }

@@ -28,6 +28,11 @@ func (m *reviewedOnly) Start(run *train.Run) (err error) {
 	run.PreferLast()
 	m.answered, err = answeredIDs(run)
 	run.Survey(m.answered)
+	sizes := make([]float64, run.Classes())
+	for _, label := range run.LabelsOf(m.answered) {
+		sizes[label]++
+	}
+	run.SetClassSizes(sizes)
 	return err
 }
 

@@ -53,11 +53,23 @@ func (p *probe) Start(run *train.Run) (err error) {
 
 func (p *probe) Select(*train.Run) []int { return data.Span(0, 6) }
 
-func (p *probe) Loss(step *train.Step) *tensor.Tensor {
-	if p.before != nil {
-		p.before(step)
+func (p *probe) Parts() train.Parts {
+	parts := train.PartsOf(p.method)
+	parts.Start, parts.Select, parts.SelectBatch = p.Start, p.Select, nil
+	if p.before == nil {
+		return parts
 	}
-	return p.method.(train.Reweighter).Loss(step)
+	whole, offset := parts.Loss, parts.Offset
+	if whole != nil {
+		parts.Loss = func(step *train.Step) *tensor.Tensor { p.before(step); return whole(step) }
+	}
+	parts.Offset = func(step *train.Step) *tensor.Tensor {
+		if p.before(step); offset == nil {
+			return nil
+		}
+		return offset(step)
+	}
+	return parts
 }
 
 func (p *probe) fit(t *testing.T, net string, epochs int) *train.Outcome {

@@ -1,7 +1,6 @@
 package method
 
 import (
-	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -27,7 +26,7 @@ func (m *screenerNet) Start(run *train.Run) error {
 	return nil
 }
 
-func (m *screenerNet) Loss(step *train.Step) *tensor.Tensor {
+func (m *screenerNet) Weights(step *train.Step) []float64 {
 	t := step.NewTape()
 	w := t.Sigmoid(m.screener.forward(t, step))
 	weights := convert[float64](w.Values())
@@ -38,5 +37,5 @@ func (m *screenerNet) Loss(step *train.Step) *tensor.Tensor {
 	easy := t.Mul(t.Mul(w, w), t.ReLU(t.Affine(loss, -1, m.Margin)))
 	objective := t.Add(hard, easy)
 	m.screener.Minimize(t, t.Mean(objective), step.Run.Rate())
-	return step.WeightedMean(weights)
+	return weights
 }

@@ -106,8 +106,8 @@ func (f frozen) Start(run *train.Run) error {
 }
 
 func (f frozen) Loss(step *train.Step) *tensor.Tensor {
-	if m, ok := f.method.(train.Reweighter); ok {
-		m.Loss(step)
+	if m, ok := f.method.(train.Weigher); ok {
+		m.Weights(step)
 	}
 	return step.Tape.Affine(step.Mean(), 0, 0)
 }

@@ -3,6 +3,8 @@ package method
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
@@ -21,6 +23,7 @@ var defaultTargets = softTargets{First: 0.5, ranking: ranking{Order: "easy", Bal
 // aim takes those probabilities.
 func (m *softTargets) aim(run *train.Run, targets [][]float32) {
 	m.targets = targets
+	run.SetClassSizes(expectedSizes(run, targets))
 	m.order = m.first(run, run.Size(), func() (doubts []float64) {
 		for _, target := range targets {
 			doubts = append(doubts, 1-float64(slices.Max(target)))
@@ -29,13 +32,26 @@ func (m *softTargets) aim(run *train.Run, targets [][]float32) {
 	})
 }
 
+// expectedSizes leaves each class that has a label at least one example, since a size near 0 would be
+// evened out without bound.
+func expectedSizes(run *train.Run, targets [][]float32) []float64 {
+	sizes := make([]float64, run.Classes())
+	for _, target := range targets {
+		floats.Add(sizes, convert[float64](target))
+	}
+	for class, labelled := range run.ClassSizes() {
+		sizes[class] = max(sizes[class], 1) * min(labelled, 1)
+	}
+	return sizes
+}
+
 func (m *softTargets) Select(run *train.Run) []int {
 	grown := min(2*float64(run.Epoch())/float64(run.Epochs()), 1)
 	return m.order[:max(ceil(run.Size(), m.First+(1-m.First)*grown), 1)]
 }
 
-// Loss records, as an example's weight, the probability that its label is right.
-func (m *softTargets) Loss(step *train.Step) *tensor.Tensor {
+// Targets records, as an example's weight, the probability that its label is right.
+func (m *softTargets) Targets(step *train.Step) *tensor.Tensor {
 	rows := pick(m.targets, step.IDs)
 	weights := make([]float64, len(rows))
 	for i, label := range step.Labels {
@@ -44,10 +60,8 @@ func (m *softTargets) Loss(step *train.Step) *tensor.Tensor {
 	values := slices.Concat(rows...)
 	inDoubt := func(q float32) bool { return q != 0 && q != 1 }
 	if slices.Min(weights) == 1 && !slices.ContainsFunc(values, inDoubt) {
-		return step.Mean()
+		return nil
 	}
 	step.RecordWeights(weights)
-	t := step.Tape
-	targets := t.Constant(values, step.Logits.Shape()...)
-	return t.Mean(t.CrossEntropy(step.Logits, targets))
+	return step.Tape.Constant(values, step.Logits.Shape()...)
 }

@@ -5,7 +5,6 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -29,7 +28,7 @@ type superLoss struct {
 	threshold float64
 }
 
-func (m *superLoss) Loss(step *train.Step) *tensor.Tensor {
+func (m *superLoss) Weights(step *train.Step) []float64 {
 	losses := step.Losses()
 	tau := m.track(stat.Mean(losses, nil))
 	weights := make([]float64, len(losses))
@@ -37,7 +36,7 @@ func (m *superLoss) Loss(step *train.Step) *tensor.Tensor {
 		beta := min((loss-tau)/m.Lambda, math.MaxFloat32)
 		weights[i] = math.Exp(-lambertW(max(beta, -2/math.E) / 2))
 	}
-	return step.WeightedMean(weights)
+	return weights
 }
 
 func (m *superLoss) track(mean float64) float64 {

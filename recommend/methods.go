@@ -3,6 +3,7 @@ package recommend
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/param"
@@ -22,7 +23,7 @@ const amend = "amend"
 func usualMethods(outline *run.Outline, frozen bool) []string {
 	names := []string{"crossfit", "elr", "gce", "superloss", "logit_adjust"}
 	if slices.Max(outline.ClassSizes) >= unevenRatio*slices.Min(outline.ClassSizes) {
-		names = []string{"logit_adjust", "crossfit", "class_balanced", "elr", "gce", "superloss"}
+		names = []string{"logit_adjust", "crossfit", "crossfit+logit_adjust", "class_balanced", "elr", "gce", "superloss"}
 	}
 	if outline.HasAnswers {
 		names = append([]string{amend, "reviewed_only", "glc"}, names...)
@@ -88,7 +89,13 @@ func firstParams(name string, epochs int) map[string]any {
 
 // secondParams returns nil for a method that has no second setting.
 func secondParams(name string, epochs int) map[string]any {
-	changes := changesTo(name, otherParams[name])
+	others := map[string]any{}
+	for _, member := range strings.Split(name, "+") {
+		for key, value := range otherParams[member] {
+			others[member+"."+key] = value
+		}
+	}
+	changes := changesTo(name, others)
 	if len(changes) == 0 {
 		return nil
 	}
@@ -106,12 +113,13 @@ func changesTo(name string, values map[string]any) map[string]any {
 		return changes
 	}
 	for _, field := range param.Fields(spec.New()) {
-		value, wanted := values[field.Name]
-		if !wanted || param.Format(value) == field.String() {
-			continue
-		}
-		if param.Apply(spec.New(), name, map[string]any{field.Name: value}, 1) == nil {
-			changes[field.Name] = value
+		for key, value := range values {
+			if !field.Is(key) || param.Format(value) == field.String() {
+				continue
+			}
+			if param.Apply(spec.New(), name, map[string]any{field.Name: value}, 1) == nil {
+				changes[field.Name] = value
+			}
 		}
 	}
 	return changes

@@ -76,10 +76,35 @@ func (g *Grid) setParameter(name, key string, texts []string) error {
 	if g.params[spec.Name] == nil {
 		g.params[spec.Name] = map[string][]string{}
 	}
-	fields := param.Fields(spec.New())
-	i := slices.IndexFunc(fields, func(f param.Field) bool { return f.Is(key) })
-	g.params[spec.Name][fields[i].Name] = texts
-	return nil
+	field, err := param.Find(param.Fields(spec.New()), spec.Name, key)
+	g.params[spec.Name][field.Name] = texts
+	return err
+}
+
+// paramsByMethod returns the values of each method's parameters. A stack has those of its methods too,
+// unless it is given its own.
+func (g *Grid) paramsByMethod() (map[string]map[string][]string, error) {
+	byMethod, unused := map[string]map[string][]string{}, maps.Clone(g.params)
+	for _, name := range g.values["method"] {
+		spec, _ := method.Lookup(name) // Set has checked the name
+		values := map[string][]string{}
+		for _, member := range spec.Members() {
+			delete(unused, member)
+			for key, texts := range g.params[member] {
+				if member != spec.Name {
+					values[member+"."+key] = texts
+				}
+			}
+		}
+		delete(unused, spec.Name)
+		maps.Copy(values, g.params[spec.Name])
+		byMethod[spec.Name] = values
+	}
+	if len(unused) > 0 {
+		name := slices.Min(slices.Collect(maps.Keys(unused)))
+		return nil, g.blame(name, usage.Errorf("parameters are set for %s, which is not among the methods", name))
+	}
+	return byMethod, nil
 }
 
 // blame adds where in its file the grid, or a method's parameters, were given.
@@ -174,12 +199,13 @@ func (g *Grid) cross(without ...string) ([]curbench.Config, error) {
 		c.Method = spec.Name
 		c.Control = c.Control && c.Method != "base" // which has none
 	}
-	for _, name := range slices.Sorted(maps.Keys(g.params)) {
-		if !slices.ContainsFunc(g.values["method"], func(m string) bool { return strings.EqualFold(m, name) }) {
-			return nil, g.blame(name, usage.Errorf("parameters are set for %s, which is not among the methods", name))
-		}
-		for _, key := range slices.Sorted(maps.Keys(g.params[name])) {
-			values := map[string][]string{name: g.params[name][key]}
+	byMethod, err := g.paramsByMethod()
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(byMethod)) {
+		for _, key := range slices.Sorted(maps.Keys(byMethod[name])) {
+			values := map[string][]string{name: byMethod[name][key]}
 			vary(func(c curbench.Config) []string { return values[c.Method] }, func(c *curbench.Config, text string) error {
 				params := map[string]any{}
 				maps.Copy(params, c.Params)

@@ -38,8 +38,33 @@ type Adjuster interface {
 	Adjust(run *Run)
 }
 
-// Reweighter turns a batch's per-example losses into the one that is minimised. Returning nil skips
-// the optimiser's step.
+// The next four hooks make a step's loss, in this order. Each may return nil to leave the step as it
+// is. A method that keeps to them can be stacked on another.
+
+// Offsetter gives what is added to the step's logits: a value for each class, or a row for each
+// example.
+type Offsetter interface {
+	Offset(step *Step) *tensor.Tensor
+}
+
+// Targeter gives rows of probabilities, in the shape of the logits, that take the labels' place in
+// Step.Losses and in the loss. It may call Step.RecordWeights with how far it trusts each label.
+type Targeter interface {
+	Targets(step *Step) *tensor.Tensor
+}
+
+// Penalizer gives each example's loss, on the step's tape, in place of Step.LossTensor.
+type Penalizer interface {
+	ExampleLoss(step *Step) *tensor.Tensor
+}
+
+// Weigher gives the factor of each example's loss. No gradient flows through it.
+type Weigher interface {
+	Weights(step *Step) []float64
+}
+
+// Reweighter writes the whole of the loss that is minimised, so those four are not called. Returning
+// nil skips the optimiser's step.
 type Reweighter interface {
 	Loss(step *Step) *tensor.Tensor
 }
@@ -60,7 +85,7 @@ type Student interface {
 // CheckHooks refuses a method with a hook that the loop would never call: one with a wrong
 // signature, or one that two embedded structs both have.
 func CheckHooks(method any) error {
-	return hooks.Check(method,
+	contracts := []reflect.Type{
 		reflect.TypeFor[Starter](),
 		reflect.TypeFor[Selector](),
 		reflect.TypeFor[BatchSelector](),
@@ -68,5 +93,14 @@ func CheckHooks(method any) error {
 		reflect.TypeFor[Reweighter](),
 		reflect.TypeFor[Transformer](),
 		reflect.TypeFor[Student](),
-	)
+	}
+	if _, whole := method.(Reweighter); !whole {
+		contracts = append(contracts, hooks.Taking[Step](method,
+			reflect.TypeFor[Offsetter](),
+			reflect.TypeFor[Targeter](),
+			reflect.TypeFor[Penalizer](),
+			reflect.TypeFor[Weigher](),
+		)...)
+	}
+	return hooks.Check(method, contracts...)
 }

@@ -1,6 +1,10 @@
 package train
 
 import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -57,6 +61,19 @@ func PartsOf(method any) (p Parts) {
 	}
 	if m, ok := method.(Reweighter); ok {
 		p.Loss = m.Loss
+		return p
+	}
+	if m, ok := method.(Offsetter); ok {
+		p.Offset = m.Offset
+	}
+	if m, ok := method.(Targeter); ok {
+		p.Targets = m.Targets
+	}
+	if m, ok := method.(Penalizer); ok {
+		p.ExampleLoss = m.ExampleLoss
+	}
+	if m, ok := method.(Weigher); ok {
+		p.Weights = m.Weights
 	}
 	return p
 }
@@ -71,31 +88,50 @@ func (p Parts) loss(s *Step) *tensor.Tensor {
 			s.Logits = s.Tape.Add(s.Logits, offset)
 		}
 	}
-	var losses *tensor.Tensor
 	if p.Targets != nil {
-		if s.targets = p.Targets(s); s.targets != nil {
-			losses = s.Tape.CrossEntropy(s.Logits, s.targets)
-		}
+		s.aimAt(p.Targets(s))
 	}
+	trust := s.weights
+	var losses *tensor.Tensor
 	if p.ExampleLoss != nil {
-		if own := p.ExampleLoss(s); own != nil {
-			losses = own
-		}
+		losses = p.ExampleLoss(s)
 	}
 	var weights []float64
 	if p.Weights != nil {
 		weights = p.Weights(s)
 	}
+	loss := s.meanOf(losses, weights)
+	if trust != nil && weights != nil { // the record has both
+		recorded := convert[float64](trust)
+		floats.Mul(recorded, weights)
+		s.RecordWeights(recorded)
+	}
+	return loss
+}
+
+func (s *Step) aimAt(targets *tensor.Tensor) {
+	if targets != nil && !slices.Equal(targets.Shape(), s.Logits.Shape()) {
+		fail("the method's targets have the shape %v, and the logits %v",
+			targets.Shape(), s.Logits.Shape())
+	}
+	s.targets = targets
+}
+
+// meanOf takes nil for the step's own losses, and for even weights.
+func (s *Step) meanOf(losses *tensor.Tensor, weights []float64) *tensor.Tensor {
 	switch {
 	case losses == nil && weights == nil:
 		return s.Mean()
 	case losses == nil:
 		return s.WeightedMean(weights)
-	case weights == nil:
-		return s.Tape.Mean(losses)
+	case !slices.Equal(losses.Shape(), []int{len(s.IDs)}):
+		fail("the method's losses have the shape %v; give one for each of the %d examples",
+			losses.Shape(), len(s.IDs))
+	case weights != nil:
+		s.RecordWeights(weights)
+		losses = s.Tape.Mul(losses, s.Tape.Constant(s.weights, len(weights)))
 	}
-	s.RecordWeights(weights)
-	return s.Tape.Mean(s.Tape.Mul(losses, s.Tape.Constant(s.weights, len(weights))))
+	return s.Tape.Mean(losses)
 }
 
 // SoftTargets returns what the method's Targets gave for this step, or nil if it trains on the labels.

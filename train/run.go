@@ -27,6 +27,8 @@ type Run struct {
 	step      *Step          // the latest
 	scored    int64          // bytes of the most logits or features that the method was given at once
 
+	classSizes []float64 // if the method knows better than the labels
+
 	prefersLast bool     // to the epoch with the best validation score
 	brier       *float64 // of the latest validation, if that chooses the epoch
 
@@ -88,6 +90,27 @@ func (r *Run) Labels() []int { return slices.Clone(r.job.Split.TrainLabels) }
 func (r *Run) LabelsOf(ids []int) []int {
 	r.requireIDs(ids, "asked for the label of")
 	return pick(r.job.Split.TrainLabels, ids)
+}
+
+// ClassSizes counts the examples of each class: by their labels, or as SetClassSizes has them.
+func (r *Run) ClassSizes() []float64 {
+	if r.classSizes != nil {
+		return slices.Clone(r.classSizes)
+	}
+	sizes := make([]float64, r.Classes())
+	for _, label := range r.job.Split.TrainLabels {
+		sizes[label]++
+	}
+	return sizes
+}
+
+// SetClassSizes is for a method that trains on other classes than the labels say, so that one which is
+// stacked on it evens out the right shares. Call it in Start.
+func (r *Run) SetClassSizes(sizes []float64) {
+	if len(sizes) != r.Classes() {
+		fail("the method gave %d sizes for %d classes", len(sizes), r.Classes())
+	}
+	r.classSizes = slices.Clone(sizes)
 }
 
 // Rand returns a stream that depends on the run's seed and the arguments alone. Pass Epoch or Steps

@@ -26,7 +26,7 @@ func (s *Step) record(updates bool) {
 		return
 	}
 	s.requireAligned()
-	r.losses.CopyFrom(s.LossTensor(), b.slot)
+	r.losses.CopyFrom(s.lossesWith(nil), b.slot)
 
 	weights := p.Weights[b.slot:][:kept]
 	switch {

@@ -36,10 +36,11 @@ type Step struct {
 
 // lossCache holds the examples' losses, with what they came from.
 type lossCache struct {
-	logits *tensor.Tensor
-	labels []int
-	tensor *tensor.Tensor
-	values []float64
+	logits  *tensor.Tensor
+	targets *tensor.Tensor
+	labels  []int
+	tensor  *tensor.Tensor
+	values  []float64
 }
 
 func (r *Run) newStep(t *tensor.Tape, b batch) *Step {
@@ -118,6 +119,9 @@ func (s *Step) Keep(positions []int) {
 	s.IDs = pick(s.IDs, positions)
 	s.Labels = pick(s.Labels, positions)
 	s.Logits = s.Tape.Rows(s.Logits, convert[int32](positions))
+	if s.targets != nil {
+		s.targets = s.Tape.Rows(s.targets, convert[int32](positions))
+	}
 }
 
 // Targets returns Labels as one-hot rows, in the shape of some logits and on their tape.
@@ -146,15 +150,20 @@ func (s *Step) tapeOf(x *tensor.Tensor) *tensor.Tape {
 	return x.Tape()
 }
 
-// LossTensor returns each example's loss, on the tape.
-func (s *Step) LossTensor() *tensor.Tensor {
-	if s.loss.logits != s.Logits || !slices.Equal(s.loss.labels, s.Labels) {
-		s.loss = lossCache{
-			logits: s.Logits,
-			labels: slices.Clone(s.Labels),
-			tensor: s.CrossEntropy(s.Logits),
-		}
+// LossTensor returns each example's cross-entropy, on the tape. That is with its SoftTargets, if the
+// step has any.
+func (s *Step) LossTensor() *tensor.Tensor { return s.lossesWith(s.targets) }
+
+// lossesWith takes nil for the labels.
+func (s *Step) lossesWith(targets *tensor.Tensor) *tensor.Tensor {
+	if s.loss.logits == s.Logits && s.loss.targets == targets && slices.Equal(s.loss.labels, s.Labels) {
+		return s.loss.tensor
 	}
+	s.loss = lossCache{logits: s.Logits, targets: targets, labels: slices.Clone(s.Labels)}
+	if targets == nil {
+		targets = s.Targets(s.Logits)
+	}
+	s.loss.tensor = s.tapeOf(s.Logits).CrossEntropy(s.Logits, targets)
 	return s.loss.tensor
 }
 

@@ -27,7 +27,7 @@ func (r *Run) watchImages(images data.ImageTransform) {
 
 // watchLoss takes the logits as the net gave them.
 func (s *Step) watchLoss(loss, logits *tensor.Tensor) {
-	plain := loss != nil && loss == s.evenMean && s.loss.logits == logits
+	plain := loss != nil && loss == s.evenMean && s.loss.logits == logits && s.targets == nil
 	s.Run.steeredIf(!plain || !slices.Equal(s.loss.labels, s.Run.LabelsOf(s.batch.ids)))
 }
 

@@ -68,8 +68,10 @@ func (e *experiment) pacesCoarsely() bool {
 
 // parameter returns "" for one that the method lacks.
 func (e *experiment) parameter(name string) string {
-	if value, ok := e.params[name]; ok {
-		return param.Format(value)
+	for _, field := range param.Fields(e.Hooks) {
+		if field.Key() == name {
+			return field.String()
+		}
 	}
 	return ""
 }

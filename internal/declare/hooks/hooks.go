@@ -4,6 +4,7 @@ package hooks
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -32,6 +33,20 @@ func Check(method any, contracts ...reflect.Type) error {
 		}
 	}
 	return nil
+}
+
+// Taking is for hooks with everyday names. It leaves out the contracts whose name the method uses for
+// a function that takes no T.
+func Taking[T any](method any, contracts ...reflect.Type) []reflect.Type {
+	if method == nil {
+		return nil
+	}
+	return slices.DeleteFunc(contracts, func(contract reflect.Type) bool {
+		own, found := reflect.TypeOf(method).MethodByName(contract.Method(0).Name)
+		return found && !slices.ContainsFunc(slices.Collect(own.Type.Ins()), func(in reflect.Type) bool {
+			return in == reflect.TypeFor[T]() || in == reflect.TypeFor[*T]()
+		})
+	})
 }
 
 func has(t reflect.Type, name string) bool {

@@ -32,6 +32,7 @@ type Field struct {
 	Was *string
 
 	value reflect.Value
+	owner string // its method, within a stack
 }
 
 // Holder is a method whose parameters and state are not the fields of its own struct.
@@ -81,10 +82,27 @@ func Fields(method any) (fields []Field) {
 	return fields
 }
 
-// Is reports whether a key is one of the parameter's names, in any letter case.
+// Of returns the parameter as a stack has it, under the name METHOD.KEY.
+func (f Field) Of(method string) Field {
+	f.Name = method + "." + f.Name
+	f.owner = method
+	return f
+}
+
+// Key returns the name without its method's.
+func (f Field) Key() string { return strings.TrimPrefix(f.Name, f.owner+".") }
+
+// Is reports whether KEY or METHOD.KEY is one of the parameter's names, in any letter case. Only in a
+// stack does a parameter know its method.
 func (f Field) Is(key string) bool {
+	method, bare, named := strings.Cut(key, ".")
+	return f.isCalled(key) ||
+		named && f.isCalled(bare) && (f.owner == "" || strings.EqualFold(method, f.owner))
+}
+
+func (f Field) isCalled(key string) bool {
 	matches := func(name string) bool { return strings.EqualFold(name, key) }
-	return matches(f.Name) || slices.ContainsFunc(f.Aliases, matches)
+	return matches(f.Key()) || slices.ContainsFunc(f.Aliases, matches)
 }
 
 // AsBefore reports whether the parameter was added later, and is at the value that changes nothing.
@@ -122,30 +140,50 @@ func Format(value any) string {
 // Apply scales the defaults that count epochs, and then sets the given values.
 func Apply(method any, owner string, values map[string]any, epochs int) error {
 	fields := Fields(method)
-	var names []string
 	for _, f := range fields {
-		names = append(names, f.Name)
 		if f.Scaled {
 			scale(f.value, epochs)
 		}
 	}
-	given := map[int]string{}
+	given := map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		i := slices.IndexFunc(fields, func(f Field) bool { return f.Is(key) })
-		switch {
-		case len(fields) == 0:
-			return usage.Errorf("%s has no parameters, so %q cannot be set", owner, key)
-		case i < 0:
-			return usage.Unknown(owner+" parameter", key, names)
-		case given[i] != "":
-			return usage.Errorf("%s and %s are the same parameter; set one", given[i], key)
+		field, err := Find(fields, owner, key)
+		if err != nil {
+			return err
 		}
-		given[i] = key
-		if err := fields[i].set(strings.TrimSpace(Format(values[key]))); err != nil {
+		if other := given[field.Name]; other != "" {
+			return usage.Errorf("%s and %s are the same parameter; set one", other, key)
+		}
+		given[field.Name] = key
+		if err := field.set(strings.TrimSpace(Format(values[key]))); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// Find returns the one among a method's parameters that a key stands for.
+func Find(fields []Field, owner, key string) (found Field, err error) {
+	var names, matches []string
+	for _, f := range fields {
+		names = append(names, f.Name)
+		if f.Is(key) {
+			found = f
+			matches = append(matches, f.Name)
+		}
+	}
+	method, _, named := strings.Cut(strings.ToLower(key), ".")
+	switch {
+	case named && !found.isCalled(key) && !slices.Contains(strings.Split(owner, "+"), method):
+		err = usage.Errorf("%s is a parameter of %s, and the method is %s", key, method, owner)
+	case len(fields) == 0:
+		err = usage.Errorf("%s has no parameters, so %q cannot be set", owner, key)
+	case len(matches) == 0:
+		err = usage.Unknown(owner+" parameter", key, names)
+	case len(matches) > 1:
+		err = usage.Errorf("%s has more than one %s; set %s", owner, key, strings.Join(matches, " or "))
+	}
+	return found, err
 }
 
 func scale(value reflect.Value, epochs int) {
