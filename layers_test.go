@@ -34,7 +34,7 @@ var layers = []string{
 	"train",
 	"internal/judge",
 	"model",
-	"data/mistakes",
+	"data/mistakes data/public",
 	"data/vision data/text data/graph data/tabular",
 	"internal/reader internal/fetch/hub",
 	"data",

@@ -6,7 +6,8 @@ import (
 	"fmt"
 
 	"github.com/curbench-go/curbench/data"
-	_ "github.com/curbench-go/curbench/data/mistakes" // registers its datasets
+	_ "github.com/curbench-go/curbench/data/mistakes" // these register their datasets
+	_ "github.com/curbench-go/curbench/data/public"
 	"github.com/curbench-go/curbench/data/tabular"
 	"github.com/curbench-go/curbench/data/text"
 	"github.com/curbench-go/curbench/data/vision"
@@ -61,7 +62,7 @@ func defaultForImages(ctx context.Context, source *data.Source, how data.Options
 	// On two cores DINOv2 takes ten minutes for so many photos, and ResNet-18 a fifth of that.
 	const fewPhotos = 5000
 	small := Net{Name: "lenet", Subject: "small images"}
-	if source.Path() == "" {
+	if source.Path() == "" && source.ReadWith == nil {
 		return small, nil
 	}
 	dataset, err := source.Streamed().Load(ctx, store, how)

@@ -3,6 +3,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -20,6 +21,8 @@ import (
 type Remote struct {
 	URL    string
 	SHA256 string // where one is published
+	// Name is that of the file on the disk, if it is not the URL's.
+	Name string
 }
 
 // Spec describes where a dataset may lie. Names ignore letter case.
@@ -163,7 +166,7 @@ func (r Remote) Fetch(
 	check func(path string) error,
 ) (string, error) {
 	file := download.File{
-		URL: r.URL, Path: filepath.Join(store.Dir, group, path.Base(r.URL)),
+		URL: r.URL, Path: filepath.Join(store.Dir, group, cmp.Or(r.Name, path.Base(r.URL))),
 		SHA256: r.SHA256, Check: check, Progress: store.Progress,
 	}
 	if mirror := os.Getenv("CURBENCH_MIRROR"); mirror != "" {
