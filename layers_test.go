@@ -42,7 +42,7 @@ var layers = []string{
 	"tensor",
 	"internal/engine",
 	"internal/codec",
-	"internal/declare internal/disk internal/fetch internal/maths internal/message internal/slurm",
+	"internal/declare internal/disk internal/fetch internal/maths internal/message internal/slurm results",
 }
 
 func layerOf(t *testing.T, name string) int {

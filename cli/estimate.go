@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/curbench-go/curbench"
@@ -18,6 +19,18 @@ func estimate(ctx context.Context, plan *sweep.Plan, options sweep.Options) *swe
 	ctx, cancel := context.WithTimeout(ctx, estimatePatience)
 	defer cancel()
 	return new(plan.Estimate(ctx, options))
+}
+
+// logEstimate is for a sweep that is about to start.
+func (a *app) logEstimate(ctx context.Context, plan *sweep.Plan, options sweep.Options) {
+	if a.display == nil {
+		return
+	}
+	var text strings.Builder
+	t := newTextTable(&text)
+	printEstimate(t, plan, estimate(ctx, plan, options))
+	_ = t.flush() // into memory
+	a.display.log(quantity.Count(len(plan.Runs), "run") + "; " + strings.TrimSpace(text.String()))
 }
 
 func printEstimate(t *textTable, plan *sweep.Plan, e *sweep.Estimate) {
@@ -39,6 +52,7 @@ func printEstimate(t *textTable, plan *sweep.Plan, e *sweep.Estimate) {
 	basis(e.Finished, "finished")
 	basis(e.Stored, "judged by stored runs of the same data and net")
 	basis(e.Timed, "judged by a few timed steps")
+	basis(e.Published, "judged by the leaderboard's times, on another machine")
 	basis(e.AsBase, "counted as base, though a method can take several times as long")
 	basis(e.Unchecked, "counted whether finished or not, since the data was not read in time")
 	basis(e.Unknown, fmt.Sprintf("not counted: no similar run is stored, and the data and the net could "+

@@ -25,6 +25,8 @@ type sweepFlags struct {
 	axes          map[string]*[]string
 	settings      []string
 	keep, shard   string
+	suiteName     string
+	suite         *sweep.Suite // once it is planned
 	slurm, dryRun bool
 	untilDecided  bool
 	combine       bool
@@ -42,9 +44,11 @@ var axisHelp = map[string]string{
 func (a *app) sweepCommand() *cobra.Command {
 	var f sweepFlags
 	command := &cobra.Command{
-		Use:     "sweep [FILE.yaml] [flags] [-- SBATCH OPTIONS]",
-		Short:   "Run every combination of datasets, nets, methods and seeds, and compare them",
-		Example: "  curbench sweep --data nci1,nci1-noise-0.4 --net gcn --method all\n  curbench sweep sweeps/table11.yaml --slurm -- --time=1:00:00",
+		Use:   "sweep [FILE.yaml] [flags] [-- SBATCH OPTIONS]",
+		Short: "Run every combination of datasets, nets, methods and seeds, and compare them",
+		Example: "  curbench sweep --data nci1,nci1-noise-0.4 --net gcn --method all\n" +
+			"  curbench sweep --suite noise --method gce\n" +
+			"  curbench sweep sweeps/table11.yaml --slurm -- --time=1:00:00",
 		RunE: func(command *cobra.Command, args []string) error {
 			var sbatch []string
 			if dash := command.ArgsLenAtDash(); dash >= 0 {
@@ -59,7 +63,7 @@ func (a *app) sweepCommand() *cobra.Command {
 			if err := f.checkDeciding(command.Flags()); err != nil {
 				return err
 			}
-			plan, err := f.plan(command, args, a.options)
+			plan, err := a.plan(command, args, &f)
 			if err != nil {
 				return err
 			}
@@ -76,11 +80,16 @@ func (a *app) sweepCommand() *cobra.Command {
 			if f.slurm {
 				return a.submit(command.Context(), plan, options, sbatch)
 			}
+			if f.suite != nil {
+				a.logEstimate(command.Context(), plan, options)
+			}
 			return a.sweep(command.Context(), plan, options, &f)
 		},
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
+	flags.StringVar(&f.suiteName, "suite", "", "run --method on a leaderboard's tasks, and place it among the stored scores: "+
+		strings.Join(sweep.Suites(), ", "))
 	f.declareAxes(flags)
 	flags.BoolVar(&f.combine, "combine", false, "give each --noise each --imbalance, which are otherwise settings apart")
 	flags.StringArrayVar(&f.settings, "set", nil, "values of a parameter, as `METHOD.KEY=V1,V2`; may be repeated")
@@ -124,9 +133,34 @@ func (f *sweepFlags) checkDeciding(flags *pflag.FlagSet) error {
 	return refuseZero(flags, "max-seeds", "margin")
 }
 
-// plan lets each flag replace the file's values.
-func (f *sweepFlags) plan(command *cobra.Command, files []string, options curbench.Options) (plan *sweep.Plan, err error) {
-	flags := command.Flags()
+func (a *app) plan(command *cobra.Command, files []string, f *sweepFlags) (plan *sweep.Plan, err error) {
+	ctx, flags := command.Context(), command.Flags()
+	isSuite := flags.Changed("suite")
+	if isSuite && (len(files) > 0 || slices.ContainsFunc([]string{"combine", "until-decided", "against", "margin"}, flags.Changed)) {
+		return nil, usage.Errorf("a suite has its own tasks, seeds and base, so --suite takes no file, and none of " +
+			"--combine, --until-decided, --against and --margin")
+	}
+	grids, err := f.grids(flags, files)
+	if err != nil {
+		return nil, err
+	}
+	if !isSuite {
+		plan, err = sweep.NewPlan(ctx, a.options, grids...)
+	} else if f.suite, err = sweep.NewSuite(ctx, a.options, f.suiteName, grids[0]); err == nil {
+		plan, err = a.readSuite(ctx, f.suite, f.dryRun)
+	}
+	if err != nil || f.shard == "" {
+		return plan, err
+	}
+	var i, n int
+	if _, err := fmt.Sscanf(f.shard+"\n", "%d/%d\n", &i, &n); err != nil {
+		return nil, usage.Errorf("--shard takes I/N, such as 1/3, not %q", f.shard)
+	}
+	return plan.Shard(i, n)
+}
+
+// grids lets each flag replace the file's values.
+func (f *sweepFlags) grids(flags *pflag.FlagSet, files []string) (_ []*sweep.Grid, err error) {
 	grids := []*sweep.Grid{{}}
 	if len(files) == 1 {
 		if grids, err = sweep.ReadFile(files[0]); err != nil {
@@ -153,17 +187,7 @@ func (f *sweepFlags) plan(command *cobra.Command, files []string, options curben
 			err = cmp.Or(err, grid.Set(key, splitList(settings[key].(string))...))
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	if plan, err = sweep.NewPlan(command.Context(), options, grids...); err != nil || f.shard == "" {
-		return plan, err
-	}
-	var i, n int
-	if _, err := fmt.Sscanf(f.shard+"\n", "%d/%d\n", &i, &n); err != nil {
-		return nil, usage.Errorf("--shard takes I/N, such as 1/3, not %q", f.shard)
-	}
-	return plan.Shard(i, n)
+	return grids, err
 }
 
 func (a *app) dryRun(
@@ -255,11 +279,7 @@ func (a *app) sweep(ctx context.Context, plan *sweep.Plan, options sweep.Options
 	}
 	a.display.log(fmt.Sprintf("%s: %d new, %d stored, %d failed", quantity.Count(ended, "run"), len(dirs)-stored, stored, len(failures)))
 	if len(dirs) > 0 {
-		r, err := report.ReadWith(f.goal.Options, dirs...)
-		if err == nil {
-			err = r.Write(a.stdout(), a.format("text"))
-		}
-		if err != nil {
+		if err := a.compareRuns(dirs, f); err != nil {
 			return err
 		}
 	}
@@ -267,4 +287,15 @@ func (a *app) sweep(ctx context.Context, plan *sweep.Plan, options sweep.Options
 		return fmt.Errorf("%s failed, first %s", quantity.Count(len(failures), "run"), failures[0])
 	}
 	return nil
+}
+
+func (a *app) compareRuns(dirs []string, f *sweepFlags) error {
+	if f.suite != nil && f.shard == "" {
+		return a.place(f.suite, dirs)
+	}
+	r, err := report.ReadWith(f.goal.Options, dirs...)
+	if err != nil {
+		return err
+	}
+	return r.Write(a.stdout(), a.format("text"))
 }

@@ -67,6 +67,8 @@ type Store struct {
 	Offline bool
 	// CacheDir, unless empty, is where what saves time may be kept, such as a frozen net's features.
 	CacheDir string
+	// UnpackDir is where a zip is unpacked whose files are read by their paths.
+	UnpackDir string
 	// Progress, if not nil, hears of long transfers. total is negative if unknown.
 	Progress func(task string, done, total int64)
 }

@@ -16,6 +16,8 @@ type Estimate struct {
 	Stored   int `json:"stored"`
 	Timed    int `json:"timed"`
 	Unknown  int `json:"unknown"`
+	// Published counts those of a suite that go by its stored scores' times alone, from another machine.
+	Published int `json:"published"`
 	// These count the forecasts with the fields of the same names.
 	AsBase    int `json:"as_base"`
 	Unchecked int `json:"unchecked"`
@@ -32,9 +34,32 @@ func (p *Plan) Estimate(ctx context.Context, options Options) Estimate {
 		jobs := workers.Hire(runs)
 		each := workers.Options(runs[0].Net)
 		each.Device = workers.Devices[0]
-		e.add(curbench.Estimate(ctx, runs, each), jobs)
+		forecasts := curbench.Estimate(ctx, runs, each)
+		for i, c := range runs {
+			forecasts[i] = p.stored.improve(forecasts[i], c)
+		}
+		e.add(forecasts, jobs)
 	}
 	return e
+}
+
+// improve gives a forecast what it lacks: the time of base, or the method's multiple of that.
+func (s scoreLines) improve(f curbench.Forecast, c curbench.Config) curbench.Forecast {
+	if f.Finished || len(s.lines) == 0 {
+		return f
+	}
+	base := s.seconds(c.Base())
+	if base == 0 {
+		return f
+	}
+	if f.Seconds == 0 {
+		f = curbench.Forecast{Seconds: base, Published: true, AsBase: c.Method != "base"}
+	}
+	if own := s.seconds(c); f.AsBase && own > 0 {
+		f.Seconds *= own / base
+		f.AsBase = false
+	}
+	return f
 }
 
 // add takes the runs of one stage.
@@ -46,6 +71,8 @@ func (e *Estimate) add(forecasts []curbench.Forecast, jobs int) {
 			e.Finished++
 		case f.Seconds == 0:
 			continue
+		case f.Published:
+			e.Published++
 		case f.Stored:
 			e.Stored++
 		default:

@@ -16,12 +16,17 @@ import (
 )
 
 // ReadFile returns a grid for each YAML document of a file. A document maps Keys to a value or a list,
-// "set" to the methods' parameters, and "combine" to true or false.
-func ReadFile(path string) (grids []*Grid, err error) {
+// "set" to the methods' parameters, and "combine" to true or false. With "tasks" it stands for the grids of
+// some Suites, whose values its own replace.
+func ReadFile(path string) ([]*Grid, error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return nil, usage.Errorf("%w", err)
 	}
+	return parse(content, path)
+}
+
+func parse(content []byte, path string) (grids []*Grid, err error) {
 	for decoder := yaml.NewDecoder(bytes.NewReader(content)); ; {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
@@ -33,14 +38,19 @@ func ReadFile(path string) (grids []*Grid, err error) {
 			return nil, usage.Errorf("%s, %s", path, cmp.Or(pasted(content), strings.TrimPrefix(err.Error(), "yaml: ")))
 		}
 		if root := document.Content[0]; root.Tag != "!!null" {
-			r := reader{&Grid{}, path}
+			r := &reader{Grid: &Grid{}, path: path}
 			if err := r.mapping(root, r.entry); err != nil {
 				return nil, err
 			}
 			if r.where != nil {
 				r.where[""] = r.at(root)
 			}
-			grids = append(grids, r.Grid)
+			for _, g := range r.tasks {
+				g.take(r.Grid)
+			}
+			if grids = append(grids, r.tasks...); r.tasks == nil {
+				grids = append(grids, r.Grid)
+			}
 		}
 	}
 }
@@ -61,12 +71,13 @@ func pasted(content []byte) string {
 
 type reader struct {
 	*Grid
-	path string
+	path  string
+	tasks []*Grid
 }
 
-func (r reader) at(node *yaml.Node) string { return fmt.Sprintf("%s, line %d", r.path, node.Line) }
+func (r *reader) at(node *yaml.Node) string { return fmt.Sprintf("%s, line %d", r.path, node.Line) }
 
-func (r reader) mapping(node *yaml.Node, entry func(key string, at, value *yaml.Node) error) error {
+func (r *reader) mapping(node *yaml.Node, entry func(key string, at, value *yaml.Node) error) error {
 	node = cmp.Or(node.Alias, node)
 	if node.Kind != yaml.MappingNode {
 		return usage.Errorf("%s: expected lines of the form KEY: VALUE", r.at(node))
@@ -85,12 +96,15 @@ func (r reader) mapping(node *yaml.Node, entry func(key string, at, value *yaml.
 	return nil
 }
 
-func (r reader) entry(key string, at, value *yaml.Node) error {
+func (r *reader) entry(key string, at, value *yaml.Node) error {
 	if key == "combine" {
 		if value.Decode(&r.Combine) != nil {
 			return usage.Errorf("%s: combine is true or false", r.at(at))
 		}
 		return nil
+	}
+	if key == "tasks" {
+		return r.suites(at, value)
 	}
 	if key != "set" {
 		return r.list(strings.ReplaceAll(key, "_", "-"), at, value)
@@ -109,8 +123,23 @@ func (r reader) entry(key string, at, value *yaml.Node) error {
 	})
 }
 
+func (r *reader) suites(at, node *yaml.Node) error {
+	names := strings.Split(node.Value, ",")
+	if node.Kind != yaml.ScalarNode && (node.Decode(&names) != nil || len(names) == 0) {
+		return usage.Errorf("%s: tasks takes the names of suites", r.at(at))
+	}
+	for _, name := range names {
+		grids, err := suiteGrids(strings.TrimSpace(name))
+		if err != nil {
+			return fmt.Errorf("%s: %w", r.at(at), err)
+		}
+		r.tasks = append(r.tasks, grids...)
+	}
+	return nil
+}
+
 // list takes a list, or one line with commas as on the command line.
-func (r reader) list(key string, at, node *yaml.Node) error {
+func (r *reader) list(key string, at, node *yaml.Node) error {
 	var texts []string
 	switch node.Kind {
 	case yaml.ScalarNode:

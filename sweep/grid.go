@@ -49,7 +49,7 @@ func (g *Grid) Set(key string, values ...string) error {
 	}
 	i := slices.Index(Keys(), key)
 	if i < 0 {
-		return usage.Unknown("key", key, append(Keys(), "set", "combine"))
+		return usage.Unknown("key", key, append(Keys(), "set", "combine", "tasks"))
 	}
 	if axes[i].isList() {
 		texts = []string{strings.Join(texts, listSeparator)}
@@ -105,6 +105,23 @@ func (g *Grid) paramsByMethod() (map[string]map[string][]string, error) {
 		return nil, g.blame(name, usage.Errorf("parameters are set for %s, which is not among the methods", name))
 	}
 	return byMethod, nil
+}
+
+// take replaces the grid's values with those that another has.
+func (g *Grid) take(other *Grid) {
+	maps.Copy(g.values, other.values)
+	for name, params := range other.params {
+		g.params[name] = maps.Clone(params)
+	}
+	maps.Copy(g.where, other.where)
+	g.Combine = g.Combine || other.Combine
+}
+
+func (g *Grid) valuesOf(key string) []string {
+	if values, given := g.values[key]; given {
+		return values
+	}
+	return defaults[key]
 }
 
 // blame adds where in its file the grid, or a method's parameters, were given.
@@ -185,11 +202,7 @@ func (g *Grid) cross(without ...string) ([]curbench.Config, error) {
 		if slices.Contains(without, a.Axis) {
 			continue
 		}
-		values, given := g.values[a.Axis]
-		if !given {
-			values = defaults[a.Axis]
-		}
-		if values != nil {
+		if values := g.valuesOf(a.Axis); values != nil {
 			vary(func(curbench.Config) []string { return values }, a.set)
 		}
 	}

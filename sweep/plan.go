@@ -19,6 +19,8 @@ type Plan struct {
 	Runs []curbench.Config
 	// Skipped says which nets and methods do not apply to which data.
 	Skipped []string
+
+	stored scoreLines // a suite's
 }
 
 // NewPlan checks the grids' runs, and adds the base runs that they are compared with or learn from, and
@@ -143,7 +145,7 @@ func (p *Plan) Shard(i, n int) (*Plan, error) {
 		families[j] = key(withoutControl(c))
 		sizes[families[j]]++
 	}
-	part, loads, shards := &Plan{Skipped: p.Skipped}, make([]int, min(n, len(sizes))), map[string]int{}
+	part, loads, shards := &Plan{Skipped: p.Skipped, stored: p.stored}, make([]int, min(n, len(sizes))), map[string]int{}
 	for j, family := range families {
 		if shards[family] == 0 {
 			lightest := slices.Index(loads, slices.Min(loads))

@@ -33,14 +33,14 @@ type tasks struct {
 	Offline, DropWeights bool
 	Threads              int
 	CheckpointEvery      time.Duration
-	Runs                 []task
+	Runs                 []taskRun
 }
 
-// task is a run in that file.
-type task struct{ curbench.Config }
+// taskRun is a run in that file.
+type taskRun struct{ curbench.Config }
 
 // UnmarshalJSON also reads the keys of releases up to 0.2.0, which have BatchSize for batch_size.
-func (t *task) UnmarshalJSON(text []byte) error {
+func (t *taskRun) UnmarshalJSON(text []byte) error {
 	var written map[string]json.RawMessage
 	if err := json.Unmarshal(text, &written); err != nil {
 		return err
@@ -94,7 +94,7 @@ func writeTasks(folder store.Folder, o Options, runs []pending) error {
 		CheckpointEvery: o.CheckpointEvery,
 	}
 	for _, r := range runs {
-		t.Runs = append(t.Runs, task{r.config})
+		t.Runs = append(t.Runs, taskRun{r.config})
 	}
 	return errors.Join(
 		folder.WriteJSON(tasksFile, t),

@@ -20,12 +20,12 @@ func TestTasksOfEveryReleaseAreReadWhole(t *testing.T) {
 		"NoiseKind": "pair", "ValidLabels": "noisy", "Net": "n", "Pretrained": "p", "Method": "m",
 		"Params": {"myRate": 0.5}, "Control": true, "Seed": 4611686018427387905, "Epochs": 3,
 		"BatchSize": 7, "LearningRate": 0.125, "Schedule": "cosine", "Precision": "bf16", "Freeze": true}`
-	today, err := json.Marshal(task{want})
+	today, err := json.Marshal(taskRun{want})
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, text := range []string{released, string(today)} {
-		var got task
+		var got taskRun
 		if err := json.Unmarshal([]byte(text), &got); err != nil || !reflect.DeepEqual(got.Config, want) {
 			t.Errorf("%s was read as %+v, %v", text, got, err)
 		}

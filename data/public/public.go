@@ -72,7 +72,7 @@ func (s set) unpacked(store data.Store) (string, error) {
 		}
 		if files := archive.Marked(zipped, s.files[0].Name); files != nil {
 			defer files.Close()
-			return unpack(zipped, files, store.CacheDir)
+			return unpack(zipped, files, store.UnpackDir)
 		}
 	}
 	return "", nil
@@ -95,14 +95,14 @@ func unpack(zipped string, files fs.FS, cache string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	dir := filepath.Join(cache, "unpacked", sum[:32])
+	dir := filepath.Join(cache, sum[:32])
 	if _, err := os.Stat(dir); err == nil {
 		return dir, nil
 	}
-	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
+	if err := os.MkdirAll(cache, 0o777); err != nil {
 		return "", err
 	}
-	draft, err := os.MkdirTemp(filepath.Dir(dir), "draft-")
+	draft, err := os.MkdirTemp(cache, "draft-")
 	if err != nil {
 		return "", err
 	}

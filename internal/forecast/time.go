@@ -26,6 +26,8 @@ type Forecast struct {
 	Seconds float64
 	// Stored says that it goes by stored runs of the same data and net, and not by a few timed steps.
 	Stored bool
+	// Published says that it goes by a leaderboard's times, which are those of another machine.
+	Published bool
 	// AsBase says that the run's method is counted as base, since no run of it is stored.
 	AsBase bool
 	// Unchecked says that the run may be finished, which only its data would have told.
@@ -43,7 +45,7 @@ func Times(ctx context.Context, configs []setup.Config, env *setup.Env, prepare 
 		return forecasts
 	}
 	quiet := *env
-	quiet.Store = data.Store{Dir: env.Store.Dir, Offline: true}
+	quiet.Store = data.Store{Dir: env.Store.Dir, UnpackDir: env.Store.UnpackDir, Offline: true}
 	quiet.Log = nil
 	quiet.Cache = &setup.Cache{}
 	stored := storedPaces(configs[0], &quiet)

@@ -26,7 +26,7 @@ var allTasks = []task{
 	news,
 	{"banking77", "banking77", miniLM},
 	{"clothing", "clothing", "facebook/dinov2-small"},
-	{"letters", "letters.csv", "mlp"},
+	{"letters", "letters", "mlp"},
 	{"Fashion-MNIST", "fashion-mnist", "lenet"},
 }
 

@@ -27,6 +27,7 @@ func NewEnv(o Options) *Env {
 	o.CheckpointEvery = cmp.Or(o.CheckpointEvery, time.Minute)
 	o.Jobs = max(o.Jobs, 1)
 	store := data.Store{Dir: o.DataDir, CacheDir: o.FeatureDir, Offline: o.Offline, Progress: o.Progress}
+	store.UnpackDir = filepath.Join(o.FeatureDir, "unpacked")
 	return &Env{Options: o, Store: store}
 }
 
