@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -15,7 +16,8 @@ import (
 	"github.com/curbench-go/curbench/internal/testkit/testnet"
 )
 
-// loadAndForget also returns what a model that is loaded for one call makes of a path.
+// loadAndForget also returns what a model that is loaded for one call makes of a path, and holds
+// the loaded one to that.
 func loadAndForget(t *testing.T, config curbench.Config, path string) (*curbench.Model, [][]float64) {
 	options := photoOptions(t)
 	result, err := curbench.Run(t.Context(), config, options)
@@ -27,6 +29,18 @@ func loadAndForget(t *testing.T, config curbench.Config, path string) (*curbench
 	model, err := curbench.Load(t.Context(), result.Dir, options)
 	testenv.Must(t, err)
 	testenv.Must(t, os.RemoveAll(result.Dir))
+	got, err := model.PredictFiles(t.Context(), path, data.Options{})
+	testenv.Must(t, err)
+	if !slices.Equal(got.IDs, want.IDs) {
+		t.Fatalf("the loaded model reads %v, and not %v", got.IDs, want.IDs)
+	}
+	for row, shares := range want.Probabilities {
+		if math.Abs(got.Probabilities[row][0]-shares[0]) > 1e-5 {
+			t.Errorf("the loaded model gives row %d of the files %v, and not %v", row, got.Probabilities[row], shares)
+		}
+	}
+	_, err = model.PredictFiles(t.Context(), filepath.Join(path, "missing"), data.Options{})
+	testenv.WantError(t, err, "cannot read the data")
 	t.Cleanup(func() {
 		model.Close()
 		if kept, _ := os.ReadDir(options.FeatureDir); len(kept) > 0 {

@@ -18,6 +18,7 @@ import (
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/internal/engine/device"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/subject"
 )
 
@@ -69,7 +70,8 @@ func Run(ctx context.Context, config curbench.Config, files Files, options curbe
 	result.wrong = s.wrong(answers)
 	result.Wrong, result.WrongRange = result.wrong.Value, result.wrong.Range
 	if files.Page != "" {
-		if err := s.writePage(ctx, files.Page, result, subject.Flags(config, options)); err != nil {
+		review := setup.CommandLine(options, "review", setup.SubjectArguments(config)...)
+		if err := s.writePage(ctx, files.Page, result, review); err != nil {
 			return result, err
 		}
 	}

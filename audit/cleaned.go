@@ -130,42 +130,12 @@ func (s audited) checkCleaned(path string) error {
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 		return usage.Errorf("--cleaned replaces nothing, and %s exists; give another name", path)
 	}
-	if err := checkFolderOf(path); err != nil || source == "" {
-		return err
-	}
-	inside, err := liesWithin(filepath.Dir(filepath.Clean(path)), source)
-	if inside {
-		return usage.Errorf("%s would become part of %s; give --cleaned a path outside it", path, source)
-	}
+	_, err := s.CheckOutput("--cleaned", path)
 	return err
 }
 
 func isFileName(path string) bool {
 	return table.Known(path) || table.IsArrays(path) || strings.EqualFold(filepath.Ext(path), ".zip")
-}
-
-func checkFolderOf(path string) error {
-	folder := filepath.Dir(filepath.Clean(path))
-	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
-		return usage.Errorf("cannot write %s: there is no folder %s", path, folder)
-	}
-	return nil
-}
-
-// liesWithin follows links. Both paths must exist.
-func liesWithin(path, folder string) (bool, error) {
-	var resolved [2]string
-	for i, name := range []string{path, folder} {
-		absolute, err := filepath.Abs(name)
-		if err != nil {
-			return false, err
-		}
-		if resolved[i], err = filepath.EvalSymlinks(absolute); err != nil {
-			return false, err
-		}
-	}
-	relative, err := filepath.Rel(resolved[1], resolved[0])
-	return err == nil && filepath.IsLocal(relative), nil
 }
 
 // writeCleaned works under a hidden name, so that a failure leaves no part of a dataset at the path.

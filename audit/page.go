@@ -15,7 +15,7 @@ import (
 	"github.com/curbench-go/curbench/internal/describe/preview"
 	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/message/usage"
-	"github.com/curbench-go/curbench/internal/slurm"
+	"github.com/curbench-go/curbench/internal/subject"
 )
 
 //go:embed page.html
@@ -69,11 +69,11 @@ func checkPage(path string) error {
 	if !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(path))) {
 		return usage.Errorf("--output is a page, so its name must end in .html; the CSV goes to standard output")
 	}
-	return checkFolderOf(path)
+	return subject.CheckFolderOf(path)
 }
 
-// writePage points to the review with these flags.
-func (s audited) writePage(ctx context.Context, path string, r *Result, flags []string) error {
+// writePage points to the review, whose command it is given.
+func (s audited) writePage(ctx context.Context, path string, r *Result, review string) error {
 	shown := s.choose(r)
 	if err := s.show(ctx, shown.Examples); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
@@ -91,7 +91,7 @@ func (s audited) writePage(ctx context.Context, path string, r *Result, flags []
 		"Shown":          shown,
 		"FlaggedLeftOut": r.Flagged - flagged,
 		"GroupsLeftOut":  len(r.Copies) - len(shown.Groups),
-		"Review":         "curbench review " + slurm.Quote(flags...),
+		"Review":         review,
 		"Version":        curbench.Version,
 		"Style":          preview.Style(pageStyle),
 		"Script":         preview.Script(pageScript),

@@ -133,9 +133,10 @@ func (s *Source) Suits(options Options) bool {
 	return s.format == nil || s.format.Suits == nil || s.format.Suits(s.path, options)
 }
 
-// ReadUnlabelled reads examples to predict on or, with Scoring, to score. Without a Form it reads labelled ones,
-// as a Source's Read does: Load has yet to check them, and to find their copies.
-func ReadUnlabelled(ctx context.Context, domain Domain, request Request) (*Dataset, error) {
+// Read hands a request to the domain's format that holds its path or rows. With a Form the examples
+// are to predict on or, with Scoring, to score. Without one they are labelled, and as a Source's Read
+// gives them: Load has yet to check them, and to find their copies.
+func Read(ctx context.Context, domain Domain, request Request) (*Dataset, error) {
 	if request.Rows != nil {
 		at := slices.IndexFunc(formats, func(f *Format) bool { return f.Domain == domain && f.ReadsRows })
 		if at < 0 {

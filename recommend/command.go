@@ -11,7 +11,6 @@ import (
 	"github.com/curbench-go/curbench/internal/declare/option"
 	"github.com/curbench-go/curbench/internal/run/trained"
 	"github.com/curbench-go/curbench/internal/setup"
-	"github.com/curbench-go/curbench/internal/slurm"
 	"github.com/curbench-go/curbench/internal/store"
 )
 
@@ -21,32 +20,17 @@ type Step struct {
 	Command string `json:"command"`
 }
 
-// shellLine adds to a command the options that are not the usual ones.
-func shellLine(options curbench.Options, words ...string) string {
-	add := func(flag, value, usual string) {
-		if value != "" && value != usual {
-			words = append(words, flag, value)
-		}
-	}
-	add("--data-dir", options.DataDir, "")
-	add("--device", options.Device, "auto")
-	if words[0] == "run" {
-		add("--out", options.Out, "runs")
-	}
-	return "curbench " + slurm.Quote(words...)
-}
-
 // commandFor returns the line that makes a checked config's run.
 func commandFor(c curbench.Config, options curbench.Options) string {
-	return shellLine(options, append([]string{"run"}, setup.Arguments(c)...)...)
+	return setup.CommandLine(options, "run", setup.Arguments(c)...)
 }
 
 // measureCommand returns the line with which a person finds the true gain of the challenger, on one seed.
 func measureCommand(final *comparison, options curbench.Options) string {
 	seeds := slices.DeleteFunc(final.challenger.seeds(), func(seed int64) bool { return final.base.runs[seed] == nil })
 	last := seeds[len(seeds)-1] // both have run with the race's first
-	words := []string{"review", "--measure", final.base.runs[last].Dir + "," + final.challenger.runs[last].Dir}
-	return shellLine(options, append(words, answersFile(final.base.config)...)...)
+	words := []string{"--measure", final.base.runs[last].Dir + "," + final.challenger.runs[last].Dir}
+	return setup.CommandLine(options, "review", append(words, answersFile(final.base.config)...)...)
 }
 
 // answersFile has a review add its answers to those that a config has.
@@ -70,11 +54,11 @@ func usingSteps(dir string, c curbench.Config, domain data.Domain, options curbe
 		}
 	}
 	onNew := func(verb, name string) string {
-		return shellLine(options, append([]string{verb, dir, name + ending}, reading...)...)
+		return setup.CommandLine(options, verb, append([]string{dir, name + ending}, reading...)...)
 	}
 	steps := []Step{{"to classify new data", onNew("predict", "new")}, {"to score it on new labels", onNew("evaluate", "labelled")}}
 	if c.Freeze || store.Folder(dir).Has(path.Join(store.Model, "config.json")) {
-		steps = append(steps, Step{"to load it in Python", shellLine(options, "export", dir, "model")})
+		steps = append(steps, Step{"to load it in Python", setup.CommandLine(options, "export", dir, "model")})
 	}
 	return steps
 }
@@ -88,17 +72,13 @@ func reviewStep(c *contest, config curbench.Config, options curbench.Options) (_
 			wrong = max(wrong, run.Judge.Wrong[0])
 		}
 	}
-	asked := curbench.Config{Data: config.Data, DataOptions: config.DataOptions, Seed: config.Seed}
-	words := []string{"review"}
-	for _, f := range option.Fields(&asked) {
-		if f.IsSet() && f.Name != "seed" && !slices.Contains(f.Except, "review") {
-			words = append(words, f.Arguments()...)
-		}
-	}
+	// The review keeps its own default seed, which orders its sample.
+	asked := curbench.Config{Data: config.Data, DataOptions: config.DataOptions, Seed: 42}
+	words := setup.SubjectArguments(asked)
 	step := Step{Purpose: fmt.Sprintf("to check labels (%.0f%% look wrong)", 100*wrong)}
 	if len(config.Decisions) > 0 {
 		step.Purpose = "to check more labels"
 	}
-	step.Command = shellLine(options, append(words, answersFile(config)...)...)
+	step.Command = setup.CommandLine(options, "review", append(words, answersFile(config)...)...)
 	return step, config.Reviews == 0 && (c.validErrs || wrong >= worthChecking)
 }

@@ -6,16 +6,14 @@ import (
 
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/slurm"
-	"github.com/curbench-go/curbench/internal/subject"
+	"github.com/curbench-go/curbench/internal/setup"
 )
 
 // nextSteps repeats the flags that the user gave.
 func (s *Session) nextSteps(config curbench.Config, options curbench.Options) []Command {
-	flags := subject.Flags(config, options)
+	flags := append(setup.SubjectArguments(config), "--decisions", s.ledger.path)
 	command := func(purpose, verb string, more ...string) Command {
-		words := slices.Concat([]string{"curbench", verb}, flags, []string{"--decisions", s.ledger.path}, more)
-		return Command{Purpose: purpose, Line: slurm.Quote(words...)}
+		return Command{Purpose: purpose, Line: setup.CommandLine(options, verb, slices.Concat(flags, more)...)}
 	}
 	if s.measure != nil {
 		return []Command{command("Go on measuring", "review", "--measure", strings.Join(s.about.Measuring, ","))}

@@ -42,7 +42,7 @@ func openLedger(s *subject.Subject, request Request) (l *ledger, err error) {
 	if l.version, err = s.DecidedOn().Version(); err != nil || request.ReadOnly {
 		return l, err
 	}
-	resolved, err := checkFile(l.path, s.Data.Source.Path())
+	resolved, err := checkFile(s, l.path)
 	if err != nil {
 		return nil, err
 	}

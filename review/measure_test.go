@@ -136,7 +136,7 @@ func TestRunsThatDoNotFitAreRefused(t *testing.T) {
 	testenv.Must(t, d.open(run).Close())
 	refuses("other data", foreign)
 	d.config.Data = ""
-	refuses("say where it is", run)
+	refuses("no longer at", run)
 }
 
 func TestARunTakesTheAnswersOnItsNoise(t *testing.T) {

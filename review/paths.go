@@ -50,30 +50,10 @@ func defaultFile(s *subject.Subject, measures bool) string {
 }
 
 // checkFile refuses a file that cannot be written or would change the data. It returns its path without links.
-func checkFile(path, dataPath string) (resolved string, err error) {
+func checkFile(s *subject.Subject, path string) (resolved string, err error) {
 	if !slices.Contains([]string{".csv", ".tsv", ".txt"}, strings.ToLower(filepath.Ext(path))) {
 		return "", usage.Errorf("the review writes its answers into --decisions as CSV, so give a name that ends "+
 			"in .csv, not %s", path)
 	}
-	if resolved, err = resolve(path); err != nil {
-		folder, err := resolve(filepath.Dir(path))
-		if err != nil {
-			return "", usage.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
-		}
-		resolved = filepath.Join(folder, filepath.Base(path))
-	}
-	if source, err := resolve(dataPath); dataPath != "" && err == nil {
-		if within, err := filepath.Rel(source, resolved); err == nil && filepath.IsLocal(within) {
-			return "", usage.Errorf("%s would be a part of the data; give --decisions a path outside %s", path, dataPath)
-		}
-	}
-	return resolved, nil
-}
-
-func resolve(path string) (string, error) {
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(absolute)
+	return s.CheckOutput("--decisions", path)
 }

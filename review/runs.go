@@ -1,12 +1,10 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/curbench-go/curbench"
@@ -14,6 +12,7 @@ import (
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/internal/reader/userfiles"
 	"github.com/curbench-go/curbench/internal/run/trained"
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/internal/subject"
 	"github.com/curbench-go/curbench/metric"
@@ -100,21 +99,12 @@ func openRun(ctx context.Context, dir, path string, atHand *subject.Subject, opt
 	if record.Outside {
 		return nil, usage.Errorf("%s was trained in a loop of your own, so its examples are not known", dir)
 	}
-	name, _ := data.CutSetting(record.Data) // no setting touches the test set
 	if given, err := data.ParseName(path); err == nil {
-		path = given.Source.String()
+		path = given.Source.String() // no setting touches the test set
 	}
-	if _, err := os.Stat(record.Path); err != nil && record.Path != "" && path == "" {
-		return nil, usage.Errorf("the data of %s is no longer at %s; say where it is with --data", dir, record.Path)
-	}
-	config := curbench.Config{
-		Data:        cmp.Or(path, record.Path, name),
-		DataOptions: record.DataOptions,
-		Net:         record.Net,
-		Seed:        record.Seed,
-	}
-	if result.Metric == metric.Accuracy { // it was once the default for uneven classes too
-		config.DataOptions.Metric = result.Metric
+	config, err := trained.DataOf(run, path, setup.NewEnv(options).Store.Dir)
+	if err != nil {
+		return nil, err
 	}
 
 	t := &tested{Subject: atHand, metric: result.Metric}

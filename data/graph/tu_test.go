@@ -51,7 +51,7 @@ func formOf(t *testing.T, d *data.Dataset) []byte {
 
 func toPredict(t *testing.T, saved []byte, files map[string]string) (*data.Dataset, error) {
 	t.Helper()
-	d, err := data.ReadUnlabelled(t.Context(), data.Graph, data.Request{Path: testenv.Folder(t, files), Form: saved})
+	d, err := data.Read(t.Context(), data.Graph, data.Request{Path: testenv.Folder(t, files), Form: saved})
 	testenv.Must(t, err)
 	d.Examples, err = d.Examples.(*Set).Conform(saved)
 	return d, err

@@ -86,7 +86,7 @@ func (t tables) read(ctx context.Context, domain data.Domain) (*data.Dataset, er
 	if err := t.Copy(ctx, dir, nil); err != nil {
 		return nil, err
 	}
-	d, err := data.ReadUnlabelled(ctx, domain, data.Request{Path: dir})
+	d, err := data.Read(ctx, domain, data.Request{Path: dir})
 	if err != nil {
 		return nil, err
 	}

@@ -184,7 +184,7 @@ func TestRowsToScoreKeepTheirGroups(t *testing.T) {
 	testenv.Must(t, err)
 	for header, grouped := range map[string]bool{"town": true, "other": false} {
 		path := write(t, "new.csv", strings.Replace(content, "town", header, 1))
-		d, err := data.ReadUnlabelled(t.Context(), data.Tabular, data.Request{Path: path, Form: form, Scoring: &options})
+		d, err := data.Read(t.Context(), data.Tabular, data.Request{Path: path, Form: form, Scoring: &options})
 		testenv.Must(t, err)
 		if got := d.Groups != nil && d.Groups[7] == d.Groups[107] && d.Groups[7] != d.Groups[8]; got != grouped {
 			t.Errorf("under %q the groups are %v", header, d.Groups)

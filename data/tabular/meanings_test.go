@@ -146,7 +146,7 @@ func TestLimitsAndUnits(t *testing.T) {
 
 func TestAnOlderNetTakesNoAmounts(t *testing.T) {
 	form := json.RawMessage(`{"columns":[{"name":"v","mean":[5],"std":[1],"gaps":true}]}`)
-	d, err := data.ReadUnlabelled(t.Context(), data.Tabular, data.Request{Path: write(t, "new.csv", "v\n<2\n7\n"), Form: form})
+	d, err := data.Read(t.Context(), data.Tabular, data.Request{Path: write(t, "new.csv", "v\n<2\n7\n"), Form: form})
 	testenv.Must(t, err)
 	conformed, err := d.Examples.(data.Portable).Conform(form)
 	testenv.Must(t, err)

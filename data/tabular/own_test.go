@@ -234,7 +234,7 @@ func TestBadTablesNameTheCause(t *testing.T) {
 func toPredict(t *testing.T, trained *data.Dataset, path string, options data.Options) (*data.Dataset, error) {
 	form, err := json.Marshal(trained.Examples.(data.Portable).Form())
 	testenv.Must(t, err)
-	d, err := data.ReadUnlabelled(t.Context(), data.Tabular, data.Request{Path: path, Options: options, Form: form})
+	d, err := data.Read(t.Context(), data.Tabular, data.Request{Path: path, Options: options, Form: form})
 	if err == nil {
 		d.Examples, err = d.Examples.(data.Portable).Conform(form)
 	}

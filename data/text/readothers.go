@@ -32,7 +32,7 @@ func readTabular(ctx context.Context, request data.Request) (r tabularReading, e
 	request.Options.TextColumns = nil
 	request.WriteBack = false
 	request.EveryRow = false // a text without values beside it has no row in the table
-	if r.dataset, err = data.ReadUnlabelled(ctx, data.Tabular, request); err != nil || request.Form != nil {
+	if r.dataset, err = data.Read(ctx, data.Tabular, request); err != nil || request.Form != nil {
 		return r, err
 	}
 	saved, err := json.Marshal(r.dataset.Examples.(data.Portable).Form())

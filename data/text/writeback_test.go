@@ -36,7 +36,7 @@ func toPredict(t *testing.T, name, content, column string, options data.Options)
 
 func originOf(t *testing.T, request data.Request) (*table.Origin, error) {
 	request.WriteBack = true
-	d, err := data.ReadUnlabelled(t.Context(), data.Text, request)
+	d, err := data.Read(t.Context(), data.Text, request)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +117,7 @@ func TestATableIsNotWrittenBackWrongly(t *testing.T) {
 
 func TestPredictionsCountEmptyRows(t *testing.T) {
 	request := toPredict(t, "a.csv", "text,shop\na,x\n,\nb,y\n", "text", data.Options{})
-	d, err := data.ReadUnlabelled(t.Context(), data.Text, request)
+	d, err := data.Read(t.Context(), data.Text, request)
 	testenv.Must(t, err)
 	wantWarning(t, d, "1 row without text", "line 3")
 	if d.RowID(1) != "2" {
@@ -127,10 +127,10 @@ func TestPredictionsCountEmptyRows(t *testing.T) {
 
 func TestPredictingTakesNoRowForAHeader(t *testing.T) {
 	const content = "so dull,0\nso fine,1\nvery dull,0\n"
-	_, err := data.ReadUnlabelled(t.Context(), data.Text, toPredict(t, "a.csv", content, "1", data.Options{}))
+	_, err := data.Read(t.Context(), data.Text, toPredict(t, "a.csv", content, "1", data.Options{}))
 	testenv.WantError(t, err, "--no-header")
 
-	d, err := data.ReadUnlabelled(t.Context(), data.Text, toPredict(t, "a.csv", "a\nreview\nb\n", "text", data.Options{}))
+	d, err := data.Read(t.Context(), data.Text, toPredict(t, "a.csv", "a\nreview\nb\n", "text", data.Options{}))
 	testenv.Must(t, err)
 	wantWarning(t, d, "1 line above its header", "--no-header")
 }

@@ -52,7 +52,7 @@ func formOf(t *testing.T, d *data.Dataset) []byte {
 
 func toPredict(t *testing.T, form []byte, files map[string]string) *data.Dataset {
 	t.Helper()
-	d, err := data.ReadUnlabelled(t.Context(), data.Vision, data.Request{Path: testenv.Folder(t, files), Form: form})
+	d, err := data.Read(t.Context(), data.Vision, data.Request{Path: testenv.Folder(t, files), Form: form})
 	testenv.Must(t, err)
 	d.Examples, err = d.Examples.(data.Portable).Conform(form)
 	testenv.Must(t, err)
@@ -162,7 +162,7 @@ func TestUnreadableImages(t *testing.T) {
 	if d.Hash() != load(t, good).Hash() || len(d.Warnings) != 1 || !strings.Contains(d.Warnings[0], "skipped 3 images") {
 		t.Error(d.Summary())
 	}
-	p, err := data.ReadUnlabelled(t.Context(), data.Vision, data.Request{Path: dir, Options: skip, Form: formOf(t, d)})
+	p, err := data.Read(t.Context(), data.Vision, data.Request{Path: dir, Options: skip, Form: formOf(t, d)})
 	testenv.Must(t, err)
 	if p.Examples.Len() != 8 || p.RowID(4) != "1/1.png" {
 		t.Errorf("predict reads %d images, the fifth being %s", p.Examples.Len(), p.RowID(4))

@@ -12,8 +12,8 @@ const (
 	// The first questions are all from the random sample, and after them one in so many.
 	firstRandom = 50
 	randomEvery = 4
-	// Round is how many questions are chosen from one posterior.
-	Round = 25
+	// roundSize is how many questions are chosen from one posterior.
+	roundSize = 25
 )
 
 // Asker chooses the examples to ask about. It keeps no state: the same answers bring the same questions.

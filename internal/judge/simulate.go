@@ -20,7 +20,7 @@ func (q *Inquiry) Simulate(
 				return nil, err
 			}
 			ranking = asker.Rank(pick(posterior, places))
-			round = max(Round, len(asked)/8) // later answers change the choice less
+			round = max(roundSize, len(asked)/8) // later answers change the choice less
 		}
 		for _, question := range asker.Next(answers, ranking, min(round, n-len(asked))) {
 			place := places[question.Place]

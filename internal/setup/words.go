@@ -9,6 +9,7 @@ import (
 
 	"github.com/curbench-go/curbench/internal/declare/option"
 	"github.com/curbench-go/curbench/internal/declare/param"
+	"github.com/curbench-go/curbench/internal/slurm"
 	"github.com/curbench-go/curbench/method"
 )
 
@@ -38,6 +39,33 @@ func MethodFiles(methods ...string) (words []string) {
 		}
 	}
 	return words
+}
+
+// SubjectArguments returns the flags with which another command reads the same data as an audit or a review.
+func SubjectArguments(c Config) (words []string) {
+	for _, f := range option.Fields(&c) {
+		isTaken := !slices.Contains(f.Except, "audit") || f.Name == "net"
+		if f.Differs() && isTaken || f.Name == "seed" && f.String() != f.Default {
+			words = append(words, f.Arguments()...)
+		}
+	}
+	return words
+}
+
+// CommandLine returns a command for a POSIX shell, with the options that are not the usual ones.
+func CommandLine(options Options, verb string, arguments ...string) string {
+	words := append([]string{"curbench", verb}, arguments...)
+	add := func(flag, value, usual string) {
+		if value != "" && value != usual {
+			words = append(words, flag, value)
+		}
+	}
+	add("--data-dir", options.DataDir, "")
+	add("--device", options.Device, "auto")
+	if verb == "run" {
+		add("--out", options.Out, "runs")
+	}
+	return slurm.Quote(words...)
 }
 
 // Assignments gives the method's parameters as --set takes them.

@@ -4,6 +4,7 @@
 //	copies.go    copies and near-copies; sketch.go gives the numbers that those are compared by
 //	judge.go     the judge's task, and the features that it reads
 //	answers.go   what a person is asked about, and what the answers tell of the wrong labels
+//	paths.go     where an output may be written
 package subject
 
 import (

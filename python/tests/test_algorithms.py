@@ -125,6 +125,21 @@ def test_methods_beyond_the_paper():
     assert BaseTrainer(*MOTIFS, cl="gce", **QUIET).fit()["dir"] == result["dir"]
 
 
+def test_a_trainer_of_your_own_takes_a_method_as_cl():
+    class Halved(curbench.Method):
+        def select(self, run):
+            return range(run.size // 2)
+
+    class HalvedTrainer(BaseTrainer):
+        def __init__(self, *first):
+            super().__init__(*first, Halved(), **QUIET)
+
+    trainer = HalvedTrainer(*MOTIFS)
+    result = trainer.fit()
+    assert result["method"] == "halved"
+    assert trainer.evaluate() == result["test"]
+
+
 def test_a_teacher_comes_from_export():
     pretrainer = BaseTrainer("motifs", "gcn", 0, 3, 7, **QUIET)
     teacher = pretrainer.export("runs/base-motifs-gcn-3-7")  # as the toolkit's examples do

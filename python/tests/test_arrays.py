@@ -134,3 +134,14 @@ def test_a_moved_folder_keeps_its_labels():
 def test_bad_arrays(x, y, message):
     with pytest.raises(ValueError, match=message):
         curbench.run(x, y)
+
+
+@pytest.mark.parametrize(("columns", "net"), [(255, "tabmlp"), (256, "mlp")])
+def test_a_frame_is_an_embedding_where_its_file_is(columns, net):
+    pandas = pytest.importorskip("pandas")
+    features = numpy.random.default_rng(1).normal(size=(60, columns))
+    frame, labels = pandas.DataFrame(features).add_prefix("x"), numpy.arange(60) % 2
+    frame.assign(label=labels).to_csv("wide.csv", index=False)
+    short = {"epochs": 1, "threads": 1, "quiet": True}
+    assert curbench.run("wide.csv", **short)["net"] == net
+    assert curbench.run(frame, labels, **short)["net"] == net

@@ -56,7 +56,7 @@ func EvaluatePath(
 	how.Unlabelled = trained.Unlabelled
 	how.ExactLabels = trained.ExactLabels
 	request := data.Request{Store: env.Store, Path: path, Options: how, Form: p.card.Inputs, Scoring: &trained}
-	d, err := data.ReadUnlabelled(ctx, p.card.Domain, request)
+	d, err := data.Read(ctx, p.card.Domain, request)
 	if err != nil {
 		return nil, err
 	}

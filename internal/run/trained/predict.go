@@ -143,5 +143,5 @@ func (p *predictor) read(ctx context.Context, request data.Request) (_ *data.Dat
 		return nil, err
 	}
 	request.Form = p.card.Inputs
-	return data.ReadUnlabelled(ctx, p.card.Domain, request)
+	return data.Read(ctx, p.card.Domain, request)
 }

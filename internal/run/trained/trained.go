@@ -58,7 +58,7 @@ func Open(ctx context.Context, dir string, loaded *task.Task, env *setup.Env) (r
 	name, setting := data.CutSetting(run.Record.Data)
 	if loaded != nil {
 		run.Task = task.Task{Dataset: loaded.Dataset, DataHash: loaded.DataHash}
-	} else if run.Task, err = run.readData(ctx, name, net, env); err != nil {
+	} else if run.Task, err = run.readData(ctx, net, env); err != nil {
 		return nil, err
 	}
 	if run.DataHash != run.Record.Hashes["data"] {
@@ -127,27 +127,43 @@ func (r *Run) alien(cause error) error {
 	return fmt.Errorf("%s was made by another program: %v", r.Folder, cause)
 }
 
-// readData looks for a user's own data where it lay, and then under the same name in the data folder.
-func (r *Run) readData(
-	ctx context.Context,
-	name string,
-	net *model.Spec,
-	env *setup.Env,
-) (task.Task, error) {
-	parse := data.ParseRegistered
-	if lay := r.Record.Path; lay != "" {
-		parse = data.ParseName
-		name = lay
-		if _, err := os.Stat(name); err != nil {
+// DataOf returns the config that reads a run's data as the run did, without its setting. Unless a
+// path is given, a user's own data is looked for where it lay, and then in the data folder.
+func DataOf(run *store.Opened, path, dataDir string) (setup.Config, error) {
+	record := run.Record
+	if lay := record.Path; path == "" && lay != "" {
+		path = lay
+		if _, err := os.Stat(path); err != nil {
 			// Join would drop a "./", and the file might then be taken for a dataset's name.
-			name = env.Store.Dir + string(filepath.Separator) + filepath.Base(lay)
+			path = dataDir + string(filepath.Separator) + filepath.Base(lay)
 		}
-		if _, err := os.Stat(name); err != nil {
-			return task.Task{}, fmt.Errorf("the run's data is no longer at %s; "+
+		if _, err := os.Stat(path); err != nil {
+			return setup.Config{}, fmt.Errorf("the run's data is no longer at %s; "+
 				"give the folder that now holds %s with --data-dir", lay, filepath.Base(lay))
 		}
 	}
-	parsed, err := parse(name)
+	result, err := run.Result()
+	if err != nil {
+		return setup.Config{}, err
+	}
+	how := record.DataOptions
+	if result.Metric == metric.Accuracy { // it was once the default for uneven classes too
+		how.Metric = result.Metric
+	}
+	name, _ := data.CutSetting(record.Data)
+	return setup.Config{Data: cmp.Or(path, name), DataOptions: how, Net: record.Net, Seed: record.Seed}, nil
+}
+
+func (r *Run) readData(ctx context.Context, net *model.Spec, env *setup.Env) (task.Task, error) {
+	config, err := DataOf(r.Opened, "", env.Store.Dir)
+	if err != nil {
+		return task.Task{}, err
+	}
+	parse := data.ParseRegistered
+	if r.Record.Path != "" {
+		parse = data.ParseName
+	}
+	parsed, err := parse(config.Data)
 	if err != nil {
 		return task.Task{}, r.alien(err)
 	}
@@ -155,15 +171,7 @@ func (r *Run) readData(
 	if net.ByModel {
 		source = source.Streamed()
 	}
-	how := r.Record.DataOptions
-	result, err := r.Opened.Result()
-	if err != nil {
-		return task.Task{}, err
-	}
-	if result.Metric == metric.Accuracy { // it was once the default for uneven classes too
-		how.Metric = result.Metric
-	}
-	loaded, err := task.LoadData(ctx, source, how, env)
+	loaded, err := task.LoadData(ctx, source, config.DataOptions, env)
 	if err != nil && r.Record.Path != "" && ctx.Err() == nil {
 		err = fmt.Errorf("the run's data cannot be read as it was, though \"evaluate RUN PATH\" may still score it: %w", err)
 	}

@@ -9,7 +9,9 @@ from curbench import _arrays, _frames, _tables
 from curbench._extras import needs_extra
 from curbench._tables import Kept
 
-_WIDE = 256  # so many columns of nothing but numbers are an embedding
+# So many columns of nothing but numbers are an embedding. That decides the file's format before
+# the command starts, so a test holds it to the command's own rule.
+_WIDE = 256
 
 
 def in_memory(data: Any) -> bool:
