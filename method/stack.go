@@ -2,6 +2,7 @@ package method
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -69,7 +70,7 @@ func collision(a, b *Spec) error {
 // stackSpec sums the revisions. Each only ever rises, so a change of any changes the sum.
 func stackSpec(members []*Spec) *Spec {
 	s := &Spec{Baseline: true, New: func() any { return newStack(members) }}
-	var names, summaries []string
+	var names, summaries, sources []string
 	for _, m := range members {
 		names = append(names, m.Name)
 		summaries = append(summaries, m.Summary)
@@ -79,6 +80,12 @@ func stackSpec(members []*Spec) *Spec {
 		s.Needs = append(s.Needs, m.Needs...)
 		s.Cuts = s.Cuts || m.Cuts
 		s.Revision += m.Revision
+		if m.Source != "" {
+			sources = append(sources, m.Source)
+		}
+	}
+	if sources != nil {
+		s.Source = fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(sources, joint))))
 	}
 	if slices.ContainsFunc(members, func(m *Spec) bool { return m.Revision == 0 }) {
 		s.Revision = 0
@@ -91,10 +98,7 @@ func stackSpec(members []*Spec) *Spec {
 }
 
 // stack is several methods as one. Each part comes from the method that has it, and weights multiply.
-type stack struct {
-	layers  []layer
-	started int // of the layers
-}
+type stack struct{ layers []layer }
 
 type layer struct {
 	spec   *Spec
@@ -117,7 +121,7 @@ func newStack(members []*Spec) *stack {
 
 // Parts implements train.Assembled.
 func (s *stack) Parts() train.Parts {
-	all := train.Parts{Start: s.start, Stop: s.stop}
+	all := train.Parts{Open: s.open, Start: s.start, Stop: s.stop}
 	for _, l := range s.layers {
 		p := train.PartsOf(l.method)
 		if p.Select != nil {
@@ -181,37 +185,50 @@ func product(first, second weigher) weigher {
 	}
 }
 
-func (s *stack) start(run *train.Run) error {
+// each stops at the first error, and says whose it is.
+func (s *stack) each(do func(method any) error) error {
 	for _, l := range s.layers {
-		s.started++
-		if start := train.PartsOf(l.method).Start; start != nil {
-			if err := start(run); err != nil {
-				return fmt.Errorf("%s: %w", l.spec.Name, err)
-			}
+		if err := do(l.method); err != nil {
+			return fmt.Errorf("%s: %w", l.spec.Name, err)
 		}
 	}
 	return nil
 }
 
+func (s *stack) open() error {
+	return s.each(func(method any) error {
+		if open := train.PartsOf(method).Open; open != nil {
+			return open()
+		}
+		return nil
+	})
+}
+
+func (s *stack) start(run *train.Run) error {
+	return s.each(func(method any) error {
+		if start := train.PartsOf(method).Start; start != nil {
+			return start(run)
+		}
+		return nil
+	})
+}
+
 func (s *stack) stop() {
-	for _, l := range slices.Backward(s.layers[:s.started]) {
+	for _, l := range s.layers {
 		if stop := train.PartsOf(l.method).Stop; stop != nil {
 			stop()
 		}
 	}
-	s.started = 0
 }
 
 // Check implements Checker.
 func (s *stack) Check() error {
-	for _, l := range s.layers {
-		if checker, ok := l.method.(Checker); ok {
-			if err := checker.Check(); err != nil {
-				return fmt.Errorf("%s: %w", l.spec.Name, err)
-			}
+	return s.each(func(method any) error {
+		if checker, ok := method.(Checker); ok {
+			return checker.Check()
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // MinClasses implements ClassBound.

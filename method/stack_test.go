@@ -52,14 +52,18 @@ func TestAStackHasOneSpellingAndItsMethodsNeeds(t *testing.T) {
 	want(t, "teacher", train.PartsOf(configure(t, "gce+ttcl teacher=same", 1)).Teacher(), "same")
 	err := lookup(t, "gce+lgl").Applies(configure(t, "gce+lgl", 1), data.Graph, 2)
 	testenv.WantError(t, err, "at least 3 classes")
+}
 
-	revised := func(revision int) int {
+func TestAStackChangesWithTheCodeOfAnyMethod(t *testing.T) {
+	with := func(revision int, source string) *Spec {
 		other := *lookup(t, "elr")
-		other.Revision = revision
-		return stackSpec([]*Spec{&other, lookup(t, "gce")}).Revision
+		other.Revision, other.Source = revision, source
+		return stackSpec([]*Spec{&other, lookup(t, "gce")})
 	}
-	if revised(0) != 0 || revised(1) == revised(2) || revised(1) == 0 {
-		t.Errorf("the revisions are %d, %d and %d", revised(0), revised(1), revised(2))
+	want(t, "without a revision", with(0, "").Revision, "0")
+	want(t, "without a source", with(1, "").Source, "")
+	if a, b := with(1, "a"), with(2, "b"); a.Revision == b.Revision || a.Source == b.Source {
+		t.Errorf("%+v is taken for %+v", a, b)
 	}
 }
 
@@ -183,18 +187,20 @@ func stackOf(all ...train.Parts) any {
 	return newStack(members)
 }
 
-func TestAStackStopsWhatItStarted(t *testing.T) {
-	var stopped []string
+func TestAStackOpensStartsAndStopsItsMethods(t *testing.T) {
+	var calls []string
 	method := func(name string, err error) train.Parts {
+		note := func(call string) { calls = append(calls, call+" "+name) }
 		return train.Parts{
-			Start: func(*train.Run) error { return err },
-			Stop:  func() { stopped = append(stopped, name) },
+			Open:  func() error { note("open"); return nil },
+			Start: func(*train.Run) error { note("start"); return err },
+			Stop:  func() { note("stop") },
 		}
 	}
-	m := stackOf(method("a", nil), method("b", errors.New("no")), method("c", nil))
+	m := stackOf(method("a", errors.New("no")), method("b", nil))
 	_, err := train.Fit(t.Context(), testnet.WithLosses(1, 2).Job(t, m, 1, nil))
-	testenv.WantError(t, err, "b: no")
-	want(t, "stopped", stopped, "[b a]")
+	testenv.WantError(t, err, "a: no")
+	want(t, "calls", strings.Join(calls, ", "), "open a, open b, start a, stop a, stop b")
 }
 
 func TestAStackTrainsOnNothingThatIsHeldOut(t *testing.T) {

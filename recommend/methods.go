@@ -84,24 +84,29 @@ func firstParams(name string, epochs int) map[string]any {
 	if epochs <= shortRun {
 		wanted["pace_by"] = "step"
 	}
-	return changesTo(name, wanted)
+	return changesToEach(name, func(string) map[string]any { return wanted })
 }
 
 // secondParams returns nil for a method that has no second setting.
 func secondParams(name string, epochs int) map[string]any {
-	others := map[string]any{}
-	for _, member := range strings.Split(name, "+") {
-		for key, value := range otherParams[member] {
-			others[member+"."+key] = value
-		}
-	}
-	changes := changesTo(name, others)
+	changes := changesToEach(name, func(member string) map[string]any { return otherParams[member] })
 	if len(changes) == 0 {
 		return nil
 	}
 	params := firstParams(name, epochs)
 	maps.Copy(params, changes)
 	return params
+}
+
+// changesToEach is changesTo for what may be a stack. Its keys read METHOD.KEY.
+func changesToEach(name string, values func(member string) map[string]any) map[string]any {
+	changes := map[string]any{}
+	for member := range strings.SplitSeq(name, "+") {
+		for key, value := range changesTo(member, values(member)) {
+			changes[member+"."+key] = value
+		}
+	}
+	return changes
 }
 
 // changesTo keeps the values that the method has a parameter for, takes, and lacks by default. A
@@ -113,13 +118,12 @@ func changesTo(name string, values map[string]any) map[string]any {
 		return changes
 	}
 	for _, field := range param.Fields(spec.New()) {
-		for key, value := range values {
-			if !field.Is(key) || param.Format(value) == field.String() {
-				continue
-			}
-			if param.Apply(spec.New(), name, map[string]any{field.Name: value}, 1) == nil {
-				changes[field.Name] = value
-			}
+		value, wanted := values[field.Name]
+		if !wanted || param.Format(value) == field.String() {
+			continue
+		}
+		if param.Apply(spec.New(), name, map[string]any{field.Name: value}, 1) == nil {
+			changes[field.Name] = value
 		}
 	}
 	return changes
