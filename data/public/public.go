@@ -56,7 +56,7 @@ func (s set) read(ctx context.Context, request data.Request) (*data.Dataset, err
 	if s.table {
 		request.Path = filepath.Join(dir, s.files[0].Name)
 	}
-	return data.ReadUnlabelled(ctx, s.domain, request)
+	return data.Read(ctx, s.domain, request)
 }
 
 // unpacked returns the folder with all the files, or "". A zip is unpacked into the cache, since the readers
