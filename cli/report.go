@@ -73,6 +73,8 @@ func (a *app) reportCommand() *cobra.Command {
 	verdictFlags(flags, &options)
 	flags.BoolVar(&options.Sequential, "sequential", false,
 		"use the test that allows for seeds which you added after seeing results")
+	flags.BoolVar(&options.Benchmark, "benchmark", false,
+		"take your own data as a fixed benchmark, so that verdicts cover the seeds and not new examples")
 	flags.StringVar(&output, "output", "", "write to this `FILE`, not to standard output")
 	flags.StringVar(&figures, "figures", "", "also save the figures in this `DIR`")
 	flags.StringVar(&figureFormat, "figure-format", "svg", "svg, pdf or png")

@@ -235,26 +235,18 @@ func (a *app) dryRun(
 	})
 }
 
-// warnOf shows the warnings that are a run's own, even with --quiet.
-func (a *app) warnOf(name string, result *curbench.Result) {
-	for _, warning := range result.RunWarnings {
-		a.display.close()
-		warn([]string{name + ": " + warning})
-	}
-}
-
 func (a *app) sweep(ctx context.Context, plan *sweep.Plan, options sweep.Options, f *sweepFlags) error {
 	var dirs, failures []string
 	ended, stored := 0, 0
+	var warnings runWarnings
+	defer a.showWarnings(&warnings)
 	options.OnRun = func(o sweep.Outcome) {
 		ended++
 		count, name := fmt.Sprintf("%d/%d", ended, len(plan.Runs)), sweep.Describe(o.Config)
 		if f.untilDecided {
 			count = strconv.Itoa(ended) // of a number that is not known yet
 		}
-		if o.Result != nil {
-			defer a.warnOf(name, o.Result)
-		}
+		warnings.add(o)
 		switch {
 		case errors.Is(o.Err, curbench.ErrNotApplicable):
 			a.display.log(fmt.Sprintf("skipped %s: %v", name, o.Err))

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -21,15 +20,21 @@ func (r *Report) answer() string {
 	tables := comparing(r.final)
 	tested := filter(rowsOf(tables), (*Row).isTested)
 	var sentences []string
-	switch len(tables) {
-	case 0:
+	switch {
+	case len(tables) == 0:
 		return fmt.Sprintf("Nothing is compared: no table has both %s and another method.", r.options.Against)
-	case 1:
-		first, winner := tables[0].answer(tested)
+	case r.boards == nil:
+		t := tables[max(slices.IndexFunc(tables, anyRow((*Row).hasGain)), 0)]
+		tested = filter(t.Rows, (*Row).isTested)
+		first, winner := t.answer(tested)
 		others := filter(tested, func(r *Row) bool { return r != winner })
 		sentences = []string{first, namedOutcomes(others)}
 	default:
-		sentences = []string{answerAcross(tables, r.options.Against), countedOutcomes(tested)}
+		answer, found := r.answerAcross()
+		if found {
+			return answer
+		}
+		sentences = []string{answer}
 	}
 	sentences = append(sentences, stillOpen(tested))
 	return strings.Join(filter(sentences, func(s string) bool { return s != "" }), " ")
@@ -62,13 +67,9 @@ func (t *Table) answer(tested []*Row) (sentence string, subject *Row) {
 		}
 		return fmt.Sprintf("%s, no %s is shown to be better than %s.", where, kind, tested[0].rival.name()), nil
 	}
-	certainty := "the same with each of "
-	if interval := winner.interval(); interval != "" {
-		certainty = "95% interval " + interval + ", "
-	}
-	sentence = fmt.Sprintf("%s, %s is better than %s, by %.2f points of %s (%s%s)",
+	sentence = fmt.Sprintf("%s, %s is better than %s, by %.2f points of %s (%s)",
 		where, winner.Label, winner.rival.name(), 100*winner.Gain, t.Metric,
-		certainty, quantity.Count(winner.Pairs, "seed"))
+		certainty(winner.interval(), winner.Pairs))
 	switch winner.ControlVerdict {
 	case compare.Better:
 		sentence += ", and better than plain training at equal cost"
@@ -80,29 +81,11 @@ func (t *Table) answer(tested []*Row) (sentence string, subject *Row) {
 	return sentence + ".", winner
 }
 
-func answerAcross(tables []*Table, rival string) string {
-	kind := "method"
-	if slices.ContainsFunc(tables, anyRow(func(r *Row) bool { return r.Privileged })) {
-		kind = fairMethod
+func certainty(interval string, seeds int) string {
+	if interval == "" {
+		return "the same with each of " + quantity.Count(seeds, "seed")
 	}
-	won := filter(tables, anyRow((*Row).winsFairly))
-	if won == nil {
-		return fmt.Sprintf("No %s is shown to be better than %s in any of the %d tables.",
-			kind, rival, len(tables))
-	}
-	wins := map[string]int{}
-	most := 0
-	for _, r := range filter(rowsOf(won), (*Row).winsFairly) {
-		wins[r.Label]++
-		most = max(most, wins[r.Label])
-	}
-	leaders := filter(slices.Sorted(maps.Keys(wins)), func(label string) bool { return wins[label] == most })
-	lead := fmt.Sprintf("%s leads, with %d", leaders[0], most)
-	if len(leaders) > 1 {
-		lead = fmt.Sprintf("%s lead, with %d each", and(leaders), most)
-	}
-	return fmt.Sprintf("A %s is better than %s in %d of the %d tables (chance alone could give one in 20); %s.",
-		kind, rival, len(won), len(tables), lead)
+	return fmt.Sprintf("95%% interval %s, %s", interval, quantity.Count(seeds, "seed"))
 }
 
 // outcomes are all that a tested row can come to, with what is said of one row and of several.
@@ -122,13 +105,13 @@ var outcomes = []struct{ outcome, one, several string }{
 }
 
 // clauses has one for each outcome that some rows came to.
-func clauses(rows []*Row, subject func([]*Row) string) (all []string) {
+func clauses(rows []*Row) (all []string) {
 	for _, o := range outcomes {
 		alike := filter(rows, func(r *Row) bool { return cmp.Or(r.Finding, r.Verdict) == o.outcome })
 		if len(alike) == 1 {
-			all = append(all, subject(alike)+" "+o.one)
+			all = append(all, and(mapped(alike, (*Row).name))+" "+o.one)
 		} else if len(alike) > 1 {
-			all = append(all, subject(alike)+" "+o.several)
+			all = append(all, and(mapped(alike, (*Row).name))+" "+o.several)
 		}
 	}
 	return all
@@ -138,13 +121,7 @@ func namedOutcomes(rows []*Row) string {
 	if len(rows) == 0 {
 		return ""
 	}
-	names := func(rows []*Row) string { return and(mapped(rows, (*Row).name)) }
-	return fmt.Sprintf("Against %s, %s.", rows[0].rival.name(), strings.Join(clauses(rows, names), "; "))
-}
-
-func countedOutcomes(rows []*Row) string {
-	count := func(rows []*Row) string { return fmt.Sprint(len(rows)) }
-	return fmt.Sprintf("Of the %d rows that are tested, %s.", len(rows), strings.Join(clauses(rows, count), "; "))
+	return fmt.Sprintf("Against %s, %s.", rows[0].rival.name(), strings.Join(clauses(rows), "; "))
 }
 
 func stillOpen(tested []*Row) string {

@@ -68,16 +68,11 @@ func (r *Row) countPasses() {
 	r.Passes = mean(train.Cost.Total)
 }
 
-// passes shows the cost, and beside it how many times base's it is.
 func (r *Row) passes() string {
 	if !r.Passes.Defined() {
 		return ""
 	}
-	text := quantity.Large(float64(r.Passes))
-	if r.base != nil && r.base != r {
-		text += show(" (%.2f×)", r.Passes/r.base.Passes)
-	}
-	return text
+	return quantity.Large(float64(r.Passes))
 }
 
 // controlSection has no columns for a table without controls.
@@ -85,13 +80,16 @@ func (t *Table) controlSection() section {
 	s := section{
 		Title: "At equal cost: " + t.title(),
 		Lead: "Each method against its control: plain training with as many passes, " +
-			"and a learning rate that decays fully in them.",
+			"and a learning rate that decays fully in them. Work outside the nets, such as a judge's, shows in " +
+			"the time alone.",
+		kind: tableKind,
 	}
 	rows := slices.DeleteFunc(slices.Clone(t.Rows), func(r *Row) bool { return !r.hasControl() })
 	with := func(c column, cell func(*Row) string) { add(&s, rows, c, cell) }
 	with(column{Name: "method", Words: true}, (*Row).name)
 	with(column{Name: "seeds"}, func(r *Row) string { return strconv.Itoa(r.ControlPairs) })
 	with(column{Name: "passes"}, (*Row).passes)
+	with(column{Name: "× base's time"}, (*Row).times)
 	with(column{Name: "control"}, func(r *Row) string { return spread(r.ControlMean, r.ControlStd) })
 	with(column{Name: "gain"}, func(r *Row) string { return show("%+.2f", 100*r.ControlGain) })
 	with(column{Name: "95% interval"}, func(r *Row) string { return interval(r.controlDecision) })

@@ -32,7 +32,7 @@ func TestControlsShareTheCorrection(t *testing.T) {
 	alone := written(t, reportOf(slices.Concat(base, up)), "text")
 	// Against base, t = 6.32 and p = 0.0032. Against the control the gains are −1, −2, −3, −4 and −5
 	// points, so t = −4.24 and p = 0.0132.
-	wantParts(t, alone, "+1.12 to +2.88 0.003 better", "15.81 3k 3.0 s", "16.45 4.5k (1.50×) 3.0 s")
+	wantParts(t, alone, "+1.12 to +2.88 0.003 better", "15.81 3k 3.0 s", "16.45 4.5k 3.0 s 1.0×")
 	if strings.Contains(alone, "control") {
 		t.Errorf("the report speaks of controls:\n%s", alone)
 	}
@@ -41,7 +41,7 @@ func TestControlsShareTheCorrection(t *testing.T) {
 	r := reportOf(slices.Concat(controls(up, 0.52, 0.64, 0.75, 0.86, 0.98), base, up, orphans))
 	wantParts(t, written(t, r, "text"),
 		"+1.12 to +2.88 0.006 better",
-		"up 5 4.5k (1.50×) 75.00 ± 18.03 -3.00 -4.96 to -1.04 0.013 worse",
+		"up 5 4.5k 1.0× 75.00 ± 18.03 -3.00 -4.96 to -1.04 0.013 worse",
 		"follows another schedule", "Controls are left out")
 	if len(r.tables) != 1 || len(r.tables[0].Rows) != 2 {
 		t.Errorf("the controls became tables or rows:\n%s", written(t, r, "text"))
@@ -70,7 +70,7 @@ func TestSettingsAndSchedulesStayApartFromThePapers(t *testing.T) {
 	if len(r.tables) != 6 || !slices.Equal(withPaper, []string{"nci1", "nci1-noise-0.4"}) {
 		t.Errorf("of %d tables, %q have the paper's figures", len(r.tables), withPaper)
 	}
-	for _, f := range r.figures() {
+	for _, f := range r.figures(forViewer) {
 		if against, ok := strings.CutPrefix(f.title, "Score against "); ok {
 			figures = append(figures, strings.Split(against, ":")[0])
 		}

@@ -5,13 +5,8 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strings"
 
-	"github.com/mattn/go-runewidth"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
@@ -24,11 +19,6 @@ import (
 )
 
 const panelWidth, panelHeight = 165, 125
-
-// short cuts a name that would crowd out its plot.
-func short(r *Row) string {
-	return strings.Replace(r.name(), r.Label, runewidth.Truncate(printable(r.Label), 32, "…"), 1)
-}
 
 func shareAxes(panels []*plot.Plot) []*plot.Plot {
 	x, y := panels[0].X, panels[0].Y
@@ -71,7 +61,7 @@ func (n namedPoints) Plot(c draw.Canvas, p *plot.Plot) {
 		taken = append(taken, around(vg.Point{X: toX(xy.X), Y: toY(xy.Y)}, vg.Point{X: 3, Y: 3}))
 	}
 	for i, name := range n.names {
-		point, half := vg.Point{X: toX(n.XYs[i].X), Y: toY(n.XYs[i].Y)}, vg.Point{X: style.Width(name)/2 + 2, Y: 5}
+		point, half := vg.Point{X: toX(n.XYs[i].X), Y: toY(n.XYs[i].Y)}, vg.Point{X: style.Width(name)/2 + 2, Y: style.Height(name) / 2}
 		for try := range 12 * 30 {
 			sin, cos := math.Sincos(float64(try) * math.Pi / 6)
 			toward := vg.Point{X: vg.Length(cos), Y: vg.Length(sin)}
@@ -92,14 +82,6 @@ func (n namedPoints) Plot(c draw.Canvas, p *plot.Plot) {
 
 // padded keeps the last tick's label inside the picture.
 func padded(c vg.CanvasSizer) draw.Canvas { return draw.Crop(draw.New(c), 2, -4, 2, -4) }
-
-// pdfCanvas encodes text for the fonts of package vgpdf, which are in Windows-1252.
-type pdfCanvas struct{ *vgpdf.Canvas }
-
-func (c pdfCanvas) FillString(face font.Face, at vg.Point, text string) {
-	text, _ = encoding.ReplaceUnsupported(charmap.Windows1252.NewEncoder()).String(text)
-	c.Canvas.FillString(face, at, text)
-}
 
 // write sets the panels in lines of four.
 func (f figure) write(w io.Writer, format string) error {

@@ -66,7 +66,11 @@ func compileLaTeX(t *testing.T, files map[string]string) (log string) {
 func TestLaTeXCompiles(t *testing.T) {
 	r := hostileReport()
 	r.tables[0].Rows = slices.Repeat(r.tables[0].Rows, 4) // longer than a page
-	compileLaTeX(t, map[string]string{"report.tex": written(t, r, "latex")})
+	r.tables[1].Rows[1].Label = strings.Repeat("wider than a page, in Ж and 方 ", 9)
+	log := compileLaTeX(t, map[string]string{"report.tex": written(t, r, "latex")})
+	if strings.Contains(log, "Overfull") {
+		t.Errorf("something reaches beyond the page:\n%s", log)
+	}
 }
 
 func TestTheLaTeXTableGoesIntoAPaper(t *testing.T) {

@@ -27,11 +27,21 @@ func (t *Table) label() {
 			continue
 		}
 		for _, r := range alike { // their code or files differ
-			r.Label += fmt.Sprintf(" #%.6s", config(r.runs[0]))
+			r.Label += fmt.Sprintf(" #%.6s", methodHash(r.runs[0].record))
 		}
 	}
 	place := func(r *Row) string { return fmt.Sprint(r.Method != "base", r.Privileged, " ", r.Label) }
 	slices.SortFunc(t.Rows, func(a, b *Row) int { return cmp.Compare(place(a), place(b)) })
+}
+
+// methodHash leaves out what a table's runs share, so that a method has the same one on every task.
+func methodHash(record store.Record) string {
+	own := store.Record{MethodRevision: record.MethodRevision, Hashes: withoutSeed(record).Hashes}
+	own.Params = record.Params
+	for key := range shared(record).Hashes {
+		delete(own.Hashes, key)
+	}
+	return own.Hash()
 }
 
 func labelByDefaults(rows []*Row, spec *method.Spec, epochs int) {

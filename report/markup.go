@@ -4,58 +4,72 @@ import (
 	"bufio"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 // markdownSpecial leaves an underscore within a word alone, where it has no meaning.
 var markdownSpecial = regexp.MustCompile("[\\\\`*\\[\\]<>|&$~#]|\\b_|_\\b")
 
+func escapeMarkdown(text string) string {
+	return markdownSpecial.ReplaceAllString(printable(text), `\$0`)
+}
+
 func writeMarkdown(w *bufio.Writer, sections []section) {
-	escape := func(text string) string { return markdownSpecial.ReplaceAllString(printable(text), `\$0`) }
-	line := func(cells []string) {
-		for _, cell := range cells {
-			fmt.Fprintf(w, "| %s ", escape(cell))
-		}
-		fmt.Fprintln(w, "|")
-	}
 	fmt.Fprintln(w, "# CurBench report")
 	for _, s := range sections {
-		fmt.Fprintf(w, "\n## %s\n\n", escape(s.Title))
+		fmt.Fprintf(w, "\n## %s\n\n", escapeMarkdown(s.Title))
 		if s.Lead != "" {
-			fmt.Fprintln(w, escape(s.Lead))
+			fmt.Fprintln(w, escapeMarkdown(s.Lead))
 		}
 		for _, note := range s.Notes {
-			fmt.Fprintln(w, "-", escape(note))
+			fmt.Fprintln(w, "-", escapeMarkdown(note))
 		}
 		if len(s.Columns) > 0 {
-			fmt.Fprintln(w)
-			line(mapped(s.Columns, func(c column) string { return c.Name }))
-			line(mapped(s.Columns, func(c column) string { return map[bool]string{true: ":--", false: "--:"}[c.Words] }))
-			for _, cells := range s.Lines() {
-				line(cells)
-			}
+			fmt.Fprint(w, "\n", s.markdownTable())
 		}
 	}
+}
+
+func (s section) markdownTable() (table string) {
+	names := mapped(s.Columns, func(c column) string { return c.Name })
+	sides := mapped(s.Columns, func(c column) string { return map[bool]string{true: ":--", false: "--:"}[c.Words] })
+	for _, cells := range append([][]string{names, sides}, s.Lines()...) {
+		table += "| " + strings.Join(mapped(cells, escapeMarkdown), " | ") + " |\n"
+	}
+	return table
 }
 
 var latexEscaper = strings.NewReplacer(
 	`\`, `\textbackslash{}`, "&", `\&`, "%", `\%`, "$", `\$`, "#", `\#`, "_", `\_`, "{", `\{`, "}", `\}`, "[", "{[}", "*", "{*}", "`", `\textasciigrave{}`,
 	"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`, `"`, `\texttt{"}`,
 	"--", "-{}-", "±", `$\pm$`, "−", "$-$", "†", `$\dagger$`, "▲", `$\bigtriangleup$`, "▼", `$\bigtriangledown$`,
+	"×", `$\times$`, "≈", `$\approx$`,
 )
 
-func escapeLaTeX(text string) string { return latexEscaper.Replace(printable(text)) }
+// beyondLatin matches the letters that would stop pdfLaTeX, unless a document is set up for their script.
+var beyondLatin = regexp.MustCompile(`[^\x{0}-\x{17f}\p{Pd}‘’“”…]`)
 
-// writeTabular takes its header as LaTeX.
-func (s section) writeTabular(w *bufio.Writer, environment string, header func(column) string) {
-	sides := mapped(s.Columns, func(c column) string { return map[bool]string{true: "l", false: "r"}[c.Words] })
-	fmt.Fprintf(w, "\\begin{%s}{%s}\n\\toprule\n", environment, strings.Join(sides, ""))
-	fmt.Fprintln(w, strings.Join(mapped(s.Columns, header), " & "), `\\`)
+func escapeLaTeX(text string) string {
+	return beyondLatin.ReplaceAllStringFunc(latexEscaper.Replace(printable(text)), func(letter string) string {
+		// LaTeX defines a command of this name for each letter that it knows, and newer engines know all.
+		const form = `\ifnum0\ifdefined\Umathcode1\fi\ifcsname u8:\detokenize{%s}\endcsname1\fi>0 %[1]s\else{[%U]}\fi{}`
+		return fmt.Sprintf(form, letter, []rune(letter)[0])
+	})
+}
+
+// writeTabular takes its header as LaTeX. It shrinks a table that is wider than the text.
+func writeTabular(w *bufio.Writer, columns []column, lines [][]string, header func(column) string) {
+	sides := mapped(columns, func(c column) string { return map[bool]string{true: "l", false: "r"}[c.Words] })
+	fmt.Fprintln(w, `\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%`)
+	fmt.Fprintf(w, "\\begin{tabular}{%s}\n\\toprule\n", strings.Join(sides, ""))
+	fmt.Fprintln(w, strings.Join(mapped(columns, header), " & "), `\\`)
 	fmt.Fprintln(w, `\midrule`)
-	for _, cells := range s.Lines() {
+	for _, cells := range lines {
 		fmt.Fprintln(w, strings.Join(mapped(cells, escapeLaTeX), " & "), `\\`)
 	}
-	fmt.Fprintf(w, "\\bottomrule\n\\end{%s}\n", environment)
+	fmt.Fprintln(w, `\bottomrule`)
+	fmt.Fprintln(w, `\end{tabular}}`)
 }
 
 // writeLaTeXTables writes floats for a paper. The warnings are comments.
@@ -71,39 +85,37 @@ func writeLaTeXTables(w *bufio.Writer, sections []section, warnings []string) {
 		fmt.Fprintln(w, `\begin{table}[htbp]`)
 		fmt.Fprintf(w, "\\caption{%s. %s}\n", escapeLaTeX(s.Title), escapeLaTeX(s.Lead))
 		fmt.Fprintln(w, `\smallskip\centering\footnotesize\setlength{\tabcolsep}{5pt}`)
-		fmt.Fprintln(w, `\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%`) // it only shrinks
-		s.writeTabular(w, "tabular", stacked)
-		fmt.Fprintln(w, `\unskip}`)
+		writeTabular(w, s.Columns, s.Lines(), stacked)
 		fmt.Fprintln(w, `\end{table}`)
 	}
 }
+
+// pageLines is how many lines of a table fit a page, below its title.
+const pageLines = 40
 
 // writeLaTeX writes a whole document, from which a table can be copied.
 func writeLaTeX(w *bufio.Writer, sections []section) {
 	fmt.Fprint(w, `\documentclass{article}
 \usepackage[a4paper,landscape,margin=12mm,includefoot]{geometry}
-\usepackage{booktabs,longtable}
+\usepackage{booktabs,graphicx}
 \setlength{\tabcolsep}{4pt}
 \setlength{\parindent}{0pt}
-\setcounter{LTchunksize}{500}
+\raggedright
+\interlinepenalty=10000
 \begin{document}
 `)
 	for _, s := range sections {
-		// A table that fits a page stays on one, with its title.
-		open, environment, end := `\begin{minipage}{\linewidth}`, "tabular", `\end{minipage}\par\bigskip`
-		if len(s.Lines()) > 40 {
-			open, environment, end = "", "longtable", ""
-		}
-		fmt.Fprintf(w, "\n%s\\section*{%s}\n%s\\par\\medskip\n", open, escapeLaTeX(s.Title), escapeLaTeX(s.Lead))
+		fmt.Fprintf(w, "\n\\section*{%s}\n%s\\par\\nopagebreak\\medskip\n", escapeLaTeX(s.Title), escapeLaTeX(s.Lead))
 		for _, note := range s.Notes {
 			fmt.Fprintf(w, "%s\\par\\smallskip\n", escapeLaTeX(note))
 		}
-		if len(s.Columns) > 0 {
-			fmt.Fprintln(w, `{\footnotesize`)
-			s.writeTabular(w, environment, func(c column) string { return escapeLaTeX(c.Name) })
-			fmt.Fprintln(w, "}")
+		for _, block := range s.blocks() {
+			for lines := range slices.Chunk(section{Columns: block}.Lines(), pageLines) {
+				fmt.Fprintln(w, `{\footnotesize`)
+				writeTabular(w, block, lines, func(c column) string { return escapeLaTeX(c.Name) })
+				fmt.Fprintln(w, `}\par\medskip`)
+			}
 		}
-		fmt.Fprintln(w, end)
 	}
 	fmt.Fprintln(w, `\end{document}`)
 }

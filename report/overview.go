@@ -43,7 +43,7 @@ func (r *Report) overviewed() []*Table {
 }
 
 func overview(tables []*Table, rival string) section {
-	s := section{Title: "Methods by dataset"}
+	s := section{Title: "Methods by dataset", kind: acrossKind}
 	headers := mapped(tables, func(t *Table) []string { return []string{t.Dataset, t.setting.String()} })
 	// What all columns share is said once.
 	for _, trait := range []func(*Table) string{
@@ -98,8 +98,6 @@ func methodLabels(tables []*Table) []string {
 	return slices.Compact(labels)
 }
 
-var verdictMarks = map[string]string{compare.Better: "▲", compare.Worse: "▼"}
-
 func (t *Table) overviewColumn(name string, labels []string) column {
 	c := column{Name: name}
 	for _, label := range labels {
@@ -109,7 +107,7 @@ func (t *Table) overviewColumn(name string, labels []string) column {
 			continue
 		}
 		// The marks stand in front, so that the figures line up on the right.
-		marks := verdictMarks[r.Verdict]
+		marks := compare.Mark(r.Verdict)
 		if r.Privileged {
 			marks = "†" + marks
 		}

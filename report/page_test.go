@@ -20,10 +20,6 @@ func open(t *testing.T, r *Report, width int) *browser.Page {
 	return browser.Open(t, filepath.Join(dir, "report.html"), width)
 }
 
-func texts(p *browser.Page, selector string) []string {
-	return browser.Eval[[]string](p, fmt.Sprintf("[...document.querySelectorAll(%q)].map(e => e.textContent)", selector))
-}
-
 func TestThePageOpensWithTheAnswerAndTheGains(t *testing.T) {
 	const name = hostile + "-noise-0.4"
 	p := open(t, reportOf(slices.Concat(
@@ -32,16 +28,16 @@ func TestThePageOpensWithTheAnswerAndTheGains(t *testing.T) {
 		seeds(name, hostile, 0.7, 0.81, 0.89),
 	)), browser.Phone)
 
-	if answer := texts(p, "h1 + p")[0]; !strings.HasPrefix(answer, "On "+name+" with gcn, "+hostile+" is better") {
+	if answer := p.Texts("h1 + p")[0]; !strings.HasPrefix(answer, "On "+name+" with gcn, "+hostile+" is better") {
 		t.Errorf("the page opens with %q", answer)
 	}
-	if caption := texts(p, "h1 + p + .figures figcaption")[0]; !strings.HasPrefix(caption, "Gain over base: "+name) {
+	if caption := p.Texts("h1 + p + .figures figcaption")[0]; !strings.HasPrefix(caption, "Gain over base: "+name) {
 		t.Errorf("the first figure is %q", caption)
 	}
 	if !browser.Eval[bool](p, "document.querySelector('svg').getBoundingClientRect().bottom < innerHeight") {
 		t.Error("the gains are not on a phone's first screen")
 	}
-	if titles := texts(p, "h2"); !slices.Equal(titles[:3], []string{"Warnings", name + ", gcn", hostile + ", gcn"}) {
+	if titles := p.Texts("h2"); !slices.Equal(titles[:3], []string{"Warnings", name + ", gcn", hostile + ", gcn"}) {
 		t.Errorf("the parts are %q", titles)
 	}
 }
@@ -58,18 +54,72 @@ func TestThePageFitsAndKeepsText(t *testing.T) {
 			t.Errorf("at %d pixels a figure is too small to read", width)
 		}
 	}
-	if scripts := texts(p, "script"); len(scripts) > 0 {
+	if scripts := p.Texts("script"); len(scripts) > 0 {
 		t.Errorf("the page has the scripts %q", scripts)
 	}
-	// The name is in four tables, and four lines of the summary. The other parts add no mark.
-	if cells := filter(texts(p, "td"), func(text string) bool { return text == hostile+" †" }); len(cells) != 8 {
+	// The name is in four tables, three leaderboards and four lines of the summary. The other parts add no mark.
+	if cells := filter(p.Texts("td"), func(text string) bool { return text == hostile+" †" }); len(cells) != 11 {
 		t.Errorf("%d cells hold the name", len(cells))
 	}
-	named := filter(texts(p, "h2 ~ .figures figure:first-child text"), func(text string) bool {
+	named := filter(p.Texts("h2 ~ .figures figure:nth-child(2) text"), func(text string) bool {
 		return text == "base" || strings.HasPrefix(text, "method_") || strings.HasPrefix(text, "=1+1<script>")
 	})
 	if len(named) != 4*17 {
 		t.Errorf("the four figures of cost name %d methods", len(named))
+	}
+}
+
+// firstScreen lists the lines of tables that lie wholly in the window, as Markdown has them.
+const firstScreen = `[...document.querySelectorAll('tr')].filter(line => {
+	const box = line.getBoundingClientRect();
+	return line.checkVisibility() && box.top >= 0 && box.bottom <= innerHeight && box.right <= innerWidth;
+}).map(line => '| ' + [...line.cells].map(cell => cell.textContent).join(' | ') + ' |')`
+
+func TestTheLargeReportAnswersOnItsFirstScreenAsTheManualDoes(t *testing.T) {
+	r, err := Read(filepath.Join(testenv.Root(), "results", "scores.csv"))
+	testenv.Must(t, err)
+	p := open(t, r, browser.Desktop)
+
+	_, manual, _ := strings.Cut(testenv.Read(t, testenv.Root(), "docs", "results.md"), "board noise-0.4 -->")
+	table := strings.Split(strings.TrimSpace(manual), "\n")
+	header, first := table[0], table[2]
+	if shown := browser.Eval[[]string](p, firstScreen); !slices.Contains(shown, header) || !slices.Contains(shown, first) {
+		t.Errorf("the first screen lacks the manual's\n%s\n%s\nand has\n%s", header, first, strings.Join(shown, "\n"))
+	}
+	cell := func(name string) string {
+		return strings.Split(first[2:], " | ")[slices.Index(strings.Split(header[2:], " | "), name)]
+	}
+	wantParts(t, p.Texts(".answer")[0], "noise-0.4, "+cell("method")+" is better than base", cell("95% interval"),
+		"It loses on", cell("time")+" the time of base, and at most "+cell("at most"))
+	if screens := browser.Eval[float64](p, "document.body.scrollHeight / innerHeight"); screens > 12 {
+		t.Errorf("the page is %.0f screens long", screens)
+	}
+
+	// The method's name opens its tasks, and a task's name the whole table.
+	const opened = "document.querySelector(':target')"
+	p.Click("h2 + p + .scroll a")
+	p.Await(fmt.Sprintf("%s?.checkVisibility() && %[1]s.previousSibling.textContent == %q", opened, cell("method")))
+	_, worst, _ := strings.Cut(cell("worst task"), " ")
+	if tasks := p.Texts(":target td:first-child"); tasks[0] != worst {
+		t.Errorf("the method's tasks are %q, of which the manual has %s as the worst", tasks, worst)
+	}
+	p.Click(":target a")
+	p.Await(fmt.Sprintf("%s.checkVisibility() && %[1]s.previousSibling.textContent.includes('-noise-0.4, ')", opened))
+}
+
+func TestNoNameIsCutAndPrintKeepsEveryColumn(t *testing.T) {
+	long := strings.Repeat("long_", 30)
+	runs := slices.Concat(seeds("d", "base", 0.5, 0.6), seeds("d", long, 0.6, 0.8))
+	r := reportOf(each(runs, func(r *run) { r.TeacherSeconds, r.NoiseAUC, r.ForwardPasses = 1, 0.5, 1e6 }))
+	const cut = "[...document.querySelectorAll(%q)].some(e => e.scrollWidth > e.clientWidth)"
+	p := open(t, r, browser.Phone)
+	if browser.Eval[bool](p, fmt.Sprintf(cut, "td")) {
+		t.Error("a name is cut")
+	}
+	p.Resize(720) // an upright sheet, without its margins
+	p.Print()
+	if browser.Eval[bool](p, fmt.Sprintf(cut, ".scroll")) {
+		t.Error("a table is wider than the sheet")
 	}
 }
 
@@ -95,7 +145,7 @@ func TestThePageByKeyboard(t *testing.T) {
 	want("a visible focus on the table's link",
 		"focused.textContent == 'd, gcn' && getComputedStyle(focused).outlineStyle != 'none'")
 	p.Press(kb.Enter, kb.Tab)
-	want("the table", "document.getElementById(focused.getAttribute('aria-labelledby'))?.textContent == 'd, gcn'")
+	want("the table", "focused.ariaLabel == 'd, gcn'")
 	p.Press(kb.ArrowRight)
 	want("the table to scroll", "focused.scrollLeft > 0")
 	p.Press(kb.Tab)

@@ -40,19 +40,26 @@ func TestRatesArePickedOnValidation(t *testing.T) {
 		"On a with gcn (best lr), no method is shown to be better than base. Against base, m is worse.",
 		"base 0.01 3 80.00 ± 1.00 m 0.1 3 70.00 ± 0.00 -10.00 -12.48 to -7.52",
 		"a, gcn (lr 0.1)", "more learning rates to pick from than others")
-	if len(r.rankings) > 0 {
-		t.Errorf("the rates of one dataset are ranked: %+v", r.rankings)
-	}
 
 	var decoded struct {
 		Tables, Tuned []any
-		Rankings      []ranking
 	}
 	both := reportOf(slices.Concat(sweptRates("a"), sweptRates("b")))
 	testenv.Must(t, json.Unmarshal([]byte(written(t, both, "json")), &decoded))
-	ranking := decoded.Rankings[0]
-	if len(decoded.Tables) != 6 || len(decoded.Tuned) != 2 || ranking.Comparisons != 2 || ranking.Places[1].Worse != 2 {
-		t.Errorf("%d tables and %d tuned ones have the ranking %+v", len(decoded.Tables), len(decoded.Tuned), ranking)
+	entry := both.boards[0].Entries[0]
+	if len(decoded.Tables) != 6 || len(decoded.Tuned) != 2 || len(entry.Gains) != 2 || entry.losses() != 2 {
+		t.Errorf("%d tables and %d tuned ones have the entry %+v", len(decoded.Tables), len(decoded.Tuned), entry)
+	}
+	if r.boards != nil {
+		t.Error("the rates of one dataset have a leaderboard")
+	}
+}
+
+func TestARateWithOneSeedDoesNotBeatOneWithTwelve(t *testing.T) {
+	twelve := slices.Repeat([]float64{0.7}, 12)
+	r := reportOf(slices.Concat(atRate(seeds("d", "base", twelve...), 0.01), atRate(seeds("d", "base", 0.71), 0.1)))
+	if best := r.tuned()[0].Rows[0]; best.Seeds != 12 {
+		t.Errorf("the best rate is %v", best.LearningRate)
 	}
 }
 
@@ -74,13 +81,13 @@ func TestMethodsByDataset(t *testing.T) {
 	}
 }
 
-func TestRankingAgainstAnotherMethod(t *testing.T) {
+func TestABoardAgainstAnotherMethod(t *testing.T) {
 	var runs []*run
 	for _, name := range []string{"a", "b"} {
 		runs = slices.Concat(runs,
 			seeds(name, "base", 0.4, 0.41, 0.39), seeds(name, "rival", 0.6, 0.6, 0.6), seeds(name, "m", 0.8, 0.81, 0.79))
 	}
 	wantParts(t, written(t, newReport(runs, nil, Options{Against: "rival", Margin: 0.01}), "text"),
-		"better than rival worse m 1.00 2 0 rival 2.00 0 0 base 3.00 0 2",
+		"m is better than rival, by 20.0 points", "m ▲ +20.0 +17.5 to +22.5 2 0", "base ▼ −20.0 −22.5 to −17.5 2 2",
 		"a, gcn 60.00 ± 0.00 m 80.00 ± 1.00 +20.00")
 }

@@ -32,6 +32,8 @@ type run struct {
 	epochs []epoch
 	// control is nil unless one was run.
 	control *run
+	// copies are the same run from other places, which count for their times alone.
+	copies []*run
 	// sequential says that seeds were added to its series until they decided.
 	sequential bool
 	// heldOut is nil unless its interval must be about new examples.
@@ -104,6 +106,7 @@ func withoutCopies(all []*run) (runs []*run, copies []string) {
 		first := alike[0]
 		runs = append(runs, first)
 		for _, r := range alike[1:] {
+			first.copies = append(first.copies, r)
 			first.sequential = first.sequential || r.sequential
 			first.control = cmp.Or(first.control, r.control)
 			if !r.listed {

@@ -24,7 +24,7 @@ type Report struct {
 	tables []*Table
 	// final has one table in place of those that differ by their learning rate alone.
 	final    []*Table
-	rankings []ranking
+	boards   []*Board
 	warnings []string
 }
 
@@ -105,7 +105,7 @@ func newReport(runs []*run, warnings []string, options Options) *Report {
 	warnings = warnOf(warnings, orphans, "Controls are left out where their method's run is missing")
 	r := &Report{options: options, read: runs, runs: len(scored) - len(orphans), tables: tabulate(compared, options)}
 	r.final = tune(r.tables, options)
-	r.rankings = rank(r.final)
+	r.boards = newBoards(r.final, options)
 	r.warnings = append(warnings, r.caveats()...)
 	return r
 }

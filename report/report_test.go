@@ -34,8 +34,8 @@ func TestOneTable(t *testing.T) {
 		"gaps 5 (4 paired) 84.00 ± 15.17 +7.50",
 		"once 1 100.00 +50.00 unclear",
 		"twice 2 65.00 ± 7.07 +10.00 <0.001 unclear",
-		"up 71.00 ± 16.45 3.0 s 2.0 MB 3.0 s (5)", "down 49.00 ± 15.81 3.0 s 2.0 MB never (0)",
-		"once 99.00 3.0 s 2.0 MB 1.0 s (1)",
+		"up 71.00 ± 16.45 3.0 s 1.0× 2.0 MB 3.0 s (5)", "down 49.00 ± 15.81 3.0 s 1.0× 2.0 MB never (0)",
+		"once 99.00 3.0 s 1.0× 2.0 MB 1.0 s (1)",
 		"With fewer than 5 seeds", "score is undefined")
 }
 
@@ -68,8 +68,7 @@ func TestPicksAreMadeOnValidation(t *testing.T) {
 	r := reportOf(append(runs, seeds("a", "rare", 0.1, 0.1)...))
 	wantParts(t, written(t, r, "text"),
 		"a, gcn 50.00 ± 0.00 m k=2 40.00", "a, gcn 50.00 ± 0.00 knows † 100.00",
-		"not in every table: rare. method mean rank better than base worse base 1.00 0 0 m 2.00 0 0 Ranking",
-		"knows 1.00 0 0 base 2.00", "Methods marked †")
+		"Methods marked †")
 }
 
 func TestDifferentConfigsStayApart(t *testing.T) {

@@ -82,6 +82,10 @@ type Row struct {
 	ControlCovers       compare.Cover `json:"control_covers"`
 	ControlLabelsNeeded metric.Value  `json:"control_test_labels_needed"`
 
+	// Time is a multiple of base's, and includes the teacher's. It is rough if base ran on another machine.
+	Time      metric.Value `json:"time"`
+	roughTime bool
+
 	// These are the decisions against its rival and its control.
 	decision, controlDecision compare.Decision
 
@@ -102,7 +106,7 @@ func newRow(runs []*run) *Row {
 		runs:         runs,
 	}
 	for _, v := range []*metric.Value{
-		&r.Gain, &r.Low, &r.High, &r.P, &r.HolmP, &r.SeedsNeeded, &r.ValidGain, &r.ToBase,
+		&r.Gain, &r.Low, &r.High, &r.P, &r.HolmP, &r.SeedsNeeded, &r.ValidGain, &r.ToBase, &r.Time,
 		&r.ControlGain, &r.ControlLow, &r.ControlHigh, &r.ControlP, &r.ControlHolmP, &r.ControlSeedsNeeded,
 		&r.PaperMean, &r.PaperStd, &r.PaperP, &r.LabelsNeeded, &r.ControlLabelsNeeded,
 	} {
@@ -169,6 +173,10 @@ func (r *Row) ControlScores() compare.Series {
 	return scores
 }
 
+func (r *Row) withControl() compare.Pair {
+	return compare.Pair{Method: r.Scores(), Rival: r.ControlScores()}
+}
+
 func (r *Row) overRival(of func(*run) metric.Value) compare.Comparison {
 	return compare.Comparison{{Method: r.series(of), Rival: r.rival.series(of)}}
 }
@@ -207,9 +215,11 @@ func (r *Row) timeToBase() {
 }
 
 // name is the label, with a mark if the row is privileged.
-func (r *Row) name() string {
-	if r.Privileged {
-		return r.Label + " †"
+func (r *Row) name() string { return withDagger(r.Label, r.Privileged) }
+
+func withDagger(name string, privileged bool) string {
+	if privileged {
+		return name + " †"
 	}
-	return r.Label
+	return name
 }

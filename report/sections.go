@@ -21,17 +21,22 @@ type section struct {
 	Columns []column
 	Notes   []string
 
-	table *Table // that it shows, if any
-	kind  kind
+	// subject is the *Table, the *Board or the method's label that it shows, if any.
+	subject any
+	kind    kind
 }
 
 // kind says where a section stands on the page.
 type kind int
 
 const (
-	detailKind kind = iota
-	briefKind
-	answerKind
+	answerKind kind = iota
+	boardKind
+	warningKind
+	methodKind
+	tableKind
+	acrossKind
+	legendKind
 )
 
 type column struct {
@@ -39,6 +44,22 @@ type column struct {
 	Cells []string
 	// Words aligns it to the left. Cost puts it in a second block, where lines must be short.
 	Words, Cost bool
+
+	// On the page, each cell may link to the section on a subject, and may have a bar beside it.
+	opens []any
+	Links []string
+	Bars  []*bar
+}
+
+// blocks has the columns of cost apart, behind the first column again.
+func (s section) blocks() [][]column {
+	if cost := slices.IndexFunc(s.Columns, func(c column) bool { return c.Cost }); cost > 0 {
+		return [][]column{s.Columns[:cost], slices.Concat(s.Columns[:1], s.Columns[cost:])}
+	}
+	if s.Columns == nil {
+		return nil
+	}
+	return [][]column{s.Columns}
 }
 
 // Lines returns the cells line by line.
@@ -62,9 +83,13 @@ func add[T any](s *section, items []T, c column, cell func(T) string) {
 	}
 }
 
-// sections puts the answer first, and the tables that compare nothing last among theirs.
+// sections puts the answer and the boards first, and the tables that compare nothing last among theirs.
 func (r *Report) sections() []section {
 	all := []section{{Title: "Answer", Lead: r.answer(), kind: answerKind}}
+	if len(r.boards) > 1 {
+		addFirsts(&all[0], r.boards)
+	}
+	all = append(all, mapped(r.boards, (*Board).section)...)
 	tables := slices.Concat(r.tuned(), r.tables)
 	idle := filter(tables, func(t *Table) bool { return !anyRow((*Row).isTested)(t) })
 	for _, t := range slices.Concat(comparing(tables), idle) {
@@ -79,12 +104,9 @@ func (r *Report) sections() []section {
 	if s := r.summary(); len(comparing(r.final)) > 1 && len(s.Columns) > 0 {
 		all = append(all, s)
 	}
-	for _, ranking := range r.rankings {
-		all = append(all, ranking.section(r.options.Against))
-	}
-	all = append(all, section{Title: "How to read this", Lead: r.howToRead()})
+	all = append(all, section{Title: "How to read this", Lead: r.howToRead(), kind: legendKind})
 	if len(r.warnings) > 0 {
-		all = append(all, section{Title: "Warnings", Notes: r.warnings, kind: briefKind})
+		all = append(all, section{Title: "Warnings", Notes: r.warnings, kind: warningKind})
 	}
 	return all
 }
@@ -94,6 +116,12 @@ func (r *Report) howToRead() string {
 		"and at the last. Gain is the difference from " + r.options.Against + ", paired by seed, with its own " +
 		"95% interval. The verdict is from a paired t-test at 5%, and p has Holm's correction for all methods " +
 		"of a table."
+	if r.boards != nil {
+		text += " On a leaderboard ▲ and ▼ are those verdicts, on each seed's mean over the tasks, so they speak " +
+			`of these tasks and their examples. A method loses where its gain is negative, and "over the ` +
+			`first" is on the tasks and seeds that both have. Time is a multiple of base's on the same ` +
+			"machine, or with ≈ on another."
+	}
 	for _, note := range []struct {
 		applies func(*Row) bool
 		text    string
@@ -128,7 +156,8 @@ func (r *Report) howToRead() string {
 		},
 		{
 			func(r *Row) bool { return r.Passes.Defined() },
-			"Passes are those of an example through any net that the method needed; a backward one counts twice.",
+			"Passes are those of an example through any net that the method needed; a backward one counts twice. " +
+				"They leave out other work, such as a judge's, so compare costs by time.",
 		},
 		{
 			(*Row).hasControl,
@@ -154,11 +183,14 @@ func spread(mean, sd metric.Value) string { return show("%.2f", 100*mean) + show
 
 // interval is empty where there is none.
 func interval(d compare.Decision) string {
-	text := compare.ShowInterval(d.Low, d.High, 2)
-	if text != "" && d.Cover == compare.TheseExamples {
-		text += " (seeds only)"
+	return covering(compare.ShowInterval(d.Low, d.High, 2), d.Cover)
+}
+
+func covering(interval string, cover compare.Cover) string {
+	if interval != "" && cover == compare.TheseExamples {
+		return interval + " (seeds only)"
 	}
-	return text
+	return interval
 }
 
 func (r *Row) interval() string { return interval(r.decision) }
@@ -204,14 +236,8 @@ func (t *Table) lead() string {
 }
 
 func (t *Table) section() section {
-	s := section{Title: t.title(), Lead: t.lead(), table: t}
+	s := section{Title: t.title(), Lead: t.lead(), subject: t, kind: tableKind}
 	with := func(c column, cell func(*Row) string) { add(&s, t.Rows, c, cell) }
-	seconds := func(v metric.Value) string {
-		if v > 0 {
-			return quantity.Seconds(float64(v))
-		}
-		return ""
-	}
 	with(column{Name: "method", Words: true}, (*Row).name)
 	if t.isTuned() {
 		with(column{Name: "lr"}, func(r *Row) string { return show("%.4g", r.LearningRate) })
@@ -233,14 +259,15 @@ func (t *Table) section() section {
 	with(column{Name: "paper"}, func(r *Row) string { return spread(r.PaperMean, r.PaperStd) })
 	with(column{Name: "last epoch", Cost: true}, func(r *Row) string { return spread(r.LastMean, r.LastStd) })
 	with(column{Name: "passes", Cost: true}, (*Row).passes)
-	with(column{Name: "time", Cost: true}, func(r *Row) string { return seconds(r.Seconds) })
-	with(column{Name: "teacher", Cost: true}, func(r *Row) string { return seconds(r.TeacherSeconds) })
+	with(column{Name: "time", Cost: true}, func(r *Row) string { return showSeconds(r.Seconds) })
+	with(column{Name: "teacher", Cost: true}, func(r *Row) string { return showSeconds(r.TeacherSeconds) })
 	with(column{Name: "total", Cost: true}, func(r *Row) string {
 		if r.TeacherSeconds == 0 {
 			return ""
 		}
-		return seconds(r.Seconds + r.TeacherSeconds)
+		return showSeconds(r.Seconds + r.TeacherSeconds)
 	})
+	with(column{Name: "× base's", Cost: true}, (*Row).times)
 	with(column{Name: "memory", Cost: true}, func(r *Row) string {
 		if r.Memory == 0 {
 			return ""
@@ -251,7 +278,7 @@ func (t *Table) section() section {
 		if r.base == nil || !r.hasEpochs() {
 			return ""
 		}
-		return fmt.Sprintf("%s (%d)", cmp.Or(seconds(r.ToBase), "never"), r.Reached)
+		return fmt.Sprintf("%s (%d)", cmp.Or(showSeconds(r.ToBase), "never"), r.Reached)
 	})
 	with(column{Name: "noise AUC", Cost: true}, func(r *Row) string { return show("%.2f", r.NoiseAUC) })
 	return s
@@ -274,7 +301,7 @@ func (r *Report) summary() section {
 	s := section{
 		Title: "Summary",
 		Lead:  "The method that gained most on the validation set, against " + r.options.Against + ".",
-		kind:  briefKind,
+		kind:  acrossKind,
 	}
 	add(&s, lines, column{Name: "data, net", Words: true}, func(l line) string { return l.table.title() })
 	add(&s, lines, column{Name: r.options.Against}, func(l line) string { return spread(l.rival.Mean, l.rival.Std) })
@@ -284,33 +311,5 @@ func (r *Report) summary() section {
 	add(&s, lines, column{Name: "95% interval"}, line.interval)
 	add(&s, lines, column{Name: "verdict", Words: true}, func(l line) string { return l.Verdict })
 	add(&s, lines, column{Name: "finding", Words: true}, func(l line) string { return l.Finding })
-	return s
-}
-
-func (r ranking) section(rival string) section {
-	s := section{
-		Title: fmt.Sprintf("Ranking: %s, %s", r.Setting, strings.Replace(r.Domain, "all", "all domains", 1)),
-		Lead: fmt.Sprintf("The mean rank in %s on %s, where 1 is the best.",
-			quantity.Count(r.Comparisons, "table"), quantity.Count(r.Datasets, "dataset")),
-	}
-	if slices.ContainsFunc(r.Places, func(p place) bool { return p.Low.Defined() }) {
-		s.Lead += " The interval is a bootstrap over datasets and seeds."
-	}
-	if r.Privileged {
-		s.Title += ", privileged †"
-	}
-	if r.Datasets < enoughDatasets {
-		s.Lead += " With so few datasets it says little about others."
-	}
-	if len(r.LeftOut) > 0 {
-		s.Lead += " Left out, as they are not in every table: " + strings.Join(r.LeftOut, ", ") + "."
-	}
-	add(&s, r.Places, column{Name: "method", Words: true}, func(p place) string { return p.Method })
-	add(&s, r.Places, column{Name: "mean rank"}, func(p place) string { return fmt.Sprintf("%.2f", p.Rank) })
-	add(&s, r.Places, column{Name: "95% interval"}, func(p place) string {
-		return show("%.2f", p.Low) + show(" to %.2f", p.High)
-	})
-	add(&s, r.Places, column{Name: "better than " + rival}, func(p place) string { return strconv.Itoa(p.Better) })
-	add(&s, r.Places, column{Name: "worse"}, func(p place) string { return strconv.Itoa(p.Worse) })
 	return s
 }

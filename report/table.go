@@ -27,6 +27,8 @@ type Table struct {
 	// Best and BestPrivileged name the rows that gain most on the validation set.
 	Best           string `json:"best"`
 	BestPrivileged string `json:"best_privileged"`
+	// Task is its short name on a Board, if it is on one.
+	Task string `json:"-"`
 
 	shared  store.Record // what its runs have in common
 	setting data.Setting

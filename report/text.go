@@ -2,7 +2,6 @@ package report
 
 import (
 	"bufio"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -22,22 +21,18 @@ func printable(text string) string {
 func writeText(w *bufio.Writer, sections []section) {
 	var blocks []string
 	for _, s := range sections {
-		text := printable(s.Title) + "\n" + wrap("", s.Lead)
+		text := printable(s.Title) + "\n" + wrap("", s.Lead, textWidth)
 		for _, note := range s.Notes {
-			text += wrap("- ", note)
+			text += wrap("- ", note, textWidth)
 		}
-		blocks = append(blocks, text)
-		if cost := slices.IndexFunc(s.Columns, func(c column) bool { return c.Cost }); cost > 0 {
-			blocks = append(blocks, align(s.Columns[:cost]), align(slices.Concat(s.Columns[:1], s.Columns[cost:])))
-		} else if len(s.Columns) > 0 {
-			blocks = append(blocks, align(s.Columns))
-		}
+		blocks = append(append(blocks, text), mapped(s.blocks(), align)...)
 	}
 	_, _ = w.WriteString(strings.Join(blocks, "\n"))
 }
 
-func wrap(bullet, text string) (wrapped string) {
-	const width = 100
+const textWidth = 100
+
+func wrap(bullet, text string, width int) (wrapped string) {
 	line, indent := bullet, strings.Repeat(" ", len(bullet))
 	for word := range strings.FieldsSeq(printable(text)) {
 		if line != bullet && runewidth.StringWidth(line+word) > width {

@@ -13,20 +13,20 @@ import (
 
 func (r *Report) writeJSON(w io.Writer) error {
 	return store.EncodeJSON(w, struct {
-		Format   int       `json:"format"`
-		Answer   string    `json:"answer"`
-		Runs     int       `json:"runs"`
-		Tables   []*Table  `json:"tables"`
-		Tuned    []*Table  `json:"tuned"`
-		Rankings []ranking `json:"rankings"`
-		Warnings []string  `json:"warnings"`
+		Format   int      `json:"format"`
+		Answer   string   `json:"answer"`
+		Runs     int      `json:"runs"`
+		Tables   []*Table `json:"tables"`
+		Tuned    []*Table `json:"tuned"`
+		Boards   []*Board `json:"leaderboards"`
+		Warnings []string `json:"warnings"`
 	}{
 		Format:   1,
 		Answer:   r.answer(),
 		Runs:     r.runs,
 		Tables:   r.tables,
 		Tuned:    append([]*Table{}, r.tuned()...),
-		Rankings: r.rankings,
+		Boards:   append([]*Board{}, r.boards...),
 		Warnings: append([]string{}, r.warnings...),
 	})
 }
@@ -49,7 +49,7 @@ func (r *Report) writeCSV(w io.Writer) error {
 
 func fields(pointer any) (names, cells []string) {
 	for field, value := range reflect.ValueOf(pointer).Elem().Fields() {
-		if !field.IsExported() || value.Kind() == reflect.Slice || value.Kind() == reflect.Map {
+		if !field.IsExported() || field.Tag.Get("json") == "-" || value.Kind() == reflect.Slice || value.Kind() == reflect.Map {
 			continue
 		}
 		cell := table.Cell(fmt.Sprint(value))

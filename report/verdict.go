@@ -25,6 +25,7 @@ func (t *Table) judge(options Options) {
 		r.base = t.baseOf(r)
 		if r.base != nil {
 			r.timeToBase()
+			r.setTime()
 		}
 		isRival := r == chosen
 		r.rival = chosen
@@ -39,11 +40,10 @@ func (t *Table) judge(options Options) {
 	}
 	controlled := filter(t.Rows, (*Row).hasControl)
 	for _, r := range controlled {
-		family = append(family, compare.Comparison{{Method: r.Scores(), Rival: r.ControlScores()}})
+		family = append(family, compare.Comparison{r.withControl()})
 	}
 
-	choice := compare.Choice{Among: t.rates, Seeds: t.Rows[0].Seeds, OnSameSet: !t.Rows[0].runs[0].Test.Defined()}
-	decisions := compare.Rule{Looks: t.test, Margin: options.Margin, Choice: choice}.Decide(family...)
+	decisions := compare.Rule{Looks: t.test, Margin: options.Margin, Choice: t.choice()}.Decide(family...)
 	for i, r := range tested {
 		r.setDecision(decisions[i])
 	}
@@ -52,6 +52,11 @@ func (t *Table) judge(options Options) {
 	}
 	t.Best = cmp.Or(pick(tested, false), &Row{}).Label
 	t.BestPrivileged = cmp.Or(pick(tested, true), &Row{}).Label
+}
+
+func (t *Table) choice() compare.Choice {
+	first := t.Rows[0]
+	return compare.Choice{Among: t.rates, Seeds: first.Seeds, OnSameSet: !first.runs[0].Test.Defined()}
 }
 
 // named returns the method's row that is best on the validation set, or the row with a label, or nil.
@@ -64,13 +69,22 @@ func (t *Table) named(name string) *Row {
 	return cmp.Or(bestOnValidation(rows), t.Row(name))
 }
 
-// bestOnValidation compares rows on the seeds that all have or, without any, each on its own.
+// contenders leaves out the rows with few validation scores beside another's. Such a row would take the
+// others' seeds away, and could win by luck.
+func contenders(rows []*Row) []*Row {
+	most := 0
+	for _, r := range rows {
+		most = max(most, r.sample(valid).N)
+	}
+	return filter(rows, func(r *Row) bool { return r.sample(valid).N >= min(most/2+1, enoughSeeds) })
+}
+
+// bestOnValidation compares the contenders on the seeds that all have or, without any, each on its own.
 func bestOnValidation(rows []*Row) (best *Row) {
 	if len(rows) == 0 {
 		return nil
 	}
-	// A row that diverged on every seed must not take the others' seeds away.
-	scored := filter(rows, func(r *Row) bool { return r.Valid.Defined() })
+	scored := contenders(rows)
 	best = rows[0]
 	highest := math.Inf(-1)
 	valids := mapped(scored, func(r *Row) compare.Series { return r.series(valid) })

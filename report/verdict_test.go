@@ -73,8 +73,8 @@ func TestTheAnswerIsNotPickedOnTestScoresOrPrivileged(t *testing.T) {
 		},
 		{
 			slices.Concat(base, solid, seeds("e", "base", 0.5), seeds("e", "solid", 0.9)),
-			"in 1 of the 2 tables (chance alone could give one in 20); solid leads, with 1. " +
-				"Of the 2 rows that are tested, 1 is better; 1 has too few seeds to tell.",
+			"No method is shown to be better than base in the mean of a setting's tasks. " +
+				"These are on single tasks, where chance alone gives one in 20: solid on d, gcn.",
 		},
 	} {
 		wantParts(t, reportOf(c.runs).answer(), c.want)

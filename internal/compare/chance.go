@@ -18,7 +18,8 @@ const (
 	Seeds Cover = "seeds"
 	// NewExamples adds the chance in which examples were collected. Own data gets it.
 	NewExamples Cover = "new examples"
-	// TheseExamples is own data whose runs kept no predictions. It has the interval of Seeds, and no verdict.
+	// TheseExamples is own data whose runs kept no predictions, or a mean over few datasets. It has the
+	// interval of Seeds, and no verdict.
 	TheseExamples Cover = "these examples"
 )
 
@@ -40,11 +41,22 @@ type evidence struct {
 	useless bool
 }
 
-// evidence counts the examples' chance for a single pair. Means over tasks are for benchmarks.
+// enoughDatasets is how many a mean must span for the chance in their examples to be passed over.
+const enoughDatasets = 5
+
+// evidence counts the examples' chance for a single pair. A mean over tasks covers the seeds alone.
 func (c Comparison) evidence(choice Choice) evidence {
 	e := evidence{Sample: c.gain(), cover: Seeds}
-	isOwn := func(s Score) bool { return s.HeldOut != nil }
-	if len(c) > 1 || !slices.ContainsFunc(c[0].Method, isOwn) {
+	isOwn, datasets := false, map[string]bool{}
+	for _, pair := range c {
+		isOwn = isOwn || slices.ContainsFunc(pair.Method, func(s Score) bool { return s.HeldOut != nil })
+		datasets[pair.Dataset] = true
+	}
+	if !isOwn || len(datasets) >= enoughDatasets {
+		return e
+	}
+	if len(c) > 1 {
+		e.cover = TheseExamples
 		return e
 	}
 	var methods, rivals []*HeldOut

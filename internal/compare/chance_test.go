@@ -41,7 +41,7 @@ func TestEveryMetricMissesOneTimeInTwenty(t *testing.T) {
 			for i := range labels {
 				labels[i] = random.IntN(2)
 			}
-			d := Rule{Looks: Fixed}.Decide(Comparison{{guessing(random, m, labels, 3), guessing(random, m, labels, 3)}})[0]
+			d := Rule{Looks: Fixed}.Decide(Comparison{{Method: guessing(random, m, labels, 3), Rival: guessing(random, m, labels, 3)}})[0]
 			if !(d.Low < 0 && d.High > 0) {
 				missed++
 			}

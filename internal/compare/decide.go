@@ -2,7 +2,6 @@ package compare
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"sort"
@@ -215,16 +214,4 @@ func (d Decision) WantsSeeds() bool {
 	larger.Mean = math.Abs(d.gain.Mean) + reach
 	smaller.Mean = max(math.Abs(d.gain.Mean)-reach, 0)
 	return d.decidedAt(countless, larger) || d.decidedAt(countless, smaller)
-}
-
-// ShowInterval gives two fractions in signed points, with more decimals than asked if they would look
-// equal. It returns "" if they are undefined.
-func ShowInterval(low, high metric.Value, decimals int) string {
-	if !(low < high) {
-		return ""
-	}
-	for float64(100*(high-low)) < math.Pow10(-decimals) {
-		decimals++
-	}
-	return fmt.Sprintf("%+.*f to %+.*f", decimals, 100*float64(low), decimals, 100*float64(high))
 }

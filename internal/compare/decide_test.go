@@ -76,8 +76,8 @@ func TestEachBudgetsEndHasASmallerShareOfTheError(t *testing.T) {
 func TestGainsAreAveragedOverTasksBeforeSeeds(t *testing.T) {
 	flat := Series{{Seed: 1, Value: 0.9}, {Seed: 2, Value: 0.9}, {Seed: 3, Value: 0.9}}
 	d := Rule{Looks: Fixed}.Decide(Comparison{
-		{Series{{Seed: 1, Value: 0.52}, {Seed: 2, Value: 0.64}, {Seed: 3, Value: 0.76}, {Seed: 4, Value: 0.1}}, Series{{Seed: 1, Value: 0.5}, {Seed: 2, Value: 0.6}, {Seed: 3, Value: 0.7}, {Seed: 4, Value: 0.8}}},
-		{flat, flat},
+		{Method: Series{{Seed: 1, Value: 0.52}, {Seed: 2, Value: 0.64}, {Seed: 3, Value: 0.76}, {Seed: 4, Value: 0.1}}, Rival: Series{{Seed: 1, Value: 0.5}, {Seed: 2, Value: 0.6}, {Seed: 3, Value: 0.7}, {Seed: 4, Value: 0.8}}},
+		{Method: flat, Rival: flat},
 	})[0]
 	// The seeds' mean gains are 1, 2 and 3 points, and the fourth lacks a task: 2 ± 4.303/√3.
 	got := []float64{float64(d.Seeds), float64(d.Gain), float64(d.Low), float64(d.High)}

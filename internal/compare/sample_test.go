@@ -43,16 +43,3 @@ func TestAgainstSciPy(t *testing.T) {
 		check(names[i], "Holm's p", p, cases[names[i]].Holm)
 	}
 }
-
-func TestMeanRanks(t *testing.T) {
-	// The first method always wins. The others tie on one dataset, and the second beats the third on the other.
-	ranks := MeanRanks([][]Field{
-		{{{{Seed: 1, Value: 9}, {Seed: 2, Value: 9}}, {{Seed: 1, Value: 1}, {Seed: 2, Value: 3}}, {{Seed: 1, Value: 3}, {Seed: 2, Value: 1}}}},
-		{{{{Seed: 1, Value: 9}}, {{Seed: 1, Value: 2}}, {{Seed: 1, Value: 1}}}, {{{Seed: 1, Value: 9}}, {{Seed: 1, Value: 2}}, {{Seed: 1, Value: 1}}}},
-	})
-	// The second's rank is 3 in 1/64 of the draws, and 2.75 in 1/16.
-	want := []Rank{{2.25, 2, 2.75}, {2.75, 2.25, 3}}
-	if ranks[0].Mean != 1 || ranks[0].Low.Defined() || !slices.Equal(ranks[1:], want) {
-		t.Errorf("got %v, want %v", ranks, want)
-	}
-}

@@ -47,6 +47,15 @@ func (s Series) Sample() Sample {
 	return Describe(values)
 }
 
+// Mean is that of the values that are defined.
+func Mean(values []metric.Value) metric.Value {
+	series := make(Series, len(values))
+	for i, value := range values {
+		series[i].Value = value
+	}
+	return metric.Value(series.Sample().Mean)
+}
+
 // OnCommonSeeds leaves of each series the seeds at which all are defined.
 func OnCommonSeeds(all []Series) (common []Series) {
 	someLack := func(score Score) bool {
@@ -59,7 +68,11 @@ func OnCommonSeeds(all []Series) (common []Series) {
 }
 
 // Pair is a method and what it is set against, on one task. Runs with one seed share their split.
-type Pair struct{ Method, Rival Series }
+type Pair struct {
+	Method, Rival Series
+	// Dataset tells, among several pairs, which share their examples.
+	Dataset string
+}
 
 // Comparison is one gain to decide on: that of a pair, or the mean of several tasks' pairs.
 type Comparison []Pair
@@ -68,8 +81,12 @@ type Comparison []Pair
 func (c Comparison) Gain() metric.Value { return metric.Value(c.gain().Mean) }
 
 // gain averages over the tasks first. Two nets on one dataset share a seed's split and noise, so the
-// tasks are not independent, and the seeds are. A seed counts only if all series have it.
+// tasks are not independent, and the seeds are. A seed counts only if all series have it. Where
+// fewer than two do, the tasks' own gains give the mean, and there is no interval.
 func (c Comparison) gain() Sample {
+	if len(c) == 0 {
+		return Describe(nil)
+	}
 	means := make(Series, len(c[0].Method))
 	for i, score := range c[0].Method {
 		for _, pair := range c {
@@ -77,5 +94,12 @@ func (c Comparison) gain() Sample {
 		}
 		means[i].Value /= metric.Value(len(c))
 	}
-	return means.Sample()
+	gain := means.Sample()
+	if gain.N < 2 && len(c) > 1 {
+		gain.Mean = 0
+		for _, pair := range c {
+			gain.Mean += Comparison{pair}.gain().Mean / float64(len(c))
+		}
+	}
+	return gain
 }

@@ -13,24 +13,25 @@ import (
 
 	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/message/chart"
+	"github.com/curbench-go/curbench/report"
 )
 
 // mostGain is the end of the axis of gains on each side, in points.
 const mostGain = 15
 
-// figure draws each method's mean gain and its interval, in a panel for each setting.
+// figure draws the mean gain and interval of each method with several tasks, in a panel for each setting.
 func (s scores) figure() string {
-	lines := s.board(allTasks, noise.name)
+	lines := slices.DeleteFunc(slices.Clone(s.board(noise.name).Entries), func(e *report.Entry) bool { return len(e.Gains) == 1 })
 	slices.Reverse(lines) // the axis runs upward
 
 	var panels []*plot.Plot
 	for i, in := range []setting{given, noise, imbalance} {
-		board := s.board(allTasks, in.name)
+		board := s.board(in.name)
 		gains := make([]chart.Gain, len(lines))
 		for y, line := range lines {
-			gains[y] = entryOf(board, line.label).drawn()
+			gains[y] = drawn(board.Entry(line.Label))
 			if i == 0 {
-				gains[y].Name = line.label + dagger(line.isPrivileged())
+				gains[y].Name = line.Name()
 			}
 		}
 		p := chart.Forest(in.title, "gain over base, in points", gains, mostGain)
@@ -50,7 +51,7 @@ func (s scores) figure() string {
 }
 
 // drawn has a space for a name, since an empty one would get no line of the grid.
-func (e *entry) drawn() chart.Gain {
+func drawn(e *report.Entry) chart.Gain {
 	if e == nil {
 		return chart.Gain{Name: " ", Low: math.NaN(), Mean: math.NaN(), High: math.NaN()}
 	}

@@ -45,21 +45,6 @@ func scoresOf(t *testing.T, lines ...string) scores {
 	return s
 }
 
-func TestGainsArePooledOverTasksBeforeSeeds(t *testing.T) {
-	s := scoresOf(t,
-		runsOf("gcn", "base", 0, 0.50, 0.60, 0.70, 0.80),
-		runsOf("gcn", "mine", 0, 0.52, 0.64, 0.76, 0.10),
-		runsOf("gin", "base", 0, 0.90, 0.90, 0.90),
-		runsOf("gin", "mine", 0, 0.90, 0.90, 0.90),
-	)
-	// The seeds' mean gains are 1, 2 and 3 points, and the fourth seed lacks a task.
-	// So the interval is 2 ± 4.303/√3.
-	e := entryOf(s.board(allTasks, noise.name), "mine")
-	if got := e.markedGain() + ", " + interval(e.Low, e.High); got != "+2.0, −0.5 to +4.5" {
-		t.Errorf("the gain is %s", got)
-	}
-}
-
 func TestAdviceIsChosenOnValidationAndWithoutPrivilege(t *testing.T) {
 	advice := scoresOf(t,
 		runsOf("gcn", "base", 0, 0.5, 0.5),
@@ -67,7 +52,13 @@ func TestAdviceIsChosenOnValidationAndWithoutPrivilege(t *testing.T) {
 		runsOf("gcn", "fair", 0.1, 0.6, 0.6),
 		runsOf("gcn", "good", 0.2, 0.6, 0.6),
 		runsOf("gcn", "taught", 0.4, 0.9, 0.9),
-	).advice()
+		runsOf("gin", "base", 0, 0.5, 0.5),
+		runsOf("gin", "lucky", 0, 0.9, 0.9),
+		runsOf("gin", "fair", 0.1, 0.6, 0.6),
+		runsOf("gin", "good", 0.2, 0.6, 0.6),
+		runsOf("gin", "taught", 0.4, 0.9, 0.9),
+		runsOf("gin", "rare", 0.9, 0.9, 0.9),
+	).bestFor(2, randomErrors)
 	lines := strings.Split(strings.TrimSpace(advice), "\n")
 	if len(lines) != 4 || !strings.Contains(lines[2], "`good`") || !strings.Contains(lines[3], "`fair`") {
 		t.Errorf("the advice is:\n%s", advice)

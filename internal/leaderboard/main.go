@@ -82,15 +82,13 @@ func (s scores) content(request []string) (string, error) {
 	name, args := request[0], request[1:]
 	switch {
 	case name == "advice":
-		return s.advice(), nil
+		return s.bestFor(2, randomErrors, noCleanValid, humanErrors, rareClasses, tooSlow), nil
 	case name == "headline":
-		return s.headline(), nil
-	case name == "overall":
-		return s.overall(), nil
+		return s.bestFor(1, randomErrors, humanErrors, rareClasses), nil
+	case name == "board" && len(args) == 1 && s.board(args[0]).Entries != nil:
+		return s.board(args[0]).Markdown(), nil
 	case name == "strict":
 		return s.strict(), nil
-	case name == "coverage":
-		return s.coverage(), nil
 	case name == "agreement":
 		return s.agreement(), nil
 	case name == "costs":
@@ -102,7 +100,7 @@ func (s scores) content(request []string) (string, error) {
 	case name == "paper" && len(args) == 1:
 		return s.besidePaper(args[0]), nil
 	case name == "variants" && len(args) == 4:
-		return s.variants(task{dataset: args[0], net: args[1]}, args[2], args[3]), nil
+		return variants(s.find(args[0], args[1], args[2]), args[3]), nil
 	}
 	return "", fmt.Errorf("there is no table %q", strings.Join(request, " "))
 }

@@ -31,24 +31,18 @@ func show(format string, x metric.Value) string {
 	return fmt.Sprintf(format, float64(x))
 }
 
-// points shows a difference of two fractions.
-func points(x metric.Value) string {
-	text := show("%+.1f", 100*x)
-	if text == "+0.0" || text == "-0.0" {
-		return "0.0"
-	}
-	return strings.Replace(text, "-", "−", 1)
-}
-
-var marks = map[string]string{compare.Better: "▲ ", compare.Worse: "▼ "}
-
-func marked(gain metric.Value, verdict string) string { return marks[verdict] + points(gain) }
-
-func interval(low, high metric.Value) string {
-	if points(low) == points(high) {
+func gain(r *report.Row) string {
+	if r == nil {
 		return absent
 	}
-	return points(low) + " to " + points(high)
+	return compare.Marked(r.Gain, r.Verdict)
+}
+
+func meanGain(e *report.Entry) string {
+	if e == nil {
+		return absent
+	}
+	return compare.Marked(e.Gain, e.Verdict)
 }
 
 func spread(r *report.Row) string { return show("%.1f", 100*r.Mean) + show(" ± %.1f", 100*r.Std) }
@@ -60,7 +54,8 @@ func dagger(privileged bool) string {
 	return ""
 }
 
-func code(label string) string { return "`" + label + "`" }
-
-func (e *entry) name() string     { return code(e.label) + dagger(e.isPrivileged()) }
-func nameOf(r *report.Row) string { return code(r.Label) + dagger(r.Privileged) }
+// code leaves a name's mark of privilege outside.
+func code(name string) string {
+	label, privileged := strings.CutSuffix(name, dagger(true))
+	return "`" + label + "`" + dagger(privileged)
+}

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/report"
 )
@@ -29,10 +30,9 @@ type paperColumn struct {
 // paperColumns leaves out those that have not run.
 func (s scores) paperColumns(dataset string) (columns []paperColumn) {
 	for _, net := range paperNets {
-		on := task{dataset: dataset, net: net}
 		columns = append(columns,
-			paperColumn{strings.ToUpper(net), s.find(on, given.name)},
-			paperColumn{strings.ToUpper(net) + ", noise", s.find(on, noise.name)},
+			paperColumn{strings.ToUpper(net), s.find(dataset, net, given.name)},
+			paperColumn{strings.ToUpper(net) + ", noise", s.find(dataset, net, noise.name)},
 		)
 	}
 	return slices.DeleteFunc(columns, func(c paperColumn) bool { return c.table.Rows == nil })
@@ -90,7 +90,7 @@ func (s scores) agreement() string {
 	cells := 2 * len(paperDatasets) * len(paperNets) * len(paperMethods)
 	return fmt.Sprintf("We have run %d of the %d cells, and %d of them differ from the paper at the 1%% level by Welch's test.\n"+
 		"On average our score is %.1f points away from the paper's, and our score less the paper's is %s.\n",
-		len(gaps), cells, differ, 100*stat.Mean(distances, nil), points(metric.Value(stat.Mean(gaps, nil))))
+		len(gaps), cells, differ, 100*stat.Mean(distances, nil), compare.Points(metric.Value(stat.Mean(gaps, nil))))
 }
 
 // paperCosts is the paper's Table 8(c): minutes and megabytes, for GCN on NCI1.
@@ -109,7 +109,7 @@ var paperCosts = map[string][2]string{
 }
 
 func (s scores) costs() string {
-	t := s.find(task{dataset: "nci1", net: "gcn"}, given.name)
+	t := s.find("nci1", "gcn", given.name)
 	g := newGrid(1, "Method", "Time", "MB", "Paper, minutes", "Paper, MB")
 	for _, method := range paperMethods {
 		if r := t.Row(method); r != nil {

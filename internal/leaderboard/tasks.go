@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/curbench-go/curbench/internal/compare"
@@ -9,48 +10,49 @@ import (
 
 // gains has a line for each method, and a column for each task.
 func (s scores) gains(setting string) string {
-	tasks := s.ran(allTasks, setting)
-	header := []string{"Method"}
-	baseScores := []string{"the score of `base`"}
-	for _, on := range tasks {
-		header = append(header, on.name)
-		baseScores = append(baseScores, spread(s.find(on, setting).Row("base")))
-	}
-	g := newGrid(1, header...)
-	g.add(baseScores...)
-
-	for _, e := range s.board(allTasks, setting) {
-		cells := []string{e.name()}
-		for _, on := range tasks {
-			cells = append(cells, markedGain(s.find(on, setting).Row(e.label)))
+	board := s.board(setting)
+	g := newGrid(1, append([]string{"Method"}, taskNames(board)...)...)
+	line := func(name string, cell func(*report.Table) string) {
+		cells := []string{name}
+		for _, t := range board.Tasks {
+			cells = append(cells, cell(t))
 		}
 		g.add(cells...)
+	}
+	line("the score of `base`", func(t *report.Table) string { return spread(t.Row("base")) })
+	for _, e := range board.Entries {
+		line(code(e.Name()), func(t *report.Table) string { return gain(t.Row(e.Label)) })
 	}
 	return g.String()
 }
 
-func markedGain(r *report.Row) string {
-	if r == nil {
-		return absent
+// strict follows each gain under noise to noisy validation labels, and then to a control of equal cost.
+func (s scores) strict() string {
+	board := s.board(noisyValid.name)
+	lenient := s.board(noise.name).On(taskNames(board)...)
+	g := newGrid(1, "Method", "Clean validation", "Noisy validation", "And at equal cost", "95% interval", "Tasks")
+	for _, e := range board.Entries {
+		c := e.Control
+		g.add(code(e.Name()), meanGain(lenient.Entry(e.Label)), meanGain(e),
+			compare.Marked(c.Gain, c.Verdict), compare.Span(c.Low, c.High), fmt.Sprint(len(e.Gains)))
 	}
-	return marked(r.Gain, r.Verdict)
+	return g.String()
 }
 
 // rivals sets a method against the other that is best on the validation set, without privilege.
 func (s scores) rivals(label string) string {
 	g := newGrid(3, "Setting", "Task", "Rival", "Gain over `base`", "Over the rival", "95% interval")
 	for _, in := range []setting{noise, given, imbalance} {
-		title := in.title
-		for _, on := range s.ran(allTasks, in.name) {
-			entries := s.board([]task{on}, in.name)
-			own := entryOf(entries, label)
-			others := slices.DeleteFunc(entries, func(e *entry) bool { return e == own || e.isPrivileged() })
-			if own == nil || len(others) == 0 {
+		board, title := s.board(in.name), in.title
+		for _, t := range board.Tasks {
+			own, entries := t.Row(label), board.On(t.Task).ByValidation()
+			i := slices.IndexFunc(entries, func(e *report.Entry) bool { return e.Label != label && !e.Privileged })
+			if own == nil || i < 0 {
 				continue
 			}
-			rival := slices.MinFunc(others, byValidation).rows[0]
-			lead := rule.Decide(compare.Comparison{{Method: own.rows[0].Scores(), Rival: rival.Scores()}})[0]
-			g.add(title, on.name, nameOf(rival), markedGain(own.rows[0]), points(lead.Gain), interval(lead.Low, lead.High))
+			duel := compare.Comparison{{Method: own.Scores(), Rival: t.Row(entries[i].Label).Scores()}}
+			lead := compare.Rule{Looks: compare.Fixed}.Decide(duel)[0]
+			g.add(title, t.Task, code(entries[i].Label), gain(own), compare.Points(lead.Gain), compare.Span(lead.Low, lead.High))
 			title = ""
 		}
 	}
@@ -58,16 +60,11 @@ func (s scores) rivals(label string) string {
 }
 
 // variants has a line for each set of parameters that a method ran with.
-func (s scores) variants(on task, setting, method string) string {
+func variants(t *report.Table, method string) string {
 	g := newGrid(1, "Method", "Score", "Gain", "95% interval")
-	t := s.find(on, setting)
-	if t.Rows == nil {
-		return g.String()
-	}
-	g.add(code("base"), spread(t.Row("base")), "", "")
 	for _, r := range t.Rows {
-		if r.Method == method {
-			g.add(nameOf(r), spread(r), markedGain(r), interval(r.Low, r.High))
+		if r.Method == method || r.Method == "base" {
+			g.add(code(r.Label)+dagger(r.Privileged), spread(r), gain(r), compare.Span(r.Low, r.High))
 		}
 	}
 	return g.String()

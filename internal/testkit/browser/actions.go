@@ -121,3 +121,10 @@ func (p *Page) Scheme(name string) {
 	_, err := chromedp.Call(p.tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
 	testenv.Must(p.t, err)
 }
+
+// Print applies the page's styles for paper.
+func (p *Page) Print() {
+	p.t.Helper()
+	_, err := chromedp.Call(p.tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"})
+	testenv.Must(p.t, err)
+}
