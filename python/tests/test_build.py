@@ -42,4 +42,5 @@ def test_the_sdist_builds_a_wheel_for_each_system(system, processor, tag, progra
     (path,) = Path("dist").glob(f"curbench_go-*-py3-none-{tag}.whl")
     with zipfile.ZipFile(path) as wheel:
         assert wheel.read(f"curbench/bin/{program}").startswith(magic)
+        assert "curbench/__init__.py" in wheel.namelist()
         assert b"github.com/spf13/cobra" in wheel.read("curbench/bin/NOTICES")
