@@ -1,0 +1,31 @@
+# Two stacks and their methods on data that is both noisy and uneven, for docs/methods.md.
+data: [news, banking77]
+net: sentence-transformers/all-MiniLM-L6-v2
+freeze: true
+no-words: true
+noise: 0.3
+imbalance: 10
+combine: true
+method: [crossfit, logit_adjust, class_balanced, crossfit+logit_adjust, class_balanced+crossfit]
+---
+data: clothing
+net: facebook/dinov2-small
+freeze: true
+noise: 0.3
+imbalance: 10
+combine: true
+method: [crossfit, logit_adjust, class_balanced, crossfit+logit_adjust, class_balanced+crossfit]
+---
+data: letters
+net: mlp
+noise: 0.3
+imbalance: 10
+combine: true
+method: [crossfit, logit_adjust, class_balanced, crossfit+logit_adjust, class_balanced+crossfit]
+---
+data: [proteins, nci1]
+net: gcn
+noise: 0.3
+imbalance: 10
+combine: true
+method: [crossfit, logit_adjust, class_balanced, crossfit+logit_adjust, class_balanced+crossfit]
