@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/internal/codec/labeltext"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/metric"
 )
@@ -26,11 +27,7 @@ func (s *Source) chooseMetric(d *Dataset, o Options) {
 }
 
 func (d *Dataset) classSizes(rows []int) []int {
-	sizes := make([]int, len(d.Classes))
-	for _, row := range rows {
-		sizes[d.Labels[row]]++
-	}
-	return sizes
+	return lists.Count[int](d.LabelsOf(rows), len(d.Classes))
 }
 
 // largestClass returns the first among equals.

@@ -3,6 +3,7 @@ package method
 import (
 	"math"
 
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
@@ -99,7 +100,7 @@ func (m *adaptiveCL) SelectBatch(run *train.Run, offered []int) []int {
 func (m *adaptiveCL) ExampleLoss(step *train.Step) *tensor.Tensor {
 	var targets []float32
 	for _, id := range step.IDs {
-		targets = append(targets, convert[float32](softmax(m.teacher[id], 1))...)
+		targets = append(targets, lists.Convert[float32](softmax(m.teacher[id], 1))...)
 	}
 	t := step.Tape
 	distance := t.CrossEntropy(step.Logits, t.Constant(targets, step.Logits.Shape()...))

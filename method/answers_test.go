@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/internal/testkit/testnet"
 	"github.com/curbench-go/curbench/tensor"
@@ -75,7 +76,7 @@ func TestMetaMethodsTakeTheAnswersForTheirCleanSet(t *testing.T) {
 	testenv.Must(t, split.Answer(data.Answers{split.Train[2]: 1, split.Train[7]: 0, split.Train[9]: 2}, map[int]bool{split.Train[9]: true}))
 	outcome := testnet.Fit(t, job)
 	m := job.Method.(*lre)
-	want(t, "the clean set", [][]int{m.held, pick(m.labels, m.held)}, "[[2 7] [1 0]]")
+	want(t, "the clean set", [][]int{m.held, lists.Pick(m.labels, m.held)}, "[[2 7] [1 0]]")
 	if outcome.Privileged || outcome.History[0].Examples != len(split.Train) {
 		t.Errorf("privileged is %t, after %d examples", outcome.Privileged, outcome.History[0].Examples)
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -64,7 +65,7 @@ func (m *aum) cleared(run *train.Run, number int, samples []int) []bool {
 		Margins:      true,
 	}).Margins)
 
-	threshold := percentile(pick(areas, samples), m.Percentile)
+	threshold := percentile(lists.Pick(areas, samples), m.Percentile)
 	cleared := make([]bool, run.Size())
 	for id, area := range areas {
 		cleared[id] = labels[id] != run.Classes() && area >= threshold
@@ -77,7 +78,7 @@ func meanMargins(margins [][]float32) []float64 {
 	means := make([]float64, len(margins[0]))
 	visits := make([]float64, len(means))
 	for _, epoch := range margins {
-		for id, margin := range convert[float64](epoch) {
+		for id, margin := range lists.Convert[float64](epoch) {
 			if !math.IsNaN(margin) {
 				visits[id]++
 				means[id] += (margin - means[id]) / visits[id]

@@ -10,6 +10,7 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/text"
 	"github.com/curbench-go/curbench/internal/engine/checkvalues"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/internal/testkit/testnet"
 	"github.com/curbench-go/curbench/train"
@@ -53,7 +54,7 @@ func (task reference) fit(t *testing.T, method any) (got reference) {
 	o := testnet.Fit(t, job)
 	logits, err := o.Net.Logits(t.Context(), data.Span(120, 124), 4)
 	testenv.Must(t, err)
-	got.Logits = convert[float64](slices.Concat(logits...))
+	got.Logits = lists.Convert[float64](slices.Concat(logits...))
 	for _, e := range o.Examples {
 		got.Times += strings.ToUpper(strconv.FormatInt(int64(e.Times), 36))
 	}

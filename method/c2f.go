@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
@@ -55,7 +56,7 @@ func (m *c2f) Adjust(run *train.Run) {
 }
 
 func (m *c2f) Loss(step *train.Step) *tensor.Tensor {
-	step.Labels = pick(m.levels[0].Cluster, step.Labels)
+	step.Labels = lists.Pick(m.levels[0].Cluster, step.Labels)
 	return step.Mean()
 }
 

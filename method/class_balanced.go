@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -41,9 +42,9 @@ func (m *classBalanced) Weights(step *train.Step) []float64 {
 	if run := step.Run; run.Epoch() <= min(m.Defer, run.Epochs()-1) {
 		return nil
 	}
-	weights := pick(m.weights, step.Labels)
+	weights := lists.Pick(m.weights, step.Labels)
 	if soft := step.SoftTargets(); soft != nil { // the weight that the example's class is expected to have
-		targets := convert[float64](soft.Values())
+		targets := lists.Convert[float64](soft.Values())
 		for i := range weights {
 			weights[i] = floats.Dot(m.weights, targets[i*len(m.weights):][:len(m.weights)])
 		}

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -61,9 +62,9 @@ func (m *confident) rank(ids []int, p [][]float64, labels []int) []int {
 			quality[i] = (quality[i] - floats.Max(p[id]) + 1) / 2
 		}
 	}
-	return pick(ids, lowest(quality, len(ids)))
+	return lists.Pick(ids, lowest(quality, len(ids)))
 }
 
 func (m *confident) Weights(step *train.Step) []float64 {
-	return pick(m.weights, step.Labels)
+	return lists.Pick(m.weights, step.Labels)
 }

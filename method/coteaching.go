@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
@@ -57,7 +58,7 @@ func (m *coTeaching) Loss(step *train.Step) *tensor.Tensor {
 	t := step.NewTape()
 	peerLosses := step.CrossEntropy(step.Forward(t, m.peer))
 	forPeer := lowest(step.Losses(), k)
-	forNet := lowest(convert[float64](peerLosses.Values()), k)
+	forNet := lowest(lists.Convert[float64](peerLosses.Values()), k)
 
 	shares := make([]float32, len(step.IDs))
 	for _, i := range forPeer {

@@ -2,6 +2,7 @@ package method
 
 import (
 	"github.com/curbench-go/curbench/internal/judge"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -55,7 +56,7 @@ func (m *crossfit) scores(run *train.Run) (scores [][]float32) {
 		return run.JudgeScores(m.Judge)
 	}
 	for _, p := range m.unseen(run) {
-		scores = append(scores, convert[float32](p))
+		scores = append(scores, lists.Convert[float32](p))
 	}
 	return scores
 }

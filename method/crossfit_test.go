@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/internal/testkit/testnet"
 )
@@ -38,7 +39,7 @@ func TestCrossfitOverrulesLabelsAndStartsWithTheSurest(t *testing.T) {
 	table, _ = judged()
 	o := testnet.Fit(t, table.Job(t, configure(t, "crossfit", 1), 1, labels))
 	// A label that the judge says nothing of is right as often as any: in 4 cases of 5.
-	got := pick(weightsOf(o), []int{0, 1, 2, 3, 198, 199})
+	got := lists.Pick(weightsOf(o), []int{0, 1, 2, 3, 198, 199})
 	if !testenv.Near(got, []float64{0, 0, 1, 1, 0.8, 0.8}, 0.01) {
 		t.Errorf("the labels are right with the probabilities %v", got)
 	}

@@ -1,6 +1,7 @@
 package method
 
 import (
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -34,7 +35,7 @@ func (m *dds) Weights(step *train.Step) []float64 {
 	s := m.alignment(step, nil)
 	t := step.NewTape()
 	z := m.scorer.forward(t, step)
-	weights := convert[float64](t.Sigmoid(z).Values())
+	weights := lists.Convert[float64](t.Sigmoid(z).Values())
 	// The scorer maximises mean(s·ln w).
 	reward := t.Mean(t.Mul(t.LogSigmoid(z), column(t, s)))
 	m.scorer.Minimize(t, t.Affine(reward, -1, 0), step.Run.Rate())

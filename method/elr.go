@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/curbench-go/curbench/internal/engine/headroom"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
@@ -40,7 +41,7 @@ func (m *elr) ExampleLoss(step *train.Step) *tensor.Tensor {
 	p := clamp(t, t.Softmax(step.Logits), 1e-4, 1-1e-4)
 
 	var targets []float32
-	for i, row := range slices.Collect(slices.Chunk(convert[float64](p.Values()), classes)) {
+	for i, row := range slices.Collect(slices.Chunk(lists.Convert[float64](p.Values()), classes)) {
 		target, sum := m.targets[step.IDs[i]*classes:][:classes], floats.Sum(row)
 		for c := range target {
 			target[c] = float32(m.Beta*float64(target[c]) + (1-m.Beta)*row[c]/sum)

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
@@ -79,5 +80,5 @@ func (m *glc) Targets(step *train.Step) *tensor.Tensor {
 		weights = append(weights, target[label])
 	}
 	step.RecordWeights(weights)
-	return step.Tape.Constant(convert[float32](targets), step.Logits.Shape()...)
+	return step.Tape.Constant(lists.Convert[float32](targets), step.Logits.Shape()...)
 }

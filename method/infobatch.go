@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -46,5 +47,5 @@ func (m *infoBatch) Select(run *train.Run) []int {
 }
 
 func (m *infoBatch) Weights(step *train.Step) []float64 {
-	return pick(m.weights, step.IDs)
+	return lists.Pick(m.weights, step.IDs)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/curbench-go/curbench/internal/maths/lists"
 )
 
 // slack is how far apart two probabilities may be and still count as equal.
@@ -25,11 +27,11 @@ func findLabelIssues(p [][]float64, labels, order []int) (flagged []int, surviva
 
 	diagonal, columnSums := make([]float64, classes), make([]float64, classes)
 	for c, ids := range members {
-		labelled := pick(p, ids)
+		labelled := lists.Pick(p, ids)
 		row := jointRow(labelled, c, thresholds)
 		diagonal[c] = row[c]
 		floats.Add(columnSums, row)
-		flagged = append(flagged, pick(ids, prune(labelled, c, row))...)
+		flagged = append(flagged, lists.Pick(ids, prune(labelled, c, row))...)
 	}
 	for c := range diagonal {
 		survival = append(survival, diagonal[c]/max(columnSums[c], 1))

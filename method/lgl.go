@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
@@ -63,7 +64,7 @@ func (m *lgl) candidates(run *train.Run) []int {
 	entropy := make([]float64, run.Classes())
 	if m.Strategy != "random" && m.active != nil {
 		for id, logits := range run.EachLogits() {
-			p := softmax(pick(logits, m.active), 1)
+			p := softmax(lists.Pick(logits, m.active), 1)
 			entropy[labels[id]] += stat.Entropy(p) / sizes[labels[id]]
 		}
 	}

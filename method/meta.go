@@ -1,6 +1,7 @@
 package method
 
 import (
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
@@ -36,10 +37,10 @@ func (m *meta) alignment(step *train.Step, trial *tensor.Tensor) []float64 {
 	size := min(step.Run.BatchSize(), len(m.held))
 	if len(m.queue) < size {
 		order := step.Run.Rand("meta", m.rounds).Perm(len(m.held))
-		m.queue = append(m.queue, pick(m.held, order)...)
+		m.queue = append(m.queue, lists.Pick(m.held, order)...)
 		m.rounds++
 	}
 	ids := m.queue[:size]
 	m.queue = m.queue[size:]
-	return step.Alignment(ids, pick(m.labels, ids), trial)
+	return step.Alignment(ids, lists.Pick(m.labels, ids), trial)
 }

@@ -1,6 +1,7 @@
 package method
 
 import (
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/nn"
 	"github.com/curbench-go/curbench/optim"
 	"github.com/curbench-go/curbench/tensor"
@@ -50,7 +51,7 @@ func (m *mwNet) v(t *tensor.Tape, step *train.Step) *tensor.Tensor {
 // loss changes by −η·sᵢ/batch with V(ℓᵢ).
 func (m *mwNet) surrogate(t *tensor.Tape, step *train.Step) *tensor.Tensor {
 	v := m.v(t, step)
-	trial := step.WeightedMean(convert[float64](v.Values()))
+	trial := step.WeightedMean(lists.Convert[float64](v.Values()))
 	s := m.alignment(step, trial)
 	return t.Affine(t.Mean(t.Mul(v, column(t, s))), -step.Run.Rate(), 0)
 }
@@ -59,5 +60,5 @@ func (m *mwNet) Loss(step *train.Step) *tensor.Tensor {
 	t := step.NewTape()
 	m.learner.Minimize(t, m.surrogate(t, step), 1e-3)
 	weights := m.v(step.NewTape(), step).Values()
-	return step.WeightedMean(convert[float64](weights))
+	return step.WeightedMean(lists.Convert[float64](weights))
 }

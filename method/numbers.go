@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
@@ -15,27 +16,11 @@ import (
 func ceil(n int, share float64) int  { return int(math.Ceil(float64(n)*share - 1e-9)) }
 func floor(n int, share float64) int { return int(math.Floor(float64(n)*share + 1e-9)) }
 
-func pick[T any](values []T, ids []int) []T {
-	picked := make([]T, len(ids))
-	for i, id := range ids {
-		picked[i] = values[id]
-	}
-	return picked
-}
-
 // lowest returns the positions of the k lowest values. Equal ones keep their order.
 func lowest(values []float64, k int) []int {
 	positions := make([]int, len(values))
 	floats.ArgsortStable(slices.Clone(values), positions)
 	return positions[:k]
-}
-
-func convert[To, From float32 | float64](values []From) []To {
-	converted := make([]To, len(values))
-	for i, v := range values {
-		converted[i] = To(v)
-	}
-	return converted
 }
 
 // softmax returns that of logits divided by a temperature.
@@ -69,5 +54,5 @@ func logitRows(step *train.Step) [][]float32 {
 
 // column copies a value for each example to the device.
 func column(t *tensor.Tape, values []float64) *tensor.Tensor {
-	return t.Constant(convert[float32](values), len(values), 1)
+	return t.Constant(lists.Convert[float32](values), len(values), 1)
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/internal/testkit/testnet"
 	"github.com/curbench-go/curbench/model"
@@ -68,7 +69,7 @@ func (e *elsewhere) fit(ctx context.Context) (*train.Outcome, error) {
 
 func (e *elsewhere) step(loop *train.Loop, optimizer *optim.Optimizer, ids []int) error {
 	batch := e.job.Plan.Inputs.NewBatch()
-	batch.Load(pick(e.job.Split.Train, ids), data.View{})
+	batch.Load(lists.Pick(e.job.Split.Train, ids), data.View{})
 	t := e.net.NewTape(tensor.Mode{Train: true, Record: true})
 	defer t.Release()
 	_, logits := e.net.Forward(t, batch)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -117,5 +118,5 @@ func (p *pacing) Weights(step *train.Step) []float64 {
 	if p.weights == nil {
 		return nil
 	}
-	return pick(p.weights, step.IDs)
+	return lists.Pick(p.weights, step.IDs)
 }

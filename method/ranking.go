@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -50,10 +51,7 @@ func (r ranking) sort(run *train.Run, ids []int, difficulty func() []float64) {
 // interleave sorts ids by how far into its own class each comes.
 func interleave(run *train.Run, ids []int) {
 	labels := run.LabelsOf(ids)
-	sizes := make([]float64, run.Classes())
-	for _, label := range labels {
-		sizes[label]++
-	}
+	sizes := lists.Count[float64](labels, run.Classes())
 	seen := make([]float64, run.Classes())
 	quantile := make([]float64, len(ids))
 	for i, label := range labels {
@@ -62,5 +60,5 @@ func interleave(run *train.Run, ids []int) {
 	}
 	places := data.Span(0, len(ids))
 	slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(quantile[a], quantile[b]) })
-	copy(ids, pick(ids, places))
+	copy(ids, lists.Pick(ids, places))
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -28,11 +29,7 @@ func (m *reviewedOnly) Start(run *train.Run) (err error) {
 	run.PreferLast()
 	m.answered, err = answeredIDs(run)
 	run.Survey(m.answered)
-	sizes := make([]float64, run.Classes())
-	for _, label := range run.LabelsOf(m.answered) {
-		sizes[label]++
-	}
-	run.SetClassSizes(sizes)
+	run.SetClassSizes(lists.Count[float64](run.LabelsOf(m.answered), run.Classes()))
 	return err
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -59,7 +60,7 @@ func (m *rhoLoss) SelectBatch(run *train.Run, offered []int) []int {
 	if len(pool) == 0 {
 		return nil
 	}
-	negated := pick(m.irreducible, pool) // u − ℓ
+	negated := lists.Pick(m.irreducible, pool) // u − ℓ
 	floats.Sub(negated, run.LossesOf(pool))
-	return pick(pool, lowest(negated, max(floor(len(pool), m.Share), 1)))
+	return lists.Pick(pool, lowest(negated, max(floor(len(pool), m.Share), 1)))
 }

@@ -1,6 +1,7 @@
 package method
 
 import (
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -29,7 +30,7 @@ func (m *screenerNet) Start(run *train.Run) error {
 func (m *screenerNet) Weights(step *train.Step) []float64 {
 	t := step.NewTape()
 	w := t.Sigmoid(m.screener.forward(t, step))
-	weights := convert[float64](w.Values())
+	weights := lists.Convert[float64](w.Values())
 	rest := t.Affine(w, -1, 1)
 	loss := column(t, step.Losses())
 	// mean((1 − w)²·ℓ + w²·max(M − ℓ, 0))

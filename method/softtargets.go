@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
@@ -37,7 +38,7 @@ func (m *softTargets) aim(run *train.Run, targets [][]float32) {
 func expectedSizes(run *train.Run, targets [][]float32) []float64 {
 	sizes := make([]float64, run.Classes())
 	for _, target := range targets {
-		floats.Add(sizes, convert[float64](target))
+		floats.Add(sizes, lists.Convert[float64](target))
 	}
 	for class, labelled := range run.ClassSizes() {
 		sizes[class] = max(sizes[class], 1) * min(labelled, 1)
@@ -52,7 +53,7 @@ func (m *softTargets) Select(run *train.Run) []int {
 
 // Targets records, as an example's weight, the probability that its label is right.
 func (m *softTargets) Targets(step *train.Step) *tensor.Tensor {
-	rows := pick(m.targets, step.IDs)
+	rows := lists.Pick(m.targets, step.IDs)
 	weights := make([]float64, len(rows))
 	for i, label := range step.Labels {
 		weights[i] = float64(rows[i][label])

@@ -9,6 +9,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/declare/param"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/internal/testkit/testnet"
 	"github.com/curbench-go/curbench/train"
@@ -141,7 +142,7 @@ func TestClassSharesComeFromTheCorrectedTargets(t *testing.T) {
 	// Each class gets half of the weight. The record has that times the trust in the label.
 	table, labels := swamped()
 	o := testnet.Fit(t, table.Job(t, configure(t, "class_balanced+crossfit", 1), 1, labels))
-	got := pick(weightsOf(o), []int{0, 1, 180, 181})
+	got := lists.Pick(weightsOf(o), []int{0, 1, 180, 181})
 	if !testenv.Near(got, []float64{0, 100.0 / 180, 0, 100.0 / 20}, 0.1) {
 		t.Errorf("the weights are %v", got)
 	}

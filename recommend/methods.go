@@ -22,7 +22,8 @@ const amend = "amend"
 // usualMethods returns those to try when the user names none. A short budget reaches only the first.
 func usualMethods(outline *run.Outline, frozen bool) []string {
 	names := []string{"crossfit", "elr", "gce", "superloss", "logit_adjust"}
-	if slices.Max(outline.ClassSizes) >= unevenRatio*slices.Min(outline.ClassSizes) {
+	uneven := slices.Max(outline.ClassSizes) >= unevenRatio*slices.Min(outline.ClassSizes)
+	if uneven || outline.Setting.Imbalance >= unevenRatio { // added noise evens the labels out
 		names = []string{"logit_adjust", "crossfit", "crossfit+logit_adjust", "class_balanced", "elr", "gce", "superloss"}
 	}
 	if outline.HasAnswers {

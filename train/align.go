@@ -2,6 +2,7 @@ package train
 
 import (
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -26,7 +27,7 @@ func (s *Step) Alignment(ids, labels []int, trial *tensor.Tensor) []float64 {
 	s.backwardOn(s.Tape)
 	alignment := s.Tape.Tangent(s.LossTensor(), g).Values()
 	r.requireFinite(alignment)
-	return convert[float64](alignment)
+	return lists.Convert[float64](alignment)
 }
 
 // gradientOn returns the gradient of the mean loss on some examples.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/curbench-go/curbench/internal/maths/floating"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -170,7 +171,7 @@ func (l *Loop) Step(ids []int, logits []float32) (loss float64, gradient []float
 	b := r.take(len(ids), r.stepKey(slot))
 	finite, masked := logits, !floating.AllFinite(logits)
 	if masked {
-		finite = unmaskedBatch(logits, pick(r.job.Split.TrainLabels, b.ids))
+		finite = unmaskedBatch(logits, lists.Pick(r.job.Split.TrainLabels, b.ids))
 	}
 	if masked && !floating.AllFinite(finite) {
 		r.skip(slot, slot+len(ids))

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -102,7 +103,7 @@ func (p Parts) loss(s *Step) *tensor.Tensor {
 	}
 	loss := s.meanOf(losses, weights)
 	if trust != nil && weights != nil { // the record has both
-		recorded := convert[float64](trust)
+		recorded := lists.Convert[float64](trust)
 		floats.Mul(recorded, weights)
 		s.RecordWeights(recorded)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/maths/groups"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -98,7 +99,7 @@ func (r *Run) Folds(k int, p Probe) *Findings {
 	if k < 2 || k > len(ids) {
 		fail("%d examples cannot be cut into %d folds", len(ids), k)
 	}
-	ids = pick(ids, r.key.For("folds").At(p.Number).Rand().Perm(len(ids)))
+	ids = lists.Pick(ids, r.key.For("folds").At(p.Number).Rand().Perm(len(ids)))
 	slices.SortStableFunc(ids, func(a, b int) int { return cmp.Compare(p.Labels[a], p.Labels[b]) })
 	foldOf := make([]int, r.Size()) // an example that no probe trains on goes with the first
 	members := r.grouped(ids)
@@ -110,7 +111,7 @@ func (r *Run) Folds(k int, p Probe) *Findings {
 	}
 	if len(ids) < r.Size() { // or with its group
 		for _, group := range r.grouped(data.Span(0, r.Size())) {
-			fold := slices.Max(pick(foldOf, group))
+			fold := slices.Max(lists.Pick(foldOf, group))
 			for _, id := range group {
 				foldOf[id] = fold
 			}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/optim"
@@ -89,7 +90,7 @@ func (r *Run) Labels() []int { return slices.Clone(r.job.Split.TrainLabels) }
 // LabelsOf is Labels for some examples, in the order of their ids here.
 func (r *Run) LabelsOf(ids []int) []int {
 	r.requireIDs(ids, "asked for the label of")
-	return pick(r.job.Split.TrainLabels, ids)
+	return lists.Pick(r.job.Split.TrainLabels, ids)
 }
 
 // ClassSizes counts the examples of each class: by their labels, or as SetClassSizes has them.
@@ -97,11 +98,7 @@ func (r *Run) ClassSizes() []float64 {
 	if r.classSizes != nil {
 		return slices.Clone(r.classSizes)
 	}
-	sizes := make([]float64, r.Classes())
-	for _, label := range r.job.Split.TrainLabels {
-		sizes[label]++
-	}
-	return sizes
+	return lists.Count[float64](r.job.Split.TrainLabels, r.Classes())
 }
 
 // SetClassSizes is for a method that trains on other classes than the labels say, so that one which is
@@ -120,20 +117,4 @@ func (r *Run) Rand(purpose string, counters ...int) *rand.Rand {
 }
 
 // rows returns where examples stand in the dataset.
-func (r *Run) rows(ids []int) []int { return pick(r.job.Split.Train, ids) }
-
-func pick[T any](values []T, ids []int) []T {
-	picked := make([]T, len(ids))
-	for i, id := range ids {
-		picked[i] = values[id]
-	}
-	return picked
-}
-
-func convert[To, From int | int32 | float32 | float64](values []From) []To {
-	converted := make([]To, len(values))
-	for i, v := range values {
-		converted[i] = To(v)
-	}
-	return converted
-}
+func (r *Run) rows(ids []int) []int { return lists.Pick(r.job.Split.Train, ids) }

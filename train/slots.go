@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -19,7 +20,7 @@ func (s *Step) record(updates bool) {
 		dropped := slices.DeleteFunc(data.Span(0, len(b.ids)), func(i int) bool {
 			return slices.Contains(positions, i)
 		})
-		copy(p.slots()[b.slot:], pick(b.ids, append(positions, dropped...)))
+		copy(p.slots()[b.slot:], lists.Pick(b.ids, append(positions, dropped...)))
 		r.skip(b.slot+kept, b.slot+len(b.ids))
 	}
 	if kept == 0 && !updates {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/internal/maths/groups"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -17,7 +18,7 @@ func (r *Run) HoldOut(share float64) ([]int, error) {
 	if n < 2 {
 		return nil, errors.New("one training example is too few to hold some out")
 	}
-	ids := pick(r.trainable, r.key.For("hold out").Rand().Perm(n))
+	ids := lists.Pick(r.trainable, r.key.For("hold out").Rand().Perm(n))
 	wanted := max(int(math.Round(share*float64(n))), 1)
 	var held []int
 	left := r.grouped(ids)
@@ -46,7 +47,7 @@ func (r *Run) grouped(ids []int) [][]int {
 		members = groups.Members(nil, ids)
 	}
 	for i, places := range members {
-		members[i] = pick(ids, places)
+		members[i] = lists.Pick(ids, places)
 	}
 	return members
 }

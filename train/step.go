@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/internal/maths/floating"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/tensor"
@@ -48,7 +49,7 @@ func (r *Run) newStep(t *tensor.Tape, b batch) *Step {
 		Run:    r,
 		Tape:   t,
 		IDs:    slices.Clone(b.ids),
-		Labels: pick(r.job.Split.TrainLabels, b.ids),
+		Labels: lists.Pick(r.job.Split.TrainLabels, b.ids),
 		batch:  b,
 		key:    b.key,
 	}
@@ -105,7 +106,7 @@ func (s *Step) Forward(t *tensor.Tape, net *model.Net) *tensor.Tensor {
 	if slices.Equal(s.IDs, s.batch.ids) {
 		return logits
 	}
-	return t.Rows(logits, convert[int32](s.positions()))
+	return t.Rows(logits, lists.Convert[int32](s.positions()))
 }
 
 // Keep narrows IDs, Labels and Logits to some of their positions, at least one. The other examples
@@ -116,11 +117,11 @@ func (s *Step) Keep(positions []int) {
 		fail("Keep takes positions from 0 to %d, not %v; to train on none, return a nil loss",
 			len(s.IDs)-1, positions)
 	}
-	s.IDs = pick(s.IDs, positions)
-	s.Labels = pick(s.Labels, positions)
-	s.Logits = s.Tape.Rows(s.Logits, convert[int32](positions))
+	s.IDs = lists.Pick(s.IDs, positions)
+	s.Labels = lists.Pick(s.Labels, positions)
+	s.Logits = s.Tape.Rows(s.Logits, lists.Convert[int32](positions))
 	if s.targets != nil {
-		s.targets = s.Tape.Rows(s.targets, convert[int32](positions))
+		s.targets = s.Tape.Rows(s.targets, lists.Convert[int32](positions))
 	}
 }
 
@@ -135,7 +136,7 @@ func (s *Step) Targets(logits *tensor.Tensor) *tensor.Tensor {
 			fail("the step has the label %d, and its logits are for 0 to %d", label, classes-1)
 		}
 	}
-	return s.tapeOf(logits).OneHot(convert[int32](s.Labels), classes)
+	return s.tapeOf(logits).OneHot(lists.Convert[int32](s.Labels), classes)
 }
 
 // CrossEntropy returns each example's loss under other logits, on the tape of those.
@@ -173,7 +174,7 @@ func (s *Step) Losses() []float64 {
 	if s.loss.values == nil {
 		values := losses.Values()
 		s.Run.requireFinite(values)
-		s.loss.values = convert[float64](values)
+		s.loss.values = lists.Convert[float64](values)
 	}
 	return slices.Clone(s.loss.values)
 }
@@ -203,7 +204,7 @@ func (s *Step) RecordWeights(weights []float64) {
 	if len(weights) != len(s.IDs) {
 		fail("the method gave %d weights for a batch of %d examples", len(weights), len(s.IDs))
 	}
-	s.weights = convert[float32](weights)
+	s.weights = lists.Convert[float32](weights)
 	s.weighted = slices.Clone(s.IDs)
 	for i, weight := range s.weights {
 		if !floating.IsFinite(weight) {

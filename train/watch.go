@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -49,10 +50,7 @@ type diet struct {
 // starved lists the classes that went short. Where fewer than ten examples were due, chance could do
 // that.
 func (r *Run) starved(d diet) (classes []int) {
-	sizes := make([]float64, r.Classes())
-	for _, id := range r.trainable {
-		sizes[r.job.Split.TrainLabels[id]]++
-	}
+	sizes := lists.Count[float64](r.LabelsOf(r.trainable), r.Classes())
 	total := floats.Sum(d.weights)
 	for class, size := range sizes {
 		due := min(size/float64(len(r.trainable)), 1/float64(r.Classes()))

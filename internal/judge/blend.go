@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
+
+	"github.com/curbench-go/curbench/internal/maths/lists"
 )
 
 // blendOf returns the weighted sum of several judges' scores that explains the labels best, if the true
@@ -33,7 +35,7 @@ func blendOf(judges [][][]float32, labels []int) [][]float32 {
 	blended := make([][]float32, len(labels))
 	for i := range blended {
 		b.sum(sum, weights, i)
-		blended[i] = convert[float32](sum)
+		blended[i] = lists.Convert[float32](sum)
 	}
 	return blended
 }

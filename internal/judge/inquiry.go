@@ -10,6 +10,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/engine/headroom"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -39,7 +40,7 @@ func (t Task) Inquire(scores [][]float32) *Inquiry {
 	bold, _ := Calibrate(scores, t.Labels)
 	q := &Inquiry{task: t, believed: bold.Posterior(scores, t.Labels)}
 	for _, row := range scores {
-		q.unseen = append(q.unseen, convert[float32](Calibration{Sharpness: 1}.Prior(row)))
+		q.unseen = append(q.unseen, lists.Convert[float32](Calibration{Sharpness: 1}.Prior(row)))
 	}
 	return q
 }
@@ -60,7 +61,7 @@ func (q *Inquiry) Posterior(ctx context.Context, answers data.Answers) ([][]floa
 	}
 	spread := places
 	if len(places) > mostSpread {
-		spread = pick(places, q.task.Key.For("spread").Rand().Perm(len(places))[:mostSpread])
+		spread = lists.Pick(places, q.task.Key.For("spread").Rand().Perm(len(places))[:mostSpread])
 	}
 	fit, err := q.fit(cpu, spread, answers)
 	if err != nil {
@@ -139,6 +140,6 @@ func sharpen(estimates [][]float32) {
 	}
 	for _, row := range estimates {
 		square(row)
-		copy(row, convert[float32](p))
+		copy(row, lists.Convert[float32](p))
 	}
 }

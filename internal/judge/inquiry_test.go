@@ -11,6 +11,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/describe"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/metric"
@@ -110,7 +111,7 @@ func TestAFitSolvesItsSystem(t *testing.T) {
 	solved.ScaleVec(strength, &solved)
 
 	none := tape.Constant(make([]float32, m), m, 1)
-	fit, likelihood, ok := fitAt(dev, strength, kernel, tape.Constant(convert[float32](surprise), m, 1), []*tensor.Tensor{none, none})
+	fit, likelihood, ok := fitAt(dev, strength, kernel, tape.Constant(lists.Convert[float32](surprise), m, 1), []*tensor.Tensor{none, none})
 	if !ok || !testenv.Near(fit.pulls, solved.RawVector().Data, 1e-4) || math.Abs(likelihood-wantLikelihood) > 1e-2 {
 		t.Errorf("the likelihood is %v, not %v, or the pulls differ", likelihood, wantLikelihood)
 	}

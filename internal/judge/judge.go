@@ -24,6 +24,7 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/engine/headroom"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -86,7 +87,7 @@ func (t Task) FeatureNames() string {
 
 // SideBySide joins two kinds of features, and scales the second to vary as much as the first on the task's rows.
 func (t Task) SideBySide(first, second describe.Features) describe.Features {
-	rows := pick(t.Rows, t.Key.For("scales").Rand().Perm(len(t.Rows))[:min(len(t.Rows), pilotLandmarks)])
+	rows := lists.Pick(t.Rows, t.Key.For("scales").Rand().Perm(len(t.Rows))[:min(len(t.Rows), pilotLandmarks)])
 	scaleOf := func(features describe.Features) float64 {
 		b := basis{features: features}
 		b.measure(features.Load(rows))
@@ -131,7 +132,7 @@ func (t Task) fitOn(ctx context.Context, cpu *tensor.Device) (findings *Findings
 		}
 		findings.Scores = blendOf(append(judges, means), s.labels)
 	}
-	findings.Scores = pick(findings.Scores, s.seatOf)
+	findings.Scores = lists.Pick(findings.Scores, s.seatOf)
 	return findings, nil
 }
 

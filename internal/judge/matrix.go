@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -48,7 +49,7 @@ func invertByHalves(t *tensor.Tape, a *tensor.Tensor) *tensor.Tensor {
 func invertSmall(t *tensor.Tape, a *tensor.Tensor) *tensor.Tensor {
 	n := a.Dim(0)
 	var cholesky mat.Cholesky
-	if !cholesky.Factorize(mat.NewSymDense(n, convert[float64](a.Values()))) {
+	if !cholesky.Factorize(mat.NewSymDense(n, lists.Convert[float64](a.Values()))) {
 		return nil
 	}
 	var factor, inverse mat.TriDense
@@ -56,15 +57,7 @@ func invertSmall(t *tensor.Tape, a *tensor.Tensor) *tensor.Tensor {
 	if inverse.InverseTri(&factor) != nil {
 		return nil
 	}
-	return t.Constant(convert[float32](inverse.RawTriangular().Data), n, n)
-}
-
-func convert[To, From int | int32 | float32 | float64](values []From) []To {
-	converted := make([]To, len(values))
-	for i, value := range values {
-		converted[i] = To(value)
-	}
-	return converted
+	return t.Constant(lists.Convert[float32](inverse.RawTriangular().Data), n, n)
 }
 
 func rowsOf(x *tensor.Tensor) [][]float32 {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/internal/describe"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -183,7 +184,7 @@ func (r *regression) solveFrom(tape *tensor.Tape, of sums, penalty float64) *sol
 
 // solve returns nil if the system is singular.
 func (r *regression) solve(tape *tensor.Tape, of sums, penalty float64) *solution {
-	system := convert[float32](of.gram)
+	system := lists.Convert[float32](of.gram)
 	for j := range r.width - 1 { // the intercept has no penalty
 		system[j*r.width+j] += float32(penalty)
 	}
@@ -191,7 +192,7 @@ func (r *regression) solve(tape *tensor.Tape, of sums, penalty float64) *solutio
 	if inverse == nil {
 		return nil
 	}
-	moments := tape.Constant(convert[float32](of.moments), r.seats.classes, r.width)
+	moments := tape.Constant(lists.Convert[float32](of.moments), r.seats.classes, r.width)
 	weights := tape.MatMul(tape.Linear(moments, inverse, nil), inverse, nil)
 	return &solution{penalty: penalty, inverse: inverse, weights: weights}
 }

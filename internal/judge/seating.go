@@ -6,6 +6,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/maths/groups"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/internal/maths/random"
 )
 
@@ -46,15 +47,15 @@ func seat(t Task) *seating {
 	}
 
 	s := &seating{kind: t.Kind, classes: t.Classes, key: t.Key, seatOf: make([]int, len(t.Rows))}
-	for _, places := range deal(groups.Members(groups.Join(t.Groups, t.Copies), pick(t.Rows, firsts))) {
+	for _, places := range deal(groups.Members(groups.Join(t.Groups, t.Copies), lists.Pick(t.Rows, firsts))) {
 		s.parts = append(s.parts, part{len(s.rows), len(s.rows) + len(places)})
-		for _, i := range pick(firsts, places) {
+		for _, i := range lists.Pick(firsts, places) {
 			s.seatOf[i] = len(s.rows)
 			s.rows = append(s.rows, t.Rows[i])
 			s.labels = append(s.labels, t.Labels[i])
 		}
 	}
-	s.seatOf = pick(s.seatOf, leaders)
+	s.seatOf = lists.Pick(s.seatOf, leaders)
 	return s
 }
 
@@ -74,12 +75,4 @@ func deal(members [][]int) [][]int {
 	}
 	k := int(math.Ceil(folds * float64(inSeveral) / float64(len(alone)+inSeveral)))
 	return append([][]int{alone}, groups.Deal(several, min(k, len(several)))...)
-}
-
-func pick[T any](values []T, places []int) []T {
-	picked := make([]T, len(places))
-	for i, place := range places {
-		picked[i] = values[place]
-	}
-	return picked
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/describe"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 )
 
@@ -33,8 +34,8 @@ func TestNoLabelOfItsGroupReachesAnExample(t *testing.T) {
 		testenv.Must(t, r.leaveOut(t.Context(), []*solution{r.solve(r.tape, r.all, 1)}, gather))
 		means, err := s.nearestMeans(t.Context(), dev, task.Features[0])
 		testenv.Must(t, err)
-		seats := pick(s.seatOf, members)
-		return slices.Concat(slices.Concat(pick(all, seats), pick(means, seats))...), slices.Concat(all...)
+		seats := lists.Pick(s.seatOf, members)
+		return slices.Concat(slices.Concat(lists.Pick(all, seats), lists.Pick(means, seats))...), slices.Concat(all...)
 	}
 	before, othersBefore := scores(task)
 	after, othersAfter := scores(changed)

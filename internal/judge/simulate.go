@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 )
 
 // Simulate has the truth answer n of an Asker's questions, as a person would in a review. The asker knows
@@ -19,7 +20,7 @@ func (q *Inquiry) Simulate(
 			if err != nil {
 				return nil, err
 			}
-			ranking = asker.Rank(pick(posterior, places))
+			ranking = asker.Rank(lists.Pick(posterior, places))
 			round = max(roundSize, len(asked)/8) // later answers change the choice less
 		}
 		for _, question := range asker.Next(answers, ranking, min(round, n-len(asked))) {

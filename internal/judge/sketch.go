@@ -7,6 +7,7 @@ import (
 
 	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/engine/headroom"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -30,7 +31,7 @@ type sketch struct {
 // x·XᵀX·z, since short ones seldom share a word with each other.
 func (t Task) sketchOf(ctx context.Context, dev *tensor.Device, features describe.Features) (sketch, error) {
 	key := t.Key.For("sketch")
-	rows := pick(t.Rows, key.Rand().Perm(len(t.Rows))[:min(len(t.Rows), sketchSample)])
+	rows := lists.Pick(t.Rows, key.Rand().Perm(len(t.Rows))[:min(len(t.Rows), sketchSample)])
 	s := sketch{width: min(sketchWidth, features.Width, len(rows)), isLinear: features.BesideNet}
 	headroom.Require(4*(2*int64(len(rows))*int64(features.Width)+int64(len(t.Rows)*s.width)), 0)
 	b := &basis{dev: dev, tape: dev.NewTape(tensor.Mode{}), features: features}

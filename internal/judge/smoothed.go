@@ -1,5 +1,7 @@
 package judge
 
+import "github.com/curbench-go/curbench/internal/maths/lists"
+
 // Smoothed returns the calibration with a Transition that keeps only as much of its pattern as chance
 // would not give. With many classes most pairs of them have one mistake or none, and a lone mistake would
 // make its own kind look likely.
@@ -8,10 +10,7 @@ package judge
 // variance beyond that is the share of the pattern that is kept (after James and Stein).
 func (c Calibration) Smoothed(labels []int) Calibration {
 	classes := len(c.Transition)
-	sizes := make([]float64, classes)
-	for _, label := range labels {
-		sizes[label]++
-	}
+	sizes := lists.Count[float64](labels, classes)
 	even := uniformNoise(classes, c.Wrong)
 	byChance, found := 0.0, 0.0
 	for class, size := range sizes {

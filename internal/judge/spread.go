@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -84,7 +85,7 @@ func fitAt(
 		return fit, 0, false
 	}
 	whiten := func(x *tensor.Tensor) []float64 {
-		return convert[float64](tape.MatMul(inverse, tape.Constant(x.Values(), m, classes), nil).Values())
+		return lists.Convert[float64](tape.MatMul(inverse, tape.Constant(x.Values(), m, classes), nil).Values())
 	}
 	rest, columns := whiten(surprise), [][]float64{whiten(leads[0]), whiten(leads[1])}
 	if fit.trust, ok = ridge(columns, rest); !ok {
@@ -126,18 +127,18 @@ func (q *Inquiry) predict(tape *tensor.Tape, fit spreading, places []int) *tenso
 	for j, lead := range leads {
 		estimate = tape.Add(estimate, tape.Affine(lead, fit.trust[j], 0))
 	}
-	pulls := tape.Constant(convert[float32](fit.pulls), len(fit.places), q.task.Classes)
+	pulls := tape.Constant(lists.Convert[float32](fit.pulls), len(fit.places), q.task.Classes)
 	return tape.Add(estimate, tape.MatMul(q.kernel(tape, places, fit.places), pulls, nil))
 }
 
 // terms returns b, and then Y − b and p − b.
 func (q *Inquiry) terms(tape *tensor.Tape, places []int) (believed *tensor.Tensor, leads []*tensor.Tensor) {
 	gather := func(rows [][]float32) *tensor.Tensor {
-		return tape.Constant(slices.Concat(pick(rows, places)...), len(places), q.task.Classes)
+		return tape.Constant(slices.Concat(lists.Pick(rows, places)...), len(places), q.task.Classes)
 	}
 	believed = gather(q.believed)
 	less := tape.Affine(believed, -1, 0)
-	given := q.oneHot(tape, pick(q.task.Labels, places))
+	given := q.oneHot(tape, lists.Pick(q.task.Labels, places))
 	return believed, []*tensor.Tensor{tape.Add(given, less), tape.Add(gather(q.unseen), less)}
 }
 
@@ -148,10 +149,10 @@ func (q *Inquiry) kernel(tape *tensor.Tape, places, others []int) *tensor.Tensor
 		sum = tape.Add(sum, s.likeness(tape, places, others))
 	}
 	labels := q.task.Labels
-	same := tape.Linear(q.oneHot(tape, pick(labels, places)), q.oneHot(tape, pick(labels, others)), nil)
+	same := tape.Linear(q.oneHot(tape, lists.Pick(labels, places)), q.oneHot(tape, lists.Pick(labels, others)), nil)
 	return tape.Mul(sum, tape.Affine(same, 1, 1))
 }
 
 func (q *Inquiry) oneHot(tape *tensor.Tape, classes []int) *tensor.Tensor {
-	return tape.OneHot(convert[int32](classes), q.task.Classes)
+	return tape.OneHot(lists.Convert[int32](classes), q.task.Classes)
 }

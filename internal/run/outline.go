@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/internal/run/task"
 
 	"github.com/curbench-go/curbench/data"
@@ -82,9 +83,5 @@ func Estimate(ctx context.Context, configs []setup.Config, env *setup.Env) []for
 
 // classSizes counts the labels that the run trains on.
 func (e *experiment) classSizes() []int {
-	sizes := make([]int, len(e.Dataset.Classes))
-	for _, label := range e.split.TrainLabels {
-		sizes[label]++
-	}
-	return sizes
+	return lists.Count[int](e.split.TrainLabels, len(e.Dataset.Classes))
 }
