@@ -14,6 +14,3 @@ valid-labels: noisy
 method: every
 set: {ttcl.teacher: [clean, same]}
 control: true
----
-tasks: real
-method: every

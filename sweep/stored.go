@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"encoding/csv"
 	"fmt"
-	"os"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/run/task"
 	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/store"
@@ -29,6 +30,14 @@ func readLines(text string) (scoreLines, error) {
 		return scoreLines{}, err
 	}
 	return scoreLines{all[0], all[1:]}, nil
+}
+
+func linesOf(r *report.Report) (scoreLines, error) {
+	var text strings.Builder
+	if err := r.Write(&text, "scores"); err != nil {
+		return scoreLines{}, err
+	}
+	return readLines(text.String())
 }
 
 func (s scoreLines) cell(line []string, column string) string {
@@ -79,16 +88,21 @@ func (s scoreLines) on(runs []curbench.Config) scoreLines {
 	return s.where(func(line []string) bool { return tasks[s.taskOf(line)] })
 }
 
-// without leaves out the methods that others have run on the same task with the same parameters, but base.
-func (s scoreLines) without(others scoreLines) scoreLines {
-	series := func(s scoreLines, line []string) string {
-		return fmt.Sprintln(s.taskOf(line), s.cell(line, "method"), s.cell(line, "params"))
+// beside leaves the lines with the task and seed of some new runs, but not the methods that those have
+// with the same parameters. base stays.
+func (s scoreLines) beside(ran scoreLines) scoreLines {
+	draw := func(s scoreLines, line []string) string { return fmt.Sprintln(s.taskOf(line), s.cell(line, "seed")) }
+	run := func(s scoreLines, line []string) string {
+		return fmt.Sprintln(draw(s, line), s.cell(line, "method"), s.cell(line, "params"))
 	}
-	replaced := map[string]bool{}
-	for _, line := range others.lines {
-		replaced[series(others, line)] = others.cell(line, "method") != "base"
+	drawn, replaced := map[string]bool{}, map[string]bool{}
+	for _, line := range ran.lines {
+		if ran.cell(line, "method") != "base" {
+			drawn[draw(ran, line)] = true
+			replaced[run(ran, line)] = true
+		}
 	}
-	return s.where(func(line []string) bool { return !replaced[series(s, line)] })
+	return s.where(func(line []string) bool { return drawn[draw(s, line)] && !replaced[run(s, line)] })
 }
 
 // haveFiles reports whether some line ran on the same data and pretrained model.
@@ -117,21 +131,8 @@ func (s scoreLines) seconds(c curbench.Config) float64 {
 	return mean
 }
 
-// report returns that on the lines and some folders, in which a line counts before a folder's copy of it.
-// The datasets are a fixed benchmark.
-func (s scoreLines) report(dirs ...string) (*report.Report, error) {
-	options := report.Options{Benchmark: true}
-	if len(s.lines) == 0 {
-		return report.ReadWith(options, dirs...)
-	}
-	file, err := os.CreateTemp("", "curbench-*.csv")
-	if err != nil {
-		return nil, err
-	}
-	defer os.Remove(file.Name())
-	err = csv.NewWriter(file).WriteAll(append([][]string{s.header}, s.lines...))
-	if err = cmp.Or(err, file.Close()); err != nil {
-		return nil, err
-	}
-	return report.ReadWith(options, append([]string{file.Name()}, dirs...)...)
+func (s scoreLines) write(path string) error {
+	return atomicfile.Write(path, func(w io.Writer) error {
+		return csv.NewWriter(w).WriteAll(append([][]string{s.header}, s.lines...))
+	})
 }

@@ -57,7 +57,11 @@ func NewSuite(ctx context.Context, options curbench.Options, name string, asked 
 	if err != nil {
 		return nil, err
 	}
-	return newSuite(ctx, options, strings.ToLower(name), grids, asked, results.Scores)
+	name, scores := strings.ToLower(name), results.Scores
+	if name == "real" {
+		scores = results.Real
+	}
+	return newSuite(ctx, options, name, grids, asked, scores)
 }
 
 func newSuite(

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -61,7 +62,7 @@ func TestASuiteIsNarrowedAndNeverChanged(t *testing.T) {
 }
 
 func TestEveryTaskOfALeaderboardIsStored(t *testing.T) {
-	for _, name := range []string{"noise", "imbalance"} {
+	for _, name := range []string{"noise", "imbalance", "real"} {
 		suite, err := NewSuite(t.Context(), curbench.Options{}, name, asking(t, "method=gce"))
 		testenv.Must(t, err)
 		for _, c := range suite.Plan.Runs {
@@ -93,13 +94,10 @@ func TestNewRunsPairWithTheStoredBase(t *testing.T) {
 	testenv.Must(t, err)
 	r, err := report.Read(folders(t, plan, options)...)
 	testenv.Must(t, err)
-	var text strings.Builder
-	testenv.Must(t, r.Write(&text, "scores"))
-
-	// Another machine, which is slow, and on which spl is perfect for the first seed alone.
-	stored, err := readLines(text.String())
+	stored, err := linesOf(r)
 	testenv.Must(t, err)
-	scores := strings.Join(stored.header, ",") + "\n"
+
+	// The scores become those of a slow machine, on which spl is perfect for the first seed alone.
 	for _, line := range stored.lines {
 		method := stored.cell(line, "method")
 		for column, value := range map[string]string{
@@ -110,16 +108,14 @@ func TestNewRunsPairWithTheStoredBase(t *testing.T) {
 		} {
 			line[slices.Index(stored.header, column)] = cmp.Or(value, "0")
 		}
-		for i, cell := range line {
-			line[i] = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
-		}
-		scores += strings.Join(line, ",") + "\n"
 	}
+	file := filepath.Join(t.TempDir(), "scores.csv")
+	testenv.Must(t, stored.write(file))
 
 	grids, err := parse([]byte(tasks+"---\ndata: nci1\nnet: gcn\n"), "tiny")
 	testenv.Must(t, err)
 	testenv.Must(t, grids[1].Set("seeds", "1"))
-	suite, err := newSuite(t.Context(), options, "tiny", grids, asking(t, "method=gce seeds=1"), scores)
+	suite, err := newSuite(t.Context(), options, "tiny", grids, asking(t, "method=gce seeds=1"), testenv.Read(t, file))
 	testenv.Must(t, err)
 	plan, err = suite.Read(t.Context(), options)
 	testenv.Must(t, err)
@@ -127,7 +123,7 @@ func TestNewRunsPairWithTheStoredBase(t *testing.T) {
 		t.Errorf("%q are missing, and %q are other copies", suite.Missing, suite.OtherCopies)
 	}
 	dirs := folders(t, plan, options)
-	placing, err := suite.Place(dirs...)
+	placing, err := suite.Place(file, dirs...)
 	testenv.Must(t, err)
 	base, err := curbench.ReadResult(dirs[0])
 	testenv.Must(t, err)
@@ -137,19 +133,18 @@ func TestNewRunsPairWithTheStoredBase(t *testing.T) {
 		base, own = own, base
 	}
 
-	board := placing.Boards[0]
-	spl, gce := board.Entries[0], board.Entries[1]
-	if spl.Label != "spl" || spl.New || math.Abs(float64(spl.Time)-3) > 1e-9 || math.Abs(float64(spl.Gain)-0.99) > 1e-9 {
+	spl, gce := placing.Boards[0].Entries[0], placing.Places[0]
+	if spl.Label != "spl" || math.Abs(float64(spl.Time)-3) > 1e-9 || math.Abs(float64(spl.Gain)-0.99) > 1e-9 {
 		t.Errorf("the first is %+v", spl)
 	}
-	if gce.Label != "gce" || !gce.New || gce.Place != 2 || math.Abs(float64(gce.Gain-own.Score)+0.01) > 1e-9 {
-		t.Errorf("the second is %+v", gce)
+	if gce.Label != "gce" || gce.Place != 2 || gce.Of != 2 || math.Abs(float64(gce.Gain-own.Score)+0.01) > 1e-9 {
+		t.Errorf("the new method is %+v, in place %d", gce.Entry, gce.Place)
 	}
 	if want := own.TrainSeconds / base.TrainSeconds; math.Abs(float64(gce.Time)/want-1) > 0.01 {
 		t.Errorf("its time is %v of base's, and was %v here", gce.Time, want)
 	}
-	if len(placing.Report.Tables()) != 1 || len(board.OtherBase) != 1 || len(board.Unstored) != 0 {
-		t.Errorf("there are %d tables, and %+v", len(placing.Report.Tables()), board)
+	if len(placing.Report.Tables()) != 1 || len(placing.OtherBase) != 1 || len(placing.Unstored) != 0 {
+		t.Errorf("there are %d tables, and %+v", len(placing.Report.Tables()), placing)
 	}
 }
 
@@ -159,10 +154,10 @@ func TestRealRunsJoinTheStoredTables(t *testing.T) {
 	testenv.Must(t, err)
 	plan, err := suite.Read(t.Context(), options)
 	testenv.Must(t, err)
-	placing, err := suite.Place(folders(t, plan, options)...)
+	placing, err := suite.Place(filepath.Join(options.Out, "stored.csv"), folders(t, plan, options)...)
 	testenv.Must(t, err)
-	if board := placing.Boards[0]; len(placing.Report.Tables()) != 2 || len(board.Tasks) != 2 || len(board.Unstored) > 0 {
-		t.Errorf("there are %d tables, and %+v", len(placing.Report.Tables()), board)
+	if len(placing.Report.Tables()) != 2 || len(placing.Places[0].Gains) != 2 || len(placing.Unstored) > 0 {
+		t.Errorf("there are %d tables, and %+v", len(placing.Report.Tables()), placing)
 	}
 }
 
