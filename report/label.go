@@ -95,6 +95,7 @@ func (t *Table) codeTwins() (cases []string) {
 		record := withoutSeed(r.runs[0].record)
 		record.MethodRevision = 0
 		delete(record.Hashes, store.Executable)
+		delete(record.Hashes, store.Source)
 		return record.Hash()
 	}
 	for _, twins := range groups(t.Rows, withoutCode) {
@@ -111,6 +112,9 @@ func code(record store.Record) string {
 	var parts []string
 	if record.MethodRevision != 0 {
 		parts = append(parts, fmt.Sprint("revision ", record.MethodRevision))
+	}
+	if source := record.Hashes[store.Source]; source != "" {
+		return fmt.Sprintf("source %.6s", source)
 	}
 	if build := record.Hashes[store.Executable]; build != "" {
 		parts = append(parts, fmt.Sprintf("build %.6s", build))
