@@ -150,7 +150,7 @@ func bars(lines []standing) []*bar {
 }
 
 // svgFont is what each text of a figure says again, and the page's style says once.
-var svgFont = regexp.MustCompile(`font-(family|variant|weight|style):[^;"]*;`)
+var svgFont = regexp.MustCompile(`style="(font-(family|variant|weight|style):[^;"]*;)+`)
 
 // inline gives each panel as an svg element, in which the canvas has escaped all text.
 func (f figure) inline() pageFigure {
@@ -158,7 +158,7 @@ func (f figure) inline() pageFigure {
 	for _, p := range f.draw() {
 		canvas := vgsvg.New(f.width, f.height)
 		p.Draw(padded(canvas))
-		svg := svgFont.ReplaceAllString(chart.SVG(canvas), "")
+		svg := svgFont.ReplaceAllString(chart.SVG(canvas), `style="`)
 		drawn.Panels = append(drawn.Panels, template.HTML(svg[strings.Index(svg, "<svg"):]))
 	}
 	return drawn

@@ -207,6 +207,9 @@ func showP(p metric.Value) string {
 }
 
 func (t *Table) lead() string {
+	if t.shared.Epochs == 0 && t.Metric == "" { // a file may hold scores alone
+		return strings.TrimSpace(t.testLead())
+	}
 	lead := fmt.Sprintf("Score: %s. %s of %s data", t.Metric, quantity.Count(t.shared.Epochs, "epoch"), t.DataStatus)
 	// A run from a user's own loop may tell neither its batch size nor its rate.
 	if t.shared.BatchSize > 0 {
@@ -226,6 +229,10 @@ func (t *Table) lead() string {
 	if i := slices.IndexFunc(t.Rows, func(r *Row) bool { return r.LargestClass.Defined() }); i >= 0 {
 		lead += show(" Always naming the largest class scores %.2f.", 100*t.Rows[i].LargestClass)
 	}
+	return lead + t.testLead()
+}
+
+func (t *Table) testLead() (lead string) {
 	if rival := t.Rows[0].rival; rival != nil && rival.Method != "base" {
 		lead += fmt.Sprintf(" Gains are over %s.", rival.name())
 	}
