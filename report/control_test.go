@@ -32,7 +32,7 @@ func TestControlsShareTheCorrection(t *testing.T) {
 	alone := written(t, reportOf(slices.Concat(base, up)), "text")
 	// Against base, t = 6.32 and p = 0.0032. Against the control the gains are −1, −2, −3, −4 and −5
 	// points, so t = −4.24 and p = 0.0132.
-	wantParts(t, alone, "+1.12 to +2.88 0.003 better", "15.81 3k 3.0 s", "16.45 4.5k 3.0 s 1.0×")
+	wantParts(t, alone, "+1.12 to +2.88 0.003 better", "15.81 1.0× 3k 3.0 s", "16.45 1.0× 4.5k 3.0 s")
 	if strings.Contains(alone, "control") {
 		t.Errorf("the report speaks of controls:\n%s", alone)
 	}

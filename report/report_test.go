@@ -34,8 +34,8 @@ func TestOneTable(t *testing.T) {
 		"gaps 5 (4 paired) 84.00 ± 15.17 +7.50",
 		"once 1 100.00 +50.00 unclear",
 		"twice 2 65.00 ± 7.07 +10.00 <0.001 unclear",
-		"up 71.00 ± 16.45 3.0 s 1.0× 2.0 MB 3.0 s (5)", "down 49.00 ± 15.81 3.0 s 1.0× 2.0 MB never (0)",
-		"once 99.00 3.0 s 1.0× 2.0 MB 1.0 s (1)",
+		"up 71.00 ± 16.45 1.0× 3.0 s 2.0 MB 3.0 s (5)", "down 49.00 ± 15.81 1.0× 3.0 s 2.0 MB never (0)",
+		"once 99.00 1.0× 3.0 s 2.0 MB 1.0 s (1)",
 		"With fewer than 5 seeds", "score is undefined")
 }
 

@@ -265,6 +265,7 @@ func (t *Table) section() section {
 	with(column{Name: "needs"}, func(r *Row) string { return needs(r.SeedsNeeded, r.LabelsNeeded) })
 	with(column{Name: "paper"}, func(r *Row) string { return spread(r.PaperMean, r.PaperStd) })
 	with(column{Name: "last epoch", Cost: true}, func(r *Row) string { return spread(r.LastMean, r.LastStd) })
+	with(column{Name: "× base's time", Cost: true}, (*Row).times)
 	with(column{Name: "passes", Cost: true}, (*Row).passes)
 	with(column{Name: "time", Cost: true}, func(r *Row) string { return showSeconds(r.Seconds) })
 	with(column{Name: "teacher", Cost: true}, func(r *Row) string { return showSeconds(r.TeacherSeconds) })
@@ -274,7 +275,6 @@ func (t *Table) section() section {
 		}
 		return showSeconds(r.Seconds + r.TeacherSeconds)
 	})
-	with(column{Name: "× base's", Cost: true}, (*Row).times)
 	with(column{Name: "memory", Cost: true}, func(r *Row) string {
 		if r.Memory == 0 {
 			return ""
