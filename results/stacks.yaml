@@ -6,6 +6,7 @@ no-words: true
 noise: 0.3
 imbalance: 10
 combine: true
+seeds: [42, 666, 777, 888, 999, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13]
 method: [crossfit, logit_adjust, class_balanced, crossfit+logit_adjust, class_balanced+crossfit]
 ---
 data: clothing
@@ -14,6 +15,7 @@ freeze: true
 noise: 0.3
 imbalance: 10
 combine: true
+seeds: [42, 666, 777, 888, 999, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13]
 method: [crossfit, logit_adjust, class_balanced, crossfit+logit_adjust, class_balanced+crossfit]
 ---
 data: letters
@@ -21,6 +23,7 @@ net: mlp
 noise: 0.3
 imbalance: 10
 combine: true
+seeds: [42, 666, 777, 888, 999, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13]
 method: [crossfit, logit_adjust, class_balanced, crossfit+logit_adjust, class_balanced+crossfit]
 ---
 data: [proteins, nci1]
@@ -28,4 +31,5 @@ net: gcn
 noise: 0.3
 imbalance: 10
 combine: true
+seeds: [42, 666, 777, 888, 999, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13]
 method: [crossfit, logit_adjust, class_balanced, crossfit+logit_adjust, class_balanced+crossfit]

@@ -6,7 +6,6 @@ import (
 
 	"github.com/curbench-go/curbench/cli"
 	"github.com/curbench-go/curbench/method"
-	"github.com/curbench-go/curbench/tensor"
 	"github.com/curbench-go/curbench/train"
 )
 
@@ -16,7 +15,7 @@ type smallLoss struct {
 	Ramp int     `param:"ramp" range:"[1,)" scale:"epochs" help:"epochs until then"`
 }
 
-func (m *smallLoss) Loss(step *train.Step) *tensor.Tensor {
+func (m *smallLoss) Weights(step *train.Step) []float64 {
 	losses, drop := step.Losses(), m.Drop*min(float64(step.Run.Epoch())/float64(m.Ramp), 1)
 	limit := slices.Sorted(slices.Values(losses))[int(float64(len(losses)-1)*(1-drop))]
 	weights := make([]float64, len(losses))
@@ -25,7 +24,7 @@ func (m *smallLoss) Loss(step *train.Step) *tensor.Tensor {
 			weights[i] = 1
 		}
 	}
-	return step.WeightedMean(weights)
+	return weights
 }
 
 func main() {
