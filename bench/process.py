@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 BENCH = Path(__file__).resolve().parent
@@ -21,3 +22,15 @@ def call(*command: object, env: dict[str, str] | None = None) -> tuple[str, str,
         if status:
             sys.exit(f"{command} failed:\n{log.read()}")
         return out.read(), log.read(), usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
+def timed(*command: object) -> tuple[float, float]:
+    """Returns the seconds and the peak memory. A child's peak starts at its parent's, so a small process starts it."""
+    seconds, megabytes = call(sys.executable, "-S", __file__, *command)[0].split()
+    return float(seconds), float(megabytes)
+
+
+if __name__ == "__main__":
+    start = time.perf_counter()
+    _, _, peak = call(*sys.argv[1:])
+    print(time.perf_counter() - start, peak)

@@ -186,6 +186,8 @@ def text(value: Any) -> str:
     """Returns a cell as the command reads it from JSON."""
     if type(value) is str:
         return value
+    if type(value) is float:  # most of a large table's cells
+        return repr(value) if math.isfinite(value) else ""
     value = plain(value)
     if isinstance(value, bool | list):
         return json.dumps(value)
