@@ -9,19 +9,38 @@ type Gradients struct {
 	of map[*Tensor]*gradient
 }
 
-// gradient holds only the listed rows, if rows is not nil, which spares an embedding table's update
-// the rows that no example read.
+// gradient may spare a table's update the rows that no example read. If rows is not nil, it holds only
+// those. If bags is not nil, it is bagsᵀ·values.
 type gradient struct {
 	values device.Buffer
 	rows   device.Indices
+	bags   device.Sparse
+}
+
+func (g *gradient) isDense() bool { return g.rows == nil && g.bags == nil }
+
+// addTo adds a multiple of it to a whole parameter.
+func (g *gradient) addTo(k device.Device, dst device.Buffer, a float32) {
+	switch {
+	case g.rows != nil:
+		k.AddRows(dst, g.rows, g.values, a)
+	case g.bags != nil:
+		scaled := k.Alloc(g.values.Len())
+		defer k.Free(scaled)
+		k.Scale(scaled, g.values, a, 0)
+		rows, _, _ := g.bags.Size()
+		k.Aggregate(dst, g.bags, scaled, ontoRows(scaled.Len()/rows))
+	default:
+		k.Combine(dst, g.values, dst, a, 1)
+	}
 }
 
 // dense fills in the missing rows.
 func (g *gradient) dense(k device.Device, n int) device.Buffer {
-	if g.rows != nil {
+	if !g.isDense() {
 		all := k.Alloc(n)
 		k.Fill(all, 0)
-		k.AddRows(all, g.rows, g.values, 1)
+		g.addTo(k, all, 1)
 		g.free(k)
 		*g = gradient{values: all}
 	}
@@ -32,6 +51,9 @@ func (g *gradient) free(k device.Device) {
 	k.Free(g.values)
 	if g.rows != nil {
 		k.Free(g.rows)
+	}
+	if g.bags != nil {
+		k.Free(g.bags)
 	}
 }
 
@@ -58,6 +80,9 @@ func (g *Gradients) Clip(params []*Tensor, limit float64) {
 	var buffers []device.Buffer
 	for _, x := range params {
 		if part := g.of[x]; part != nil {
+			if part.bags != nil {
+				part.dense(g.k, x.Len())
+			}
 			buffers = append(buffers, part.values)
 		}
 	}
@@ -67,12 +92,8 @@ func (g *Gradients) Clip(params []*Tensor, limit float64) {
 // Descend subtracts rate times its gradient from each of params.
 func (g *Gradients) Descend(params []*Tensor, rate float64) {
 	for _, x := range params {
-		switch part := g.of[x]; {
-		case part == nil:
-		case part.rows != nil:
-			g.k.AddRows(x.buffer, part.rows, part.values, float32(-rate))
-		default:
-			g.k.Combine(x.buffer, part.values, x.buffer, float32(-rate), 1)
+		if part := g.of[x]; part != nil {
+			part.addTo(g.k, x.buffer, float32(-rate))
 		}
 	}
 }

@@ -48,7 +48,8 @@ func (t *Tape) Embed(table *Tensor, ids []int32) *Tensor {
 	if !table.leaf {
 		return t.Rows(table, ids)
 	}
-	return t.EmbedBags(table, Bags(slices.Clone(ids), 1, table.rows()))
+	m := Bags(slices.Clone(ids), 1, table.rows())
+	return t.embed(table, m, func(y *Tensor) { t.giveRows(table, m, y.flow) })
 }
 
 // Attention describes multi-head attention within each of several sequences.

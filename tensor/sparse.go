@@ -56,16 +56,35 @@ func (t *Tape) Aggregate(s *Sparse, x *Tensor) *Tensor {
 	return t.record(y, func() { apply(x, y, true) }, func() { apply(y, x, false) }, x)
 }
 
-// EmbedBags returns m·table for a parameter. As with Embed, its gradient has only the rows that m reads.
+// EmbedBags returns m·table for a parameter. Its gradient, mᵀ·dy, stays as those two factors, so
+// that a plain step adds it straight to the rows that m reads.
 // m must have an entry, and stay as it is while the tape lives.
 func (t *Tape) EmbedBags(table *Tensor, m CSR) *Tensor {
-	require(table.leaf && table.rows() == m.Cols && len(m.Index) > 0, "EmbedBags", table)
+	return t.embed(table, m, func(y *Tensor) {
+		bags := t.k.NewSparse((*device.CSR)(&m))
+		if table.flow == nil {
+			table.flow, table.flowBags = t.take(y), bags
+			return
+		}
+		t.k.Aggregate(t.zeroed(table), bags, y.flow, ontoRows(table.cols()))
+		t.k.Free(bags)
+	})
+}
+
+// embed returns y = m·table, whose backward rule it is given.
+func (t *Tape) embed(table *Tensor, m CSR, backward func(y *Tensor)) *Tensor {
+	require(table.leaf && table.rows() == m.Cols && len(m.Index) > 0, "an embedding", table)
 	s, width := t.Sparse(m), device.Aggregate{Width: table.cols()}
 	y := t.tensor(s.rows, table.cols())
 	t.k.Aggregate(y.buffer, s.matrix, table.buffer, width)
-	return t.record(y, func() { t.giveRows(table, m, y.flow) }, func() {
+	return t.record(y, func() { backward(y) }, func() {
 		t.give(y, func(dst device.Buffer) { t.k.Aggregate(dst, s.matrix, table.flow, width) })
 	}, table)
+}
+
+// ontoRows describes the adding of Sᵀ·X to a table.
+func ontoRows(width int) device.Aggregate {
+	return device.Aggregate{Width: width, Transpose: true, Add: true, Singly: true}
 }
 
 // giveRows adds mᵀ·dy to a parameter's flow, in the rows where that is not zero.

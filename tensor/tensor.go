@@ -26,10 +26,10 @@ type Tensor struct {
 	learns bool // it is, or depends on, a parameter
 	leaf   bool
 
-	// flow is the tensor's gradient or tangent while a tape is walked. If flowRows is not nil, flow
-	// holds only those rows, and the rest are zero.
+	// flow is the tensor's gradient or tangent while a tape is walked. The next two are as in gradient.
 	flow     device.Buffer
 	flowRows device.Indices
+	flowBags device.Sparse
 	lastUse  int // index of the last step that reads it
 }
 

@@ -38,8 +38,7 @@ func (t *Tape) reverse(loss *Tensor, release bool) *Gradients {
 	g := &Gradients{k: t.k, of: map[*Tensor]*gradient{}}
 	for _, x := range t.leaves {
 		if x.flow != nil {
-			g.of[x] = &gradient{x.flow, x.flowRows}
-			x.flow, x.flowRows = nil, nil
+			g.of[x] = new(x.takeGradient())
 		}
 	}
 	return g
@@ -82,12 +81,12 @@ func (t *Tape) Tangent(y *Tensor, along *Gradients) *Tensor {
 
 // direction lends the tangent of a parameter to one rule.
 func (t *Tape) direction(x *Tensor, g *gradient) device.Buffer {
-	if g != nil && g.rows == nil {
+	if g != nil && g.isDense() {
 		return g.values
 	}
 	dense := t.zeros(x.Len())
 	if g != nil {
-		t.k.AddRows(dense, g.rows, g.values, 1)
+		g.addTo(t.k, dense, 1)
 	}
 	return dense
 }
@@ -98,11 +97,15 @@ func (t *Tape) into(x *Tensor) (flow device.Buffer, add bool) {
 		x.flow = t.k.Alloc(x.Len())
 		return x.flow, false
 	}
-	if x.flowRows != nil {
-		g := gradient{x.flow, x.flowRows}
-		x.flow, x.flowRows = g.dense(t.k, x.Len()), nil
-	}
+	g := x.takeGradient()
+	x.flow = g.dense(t.k, x.Len())
 	return x.flow, true
+}
+
+func (x *Tensor) takeGradient() gradient {
+	g := gradient{x.flow, x.flowRows, x.flowBags}
+	x.flow, x.flowRows, x.flowBags = nil, nil, nil
+	return g
 }
 
 // zeroed returns x's flow, to be added to.

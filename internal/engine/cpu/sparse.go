@@ -68,8 +68,9 @@ var one = []float32{1}
 // Aggregate implements device.Products.
 func (c *CPU) Aggregate(dst device.Buffer, matrix device.Sparse, x device.Buffer, p device.Aggregate) {
 	s := matrix.(*sparse)
-	if p.Transpose && !p.Add && p.Weights == nil && s.index.Len()*p.Width <= mostScattered {
-		c.scatter(floats(dst), s, floats(x), p.Width)
+	small := s.index.Len()*p.Width <= mostScattered
+	if p.Transpose && p.Weights == nil && (p.Singly || small && !p.Add) {
+		c.scatter(floats(dst), s, floats(x), p.Width, p.Add)
 		return
 	}
 	if p.Transpose {
@@ -113,7 +114,7 @@ func (c *CPU) Aggregate(dst device.Buffer, matrix device.Sparse, x device.Buffer
 // than S could be transposed and the work shared. Both ways add in the same order.
 const mostScattered = 1 << 18
 
-func (c *CPU) scatter(dst []float32, s *sparse, x []float32, width int) {
+func (c *CPU) scatter(dst []float32, s *sparse, x []float32, width int, add bool) {
 	rows, cols, _ := s.Size()
 	weights, stride := one, 0
 	if s.weight != nil {
@@ -125,7 +126,9 @@ func (c *CPU) scatter(dst []float32, s *sparse, x []float32, width int) {
 			Start: s.start.ints(), Index: s.index.ints(),
 			Cols: width, DstStride: width, SrcStride: width, WeightStride: stride,
 		}
-		clear(w.rows.Dst)
+		if !add {
+			clear(w.rows.Dst)
+		}
 		c.k.Scatter(&w.rows)
 	})
 }

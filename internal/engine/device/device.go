@@ -126,6 +126,8 @@ type Aggregate struct {
 	Width     int
 	Transpose bool // use Sᵀ
 	Add       bool // add to what dst holds
+	// Singly lets Sᵀ·X be added an entry at a time, which rounds otherwise, and visits no other row of dst.
+	Singly bool
 	// Weights, if not nil, replaces S's values with Heads values for each entry. Each head serves its
 	// share of the columns.
 	Weights Buffer
