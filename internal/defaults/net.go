@@ -21,6 +21,8 @@ type Net struct {
 	Frozen bool
 	// Subject is the kind of data that it is the default for.
 	Subject string
+	// Read, unless nil, is the data as the net reads it, which had to be read to choose.
+	Read *data.Dataset
 }
 
 // NetFor may have to read the data.
@@ -42,9 +44,11 @@ func NetFor(ctx context.Context, source *data.Source, how data.Options, store da
 	case !ok:
 		return Net{}, usage.Errorf("examples of the type %T have no default net; give --net", dataset.Examples)
 	case set.Words != nil:
-		return Net{Name: "lstm", Subject: "texts with a vocabulary of their own"}, nil
+		return Net{Name: "lstm", Subject: "texts with a vocabulary of their own", Read: dataset}, nil
 	}
-	return defaultForText(ctx, set, store)
+	chosen, err := defaultForText(ctx, set, store)
+	chosen.Read = dataset
+	return chosen, err
 }
 
 func defaultForTable(ctx context.Context, source *data.Source, how data.Options, store data.Store) (Net, error) {
@@ -53,9 +57,9 @@ func defaultForTable(ctx context.Context, source *data.Source, how data.Options,
 		return Net{}, err
 	}
 	if set, ok := dataset.Examples.(*tabular.Set); ok && set.HasEmbeddings() {
-		return Net{Name: "mlp", Subject: "embeddings"}, nil
+		return Net{Name: "mlp", Subject: "embeddings", Read: dataset}, nil
 	}
-	return Net{Name: "tabmlp", Subject: "columns of numbers and categories"}, nil
+	return Net{Name: "tabmlp", Subject: "columns of numbers and categories", Read: dataset}, nil
 }
 
 func defaultForImages(ctx context.Context, source *data.Source, how data.Options, store data.Store) (Net, error) {

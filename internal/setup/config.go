@@ -108,28 +108,34 @@ func (c Config) augments() bool {
 // WithNet returns the config as it is, unless it has no Net. That is then the default for the kind of
 // its data, which may have to be read, and Freeze is set where the default is a frozen net.
 func (c Config) WithNet(ctx context.Context, options Options) (Config, error) {
+	c, _, err := c.withNet(ctx, options)
+	return c, err
+}
+
+// withNet also returns the data, if it has read that as the net does.
+func (c Config) withNet(ctx context.Context, options Options) (Config, *data.Dataset, error) {
 	if c.Net != "" {
-		return c, nil
+		return c, nil, nil
 	}
 	if c.Pretrained != "" {
-		return c, usage.Errorf("--pretrained replaces the model of bert, gpt2 or lstm; " +
+		return c, nil, usage.Errorf("--pretrained replaces the model of bert, gpt2 or lstm; " +
 			"give one of them as --net, or the model itself")
 	}
 	if _, err := CheckRecipe(c); err != nil {
-		return c, err
+		return c, nil, err
 	}
 	name, err := dataName(c)
 	if err != nil {
-		return c, err
+		return c, nil, err
 	}
 	env := NewEnv(options)
 	chosen, err := defaults.NetFor(ctx, name.Source, c.DataOptions, env.Store)
 	if err != nil {
-		return c, err
+		return c, nil, err
 	}
 	spec, err := model.Find(chosen.Name)
 	if err != nil {
-		return c, err
+		return c, nil, err
 	}
 	c.Net = spec.Name
 	// Features that are computed once cannot be augmented.
@@ -139,5 +145,5 @@ func (c Config) WithNet(ctx context.Context, options Options) (Config, error) {
 		flags += " --freeze"
 	}
 	env.Logf("%s: using %s, the default for %s", name.Source, flags, chosen.Subject)
-	return c, nil
+	return c, chosen.Read, nil
 }

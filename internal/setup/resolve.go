@@ -24,6 +24,8 @@ type Choice struct {
 	Net    *model.Spec
 	Method *method.Spec
 	Hooks  any // the configured method
+	// Read is the data, if it was read to choose the net.
+	Read *data.Dataset
 }
 
 // Resolve checks a config, and looks up its names.
@@ -170,11 +172,13 @@ func (c Choice) spelled() Config {
 
 // ResolveWithNet is Resolve for a config that may leave the net to its data.
 func ResolveWithNet(ctx context.Context, config Config, env *Env) (Choice, error) {
-	config, err := config.WithNet(ctx, env.Options)
+	config, read, err := config.withNet(ctx, env.Options)
 	if err != nil {
 		return Choice{}, err
 	}
-	return Resolve(config)
+	chosen, err := Resolve(config)
+	chosen.Read = read
+	return chosen, err
 }
 
 // TeacherName returns "" for a method without a teacher.

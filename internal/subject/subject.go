@@ -45,7 +45,7 @@ func Read(ctx context.Context, config setup.Config, options setup.Options) (s *S
 	if s.Choice, err = setup.ResolveWithNet(ctx, config, s.Env); err != nil { // the net decides how files are read
 		return nil, err
 	}
-	loaded, err := task.LoadData(ctx, s.Data.Source, s.Config.DataOptions, s.Env)
+	loaded, err := task.LoadChosen(ctx, s.Choice, s.Env)
 	if err != nil {
 		return nil, err
 	}

@@ -46,11 +46,10 @@ func Load(ctx context.Context, chosen setup.Choice, env *setup.Env) (Task, error
 }
 
 func loadTask(ctx context.Context, chosen setup.Choice, env *setup.Env) (Task, error) {
-	source := chosen.Data.Source
-	if !chosen.Config.Freeze {
-		source = source.Verified() // a bad test image must not turn up after the training
+	if !chosen.Config.Freeze { // a bad test image must not turn up after the training
+		chosen.Data.Source = chosen.Data.Source.Verified()
 	}
-	t, err := LoadData(ctx, source, chosen.Config.DataOptions, env)
+	t, err := LoadChosen(ctx, chosen, env)
 	if err != nil {
 		return t, err
 	}
@@ -68,12 +67,25 @@ func loadTask(ctx context.Context, chosen setup.Choice, env *setup.Env) (Task, e
 	return t, nil
 }
 
+// LoadChosen is LoadData for a choice, which may have read its data already.
+func LoadChosen(ctx context.Context, chosen setup.Choice, env *setup.Env) (Task, error) {
+	source, how := chosen.Data.Source, chosen.Config.DataOptions
+	if chosen.Read != nil {
+		return taskOf(chosen.Read, source, how, env)
+	}
+	return LoadData(ctx, source, how, env)
+}
+
 // LoadData returns a task without a net.
 func LoadData(ctx context.Context, source *data.Source, how data.Options, env *setup.Env) (Task, error) {
 	dataset, err := source.Load(ctx, env.Store, how)
 	if err != nil {
 		return Task{}, err
 	}
+	return taskOf(dataset, source, how, env)
+}
+
+func taskOf(dataset *data.Dataset, source *data.Source, how data.Options, env *setup.Env) (Task, error) {
 	if how.Truth != "" {
 		subject := decisions.Subject{Source: source, Dataset: dataset, CacheDir: env.Store.CacheDir}
 		if err := readTruth(subject, how.Truth); err != nil {
