@@ -3,6 +3,7 @@ package sweep
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
@@ -51,7 +52,7 @@ func TestASuiteIsNarrowedAndNeverChanged(t *testing.T) {
 		"method=gce epochs=5":             "--epochs would change",
 		"method=gce noise=0.2":            "no task with --noise 0.2; choose among 0.4",
 		"method=gce seeds=1":              "no task with --seeds 1",
-		"method=gce data=mutag":           "no task with --data mutag",
+		"method=gce data=molhiv":          "no task with --data molhiv",
 		"method=gce data=letters net=gcn": "no task with --net gcn; choose among mlp",
 		"method=gce imbalance=50":         "cannot be changed",
 		"seeds=42":                        "needs a --method",
@@ -61,13 +62,16 @@ func TestASuiteIsNarrowedAndNeverChanged(t *testing.T) {
 	}
 }
 
-func TestEveryTaskOfALeaderboardIsStored(t *testing.T) {
+func TestEveryRunOfALeaderboardHasAStoredBase(t *testing.T) {
 	for _, name := range []string{"noise", "imbalance", "real"} {
 		suite, err := NewSuite(t.Context(), curbench.Options{}, name, asking(t, "method=gce"))
 		testenv.Must(t, err)
 		for _, c := range suite.Plan.Runs {
-			if suite.Plan.stored.seconds(c) == 0 {
-				t.Errorf("%s is not stored", Describe(c))
+			stored := suite.Plan.stored.on([]curbench.Config{c})
+			if !slices.ContainsFunc(stored.lines, func(line []string) bool {
+				return stored.cell(line, "method") == "base" && stored.cell(line, "seed") == fmt.Sprint(c.Seed)
+			}) {
+				t.Errorf("%s has none", Describe(c))
 			}
 		}
 	}
@@ -164,7 +168,7 @@ func TestRealRunsJoinTheStoredTables(t *testing.T) {
 func TestAFileTakesTheTasksOfSuites(t *testing.T) {
 	plan, err := planOf(t, "tasks: [noise, imbalance]\nseeds: 1\nnoise: 0.2\nmethod: gce")
 	testenv.Must(t, err)
-	if got := Describe(plan.Runs[0]); got != "nci1-noise-0.2 gcn base seed 1" {
+	if got := Describe(plan.Runs[0]); got != "mutag-noise-0.2 gcn base seed 1" {
 		t.Errorf("the first run is %s", got)
 	}
 	_, err = planOf(t, "method: gce\ntasks: nose")

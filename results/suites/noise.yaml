@@ -1,4 +1,8 @@
 # Two fifths of the training labels are changed at random.
+data: mutag
+net: [gcn, gin, gat]
+noise: 0.4
+---
 data: [nci1, proteins]
 net: [gcn, gin]
 noise: 0.4
