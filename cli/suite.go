@@ -68,7 +68,7 @@ func (a *app) place(suite *sweep.Suite, dirs []string) error {
 		t.line("Gains are points over the stored base, on the seeds that you ran; ▲ and ▼ are beyond chance.")
 		t.line("Each method leads the next on the tasks that both have. Times are multiples of base's on the")
 		t.line("same machine. † saw clean labels or the rate of noise, and is placed apart.")
-		t.line("For all of it: curbench report " + slurm.Quote(file, a.options.Out) + " --output report.html")
+		t.line("For all of it: curbench report " + slurm.Quote(file, a.options.Out) + " --benchmark --output report.html")
 		for _, reason := range placing.Missing {
 			t.line("Not run on " + reason)
 		}
