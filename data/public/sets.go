@@ -9,7 +9,7 @@ const (
 	gitHub  = "https://raw.githubusercontent.com/"
 	banking = gitHub + "PolyAI-LDN/task-specific-datasets/57ec275d8078af65b7731c2a98be812d844a6d6b/banking_data/"
 	fashion = gitHub + "zalandoresearch/fashion-mnist/b2617bb6d3ffa2e429640350f613e3291e10b141/data/fashion/"
-	selva = gitHub + "selva86/datasets/5d788b9286864a80bc7b23703f372823bf6c600e/"
+	selva   = gitHub + "selva86/datasets/5d788b9286864a80bc7b23703f372823bf6c600e/"
 )
 
 // docs/data.md credits those who made and labelled these.
