@@ -19,6 +19,7 @@ func init() {
 type gat struct {
 	convs        [3]gatLayer
 	onlyLabelled bool
+	kept         keptTerms // scratch for secondInput
 }
 
 const gatDropout = 0.6
@@ -84,8 +85,7 @@ func planGAT(set *graph.Set) *Plan {
 }
 
 // mix returns Σⱼ αᵢⱼ zⱼ, with dropout on α.
-func (l gatLayer) mix(t *tensor.Tape, h *tensor.Tensor, edges, pairs *tensor.Sparse) *tensor.Tensor {
-	z := l.linear.Forward(t, h)
+func (l gatLayer) mix(t *tensor.Tape, z *tensor.Tensor, edges, pairs *tensor.Sparse) *tensor.Tensor {
 	return t.Mix(edges, t.Dropout(l.attention(t, z, edges, pairs), gatDropout), z)
 }
 
@@ -97,7 +97,7 @@ func (n *gat) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
 	edges, pairs := t.Sparse(b.Edges), scorePairs(t, b.Edges)
 	h := t.Dropout(b.Input(t), gatDropout)
 	for i, l := range n.convs {
-		h = l.mix(t, h, edges, pairs)
+		h = l.mix(t, l.linear.Forward(t, h), edges, pairs)
 		if i == len(n.convs)-1 {
 			h = t.Add(t.Aggregate(t.Sparse(b.MeanPool()), h), l.bias)
 		} else {

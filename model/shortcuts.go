@@ -45,18 +45,32 @@ func (n *gin) pooledByTwins(t *tensor.Tape, s *tensor.Shortcuts, b *graph.Batch)
 // shortFeatures is Features before its last dropout, for an input x after its own.
 func (n *gat) shortFeatures(t *tensor.Tape, b *graph.Batch, x *tensor.Tensor) *tensor.Tensor {
 	edges, pairs := t.Sparse(b.Edges), scorePairs(t, b.Edges)
-	first, second, last := n.convs[0], n.convs[1], n.convs[2]
-
-	var h *tensor.Tensor
-	if n.onlyLabelled {
-		h = first.mixOfLabels(t, b, t.Dropout(first.attentionOfInput(t, x, edges, pairs), gatDropout), x)
-	} else {
-		h = first.mix(t, x, edges, pairs)
-	}
-	h = t.ELU(t.Add(h, first.bias))
-	h = t.ELU(t.Add(second.mix(t, h, edges, pairs), second.bias))
+	second, last := n.convs[1], n.convs[2]
+	z := n.secondInput(t, b, x, edges, pairs)
+	h := t.ELU(t.Add(second.mix(t, z, edges, pairs), second.bias))
 	alpha := t.Dropout(last.attentionOfInput(t, h, edges, pairs), gatDropout)
 	return t.Add(last.meanOfMix(t, b, alpha, h), last.bias)
+}
+
+// secondInput returns the z of the second layer.
+func (n *gat) secondInput(
+	t *tensor.Tape,
+	b *graph.Batch,
+	x *tensor.Tensor,
+	edges, pairs *tensor.Sparse,
+) *tensor.Tensor {
+	first, next := n.convs[0], n.convs[1].linear
+	var h *tensor.Tensor
+	if n.onlyLabelled {
+		alpha := t.Dropout(first.attentionOfInput(t, x, edges, pairs), gatDropout)
+		if t.Training() {
+			return n.kept.through(t, b, first, next.Weight, alpha, x)
+		}
+		h = first.mixOfLabels(t, b, alpha)
+	} else {
+		h = first.mix(t, first.linear.Forward(t, x), edges, pairs)
+	}
+	return next.Forward(t, t.ELU(t.Add(h, first.bias)))
 }
 
 // attentionOfInput is attention with z = h·Wᵀ left out, as v·zⱼ = (v·W)·hⱼ.
@@ -69,16 +83,16 @@ func (l gatLayer) attentionOfInput(
 	return l.softmax(t, t.Linear(h, vectors, nil), edges, pairs)
 }
 
-// mixOfLabels returns Σⱼ αᵢⱼ zⱼ for an x of one-hot codes after dropout. zⱼ is then a multiple of
-// the z of its label, so that the product has a row for each label and not for each node.
-func (l gatLayer) mixOfLabels(t *tensor.Tape, b *graph.Batch, alpha, x *tensor.Tensor) *tensor.Tensor {
-	labels, rows := distinct(b.Nodes, x.Dim(1), nil)
+// mixOfLabels returns Σⱼ αᵢⱼ zⱼ for an x of one-hot codes. zⱼ is then the z of its label, so that the
+// product has a row for each label and not for each node.
+func (l gatLayer) mixOfLabels(t *tensor.Tape, b *graph.Batch, alpha *tensor.Tensor) *tensor.Tensor {
+	kinds := l.linear.Weight.Dim(1)
+	labels, rows := distinct(b.Nodes, kinds, nil)
 	m := tensor.CSR{Cols: len(labels), Start: b.Edges.Start, Index: make([]int32, len(b.Edges.Index))}
 	for e, node := range b.Edges.Index {
 		m.Index[e] = rows[node]
 	}
-	multiples := t.Rows(t.Reshape(t.SumRows(x), x.Dim(0), 1), b.Edges.Index)
-	return t.Mix(t.Sparse(m), t.Mul(alpha, multiples), l.linear.Forward(t, t.OneHot(labels, x.Dim(1))))
+	return t.Mix(t.Sparse(m), alpha, l.linear.Forward(t, t.OneHot(labels, kinds)))
 }
 
 // meanOfMix returns each graph's mean of Σⱼ αᵢⱼ zⱼ. For head k that is (Σⱼ cⱼₖ hⱼ)·Wₖᵀ, with cⱼₖ the

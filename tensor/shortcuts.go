@@ -82,6 +82,26 @@ func (s *Shortcuts) CountedNorm(x, gamma, beta, mean, variance *Tensor, counts [
 	return t.rectify(true, t.recordNorm(y, x, gamma, beta, n, gradient, tangent))
 }
 
+// Blocks says where the input of BlockLinear is not zero.
+type Blocks = device.Blocks
+
+// BlockLinear is Linear for a matrix that is zero but for some blocks, which are the rows of x. They
+// must stay as they are while the tape lives.
+func (s *Shortcuts) BlockLinear(x, w, b *Tensor, blocks Blocks) *Tensor {
+	t, groups := s.tape, len(blocks.Start)-1
+	require(x.rows() == len(blocks.Row) && x.rows() == blocks.Start[groups] && x.cols() == blocks.Size &&
+		w.cols() == groups*blocks.Size && b.Len() == w.rows(), "BlockLinear", x, w, b)
+	forward := func(y, x, w, b device.Buffer, add bool) { s.k.BlockProduct(y, x, w, b, blocks, add) }
+	y := t.tensor(blocks.Rows, w.rows())
+	forward(y.buffer, x.buffer, w.buffer, b.buffer, false)
+	return t.record(y, func() {
+		t.biasGradient(b, y)
+		t.giveBoth(x, w, func(dx, dw device.Buffer) {
+			s.k.BlockProductGrad(dx, dw, y.flow, x.buffer, w.buffer, blocks)
+		})
+	}, func() { t.bilinearTangent(y, x, w, b, forward) }, x, w, b)
+}
+
 // Discard frees the values of x before its tape is released. Its gradient still flows. No rule may read
 // them: neither that of the operation that made it, nor of one that took it.
 func (*Shortcuts) Discard(x *Tensor) {

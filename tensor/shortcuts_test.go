@@ -70,6 +70,38 @@ func TestConvPool(t *testing.T) {
 	})
 }
 
+func TestBlockLinear(t *testing.T) {
+	const rows, groups = 300, 4
+	testenv.EachSet(t, func(t *testing.T) {
+		for _, c := range []struct{ size, out int }{{32, 256}, {5, 19}} {
+			// The second group is empty. whole takes each block to its place in the matrix.
+			blocks := tensor.Blocks{Rows: rows, Size: c.size, Start: []int{0}}
+			places := make([][]int32, rows*groups)
+			for group, every := range []int{1, 0, 3, 70} {
+				for row := group; every > 0 && row < rows; row += every {
+					places[row*groups+group] = []int32{int32(len(blocks.Row))}
+					blocks.Row = append(blocks.Row, int32(row))
+				}
+				blocks.Start = append(blocks.Start, len(blocks.Row))
+			}
+			whole := tensor.CSR{Cols: len(blocks.Row), Start: []int32{0}}
+			for _, block := range places {
+				whole.Index = append(whole.Index, block...)
+				whole.Start = append(whole.Start, int32(len(whole.Index)))
+			}
+			short := func(t *tensor.Tape, in []*tensor.Tensor) *tensor.Tensor {
+				return t.Shortcuts().BlockLinear(in[0], in[1], in[2], blocks)
+			}
+			plain := func(t *tensor.Tape, in []*tensor.Tensor) *tensor.Tensor {
+				x := t.Reshape(t.Aggregate(t.Sparse(whole), in[0]), rows, groups*c.size)
+				return t.Linear(x, in[1], in[2])
+			}
+			x, w := []int{len(blocks.Row), c.size}, []int{c.out, groups * c.size}
+			requireSame(t, short, plain, x, w, []int{c.out})
+		}
+	})
+}
+
 func TestCountedNorm(t *testing.T) {
 	const rows = 600
 	var counts []float32

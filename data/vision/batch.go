@@ -184,31 +184,47 @@ func (b *Batch) fillImage(i int) error {
 
 // place writes the window of image whose corner is at (right, down), with black beyond the image.
 func (b *Batch) place(out []float32, image []byte, right, down int, flip bool) {
-	side, levels := b.Side, &b.levels
+	side := b.Side
 	first, end := max(-right, 0), min(side-right, side) // of the window's columns within the image
+	left := first                                       // where those go
+	if flip {
+		left = side - end
+	}
+	fetch(image)
 	lines := unsafe.Slice((*[Channels]byte)(image[:side*side*Channels]), side*side)
 	pixels := unsafe.Slice((*[Channels]float32)(out), side*side)
 	for y := range side {
 		to := pixels[y*side:][:side]
-		if right != 0 || down != 0 {
-			copy(to, b.black)
-		}
 		if y+down < 0 || y+down >= side {
+			copy(to, b.black)
 			continue
 		}
-		from := lines[(y+down)*side+right+first:][:end-first]
-		if flip {
-			to = to[side-end:][:len(from)]
-			for x := range from {
-				p, q := &from[len(from)-1-x], &to[x]
-				q[0], q[1], q[2] = levels[0][p[0]], levels[1][p[1]], levels[2][p[2]]
-			}
-			continue
-		}
-		to = to[first:][:len(from)]
-		for x := range from {
-			p, q := &from[x], &to[x]
-			q[0], q[1], q[2] = levels[0][p[0]], levels[1][p[1]], levels[2][p[2]]
-		}
+		copy(to[:left], b.black)
+		copy(to[left+end-first:], b.black)
+		b.normalise(to[left:], lines[(y+down)*side+right+first:][:end-first], flip)
+	}
+}
+
+// fetch reads a byte of each cache line, so that the processor waits for all of them at once.
+//
+//go:noinline
+func fetch(image []byte) (sum byte) {
+	for i := 0; i < len(image); i += 64 {
+		sum += image[i]
+	}
+	return sum
+}
+
+// normalise sets the first pixels of to.
+func (b *Batch) normalise(to [][Channels]float32, from [][Channels]byte, flip bool) {
+	to, levels := to[:len(from)], &b.levels
+	at, step := 0, 1
+	if flip {
+		at, step = len(from)-1, -1
+	}
+	for x := range to {
+		p, q := &from[at], &to[x]
+		q[0], q[1], q[2] = levels[0][p[0]], levels[1][p[1]], levels[2][p[2]]
+		at += step
 	}
 }

@@ -1,6 +1,9 @@
 package cpu
 
-import "github.com/curbench-go/curbench/internal/engine/device"
+import (
+	"github.com/curbench-go/curbench/internal/engine/device"
+	"github.com/curbench-go/curbench/internal/engine/simd"
+)
 
 // A narrow convolution and its pooling are done together, an image at a time. The convolution's
 // output then stays in the cache, and the gradient passes over the pixels that were not chosen.
@@ -14,10 +17,10 @@ func pooledSize(g device.Grid) int { return (g.Height / 2) * (g.Width / 2) * g.C
 // ConvPool implements device.Shortcuts.
 func (c *CPU) ConvPool(y, choice, x, weights, bias device.Buffer, p device.Conv) {
 	var pool func(w *worker, y, choice, image []float32)
-	if suitsPlanes(p) {
-		byTap := c.weightsByTap(floats(weights), p)
-		defer c.arena.free(byTap)
-		pool = func(w *worker, y, choice, image []float32) { w.poolByPlanes(y, choice, image, byTap.data, p) }
+	if c.suitsPlanes(p) {
+		planar := c.newPlanar(floats(weights), p)
+		defer c.arena.free(planar.weights, planar.taps)
+		pool = planar.pool
 	} else {
 		b := c.newBanded(floats(weights), nil, p)
 		defer c.arena.free(b.buffer)
@@ -31,7 +34,7 @@ func (c *CPU) ConvPool(y, choice, x, weights, bias device.Buffer, p device.Conv)
 		}
 		for i := lo; i < hi; i++ {
 			out := row(floats(y), i, size)
-			pool(w, out, row(floats(choice), i, size), row(floats(x), i, imageSize))
+			pool(w, out, row(floats(choice), i, size), floats(x)[i*imageSize:])
 			w.k.AddReLU(out, out, biases)
 		}
 	})
@@ -44,7 +47,7 @@ func (c *CPU) weightsByTap(weights []float32, p device.Conv) *buffer {
 	return byTap
 }
 
-// pool convolves one image and pools it.
+// pool convolves the first image and pools it.
 func (b *banded) pool(w *worker, y, choice, image []float32) {
 	g := b.Out
 	outLine, pooledLine := g.Width*g.Channels, g.Width/2*g.Channels
@@ -59,59 +62,76 @@ func (b *banded) pool(w *worker, y, choice, image []float32) {
 // square is the side of the blocks in which Transpose is fast.
 const square = 8
 
-func suitsPlanes(p device.Conv) bool {
-	return p.Out.Channels <= square && p.In.Width%(2*p.Stride) == 0
+func (c *CPU) suitsPlanes(p device.Conv) bool {
+	return c.k.PoolPlanes != nil && p.Out.Channels <= simd.PlaneChannels && p.In.Width%(2*p.Stride) == 0
 }
 
-// poolByPlanes is for so few output channels that they would leave most of a vector empty. A vector
-// holds one channel of neighbouring windows instead.
-func (w *worker) poolByPlanes(y, choice, image, byTap []float32, p device.Conv) {
-	out, run := p.Out.Channels, span(p, 1)
-	down, across := p.Out.Height/2, p.In.Width/(2*p.Stride) // the last windows of a line are spare
-	lines := rowMajor(w.byWindow(image, p), 2*across)
-
-	// whole is [upper or lower pixel, channel, window down, left or right pixel, window across].
-	plane := down * across
-	whole := w.floats(slotSecond, 4*out*plane)
-	for top := range 2 * down {
-		to := rowMajor(whole[top%2*2*out*plane+top/2*2*across:], 2*plane)
-		patches := lines.from(top*p.Stride*run, 0)
-		w.direct(to, rowMajor(byTap, p.Size*run), patches, out, 2*across, p.Size*run, false)
-	}
-	planes := w.floats(slotThird, 2*square*plane) // the values, and from plane number square on the choices
-	w.k.PoolChoice(planes, planes[square*plane:], whole, out*down, across, 2*out*plane)
-
-	pixels, width := w.floats(slotSecond, len(planes)), p.Out.Width/2
-	w.k.Transpose(pixels, planes, 2*square, plane, 2*square, plane)
-	for top := range down {
-		from := pixels[top*across*2*square:]
-		w.k.CopyRows(y[top*width*out:], from, width, out, out, 2*square)
-		w.k.CopyRows(choice[top*width*out:], from[square:], width, out, out, 2*square)
-	}
+// planar is for so few output channels that they would leave most of a vector empty. A vector holds
+// one channel of neighbouring windows instead. For that an image is cut into phases: phase i has its
+// floats i, i + period, i + 2·period and so on.
+type planar struct {
+	device.Conv
+	weights, taps *buffer // as in simd.Planes
+	period        int     // floats from a window's patches to the next one's
+	length        int     // of a phase
 }
 
-// byWindow lays an image out as [line, float within a patch's line, left or right pixel, window across].
-// The patches of a line of the output are then the columns of consecutive rows.
-func (w *worker) byWindow(image []float32, p device.Conv) []float32 {
-	step := p.Stride * p.In.Channels // from a pixel's patch to the next
-	period, across, run := 2*step, p.In.Width/(2*p.Stride), span(p, 1)
-
-	// Phase i has the floats i, i + period, i + 2·period and so on. The spare windows read past its end.
-	padded := w.floats(slotSecond, len(image)+square)
-	copy(padded, image)
-	length, count := len(image)/period, max(period, square)
-	phases := w.floats(slotThird, count*length+run)
-	w.k.Transpose(phases, padded, length, count, length, period)
-
-	lines := w.floats(slotFirst, p.In.Height*run*2*across)
-	for i := range run {
+// newPlanar returns buffers that the caller frees.
+func (c *CPU) newPlanar(weights []float32, p device.Conv) *planar {
+	in, step := p.In.Channels, p.Stride*p.In.Channels
+	depth := p.Size * p.Size * in
+	b := &planar{
+		Conv: p, weights: c.arena.alloc(depth * simd.PlaneChannels), taps: c.arena.alloc(2 * depth),
+		period: 2 * step, length: p.In.Height * p.In.Width / (2 * p.Stride),
+	}
+	clear(b.weights.data)
+	for tap := range depth {
+		pixel := tap / in
+		for o := range p.Out.Channels {
+			b.weights.data[tap*simd.PlaneChannels+o] = weights[(o*in+tap%in)*p.Size*p.Size+pixel]
+		}
 		for side := range 2 {
-			first := i + side*step
-			from := phases[first%period*length+first/period:]
-			w.k.CopyRows(lines[(2*i+side)*across:], from, p.In.Height, across, run*2*across, across)
+			at := (pixel/p.Size*p.In.Width+pixel%p.Size)*in + tap%in + side*step
+			b.taps.ints()[2*tap+side] = int32(at%b.period*b.length + at/b.period)
 		}
 	}
-	return lines
+	return b
+}
+
+// pool convolves the first image and pools it.
+func (b *planar) pool(w *worker, y, choice, image []float32) {
+	count := max(b.period, square)
+	image = w.padded(slotSecond, image, b.length*b.period+square)
+	phases := w.floats(slotFirst, count*b.length+line)
+	w.k.Transpose(phases, image, b.length, count, b.length, b.period)
+
+	down, across, out := b.Out.Height/2, b.Out.Width/2, b.Out.Channels
+	plane := roundUp(down*across, line) + line
+	planes := w.floats(slotSecond, 2*square*plane)
+	w.planes = simd.Planes{
+		Values: planes, Choices: planes[square*plane:], Plane: plane,
+		Image: phases, Weights: b.weights.data, Taps: b.taps.ints(),
+		Down: down, Across: across, Lower: b.In.Width / 2,
+	}
+	w.k.PoolPlanes(&w.planes)
+	w.multiplications += 4 * down * across * out * b.Size * span(b.Conv, 1)
+
+	// Each pixel's spare channels are overwritten by the next pixel.
+	pixels := w.floats(slotThird, plane*out+square)
+	w.k.Transpose(pixels, w.planes.Values, square, plane-line, out, plane)
+	copy(y, pixels)
+	w.k.Transpose(pixels, w.planes.Choices, square, plane-line, out, plane)
+	copy(choice, pixels)
+}
+
+// padded returns x if it has n floats, and otherwise a copy with zeros after it.
+func (w *worker) padded(slot int, x []float32, n int) []float32 {
+	if len(x) >= n {
+		return x
+	}
+	padded := w.floats(slot, n)
+	clear(padded[copy(padded, x):])
+	return padded
 }
 
 // Choose implements device.Shortcuts.

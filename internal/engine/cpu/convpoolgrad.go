@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"math"
-
 	"github.com/curbench-go/curbench/internal/engine/device"
 	"github.com/curbench-go/curbench/internal/engine/simd"
 )
@@ -13,6 +11,9 @@ import (
 type chosen struct {
 	device.Conv
 	run, padded int // floats in a patch's line, and rounded up to whole vectors
+
+	windows []int32 // as windowPixels gives them
+	corners *simd.Corners
 
 	start, index []int32
 	weight       []float32
@@ -31,18 +32,17 @@ func (c *CPU) ConvPoolGrad(dx, dw, dy, choice, x, weights device.Buffer, p devic
 	c.k.CopyRows(patches.data, byTap.data, out*p.Size, run, padded, run)
 
 	const imagesInTask = 4
-	windows := windowPixels(p)
+	windows, right, down := windowPixels(p), int32(p.Stride), int32(p.Stride*p.In.Width)
+	corners := &simd.Corners{0, right, down, down + right}
 	c.sum(sums.data, false, p.In.Images, imagesInTask, func(w *worker, sum []float32, lo, hi int) {
 		g := chosen{
-			Conv:   p,
-			run:    run,
-			padded: padded,
+			Conv: p, run: run, padded: padded, windows: windows, corners: corners,
 			start:  asInts(w.floats(slotSecond, out+1)),
-			index:  asInts(w.floats(slotThird, size)),
-			weight: w.floats(slotFourth, size),
+			index:  asInts(w.floats(slotThird, out*len(windows))),
+			weight: w.floats(slotFourth, out*len(windows)),
 		}
 		for i := lo; i < hi; i++ {
-			g.list(row(floats(dy), i, size), row(floats(choice), i, size), windows)
+			g.list(w, floats(dy)[i*size:], floats(choice)[i*size:])
 			if dw != nil {
 				g.addWeightGrad(w, sum, floats(x)[i*imageSize:])
 			}
@@ -58,54 +58,42 @@ func (c *CPU) ConvPoolGrad(dx, dw, dy, choice, x, weights device.Buffer, p devic
 }
 
 // windowPixels returns, for each window of the pooling, the input's pixel at which its patches start.
+// Zeros fill the list up to whole vectors.
 func windowPixels(p device.Conv) []int32 {
 	down, across := p.Out.Height/2, p.Out.Width/2
-	pixels := make([]int32, down*across)
-	for i := range pixels {
+	pixels := make([]int32, roundUp(down*across, square))
+	for i := range down * across {
 		pixels[i] = int32(2 * p.Stride * (i/across*p.In.Width + i%across))
 	}
 	return pixels
 }
 
-// list finds the entries that are not zero.
-func (g *chosen) list(dy, choice []float32, windows []int32) {
-	right, down := int32(g.Stride), int32(g.Stride*g.In.Width)
-	corners := [4]int32{0, right, down, down + right}
-	n, out := 0, g.Out.Channels
+// list finds the entries that are not zero. dy and choice start with the image.
+func (g *chosen) list(w *worker, dy, choice []float32) {
+	out, plane := g.Out.Channels, len(g.windows)
+	windows, planes := pooledSize(g.Out)/out, max(out, square)
+	byChannel := func(slot int, x []float32) []float32 {
+		dst := w.floats(slot, planes*plane)
+		w.k.Transpose(dst, w.padded(slotFirst, x, windows*out+square), windows, planes, plane, out)
+		return dst
+	}
+	// No product runs meanwhile.
+	dy, choice = byChannel(slotPackedA, dy), byChannel(slotPackedB, choice)
+	n := 0
 	g.start[0] = 0
 	for o := range out {
-		n += listChannel(g.index[n:], g.weight[n:], dy[o:], choice[o:], out, windows, &corners)
+		d := row(dy, o, plane)
+		clear(d[windows:])
+		n += w.k.ListChosen(d, row(choice, o, plane), g.weight[n:], g.index[n:], g.windows, g.corners)
 		g.start[o+1] = int32(n)
 	}
-}
-
-// listChannel takes values that lie step apart, and returns its number of entries.
-func listChannel(
-	index []int32,
-	weight, dy, choice []float32,
-	step int,
-	windows []int32,
-	corners *[4]int32,
-) int {
-	weight, choice = weight[:len(index)], choice[:len(dy)]
-	n := 0
-	for i, pixel := range windows {
-		d := dy[i*step]
-		index[n] = pixel + corners[int(choice[i*step])&3]
-		weight[n] = d
-		// The count grows unless the value is ±0. A branch on that could not be predicted.
-		n += int((math.Float32bits(d)&math.MaxInt32 + math.MaxInt32) >> 31)
-	}
-	return n
 }
 
 // addWeightGrad adds each entry times its patch to its channel's sum. x starts with the image.
 func (g *chosen) addWeightGrad(w *worker, sum, x []float32) {
 	// Whole vectors are faster to read. What they add goes to the padding of the sums.
 	inLine, patch := g.In.Width*g.In.Channels, g.Size*g.padded
-	if size := g.In.Height*inLine + g.padded; len(x) < size {
-		x = append(w.zeros(slotFirst, size)[:0], x...)[:size]
-	}
+	x = w.padded(slotFirst, x, g.In.Height*inLine+g.padded)
 	w.rows = simd.Rows{
 		Dst: sum, Src: x, Weight: g.weight, Start: g.start, Index: g.index,
 		Cols: g.padded, DstStride: patch, SrcStride: g.In.Channels, WeightStride: 1,

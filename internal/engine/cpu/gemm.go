@@ -105,13 +105,22 @@ func (w *worker) pack(dst []float32, b matrix, depth, cols int) {
 	}
 }
 
+// stripRows returns how many of the rows that are left go into the next strip. The last two share
+// theirs, since a strip of fewer than four rows waits for its own sums and is no sooner done.
+func stripRows(left int) int {
+	if simd.TileRows < left && left < simd.TileRows+4 {
+		return (left + 1) / 2
+	}
+	return min(left, simd.TileRows)
+}
+
 // strips multiplies the rows of a by the block that the tile holds.
 func (w *worker) strips(c, a matrix, rows int) {
 	t := &w.tile
 	if a.col <= nearStride && a.col*t.Depth <= 16<<10 || t.Cols <= w.k.Panel {
 		t.ARow, t.AStep = a.row, a.col
-		for i := 0; i < rows; i += simd.TileRows {
-			t.Rows = min(simd.TileRows, rows-i)
+		for i := 0; i < rows; i += t.Rows {
+			t.Rows = stripRows(rows - i)
 			t.A = a.data[i*a.row:]
 			t.C = c.data[i*c.row:]
 			w.k.Product(t)
@@ -152,8 +161,8 @@ func (w *worker) direct(c, a, b matrix, m, n, k int, add bool) {
 	t.AStep = a.col
 	t.CRow = c.row
 	t.Cols, t.Depth, t.Add, t.ReLU, t.Bias = n, k, add, false, nil
-	for i := 0; i < m; i += simd.TileRows {
-		t.Rows = min(simd.TileRows, m-i)
+	for i := 0; i < m; i += t.Rows {
+		t.Rows = stripRows(m - i)
 		t.A = a.data[i*a.row:]
 		t.C = c.data[i*c.row:]
 		w.k.Product(t)

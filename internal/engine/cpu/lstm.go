@@ -10,7 +10,7 @@ import (
 // cell is one position of one sequence.
 type cell struct {
 	w          *worker
-	row        int
+	row, next  int // next is 1 or −1, the way to the row of the next step
 	gates      []float32
 	i, f, g, o []float32 // the parts of gates
 	c, before  []float32 // this position's cell, and that of the one that was read before it
@@ -52,7 +52,10 @@ func (c *CPU) scan(p device.LSTM, backward bool, visit func(at *cell)) {
 		group := order[task*simd.TileRows : min((task+1)*simd.TileRows, len(order))]
 		state := w.zeros(slotFirst, len(group)*6*n+n)
 		products, passed, carried, zeros := state[:len(group)*cols], state[len(group)*cols:], state[len(group)*5*n:], state[len(group)*6*n:]
-		at := &cell{w: w}
+		at := &cell{w: w, next: 1}
+		if p.Reverse != backward {
+			at.next = -1
+		}
 		for step := range length(group[0]) {
 			for length(group[len(group)-1]) <= step {
 				group = group[:len(group)-1]
@@ -116,7 +119,7 @@ func (c *CPU) LSTM(h, z device.Buffer, p device.LSTM) {
 	if c.fusesCells(p) {
 		c.scan(p, false, func(at *cell) {
 			h, z := row(out, at.row, n), row(in, at.row, 4*n)
-			k.Cells.Forward(at.c, at.before, h, at.passed, at.gates, z, at.product)
+			k.Cells.Forward(at.c, at.before, h, at.passed, at.gates, z, at.product, at.next)
 		})
 		return
 	}
@@ -138,7 +141,7 @@ func (c *CPU) LSTMGrad(dz, dh device.Buffer, p device.LSTM) {
 	if c.fusesCells(p) {
 		c.scan(p, true, func(at *cell) {
 			dh, dz := row(in, at.row, n), row(out, at.row, 4*n)
-			k.Cells.Backward(at.c, at.before, dh, at.product, at.carried, at.gates, dz, at.passed)
+			k.Cells.Backward(at.c, at.before, dh, at.product, at.carried, at.gates, dz, at.passed, at.next)
 		})
 		return
 	}

@@ -41,6 +41,7 @@ type worker struct {
 	k       *simd.Set
 	tile    simd.Tile
 	rows    simd.Rows
+	planes  simd.Planes
 	scratch [scratchSlots][]float32
 
 	multiplications int

@@ -6,12 +6,25 @@ type Counts struct {
 	Total int
 }
 
+// Blocks says where a matrix is not zero. Its columns are cut into groups of Size, and a block is one
+// row of one group. The blocks from Start[k] to Start[k+1] − 1 are in group k, in ascending rows.
+type Blocks struct {
+	Rows, Size int
+	Start      []int
+	Row        []int32 // of each block
+}
+
 // Shortcuts is a device with the kernels behind tensor.Shortcuts and Tape.ConvPool.
 type Shortcuts interface {
 	// NormalizeCounted and NormalizeCountedGrad are batch norm over the rows that x stands for. A
 	// row of dy, and of dx, is the sum over those rows.
 	NormalizeCounted(y, x, gamma, beta Buffer, n Norm, counts Counts, running *Running, relu bool)
 	NormalizeCountedGrad(dx, dGamma, dBeta, dy, x, gamma Buffer, n Norm, counts Counts)
+
+	// BlockProduct sets y = X·wᵀ + bias, or adds that, where x has the blocks of X as its rows.
+	BlockProduct(y, x, w, bias Buffer, b Blocks, add bool)
+	// BlockProductGrad sets the gradients by x and w, either of which may be nil.
+	BlockProductGrad(dx, dw, dy, x, w Buffer, b Blocks)
 
 	// CanConvPool reports whether ConvPool takes such a convolution.
 	CanConvPool(p Conv) bool

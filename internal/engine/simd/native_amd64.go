@@ -26,7 +26,7 @@ type sparseKernels struct {
 	gathers, scatters sparseShapes
 	// heads is the widest gather, with a weight for every headCols columns.
 	heads func(r *Rows, column, head int)
-	// These take one vector of each of patchLines lines.
+	// These take lineFloats of each of patchLines lines.
 	gatherLines, scatterLines func(r *Rows, column, apart int)
 }
 
@@ -41,6 +41,7 @@ func (k *sparseKernels) cover(r *Rows, shapes sparseShapes) {
 
 func complete(set Set, sparse sparseKernels, products Products) *Set {
 	set.Products = products
+	set.ListChosen = listChosen
 	// Half a vector cannot be read back from a masked store until that has reached the cache.
 	fitting := func(r *Rows) *sparseKernels {
 		if r.Cols <= gathersAVX2.lanes {
@@ -60,19 +61,19 @@ func complete(set Set, sparse sparseKernels, products Products) *Set {
 			sparse.heads(r, column, column/headCols)
 		}
 	}
-	set.GatherLines = sparse.byVectors(sparse.gatherLines, gatherByLines(set.Gather))
-	set.ScatterLines = sparse.byVectors(sparse.scatterLines, scatterByLines(set.Scatter))
+	set.GatherLines = byLineFloats(sparse.gatherLines, gatherByLines(set.Gather))
+	set.ScatterLines = byLineFloats(sparse.scatterLines, scatterByLines(set.Scatter))
 	return &set
 }
 
-// byVectors covers the columns with a kernel, and leaves the shapes that it lacks to general.
-func (k *sparseKernels) byVectors(kernel func(r *Rows, column, apart int), general Lines) Lines {
+// byLineFloats covers the columns with a kernel, and leaves the shapes that it lacks to general.
+func byLineFloats(kernel func(r *Rows, column, apart int), general Lines) Lines {
 	return func(r *Rows, lines, apart int) {
-		if lines != patchLines || r.Cols%k.lanes != 0 {
+		if lines != patchLines || r.Cols%lineFloats != 0 {
 			general(r, lines, apart)
 			return
 		}
-		for column := 0; column < r.Cols; column += k.lanes {
+		for column := 0; column < r.Cols; column += lineFloats {
 			kernel(r, column, apart)
 		}
 	}
@@ -80,6 +81,9 @@ func (k *sparseKernels) byVectors(kernel func(r *Rows, column, apart int), gener
 
 // patchLines is the number of lines for which there are kernels of their own: that of LeNet.
 const patchLines = 5
+
+// lineFloats is how many floats of each line those kernels take at once.
+const lineFloats = 16
 
 // headCols is the width of a head for which there are kernels of its own: that of GAT.
 const headCols = 32

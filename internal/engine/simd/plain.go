@@ -15,6 +15,7 @@ var plain = Set{
 	Scatter:      plainScatter,
 	GatherLines:  gatherByLines(plainGather),
 	ScatterLines: scatterByLines(plainScatter),
+	ListChosen:   plainListChosen,
 	CopyRows: func(dst, src []float32, rows, cols, dstStride, srcStride int) {
 		for i := range rows {
 			copy(dst[i*dstStride:][:cols], src[i*srcStride:][:cols])

@@ -37,6 +37,11 @@ type Set struct {
 	PoolGrad func(d, dst, x []float32, windows, channels, line int)
 	// PoolChoice is Pool that also says which of the four pixels is the first of the largest, from 0 to 3.
 	PoolChoice func(dst, choice, x []float32, windows, channels, line int)
+	// PoolPlanes is nil where Product and PoolChoice do its work.
+	PoolPlanes func(*Planes)
+	// ListChosen lists the values of dy that are not zero in weight, and in index their pixels: the
+	// window's plus its chosen corner's. It returns their number. The length of dy is a multiple of 8.
+	ListChosen func(dy, choice, weight []float32, index, windows []int32, corners *Corners) int
 
 	Axpby   func(dst, x, y []float32, a, b float32) // a·x + b·y
 	Scale   func(dst, x []float32, a, b float32)    // a·x + b

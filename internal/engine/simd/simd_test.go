@@ -127,8 +127,10 @@ var calls = map[string]func(k *Set, s *source){
 		}
 		k.PoolChoice(s.floats(n*channels), s.floats(n*channels), x, n, channels, 2*n*channels+1)
 	},
-	"Gather":  func(k *Set, s *source) { k.Gather(s.sparse(1 + s.IntN(150))) },
-	"Scatter": func(k *Set, s *source) { k.Scatter(s.sparse(1 + s.IntN(150))) },
+	"PoolPlanes": testPoolPlanes,
+	"ListChosen": testListChosen,
+	"Gather":     func(k *Set, s *source) { k.Gather(s.sparse(1 + s.IntN(150))) },
+	"Scatter":    func(k *Set, s *source) { k.Scatter(s.sparse(1 + s.IntN(150))) },
 	"GatherHeads": func(k *Set, s *source) {
 		heads := 1 + s.IntN(8)
 		k.GatherHeads(s.sparse(heads*[]int{5, 32, 32}[s.IntN(3)]), heads)

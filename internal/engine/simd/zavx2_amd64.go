@@ -114,6 +114,9 @@ func avx2CopyRows(dst, src []float32, rows, cols, dstStride, srcStride int)
 func avx2AddRows(dst, src []float32, rows, cols, dstStride, srcStride int)
 
 //go:noescape
+func avx2PoolPlanes(p *Planes)
+
+//go:noescape
 func avx2Pool(dst, x []float32, windows, channels, line int)
 
 //go:noescape
@@ -266,6 +269,7 @@ var setAVX2 = Set{
 	OverSum:         avx2OverSum,
 	CopyRows:        avx2CopyRows,
 	AddRows:         avx2AddRows,
+	PoolPlanes:      avx2PoolPlanes,
 	Pool:            avx2Pool,
 	PoolChoice:      avx2PoolChoice,
 	PoolGrad:        avx2PoolGrad,

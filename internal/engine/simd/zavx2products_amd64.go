@@ -116,9 +116,9 @@ func avx2OfWeights(dst, taps []float32, count, dstStride, tapStride int, a, b, c
 var transformsAVX2 = [3]func(w *Window){avx2OfInput, avx2OfGradient, avx2ToOutput}
 
 //go:noescape
-func avx2Cell(c, before, h, passed, gates, z, product []float32)
+func avx2Cell(c, before, h, passed, gates, z, product []float32, next int)
 
 //go:noescape
-func avx2CellGrad(c, before, dh, product, dc, gates, dz, passed []float32)
+func avx2CellGrad(c, before, dh, product, dc, gates, dz, passed []float32, next int)
 
 var cellsAVX2 = Cells{Forward: avx2Cell, Backward: avx2CellGrad}

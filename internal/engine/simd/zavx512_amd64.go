@@ -114,6 +114,9 @@ func avx512CopyRows(dst, src []float32, rows, cols, dstStride, srcStride int)
 func avx512AddRows(dst, src []float32, rows, cols, dstStride, srcStride int)
 
 //go:noescape
+func avx512PoolPlanes(p *Planes)
+
+//go:noescape
 func avx512Pool(dst, x []float32, windows, channels, line int)
 
 //go:noescape
@@ -266,6 +269,7 @@ var setAVX512 = Set{
 	OverSum:         avx512OverSum,
 	CopyRows:        avx512CopyRows,
 	AddRows:         avx512AddRows,
+	PoolPlanes:      avx512PoolPlanes,
 	Pool:            avx512Pool,
 	PoolChoice:      avx512PoolChoice,
 	PoolGrad:        avx512PoolGrad,

@@ -200,9 +200,9 @@ func avx512OfWeights(dst, taps []float32, count, dstStride, tapStride int, a, b,
 var transformsAVX512 = [3]func(w *Window){avx512OfInput, avx512OfGradient, avx512ToOutput}
 
 //go:noescape
-func avx512Cell(c, before, h, passed, gates, z, product []float32)
+func avx512Cell(c, before, h, passed, gates, z, product []float32, next int)
 
 //go:noescape
-func avx512CellGrad(c, before, dh, product, dc, gates, dz, passed []float32)
+func avx512CellGrad(c, before, dh, product, dc, gates, dz, passed []float32, next int)
 
 var cellsAVX512 = Cells{Forward: avx512Cell, Backward: avx512CellGrad}

@@ -6,6 +6,9 @@ package simd
 func transpose8(dst, src []float32, blocks, dstStride, srcStride int)
 
 //go:noescape
+func listChosen(dy, choice, weight []float32, index, windows []int32, corners *[4]int32) int
+
+//go:noescape
 func floatMode() uint32
 
 //go:noescape

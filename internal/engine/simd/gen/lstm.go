@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/mmcloughlin/avo/operand"
 )
@@ -12,8 +13,17 @@ func (v *vectors) cells() {
 		forward  = "c before h passed gates z product"
 		backward = "c before dh product dc gates dz passed"
 	)
-	v.routine(v.id()+"Cell", parameterList(forward, ""), func() { v.eachUnit(forward, v.cell) })
-	v.routine(v.id()+"CellGrad", parameterList(backward, ""), func() { v.eachUnit(backward, v.cellGrad) })
+	signature := func(names string) string {
+		return strings.TrimSuffix(parameterList(names, ""), ")") + ", next int)"
+	}
+	// In one pass, the processor would wait for each vector's long chain of results.
+	v.routine(v.id()+"Cell", signature(forward), func() {
+		v.eachUnit("c gates z product", "gates z", v.gates)
+		v.eachUnit("c before h passed gates", "c h", v.cell)
+	})
+	v.routine(v.id()+"CellGrad", signature(backward), func() {
+		v.eachUnit(backward, "before dh gates dz", v.cellGrad)
+	})
 	fmt.Fprintf(&v.declarations, "var cells%s = Cells{Forward: %[2]sCell, Backward: %[2]sCellGrad}\n",
 		v.name, v.id())
 }
@@ -21,20 +31,39 @@ func (v *vectors) cells() {
 // units gives the place of one vector of a cell's units, in a slice's part. Only gates have several.
 type units func(slice string, part int) mem
 
-// eachUnit calls body for each vector of the first slice.
-func (v *vectors) eachUnit(names string, body func(at units)) {
+// eachUnit calls body for each vector of the first slice, and asks for the next row of some.
+func (v *vectors) eachUnit(names, wanted string, body func(at units)) {
 	s, left := v.slices(names), v.length(names)
 	thrice, lanes, size := v.GP64(), v.GP64(), v.copyOf(left)
 	v.LEAQ(mem{Base: size, Index: size, Scale: 2}, thrice)
 	v.MOVQ(operand.U32(v.lanes), lanes)
 	v.while(lanes, left, func() {
-		body(func(slice string, part int) mem {
-			base := mem{Base: s[slice]}
-			return []mem{base, base.Idx(size, 4), base.Idx(size, 8), base.Idx(thrice, 4)}[part]
-		})
+		body(func(slice string, part int) mem { return quarters(s[slice], size, thrice)[part] })
+		for name := range strings.FieldsSeq(wanted) {
+			v.askForNextRow(name, s[name], size, thrice)
+		}
 		v.advance(s, names, lanes)
 		v.SUBQ(lanes, left)
 	})
+}
+
+// askForNextRow prefetches a vector's place in the row that lies next rows from its own.
+func (v *vectors) askForNextRow(slice string, at, size, thrice gp) {
+	row := v.stride(v.Param("next"))
+	v.IMULQ(size, row)
+	if slice != "gates" && slice != "z" && slice != "dz" {
+		v.PREFETCHT1(mem{Base: at, Index: row, Scale: 1})
+		return
+	}
+	v.LEAQ(mem{Base: at, Index: row, Scale: 4}, row)
+	for _, part := range quarters(row, size, thrice) {
+		v.PREFETCHT1(part)
+	}
+}
+
+func quarters(first, size, thrice gp) []mem {
+	base := mem{Base: first}
+	return []mem{base, base.Idx(size, 4), base.Idx(size, 8), base.Idx(thrice, 4)}
 }
 
 // squash returns tanh x.
@@ -43,14 +72,17 @@ func (v *vectors) squash(x vec) vec {
 	return v.div(e, v.add(e, v.number(2)))
 }
 
-func (v *vectors) cell(at units) {
-	gate := func(part int, activate func(vec) vec) vec {
-		value := activate(v.add(v.load(at("z", part), nil), v.load(at("product", part), nil)))
-		v.store(at("gates", part), nil, value)
-		return value
-	}
+func (v *vectors) gates(at units) {
 	sigmoid := formulas[vec]{v}.sigmoid
-	i, f, g, o := gate(0, sigmoid), gate(1, sigmoid), gate(2, v.squash), gate(3, sigmoid)
+	for part, activate := range []func(vec) vec{sigmoid, sigmoid, v.squash, sigmoid} {
+		sum := v.add(v.load(at("z", part), nil), v.load(at("product", part), nil))
+		v.store(at("gates", part), nil, activate(sum))
+	}
+}
+
+func (v *vectors) cell(at units) {
+	gate := func(part int) vec { return v.load(at("gates", part), nil) }
+	i, f, g, o := gate(0), gate(1), gate(2), gate(3)
 	c := v.fma(i, g, v.mul(f, v.load(at("before", 0), nil)))
 	h := v.mul(o, v.squash(c))
 	v.store(at("c", 0), nil, c)

@@ -14,13 +14,19 @@ func (v *vectors) copyRows() {
 			})
 		}
 		// Packing for a product copies rows of 8 floats, or of one panel. These need no inner loop,
-		// and leave no rows for the general one.
+		// and leave no rows for the general one. They ask for as many rows further down, which are
+		// packed next.
+		ahead := v.copyOf(rows)
+		v.IMULQ(srcStride, ahead)
 		for _, width := range []int{8, v.panel * v.lanes} {
 			other := v.label("other")
 			v.CMPQ(cols, operand.U8(width))
 			v.JNE(other)
 			eachRow(func() {
 				for j := range max(width/v.lanes, 1) {
+					if j*v.lanes%16 == 0 {
+						v.PREFETCHT0(v.nth(s["src"], j).Idx(ahead, 4))
+					}
 					x := v.YMM()
 					if width >= v.lanes {
 						x = v.fresh()
@@ -65,6 +71,7 @@ func (v *vectors) addRows() {
 func common() *file {
 	v := &vectors{file: newFile(), lanes: 8}
 	v.routine("transpose8", "(dst, src []float32, blocks, dstStride, srcStride int)", v.transpose)
+	v.listChosen()
 
 	v.function("floatMode", "() uint32")
 	v.STMXCSR(must(v.ReturnIndex(0).Resolve()).Addr)

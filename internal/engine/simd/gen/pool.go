@@ -32,12 +32,26 @@ func (v *vectors) pooling(
 	})
 }
 
+func (v *vectors) largestOf(x [4]vec) vec {
+	return v.atLeast(v.atLeast(x[0], x[1]), v.atLeast(x[2], x[3]))
+}
+
+// firstOf returns which of x is the first of the largest, from 0 to 3.
+func (v *vectors) firstOf(x [4]vec, largest vec) vec {
+	first := v.number(3)
+	for i := 2; i >= 0; i-- {
+		v.chooseInto(first, v.greater(largest, x[i], false), first, v.number(float64(i)))
+	}
+	return first
+}
+
 func (v *vectors) pools() {
+	v.poolPlanes()
 	corners := func(c cursor, corner func(string, int) mem) (x [4]vec, largest vec) {
 		for i := range x {
 			x[i] = v.load(corner("x", i), c.part)
 		}
-		return x, v.atLeast(v.atLeast(x[0], x[1]), v.atLeast(x[2], x[3]))
+		return x, v.largestOf(x)
 	}
 	v.pooling("Pool", "dst", "x", func(c cursor, at addresses, corner func(string, int) mem) {
 		_, largest := corners(c, corner)
@@ -45,12 +59,8 @@ func (v *vectors) pools() {
 	})
 	v.pooling("PoolChoice", "dst choice", "x", func(c cursor, at addresses, corner func(string, int) mem) {
 		x, largest := corners(c, corner)
-		first := v.number(3)
-		for i := 2; i >= 0; i-- {
-			first = v.choose(v.greater(largest, x[i], false), first, v.number(float64(i)))
-		}
 		v.store(mem{Base: at["dst"]}, c.part, largest)
-		v.store(mem{Base: at["choice"]}, c.part, first)
+		v.store(mem{Base: at["choice"]}, c.part, v.firstOf(x, largest))
 	})
 	v.pooling("PoolGrad", "d", "dst x", func(c cursor, at addresses, corner func(string, int) mem) {
 		x, largest := corners(c, corner)

@@ -144,8 +144,10 @@ func (v *vectors) greater(a, b vec, integers bool) op {
 	return mask
 }
 
-func (v *vectors) choose(mask op, yes, no vec) vec {
-	r := v.fresh()
+func (v *vectors) choose(mask op, yes, no vec) vec { return v.chooseInto(v.fresh(), mask, yes, no) }
+
+// chooseInto spares registers, as avo takes a masked instruction to read its destination.
+func (v *vectors) chooseInto(r vec, mask op, yes, no vec) vec {
 	if v.wide() {
 		v.VBLENDMPS(yes, no, mask, r)
 	} else {
