@@ -5,10 +5,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/curbench-go/curbench/data"
-	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/engine/device"
 	"github.com/curbench-go/curbench/internal/judge"
 	"github.com/curbench-go/curbench/metric"
@@ -48,9 +46,8 @@ func (s *Session) startJudge(ctx context.Context, readOnly bool) error {
 		warning := fmt.Sprintf("the judge is too weak to trust its suggestions: %s; %s", agreement, s.asked.Remedy())
 		s.about.Warnings = append(s.about.Warnings, warning)
 	}
-	for i, features := range task.Features {
+	for _, features := range task.Features {
 		s.about.Warnings = append(s.about.Warnings, features.Warnings...)
-		task.Features[i] = shared(features)
 	}
 	if !readOnly {
 		if s.neighbours, err = newNeighbours(ctx, s.asked, task.Features[0]); err != nil {
@@ -74,18 +71,6 @@ func (s *Session) startJudge(ctx context.Context, readOnly bool) error {
 		}
 	})
 	return nil
-}
-
-// shared returns features that serve several goroutines.
-func shared(features describe.Features) describe.Features {
-	var mu sync.Mutex
-	load := features.Load
-	features.Load = func(rows []int) []float32 {
-		mu.Lock()
-		defer mu.Unlock()
-		return load(rows)
-	}
-	return features
 }
 
 // choose keeps the last choice if it fails, so that a person can go on.

@@ -13,9 +13,10 @@ import (
 // not scaled to one length, since a graph's size often tells of its class.
 func (s *Set) FixedFeatures([]int) describe.Features {
 	const width, depth = 2048, 3
-	batch := s.Inputs(false, nil).NewBatch().(*Batch)
+	inputs := s.Inputs(false, nil)
 	kinds := len(s.NodeKinds)
-	features := describe.ByRow("Weisfeiler-Lehman subtrees", width, func(vector []float32, row int) {
+	features := describe.Hashed("Weisfeiler-Lehman subtrees", width, s.Len(), func(vector []float32, row int) {
+		batch := inputs.NewBatch().(*Batch)
 		batch.Load([]int{row}, data.View{})
 		colours := make([]random.Key, batch.Edges.Cols)
 		for node := range colours {
@@ -28,7 +29,7 @@ func (s *Set) FixedFeatures([]int) describe.Features {
 			colours = refine(batch, colours)
 			all = append(all, colours...)
 		}
-		describe.AddHashed(vector, all, func(random.Key) float64 { return 1 })
+		describe.AddHashed(vector, describe.Sorted(all), func(random.Key) float64 { return 1 })
 	})
 	if s.attributes != nil {
 		features.Warnings = []string{"the judge does not read node attributes"}

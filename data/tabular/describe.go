@@ -13,10 +13,10 @@ func (s *Set) FixedFeatures(train []int) describe.Features {
 		s = fitted.(*Set)
 	}
 	inputs, width := s.Inputs()
-	batch := inputs.NewBatch().(*Batch)
 	return describe.Features{Name: "standardised columns", Width: width, Load: func(rows []int) []float32 {
+		batch := inputs.NewBatch().(*Batch)
 		batch.Load(rows, data.View{})
-		return slices.Clone(batch.Values)
+		return batch.Values
 	}}
 }
 

@@ -17,20 +17,23 @@ import (
 func (s *Set) FixedFeatures(train []int) describe.Features {
 	const width, slots = 4096, 1 << 20
 	keysOf := func(row int) []random.Key {
-		var g ngrams
+		size := len(s.First[row])
+		g := ngrams{words: make([]random.Key, 0, 3*size/2), pieces: make([]random.Key, 0, size)}
 		g.read(s, row)
-		return append(g.words, g.pieces...)
+		return describe.Sorted(append(g.words, g.pieces...))
 	}
 	texts := make([]int32, slots) // how many have an n-gram
 	for _, row := range train {
-		keys := keysOf(row)
-		slices.Sort(keys)
-		for _, key := range slices.Compact(keys) {
+		for _, key := range slices.Compact(keysOf(row)) {
 			texts[key%slots]++
 		}
 	}
-	weight := func(key random.Key) float64 { return rarity(int(texts[key%slots]), len(train)) }
-	features := describe.ByRow("word and character n-grams", width, func(vector []float32, row int) {
+	rarities := make([]float64, slices.Max(texts)+1)
+	for some := range rarities {
+		rarities[some] = rarity(some, len(train))
+	}
+	weight := func(key random.Key) float64 { return rarities[texts[key%slots]] }
+	features := describe.Hashed("word and character n-grams", width, s.Len(), func(vector []float32, row int) {
 		describe.AddHashed(vector, keysOf(row), weight)
 		describe.ToUnitLength(vector)
 	})
@@ -63,12 +66,11 @@ func (s *Set) shingles() describe.Features {
 			content = strings.Join(words, " ")
 		}
 		letters := []rune(" " + content + " ")
-		var keys []random.Key
+		keys := make([]random.Key, 0, len(letters))
 		for i := range max(len(letters)-length+1, 1) {
 			keys = append(keys, hashLetters(0, letters[i:min(i+length, len(letters))]))
 		}
-		slices.Sort(keys)
-		describe.AddHashed(vector, slices.Compact(keys), func(random.Key) float64 { return 1 })
+		describe.AddHashed(vector, slices.Compact(describe.Sorted(keys)), func(random.Key) float64 { return 1 })
 		describe.ToUnitLength(vector)
 	})
 }

@@ -4,11 +4,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"github.com/curbench-go/curbench/internal/maths/random"
 )
 
-// Features are numbers for each row of a dataset. They serve one goroutine at a time.
+// Features are numbers for each row of a dataset. They serve several goroutines at once.
 type Features struct {
 	// Name says what they are, for the user.
 	Name  string
@@ -37,42 +35,33 @@ func ByRow(name string, width int, fill func(vector []float32, row int)) Feature
 	}}
 }
 
-// AddHashed adds ln(1 + count)·weight for each distinct key, at a place and with a sign that the key
-// gives. That keeps distances about as they are among the counts themselves. It sorts the keys.
-func AddHashed(vector []float32, keys []random.Key, weight func(random.Key) float64) {
-	slices.Sort(keys)
-	for len(keys) > 0 {
-		key, count := keys[0], 1
-		for count < len(keys) && keys[count] == key {
-			count++
-		}
-		keys = keys[count:]
-		value := float32(math.Log1p(float64(count)) * weight(key))
-		if key>>63 == 1 {
-			value = -value
-		}
-		vector[uint64(key)%uint64(len(vector))] += value
-	}
-}
-
 // ToUnitLength leaves zeros as they are.
 func ToUnitLength(vector []float32) {
 	length := float32(math.Sqrt(SquaredLength(vector)))
 	if length == 0 {
 		return
 	}
-	for j := range vector {
-		vector[j] /= length
+	var places [512]uint16
+	for part := range slices.Chunk(vector, len(places)) {
+		for _, j := range NotZero(places[:], part) {
+			part[j] /= length
+		}
 	}
 }
 
 // SquaredLength sums in float64.
 func SquaredLength(values []float32) float64 {
-	sum := 0.0
-	for _, value := range values {
-		sum += float64(value) * float64(value)
+	var a, b, c, d float64 // one sum would wait for each addition
+	for ; len(values) >= 4; values = values[4:] {
+		a += float64(values[0]) * float64(values[0])
+		b += float64(values[1]) * float64(values[1])
+		c += float64(values[2]) * float64(values[2])
+		d += float64(values[3]) * float64(values[3])
 	}
-	return sum
+	for _, value := range values {
+		a += float64(value) * float64(value)
+	}
+	return a + b + c + d
 }
 
 // Fixed returns the FixedFeatures of any examples, or says that they have none.

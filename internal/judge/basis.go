@@ -1,13 +1,12 @@
 package judge
 
 import (
-	"context"
 	"math"
-	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/curbench-go/curbench/internal/describe"
-	"github.com/curbench-go/curbench/internal/engine/headroom"
-	"github.com/curbench-go/curbench/tensor"
+	"github.com/curbench-go/curbench/internal/engine/cpu"
 )
 
 // basis maps an example x to φ = (L⁻¹k, 1), where k holds the kernel between x and each landmark, and
@@ -17,51 +16,52 @@ import (
 // A linear judge with no more features than landmarks takes φ = (x, 1). So either kind solves on the
 // smaller of the examples and the features.
 type basis struct {
-	dev      *tensor.Device
-	tape     *tensor.Tape // holds the constants
+	dev      *cpu.CPU
 	kind     Kind
+	quick    bool
 	features describe.Features
 	width    int // of φ
+	scaling      // of the landmarks
 
-	// These centre the landmarks, and bring their mean squared length to 1.
-	mean  []float32
-	scale float32
+	// These are empty for φ = (x, 1).
+	halves    []float32  // −‖z‖²/2 of each landmark, unless the kernel is linear
+	landmarks cpu.Matrix // unless they are sparse
+	sparse    *sparseLandmarks
+	among     cpu.Matrix // LLᵀ
+	inverse   cpu.Matrix // L⁻ᵀ
 
-	// These are nil for φ = (x, 1).
-	landmarks, halves *tensor.Tensor // halves is −‖z‖²/2 of each
-	inverse           *tensor.Tensor
+	// centre, unless nil, makes φ = (k − centre, 1). See skipWhitening.
+	centre []float32
 }
 
 // basis draws at most so many landmarks from the seats, without a look at their labels.
-func (s *seating) basis(dev *tensor.Device, features describe.Features, most int) (*basis, error) {
+func (s *seating) basis(dev *cpu.CPU, features describe.Features, most int) (*basis, error) {
 	order := s.key.Rand().Perm(len(s.rows))
 	rows := order[:min(most, len(order))]
 	for i, id := range rows {
 		rows[i] = s.rows[id]
 	}
-	width := features.Width
-	headroom.Require(4*2*int64(len(rows)+chunk)*int64(width), 0)
-	b := &basis{dev: dev, tape: dev.NewTape(tensor.Mode{}), kind: s.kind, features: features}
-	values := features.Load(rows)
-	b.measure(values)
-	if s.kind == Linear && width <= len(rows) {
-		b.width = width + 1
+	z := load(dev, features, rows)
+	b := &basis{dev: dev, kind: s.kind, quick: s.quick, features: features, scaling: scalingOf(z)}
+	if s.kind == Linear && features.Width <= len(rows) {
+		dev.Release(z)
+		b.width = features.Width + 1
 		return b, nil
 	}
 
 	b.width = len(rows) + 1
-	halves := b.standardise(values)
-	b.landmarks = b.tape.Constant(values, len(rows), width)
-	b.halves = b.tape.Constant(halves, len(rows))
-	among := b.kernel(b.tape, b.landmarks, halves).Values()
+	b.keep(z)
+	b.among = dev.NewMatrix(len(rows), len(rows))
+	b.inverse = dev.NewMatrix(len(rows), len(rows))
+	b.kernel(b.among, rows)
 	// The jitter keeps copies among the landmarks, and rounding, from making the matrix singular.
 	for _, jitter := range []float32{1e-3, 1e-2, 1e-1, 1} {
-		matrix := slices.Clone(among)
-		for i := range rows {
-			matrix[i*len(rows)+i] += jitter
-		}
-		b.inverse = inverseFactor(dev, b.tape, matrix, len(rows))
-		if b.inverse != nil {
+		dev.EachRow(b.inverse, func(i int, row []float32) {
+			copy(row, b.among.Row(i))
+			row[i] += jitter
+		})
+		if invertFactor(dev, b.inverse) {
+			dev.EachRow(b.among, func(i int, row []float32) { row[i] += jitter })
 			return b, nil
 		}
 	}
@@ -69,80 +69,115 @@ func (s *seating) basis(dev *tensor.Device, features describe.Features, most int
 	return nil, errSingular
 }
 
-func (b *basis) release() { b.tape.Release() }
+// keep standardises the landmarks, and takes them over.
+func (b *basis) keep(z cpu.Matrix) {
+	var dense []int
+	if b.quick {
+		dense = denseFeatures(z)
+	}
+	if halves := b.standardise(b.dev, z); b.kind == Kernel {
+		b.halves = halves
+	}
+	if !b.quick || 2*len(dense) > z.Cols {
+		b.landmarks = z
+		return
+	}
+	b.sparse = newSparseLandmarks(b.dev, z, b.scaling, dense, b.halves)
+	b.dev.Release(z)
+}
 
-func (b *basis) measure(values []float32) {
-	width := b.features.Width
-	n := float64(len(values) / width)
-	sums := make([]float64, width)
-	for row := range slices.Chunk(values, width) {
-		for j, value := range row {
-			sums[j] += float64(value)
-		}
-	}
-	b.mean = make([]float32, width)
-	for j, sum := range sums {
-		b.mean[j] = float32(sum / n)
-	}
-	variance := 0.0
-	for row := range slices.Chunk(values, width) {
-		for j, value := range row {
-			deviation := float64(value - b.mean[j])
-			variance += deviation * deviation / n
-		}
-	}
-	b.scale = 1
-	if variance > 1e-12 {
-		b.scale = float32(1 / math.Sqrt(variance))
+func (b *basis) release() {
+	b.dev.Release(b.landmarks, b.among, b.inverse)
+	if b.sparse != nil {
+		b.sparse.release(b.dev)
 	}
 }
 
-// standardise works in place, and returns −‖x‖²/2 of each row.
-func (b *basis) standardise(values []float32) (halves []float32) {
-	for row := range slices.Chunk(values, b.features.Width) {
-		for j := range row {
-			row[j] = (row[j] - b.mean[j]) * b.scale
-		}
-		halves = append(halves, float32(-describe.SquaredLength(row)/2))
-	}
-	return halves
-}
+func (b *basis) hasLandmarks() bool { return b.inverse.Rows > 0 }
 
-// kernel returns x·z or exp(−‖x − z‖²/2), for each row x and landmark z.
-func (b *basis) kernel(tape *tensor.Tape, x *tensor.Tensor, halves []float32) *tensor.Tensor {
+// kernel sets dst to x·z or exp(−‖x − z‖²/2), for the x of each row and each landmark z.
+func (b *basis) kernel(dst cpu.Matrix, rows []int) {
+	var halves []float32
+	if b.sparse != nil {
+		halves = b.sparse.multiply(b.dev, dst, b.features, rows)
+	} else {
+		x := load(b.dev, b.features, rows)
+		defer b.dev.Release(x)
+		halves = b.standardise(b.dev, x)
+		b.dev.Multiply(dst, x, b.landmarks.T(), b.halves)
+	}
 	if b.kind == Linear {
-		return tape.Linear(x, b.landmarks, nil)
+		return
 	}
-	exponents := tape.Linear(x, b.landmarks, b.halves).Values()
-	m := b.landmarks.Dim(0)
-	for i, half := range halves {
-		row := exponents[i*m:][:m]
-		for j, value := range row {
-			row[j] = min(max(value+half, -20), 0) // smaller kernels would bring slow, denormal products
+	b.dev.EachRow(dst, func(i int, row []float32) {
+		half := halves[i]
+		if b.quick && half > -1e4 { // the rounding of a larger one needs the limits
+			b.dev.Kernels().Exp(row, row, 1, half)
+			return
 		}
-	}
-	return tape.Exp(tape.Constant(exponents, len(halves), m))
+		for j, value := range row {
+			row[j] = float32(math.Exp(float64(min(max(value+half, -20), 0))))
+		}
+	})
 }
 
-// each visits φ of some rows, a chunk at a time. The chunk starts at rows[first].
-func (b *basis) each(
-	ctx context.Context, rows []int, visit func(tape *tensor.Tape, phi *tensor.Tensor, first int),
-) error {
-	for first := 0; first < len(rows); first += chunk {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		n := min(chunk, len(rows)-first)
-		values := b.features.Load(rows[first:][:n])
-		halves := b.standardise(values)
-		tape := b.dev.NewTape(tensor.Mode{})
-		x := tape.Constant(values, n, b.features.Width)
-		if b.landmarks != nil {
-			x = tape.Linear(b.kernel(tape, x, halves), b.inverse, nil)
-		}
-		ones := tape.Constant(slices.Repeat([]float32{1}, n), n, 1)
-		visit(tape, tape.Concat(1, x, ones), first)
-		tape.Release()
+// phi returns that of some rows, which must be released.
+func (b *basis) phi(rows []int) cpu.Matrix {
+	phi := b.dev.NewMatrix(len(rows), b.width)
+	x := phi.Part(0, 0, len(rows), b.width-1)
+	b.dev.EachRow(phi, func(_ int, row []float32) { row[x.Cols] = 1 })
+	if !b.hasLandmarks() {
+		loadInto(b.dev, x, b.features, rows)
+		b.standardise(b.dev, x)
+		return phi
 	}
-	return nil
+	b.kernel(x, rows)
+	if b.centre == nil {
+		whiten(b.dev, x, b.inverse)
+	} else {
+		b.dev.EachRow(x, func(_ int, row []float32) { b.dev.Kernels().Axpby(row, row, b.centre, 1, -1) })
+	}
+	return phi
+}
+
+// skipWhitening takes φ = (k − its mean, 1), which saves a third of the work, if float32 can bear it for so
+// many examples. With the penalty λLLᵀ in place of λI it is the same regression.
+//
+// But element (i, j) of that system is rounded by about ε√(sᵢsⱼ), with s the sums of squares of φ, and L⁻¹ magnifies
+// that. With tⱼ = sⱼ(LLᵀ)⁻¹ⱼⱼ, the error has a norm of about ε√(Σt·max t), which must be small beside λ.
+func (b *basis) skipWhitening(examples int, penalty float64) {
+	if !b.quick || !b.hasLandmarks() || examples <= b.among.Rows {
+		return
+	}
+	k, centre, t := b.dev.Kernels(), meanOf(b.among), make([]float64, b.among.Rows)
+	b.dev.EachRow(b.among, func(j int, row []float32) {
+		variance := float64(k.Deviation(row, centre[j])) / float64(len(row))
+		t[j] = float64(examples) * variance * float64(k.Dot(b.inverse.Row(j), b.inverse.Row(j)))
+	})
+	const epsilon, bearable = 0x1p-23, 0.005
+	if epsilon*math.Sqrt(floats.Sum(t)*floats.Max(t)) < bearable*penalty {
+		b.centre = centre
+	}
+}
+
+// whitened turns weights of φ into those of (L⁻¹k, 1), in place.
+func (b *basis) whitened(weights cpu.Matrix) [][]float32 {
+	rows := rowsOf(weights)
+	if b.centre != nil {
+		slopes := weights.Part(0, 0, weights.Rows, b.width-1)
+		for i, row := range rows {
+			row[slopes.Cols] -= b.dev.Kernels().Dot(slopes.Row(i), b.centre)
+		}
+		b.dev.Multiply(slopes, b.dev.Product(slopes, b.among, nil), b.inverse, nil)
+	}
+	return rows
+}
+
+// unwhiten takes φ = (k, 1), and turns weights of (L⁻¹k, 1) into those for it, in place.
+func (b *basis) unwhiten(weights cpu.Matrix) {
+	if b.hasLandmarks() {
+		b.centre = make([]float32, b.width-1)
+		slopes := weights.Part(0, 0, weights.Rows, b.width-1)
+		b.dev.EachRow(b.dev.Product(slopes, b.inverse.T(), nil), func(i int, row []float32) { copy(slopes.Row(i), row) })
+	}
 }

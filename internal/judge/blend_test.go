@@ -44,7 +44,7 @@ func TestBlend(t *testing.T) {
 
 func TestNearestMeansEqualsRefits(t *testing.T) {
 	task := rings(chunk + 20)
-	scores, err := seat(task).nearestMeans(t.Context(), testenv.Device(t, 1), task.Features[0])
+	scores, err := seat(task).nearestMeans(t.Context(), device(t), task.Features[0])
 	testenv.Must(t, err)
 	points := slices.Collect(slices.Chunk(task.Features[0].Load(task.Rows), 2))
 	for _, left := range []int{0, 7, chunk + 3} {
@@ -65,7 +65,7 @@ func TestNearestMeansEqualsRefits(t *testing.T) {
 	}
 
 	lone := taskOf(Kernel, [][]float32{{0}, {1}, {9}}, []int{0, 0, 1})
-	scores, err = seat(lone).nearestMeans(t.Context(), testenv.Device(t, 1), lone.Features[0])
+	scores, err = seat(lone).nearestMeans(t.Context(), device(t), lone.Features[0])
 	testenv.Must(t, err)
 	if scores[2][1] > scores[2][0] {
 		t.Errorf("a class's only example vouches for itself: %v", scores[2])

@@ -9,9 +9,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/engine/cpu"
 	"github.com/curbench-go/curbench/internal/engine/headroom"
 	"github.com/curbench-go/curbench/internal/maths/lists"
-	"github.com/curbench-go/curbench/tensor"
 )
 
 // InquiryRevision is raised when a change alters an Inquiry's findings, or an Asker's questions.
@@ -51,19 +51,19 @@ func (q *Inquiry) Posterior(ctx context.Context, answers data.Answers) ([][]floa
 	if len(places) == 0 {
 		return slices.Collect(slices.Chunk(slices.Concat(q.believed...), q.task.Classes)), nil
 	}
-	cpu, err := tensor.Open("cpu", q.task.Threads)
+	dev, err := q.task.open()
 	if err != nil {
 		return nil, err
 	}
-	defer cpu.Close()
-	if err := q.draw(ctx, cpu); err != nil {
+	defer dev.Close()
+	if err := q.draw(ctx, dev); err != nil {
 		return nil, err
 	}
 	spread := places
 	if len(places) > mostSpread {
 		spread = lists.Pick(places, q.task.Key.For("spread").Rand().Perm(len(places))[:mostSpread])
 	}
-	fit, err := q.fit(cpu, spread, answers)
+	fit, err := q.fit(dev, spread, answers)
 	if err != nil {
 		return nil, err
 	}
@@ -73,9 +73,7 @@ func (q *Inquiry) Posterior(ctx context.Context, answers data.Answers) ([][]floa
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		tape := cpu.NewTape(tensor.Mode{})
-		posterior = append(posterior, rowsOf(q.predict(tape, fit, some))...)
-		tape.Release()
+		posterior = append(posterior, q.predict(dev, fit, some)...)
 	}
 	sharpen(posterior)
 	for _, i := range places {
@@ -86,7 +84,7 @@ func (q *Inquiry) Posterior(ctx context.Context, answers data.Answers) ([][]floa
 }
 
 // draw makes a sketch of each kind of features, and one of the judge's probabilities.
-func (q *Inquiry) draw(ctx context.Context, dev *tensor.Device) error {
+func (q *Inquiry) draw(ctx context.Context, dev *cpu.CPU) error {
 	if q.sketches != nil {
 		return nil
 	}

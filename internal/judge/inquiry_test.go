@@ -11,11 +11,11 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/describe"
+	"github.com/curbench-go/curbench/internal/engine/cpu"
 	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/metric"
-	"github.com/curbench-go/curbench/tensor"
 )
 
 // misled has six clusters in three classes. A rule has given all of one cluster the wrong class.
@@ -85,13 +85,12 @@ func TestThePosteriorHasTheSameBitsOnAnyThreads(t *testing.T) {
 // With one class and no leads, a fit is a plain Gaussian process.
 func TestAFitSolvesItsSystem(t *testing.T) {
 	const m, strength = 70, 0.3
-	dev := testenv.Device(t, 1)
+	dev := device(t)
 	q, _ := misled(t, m, 6, 1)
 	testenv.Must(t, q.draw(t.Context(), dev))
-	tape := dev.NewTape(tensor.Mode{})
-	defer tape.Release()
 	s := q.sketches[1]
-	kernel := s.likeness(tape, q.task.Rows, q.task.Rows).Values()
+	kernel := dev.NewMatrix(m, m)
+	s.likeness(dev, q.task.Rows)(kernel, q.task.Rows)
 	covariance, surprise := mat.NewDense(m, m, nil), make([]float64, m)
 	for i := range m {
 		for j := range m {
@@ -110,8 +109,8 @@ func TestAFitSolvesItsSystem(t *testing.T) {
 	wantLikelihood := -m/2*math.Log(mat.Dot(&solved, mat.NewVecDense(m, surprise))/m) - logDet/2
 	solved.ScaleVec(strength, &solved)
 
-	none := tape.Constant(make([]float32, m), m, 1)
-	fit, likelihood, ok := fitAt(dev, strength, kernel, tape.Constant(lists.Convert[float32](surprise), m, 1), []*tensor.Tensor{none, none})
+	terms := append(lists.Convert[float32](surprise), make([]float32, 2*m)...)
+	fit, likelihood, ok := fitAt(dev, strength, kernel, cpu.MatrixOf(terms, m))
 	if !ok || !testenv.Near(fit.pulls, solved.RawVector().Data, 1e-4) || math.Abs(likelihood-wantLikelihood) > 1e-2 {
 		t.Errorf("the likelihood is %v, not %v, or the pulls differ", likelihood, wantLikelihood)
 	}

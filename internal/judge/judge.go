@@ -3,7 +3,8 @@
 //
 //	judge.go        the one fit, from features, labels and groups
 //	seating.go      how copies and groups are left out
-//	regression.go   ridge regression, with exact leave-one-out predictions; basis.go is its kernel
+//	regression.go   ridge regression, with exact leave-one-out predictions; basis.go is its kernel, with
+//	                scaling.go and sparse.go; matrix.go inverts
 //	means.go        a cruder judge, and blend.go, which weighs several
 //	calibration.go  from scores to the probability of each true class, with smoothed.go
 //	doubts.go       from those to the labels that are flagged
@@ -23,10 +24,10 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/describe"
+	"github.com/curbench-go/curbench/internal/engine/cpu"
 	"github.com/curbench-go/curbench/internal/engine/headroom"
 	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/internal/maths/random"
-	"github.com/curbench-go/curbench/tensor"
 )
 
 // Revision is raised when a change alters what a judge finds, or what crossfit makes of it.
@@ -51,6 +52,9 @@ type Task struct {
 	Features []describe.Features
 	// Blend weighs a regression on each kind of features, and the nearest means of the first.
 	Blend bool
+	// Quick, which Blend implies, takes shortcuts that round otherwise. Without it, a fit has the bits of the
+	// releases, on which their weights on named data depend.
+	Quick bool
 	// Rows are those of the dataset, and Labels has one for each.
 	Rows, Labels []int
 	Classes      int
@@ -89,9 +93,7 @@ func (t Task) FeatureNames() string {
 func (t Task) SideBySide(first, second describe.Features) describe.Features {
 	rows := lists.Pick(t.Rows, t.Key.For("scales").Rand().Perm(len(t.Rows))[:min(len(t.Rows), pilotLandmarks)])
 	scaleOf := func(features describe.Features) float64 {
-		b := basis{features: features}
-		b.measure(features.Load(rows))
-		return float64(b.scale)
+		return float64(scalingOf(cpu.MatrixOf(features.Load(rows), features.Width)).scale)
 	}
 	return describe.Joined(first, second, scaleOf(second)/scaleOf(first))
 }
@@ -108,25 +110,25 @@ type Findings struct {
 // Fit regresses the one-hot labels on the features.
 func (t Task) Fit(ctx context.Context) (*Findings, error) {
 	headroom.Require(4*int64(len(t.Rows))*int64(t.Classes), 0)
-	cpu, err := tensor.Open("cpu", t.Threads)
+	dev, err := t.open()
 	if err != nil {
 		return nil, err
 	}
-	defer cpu.Close()
-	return t.fitOn(ctx, cpu)
+	defer dev.Close()
+	return t.fitOn(ctx, dev)
 }
 
-func (t Task) fitOn(ctx context.Context, cpu *tensor.Device) (findings *Findings, err error) {
+func (t Task) fitOn(ctx context.Context, dev *cpu.CPU) (findings *Findings, err error) {
 	s := seat(t)
 	var judges [][][]float32
 	for _, features := range t.Features {
-		if findings, err = s.regress(ctx, cpu, features); err != nil {
+		if findings, err = s.regress(ctx, dev, features); err != nil {
 			return nil, err
 		}
 		judges = append(judges, findings.Scores)
 	}
 	if t.Blend {
-		means, err := s.nearestMeans(ctx, cpu, t.Features[0])
+		means, err := s.nearestMeans(ctx, dev, t.Features[0])
 		if err != nil {
 			return nil, err
 		}
@@ -138,12 +140,12 @@ func (t Task) fitOn(ctx context.Context, cpu *tensor.Device) (findings *Findings
 
 // Predict scores rows that are not the task's, with the Weights that Fit found.
 func (t Task) Predict(ctx context.Context, weights [][]float32, rows []int) (scores [][]float32, err error) {
-	cpu, err := tensor.Open("cpu", t.Threads)
+	dev, err := t.open()
 	if err != nil {
 		return nil, err
 	}
-	defer cpu.Close()
-	b, err := seat(t).basis(cpu, t.Features[len(t.Features)-1], landmarks)
+	defer dev.Close()
+	b, err := seat(t).basis(dev, t.Features[len(t.Features)-1], landmarks)
 	if err != nil {
 		return nil, err
 	}
@@ -151,9 +153,15 @@ func (t Task) Predict(ctx context.Context, weights [][]float32, rows []int) (sco
 	if len(weights) != t.Classes || len(weights[0]) != b.width {
 		return nil, errors.New("the weights are not those of this judge")
 	}
-	w := b.tape.Constant(slices.Concat(weights...), t.Classes, b.width)
-	err = b.each(ctx, rows, func(tape *tensor.Tape, phi *tensor.Tensor, _ int) {
-		scores = append(scores, rowsOf(tape.Linear(phi, w, nil))...)
-	})
-	return scores, err
+	w := cpu.MatrixOf(slices.Concat(weights...), b.width)
+	b.unwhiten(w)
+	for some := range slices.Chunk(rows, chunk) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		phi := b.phi(some)
+		scores = append(scores, rowsOf(dev.Product(phi, w.T(), nil))...)
+		dev.Release(phi)
+	}
+	return scores, nil
 }

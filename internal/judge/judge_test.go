@@ -11,9 +11,9 @@ import (
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/describe"
+	"github.com/curbench-go/curbench/internal/engine/cpu"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/metric"
-	"github.com/curbench-go/curbench/tensor"
 )
 
 func taskOf(kind Kind, features [][]float32, labels []int) Task {
@@ -45,6 +45,26 @@ func fit(t *testing.T, task Task, threads int) *Findings {
 	findings, err := task.Fit(t.Context())
 	testenv.Must(t, err)
 	return findings
+}
+
+func device(t *testing.T) *cpu.CPU {
+	dev, err := Task{Threads: 1}.open()
+	testenv.Must(t, err)
+	t.Cleanup(dev.Close)
+	return dev
+}
+
+// leftOutAt returns the seats' scores, with so many landmarks.
+func leftOutAt(t *testing.T, task Task, most int, penalty float64) (all [][]float32) {
+	s := seat(task)
+	b, err := s.basis(device(t), task.Features[0], most)
+	testenv.Must(t, err)
+	b.skipWhitening(len(s.rows), penalty)
+	r, err := s.sum(t.Context(), b)
+	testenv.Must(t, err)
+	gather := func(_ int, some [][]float32, _ []int) { all = append(all, some...) }
+	testenv.Must(t, r.leaveOut(t.Context(), []*solution{r.solve(r.all, penalty)}, gather))
+	return all
 }
 
 func accuracy(labels []int, scores [][]float32) float64 {
@@ -80,15 +100,8 @@ func TestAgainstRefitsInNumPy(t *testing.T) {
 // With fewer landmarks than examples too, and in any chunk.
 func TestAnExamplesLabelMovesOnlyTheOthersScores(t *testing.T) {
 	task := rings(chunk + 100)
-	scores := func() (all [][]float32) {
-		r, err := seat(task).sum(t.Context(), testenv.Device(t, 1), task.Features[0], 100)
-		testenv.Must(t, err)
-		defer r.release()
-		s := r.solve(r.tape, r.all, penalties[0])
-		testenv.Must(t, r.each(t.Context(), task.Rows, func(tape *tensor.Tape, phi *tensor.Tensor, first int) {
-			all = append(all, s.leftOut(tape, phi, task.Labels[first:])...)
-		}))
-		return all
+	scores := func() [][]float32 {
+		return leftOutAt(t, task, 100, penalties[0])
 	}
 	for _, id := range []int{7, chunk + 7} {
 		before := scores()
@@ -123,6 +136,72 @@ func TestSameBitsOnAnyThreads(t *testing.T) {
 				t.Errorf("only %v of the rings were told apart", share)
 			}
 		})
+	}
+}
+
+// words has a few dense features, and more than a slab of sparse ones.
+func words(kind Kind, n int) Task {
+	stream := rand.New(rand.NewPCG(3, 4))
+	features, labels := make([][]float32, n), make([]int, n)
+	for i := range n {
+		labels[i] = stream.IntN(3)
+		features[i] = make([]float32, slabFeatures+200)
+		for j := range 5 {
+			features[i][7*j+1] = 3 + float32(stream.NormFloat64())
+		}
+		for range 30 {
+			features[i][stream.IntN(slabFeatures)+100*labels[i]] += stream.Float32()
+		}
+	}
+	return taskOf(kind, features, labels)
+}
+
+func TestShortcutsOnlyRoundOtherwise(t *testing.T) {
+	const most, penalty = 150, 1
+	for _, kind := range []Kind{Kernel, Linear} {
+		task := words(kind, 500)
+		task.Groups = slices.Concat(data.Span(0, 470), data.Span(0, 30))
+		want := slices.Concat(leftOutAt(t, task, most, penalty)...)
+		task.Quick = true
+		if got := slices.Concat(leftOutAt(t, task, most, penalty)...); !testenv.Near(got, want, 1e-4) {
+			t.Errorf("%s: the scores start with %v, not %v", kind, got[:3], want[:3])
+		}
+
+		b, err := seat(task).basis(device(t), task.Features[0], most)
+		testenv.Must(t, err)
+		whitened := b.phi(task.Rows)
+		if b.skipWhitening(len(task.Rows), penalty); b.sparse == nil || b.centre == nil {
+			t.Fatalf("%s: a shortcut was not taken", kind)
+		}
+		weights := cpu.MatrixOf(want[:b.width], b.width)
+		before := b.dev.Product(weights, b.phi(task.Rows).T(), nil).Row(0)
+		b.whitened(weights)
+		if after := b.dev.Product(weights, whitened.T(), nil).Row(0); !testenv.Near(after, before, 1e-3) {
+			t.Errorf("%s: the whitened weights give %v, not %v", kind, after[:3], before[:3])
+		}
+	}
+}
+
+func TestFewDimensionsAreWhitened(t *testing.T) {
+	task := rings(2000)
+	task.Quick = true
+	b, err := seat(task).basis(device(t), task.Features[0], 100)
+	testenv.Must(t, err)
+	if b.skipWhitening(len(task.Rows), penalties[0]); b.centre != nil {
+		t.Error("they are not")
+	}
+}
+
+func TestAQuickFitFindsTheSamePenalty(t *testing.T) {
+	shuffled := rings(200)
+	slices.Reverse(shuffled.Labels)
+	for _, task := range []Task{rings(200), shuffled, words(Kernel, 200)} {
+		want := fit(t, task, 1)
+		task.Quick = true
+		got := fit(t, task, 1)
+		if got.Penalty != want.Penalty || !reflect.DeepEqual(got, fit(t, task, 3)) {
+			t.Errorf("the penalty is %v, not %v, or three threads found something else", got.Penalty, want.Penalty)
+		}
 	}
 }
 
@@ -168,12 +247,12 @@ func TestFitStops(t *testing.T) {
 func TestMemoryDoesNotGrowWithTheExamples(t *testing.T) {
 	testenv.Full(t)
 	var peaks []int64
-	for _, n := range []int{4 * chunk, 40 * chunk} {
-		dev := testenv.Device(t, 1)
+	for _, n := range []int{16 * chunk, 60 * chunk} {
+		dev := device(t)
 		task := rings(n)
 		found, err := task.fitOn(t.Context(), dev)
 		testenv.Must(t, err)
-		_, peak := dev.Memory()
+		_, peak := dev.Usage()
 		peaks = append(peaks, peak)
 		if share := accuracy(task.Labels, found.Scores); share < 0.99 {
 			t.Errorf("only %v of %d examples were told apart", share, n)

@@ -1,65 +1,118 @@
 package judge
 
 import (
+	"cmp"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/curbench-go/curbench/internal/describe"
+	"github.com/curbench-go/curbench/internal/engine/cpu"
+	"github.com/curbench-go/curbench/internal/engine/simd"
 	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/tensor"
 )
 
-// inverseFactor returns L⁻¹ for the square matrix A = LLᵀ, on a tape, or nil if A is not positive
-// definite.
-func inverseFactor(dev *tensor.Device, on *tensor.Tape, a []float32, n int) *tensor.Tensor {
-	scratch := dev.NewTape(tensor.Mode{})
-	defer scratch.Release()
-	inverse := invertByHalves(scratch, scratch.Constant(a, n, n))
-	if inverse == nil {
-		return nil
+func (t Task) open() (*cpu.CPU, error) {
+	kernels, err := simd.Choose()
+	if err != nil {
+		return nil, err
 	}
-	return on.Constant(inverse.Values(), n, n)
+	return cpu.New(kernels, cmp.Or(t.Threads, tensor.Cores())), nil
 }
 
-// invertByHalves leaves nearly all the work to our products, which are far faster than gonum's.
-// With W = L⁻¹ in four blocks, L₂₁ = A₂₁W₁₁ᵀ, W₂₂ comes from A₂₂ − L₂₁L₂₁ᵀ, and W₂₁ = −W₂₂L₂₁W₁₁.
-func invertByHalves(t *tensor.Tape, a *tensor.Tensor) *tensor.Tensor {
-	const small = 64 // gonum starts no goroutine for so few rows
-	n := a.Dim(0)
-	if n <= small {
-		return invertSmall(t, a)
+// leaf is the size of the blocks that gonum inverts. It starts no goroutine for so few rows.
+const leaf = 64
+
+// invertFactor replaces the symmetric A = LLᵀ with U = L⁻ᵀ, so that A⁻¹ = UUᵀ. It reports whether A is positive
+// definite. Above the diagonal it reads only the first leaf − 1 elements of a row.
+//
+// Nearly all the work is in our products, which are far faster than gonum's. In four blocks, L₂₁ = A₂₁U₁₁, U₂₂ comes
+// from A₂₂ − L₂₁L₂₁ᵀ, and U₁₂ = −(L₂₁U₁₁ᵀ)ᵀU₂₂.
+func invertFactor(dev *cpu.CPU, a cpu.Matrix) bool {
+	if a.Rows <= leaf {
+		return invertLeaf(a)
 	}
-	half := n / 2
-	upper, lower := t.Slice(a, 0, 0, half), t.Slice(a, 0, half, n)
-	w11 := invertByHalves(t, t.Slice(upper, 1, 0, half))
-	if w11 == nil {
-		return nil
+	half, rest := a.Rows/2, a.Rows-a.Rows/2
+	a11, a12 := a.Part(0, 0, half, half), a.Part(0, half, half, rest)
+	a21, a22 := a.Part(half, 0, rest, half), a.Part(half, half, rest, rest)
+	if !invertFactor(dev, a11) {
+		return false
 	}
-	l21 := t.Linear(t.Slice(lower, 1, 0, half), w11, nil)
-	minusL21 := t.Affine(l21, -1, 0)
-	w22 := invertByHalves(t, t.Add(t.Slice(lower, 1, half, n), t.Linear(minusL21, l21, nil)))
-	if w22 == nil {
-		return nil
+	whiten(dev, a21, a11)
+	dev.MultiplyHalf(cpu.LowerResult, a21, a21.T(), func(i int, row []float32) {
+		lower := a22.Row(i)[:i+1]
+		dev.Kernels().Axpby(lower, lower, row, 1, -1)
+		for j := max(i-leaf+1, 0); j < i; j++ {
+			a22.Row(j)[i] -= row[j]
+		}
+	})
+	if !invertFactor(dev, a22) {
+		return false
 	}
-	w21 := t.MatMul(w22, t.MatMul(minusL21, w11, nil), nil)
-	zeros := t.Constant(make([]float32, half*(n-half)), half, n-half)
-	return t.Concat(0, t.Concat(1, w11, zeros), t.Concat(1, w21, w22))
+	dev.MultiplyHalf(cpu.LowerFactor, a21, a11.T(), func(i int, row []float32) {
+		dev.Kernels().Scale(a21.Row(i), row, -1, 0)
+	})
+	dev.MultiplyHalf(cpu.UpperFactor, a21.T(), a22, func(i int, row []float32) { copy(a12.Row(i), row) })
+	dev.EachRow(a21, func(_ int, row []float32) { clear(row) })
+	return true
 }
 
-func invertSmall(t *tensor.Tape, a *tensor.Tensor) *tensor.Tensor {
-	n := a.Dim(0)
+func invertLeaf(a cpu.Matrix) bool {
 	var cholesky mat.Cholesky
-	if !cholesky.Factorize(mat.NewSymDense(n, lists.Convert[float64](a.Values()))) {
-		return nil
+	if !cholesky.Factorize(mat.NewSymDense(a.Rows, lists.Convert[float64](slices.Concat(rowsOf(a)...)))) {
+		return false
 	}
 	var factor, inverse mat.TriDense
 	cholesky.LTo(&factor)
 	if inverse.InverseTri(&factor) != nil {
-		return nil
+		return false
 	}
-	return t.Constant(lists.Convert[float32](inverse.RawTriangular().Data), n, n)
+	for i, row := range rowsOf(a) {
+		for j := range row {
+			row[j] = float32(inverse.At(j, i))
+		}
+	}
+	return true
 }
 
-func rowsOf(x *tensor.Tensor) [][]float32 {
-	return slices.Collect(slices.Chunk(x.Values(), x.Dim(-1)))
+// whiten replaces x with xU, for the U of invertFactor.
+func whiten(dev *cpu.CPU, x, inverse cpu.Matrix) {
+	dev.MultiplyHalf(cpu.UpperFactor, x, inverse, func(i int, row []float32) { copy(x.Row(i), row) })
+}
+
+// rowsOf copies no number.
+func rowsOf(x cpu.Matrix) [][]float32 {
+	rows := make([][]float32, x.Rows)
+	for i := range rows {
+		rows[i] = x.Row(i)
+	}
+	return rows
+}
+
+// piece is how many examples a thread loads at once.
+const piece = 32
+
+// inPieces shares the loading of some rows among the threads. A piece starts at rows[first].
+func inPieces(dev *cpu.CPU, features describe.Features, rows []int, visit func(first int, x cpu.Matrix)) {
+	dev.Share((len(rows)+piece-1)/piece, func(lo, hi int) {
+		for first := lo * piece; first < min(hi*piece, len(rows)); first += piece {
+			visit(first, cpu.MatrixOf(features.Load(rows[first:min(first+piece, len(rows))]), features.Width))
+		}
+	})
+}
+
+// load returns a matrix that must be released.
+func load(dev *cpu.CPU, features describe.Features, rows []int) cpu.Matrix {
+	x := dev.NewMatrix(len(rows), features.Width)
+	loadInto(dev, x, features, rows)
+	return x
+}
+
+func loadInto(dev *cpu.CPU, dst cpu.Matrix, features describe.Features, rows []int) {
+	inPieces(dev, features, rows, func(first int, x cpu.Matrix) {
+		for i := range x.Rows {
+			copy(dst.Row(first+i), x.Row(i))
+		}
+	})
 }

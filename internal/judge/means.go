@@ -5,14 +5,14 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/internal/describe"
+	"github.com/curbench-go/curbench/internal/engine/cpu"
 	"github.com/curbench-go/curbench/internal/engine/headroom"
-	"github.com/curbench-go/curbench/tensor"
 )
 
 // nearestMeans scores each seat x by −‖x − μ‖²/2, for each class's mean μ without its group. It is a poor
 // classifier. But wrong labels hardly move a mean, so it knows better than a regression which classes are
 // out of the question.
-func (s *seating) nearestMeans(ctx context.Context, dev *tensor.Device, features describe.Features) ([][]float32, error) {
+func (s *seating) nearestMeans(ctx context.Context, dev *cpu.CPU, features describe.Features) ([][]float32, error) {
 	headroom.Require(4*int64(s.classes)*int64(len(s.rows)+4*features.Width), 0)
 	all := totals{sums: make([]float64, s.classes*features.Width), sizes: make([]int, s.classes)}
 	s.total(all, features, part{0, len(s.rows)}, 1)
@@ -49,22 +49,20 @@ type totals struct {
 // total takes a part into some totals or, with the sign −1, out of them.
 func (s *seating) total(to totals, features describe.Features, p part, sign int) {
 	width := features.Width
-	for first := p.from; first < p.to; first += chunk {
-		values := features.Load(s.rows[first:min(first+chunk, p.to)])
+	for first := p.from; first < p.to; first += piece {
+		values := features.Load(s.rows[first:min(first+piece, p.to)])
 		for i := range len(values) / width {
 			label := s.labels[first+i]
 			to.sizes[label] += sign
-			for j, value := range values[i*width:][:width] {
-				to.sums[label*width+j] += float64(sign) * float64(value)
-			}
+			addScaled(to.sums[label*width:][:width], float64(sign), values[i*width:])
 		}
 	}
 }
 
 func (t totals) score(
-	ctx context.Context, dev *tensor.Device, features describe.Features, rows []int,
+	ctx context.Context, dev *cpu.CPU, features describe.Features, rows []int,
 ) (scores [][]float32, _ error) {
-	width, classes := features.Width, len(t.sizes)
+	width := features.Width
 	means := make([]float32, len(t.sums))
 	for i, sum := range t.sums {
 		means[i] = float32(sum / float64(max(t.sizes[i/width], 1)))
@@ -73,24 +71,17 @@ func (t totals) score(
 	for mean := range slices.Chunk(means, width) {
 		halves = append(halves, float32(-describe.SquaredLength(mean)/2))
 	}
-	constants := dev.NewTape(tensor.Mode{})
-	defer constants.Release()
-	weights, biases := constants.Constant(means, classes, width), constants.Constant(halves, classes)
-
 	for some := range slices.Chunk(rows, chunk) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		values := features.Load(some)
-		tape := dev.NewTape(tensor.Mode{})
-		for i, row := range rowsOf(tape.Linear(tape.Constant(values, len(some), width), weights, biases)) {
-			half := float32(describe.SquaredLength(values[i*width:][:width]) / 2)
-			for class := range row {
-				row[class] -= half
-			}
-			scores = append(scores, row)
-		}
-		tape.Release()
+		x := load(dev, features, some)
+		products := dev.Product(x, cpu.MatrixOf(means, width).T(), halves)
+		dev.EachRow(x, func(i int, row []float32) {
+			dev.Kernels().Scale(products.Row(i), products.Row(i), 1, float32(-describe.SquaredLength(row)/2))
+		})
+		dev.Release(x)
+		scores = append(scores, rowsOf(products)...)
 	}
 	return scores, nil
 }

@@ -18,6 +18,7 @@ const folds = 10
 // folds, with each group whole, and a fold is left out by a fit without it.
 type seating struct {
 	kind    Kind
+	quick   bool
 	classes int
 	key     random.Key
 
@@ -46,7 +47,7 @@ func seat(t Task) *seating {
 		}
 	}
 
-	s := &seating{kind: t.Kind, classes: t.Classes, key: t.Key, seatOf: make([]int, len(t.Rows))}
+	s := &seating{kind: t.Kind, quick: t.Quick || t.Blend, classes: t.Classes, key: t.Key, seatOf: make([]int, len(t.Rows))}
 	for _, places := range deal(groups.Members(groups.Join(t.Groups, t.Copies), lists.Pick(t.Rows, firsts))) {
 		s.parts = append(s.parts, part{len(s.rows), len(s.rows) + len(places)})
 		for _, i := range lists.Pick(firsts, places) {

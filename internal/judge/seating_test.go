@@ -26,13 +26,8 @@ func TestNoLabelOfItsGroupReachesAnExample(t *testing.T) {
 	}
 	scores := func(task Task) (ofMembers, ofOthers []float32) {
 		s := seat(task)
-		dev := testenv.Device(t, 1)
-		r, err := s.sum(t.Context(), dev, task.Features[0], landmarks)
-		testenv.Must(t, err)
-		var all [][]float32
-		gather := func(_ int, some [][]float32, _ []int) { all = append(all, some...) }
-		testenv.Must(t, r.leaveOut(t.Context(), []*solution{r.solve(r.tape, r.all, 1)}, gather))
-		means, err := s.nearestMeans(t.Context(), dev, task.Features[0])
+		all := leftOutAt(t, task, landmarks, 1)
+		means, err := s.nearestMeans(t.Context(), device(t), task.Features[0])
 		testenv.Must(t, err)
 		seats := lists.Pick(s.seatOf, members)
 		return slices.Concat(slices.Concat(lists.Pick(all, seats), lists.Pick(means, seats))...), slices.Concat(all...)

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/internal/describe"
+	"github.com/curbench-go/curbench/internal/engine/cpu"
 	"github.com/curbench-go/curbench/internal/engine/headroom"
 	"github.com/curbench-go/curbench/internal/maths/lists"
-	"github.com/curbench-go/curbench/tensor"
 )
 
 const (
@@ -29,50 +29,58 @@ type sketch struct {
 //
 // Counts of words are sketched as topics: two texts are alike if they share words with the same other texts,
 // x·XᵀX·z, since short ones seldom share a word with each other.
-func (t Task) sketchOf(ctx context.Context, dev *tensor.Device, features describe.Features) (sketch, error) {
+func (t Task) sketchOf(ctx context.Context, dev *cpu.CPU, features describe.Features) (sketch, error) {
 	key := t.Key.For("sketch")
 	rows := lists.Pick(t.Rows, key.Rand().Perm(len(t.Rows))[:min(len(t.Rows), sketchSample)])
 	s := sketch{width: min(sketchWidth, features.Width, len(rows)), isLinear: features.BesideNet}
-	headroom.Require(4*(2*int64(len(rows))*int64(features.Width)+int64(len(t.Rows)*s.width)), 0)
-	b := &basis{dev: dev, tape: dev.NewTape(tensor.Mode{}), features: features}
-	defer b.release()
-	values := features.Load(rows)
-	b.measure(values)
-	b.standardise(values)
-	sample := b.tape.Constant(values, len(rows), features.Width)
+	headroom.Require(4*int64(len(t.Rows)*s.width), 0)
+	sample := load(dev, features, rows)
+	defer dev.Release(sample)
+	scaled := scalingOf(sample)
+	scaled.standardise(dev, sample)
 
 	stream, start := key.For("start").Rand(), make([]float32, s.width*features.Width)
 	for i := range start {
 		start[i] = float32(stream.NormFloat64())
 	}
-	directions := b.tape.Constant(start, s.width, features.Width)
+	directions := cpu.MatrixOf(start, features.Width)
 	for pass := 1; pass <= sketchPasses; pass++ {
-		directions = b.tape.MatMul(orthonormal(dev, b.tape, b.tape.Linear(directions, sample, nil)), sample, nil)
+		directions = dev.Product(orthonormal(dev, dev.Product(directions, sample.T(), nil)), sample, nil)
 		if pass < sketchPasses || !s.isLinear {
-			directions = orthonormal(dev, b.tape, directions)
+			directions = orthonormal(dev, directions)
 		}
 	}
-	err := b.each(ctx, t.Rows, func(tape *tensor.Tape, phi *tensor.Tensor, _ int) {
-		x := tape.Slice(phi, 1, 0, features.Width)
-		s.values = append(s.values, tape.Linear(x, directions, nil).Values()...)
-	})
+	s.values = make([]float32, len(t.Rows)*s.width)
+	for first := 0; first < len(t.Rows); first += chunk {
+		if err := ctx.Err(); err != nil {
+			return s, err
+		}
+		x := sample.Part(0, 0, min(chunk, len(t.Rows)-first), features.Width) // its memory is free now
+		loadInto(dev, x, features, t.Rows[first:][:x.Rows])
+		scaled.standardise(dev, x)
+		dev.Multiply(s.matrix().Part(first, 0, x.Rows, s.width), x, directions.T(), nil)
+	}
 	s.normalise()
-	return s, err
+	return s, nil
 }
 
+func (s sketch) matrix() cpu.Matrix { return cpu.MatrixOf(s.values, s.width) }
+
 // orthonormal returns rows with the same span. Those that add nothing to it come out as nearly 0.
-func orthonormal(dev *tensor.Device, tape *tensor.Tape, rows *tensor.Tensor) *tensor.Tensor {
-	n := rows.Dim(0)
-	gram := tape.Linear(rows, rows, nil).Values()
-	jitter := 1e-5*slices.Max(gram) + 1e-12
-	for i := range n {
-		gram[i*n+i] += jitter
+func orthonormal(dev *cpu.CPU, rows cpu.Matrix) cpu.Matrix {
+	gram := dev.Product(rows, rows.T(), nil)
+	largest := slices.Max(slices.Concat(rowsOf(gram)...))
+	for i := range gram.Rows {
+		gram.Row(i)[i] += 1e-5*largest + 1e-12
 	}
-	inverse := inverseFactor(dev, tape, gram, n)
-	if inverse == nil { // rounding has beaten the jitter, and the next pass will do
-		return tape.Affine(rows, 1/math.Sqrt(float64(slices.Max(gram))), 0)
+	if invertFactor(dev, gram) {
+		return dev.Product(gram.T(), rows, nil)
 	}
-	return tape.MatMul(inverse, rows, nil)
+	// Rounding has beaten the jitter, and the next pass will do.
+	dev.EachRow(rows, func(_ int, row []float32) {
+		dev.Kernels().Scale(row, row, float32(1/math.Sqrt(float64(largest))), 0)
+	})
+	return rows
 }
 
 // normalise gives each topic the length 1, and any other sketch that on average.
@@ -90,27 +98,26 @@ func (s sketch) normalise() {
 	}
 }
 
-// likeness returns a row for each of some places, and a column for each of some others.
-func (s sketch) likeness(tape *tensor.Tape, places, others []int) *tensor.Tensor {
-	if s.isLinear {
-		return tape.Linear(s.gather(tape, places, nil), s.gather(tape, others, nil), nil)
+// gather returns some examples' rows, and −‖x‖²/2 of each.
+func (s sketch) gather(places []int) (x cpu.Matrix, halves []float32) {
+	x = cpu.MatrixOf(make([]float32, len(places)*s.width), s.width)
+	for at, i := range places {
+		copy(x.Row(at), s.values[i*s.width:])
+		halves = append(halves, float32(-describe.SquaredLength(x.Row(at))/2))
 	}
-	// With these two more numbers, a product is x·z − ‖x‖²/2 − ‖z‖²/2.
-	x := s.gather(tape, places, func(half float32) []float32 { return []float32{-half, 1} })
-	z := s.gather(tape, others, func(half float32) []float32 { return []float32{1, -half} })
-	// Below e⁻²⁰ the products would be slow, denormal ones.
-	return tape.Exp(tape.Affine(tape.ReLU(tape.Affine(tape.Linear(x, z, nil), 2, 20)), 1, -20))
+	return x, halves
 }
 
-// gather returns some examples' rows. more, unless nil, extends each, given half its squared length.
-func (s sketch) gather(tape *tensor.Tape, places []int, more func(half float32) []float32) *tensor.Tensor {
-	var values []float32
-	for _, i := range places {
-		row := s.values[i*s.width:][:s.width]
-		values = append(values, row...)
-		if more != nil {
-			values = append(values, more(float32(describe.SquaredLength(row)/2))...)
+// likeness returns a function that sets a row for each of some places, with a column for each of the others.
+func (s sketch) likeness(dev *cpu.CPU, others []int) func(dst cpu.Matrix, places []int) {
+	z, bias := s.gather(others)
+	return func(dst cpu.Matrix, places []int) {
+		x, halves := s.gather(places)
+		if s.isLinear {
+			dev.Multiply(dst, x, z.T(), nil)
+			return
 		}
+		dev.Multiply(dst, x, z.T(), bias)
+		dev.EachRow(dst, func(i int, row []float32) { dev.Kernels().Exp(row, row, 2, 2*halves[i]) })
 	}
-	return tape.Constant(values, len(places), len(values)/len(places))
 }

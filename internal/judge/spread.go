@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/engine/cpu"
 	"github.com/curbench-go/curbench/internal/maths/lists"
-	"github.com/curbench-go/curbench/tensor"
 )
 
 // An Inquiry explains the one-hot answers T by
@@ -27,26 +27,32 @@ var strengths = []float64{0, 0.1, 0.3, 1, 3}
 
 // spreading is a fit to some answers.
 type spreading struct {
-	places []int
-	trust  []float64 // a
-	pulls  []float64 // a row for each answer: f is k·(1 + s) times these
+	kernel func(places []int) cpu.Matrix // with the answers
+	trust  []float64                     // a
+	pulls  []float32                     // a column for each answer, and a row for each class: f is the kernel times these
 }
 
-func (q *Inquiry) fit(dev *tensor.Device, places []int, answers data.Answers) (spreading, error) {
-	tape := dev.NewTape(tensor.Mode{})
-	defer tape.Release()
-	truth := make([]int, len(places))
+func (q *Inquiry) fit(dev *cpu.CPU, places []int, answers data.Answers) (spreading, error) {
+	mean := spreading{kernel: q.kernelWith(dev, places), trust: make([]float64, 2)}
+	kernel := mean.kernel(places)
+	defer dev.Release(kernel)
+	// It has T − b, Y − b and p − b, one after another, each with a row for each class.
+	classes := q.task.Classes
+	terms := cpu.MatrixOf(make([]float32, 3*classes*len(places)), len(places))
 	for j, i := range places {
-		truth[j] = answers[i]
+		for class, believed := range q.believed[i] {
+			terms.Row(class)[j] = -believed
+			terms.Row(classes + class)[j] = -believed
+			terms.Row(2*classes + class)[j] = q.unseen[i][class] - believed
+		}
+		terms.Row(answers[i])[j]++
+		terms.Row(classes + q.task.Labels[i])[j]++
 	}
-	kernel := q.kernel(tape, places, places).Values()
-	believed, leads := q.terms(tape, places)
-	surprise := tape.Add(q.oneHot(tape, truth), tape.Affine(believed, -1, 0))
 
 	var fits []spreading
 	var evidence []float64
 	for _, strength := range strengths {
-		fit, likelihood, ok := fitAt(dev, strength, kernel, surprise, leads)
+		fit, likelihood, ok := fitAt(dev, strength, kernel, terms)
 		if !ok {
 			return spreading{}, errSingular
 		}
@@ -54,12 +60,12 @@ func (q *Inquiry) fit(dev *tensor.Device, places []int, answers data.Answers) (s
 		// The classes' surprises go together, so they count as fewer than they are.
 		evidence = append(evidence, likelihood*math.Sqrt(float64(q.task.Classes-1)))
 	}
-	mean := spreading{places: places, trust: make([]float64, len(leads)), pulls: make([]float64, surprise.Len())}
+	mean.pulls = make([]float32, classes*len(places))
 	total := floats.LogSumExp(evidence)
 	for k, fit := range fits {
 		if share := math.Exp(evidence[k] - total); share > 1e-9 {
 			floats.AddScaled(mean.trust, share, fit.trust)
-			floats.AddScaled(mean.pulls, share, fit.pulls)
+			dev.Kernels().Axpby(mean.pulls, mean.pulls, fit.pulls, 1, float32(share))
 		}
 	}
 	return mean, nil
@@ -67,27 +73,20 @@ func (q *Inquiry) fit(dev *tensor.Device, places []int, answers data.Answers) (s
 
 // fitAt is generalised least squares at one strength. It also returns the logarithm of the marginal
 // likelihood of one class, with the variance fitted.
-func fitAt(
-	dev *tensor.Device, strength float64, kernel []float32, surprise *tensor.Tensor, leads []*tensor.Tensor,
-) (fit spreading, likelihood float64, ok bool) {
-	tape := dev.NewTape(tensor.Mode{})
-	defer tape.Release()
-	m, classes := surprise.Dim(0), surprise.Dim(1)
-	covariance := make([]float32, m*m)
-	for i, value := range kernel {
-		covariance[i] = float32(strength) * value
-	}
-	for i := range m {
-		covariance[i*m+i]++
-	}
-	inverse := inverseFactor(dev, tape, covariance, m)
-	if inverse == nil {
+func fitAt(dev *cpu.CPU, strength float64, kernel, terms cpu.Matrix) (fit spreading, likelihood float64, ok bool) {
+	m := kernel.Rows
+	inverse := dev.NewMatrix(m, m)
+	defer dev.Release(inverse)
+	dev.EachRow(inverse, func(i int, row []float32) {
+		dev.Kernels().Scale(row, kernel.Row(i), float32(strength), 0)
+		row[i]++
+	})
+	if strength > 0 && !invertFactor(dev, inverse) {
 		return fit, 0, false
 	}
-	whiten := func(x *tensor.Tensor) []float64 {
-		return lists.Convert[float64](tape.MatMul(inverse, tape.Constant(x.Values(), m, classes), nil).Values())
-	}
-	rest, columns := whiten(surprise), [][]float64{whiten(leads[0]), whiten(leads[1])}
+	whitened := lists.Convert[float64](slices.Concat(rowsOf(dev.Product(terms, inverse, nil))...))
+	each := slices.Collect(slices.Chunk(whitened, len(whitened)/3))
+	rest, columns := each[0], each[1:]
 	if fit.trust, ok = ridge(columns, rest); !ok {
 		return fit, 0, false
 	}
@@ -96,13 +95,12 @@ func fitAt(
 	}
 
 	likelihood = -float64(m) / 2 * math.Log(floats.Dot(rest, rest)/float64(m)+1e-6)
-	fit.pulls = make([]float64, len(rest))
-	for i, row := range rowsOf(inverse) {
-		likelihood += math.Log(float64(row[i]))
-		for j, value := range row[:i+1] {
-			floats.AddScaled(fit.pulls[j*classes:][:classes], strength*float64(value), rest[i*classes:][:classes])
-		}
+	for i := range m {
+		likelihood += math.Log(float64(inverse.Row(i)[i]))
 	}
+	floats.Scale(strength, rest)
+	fit.pulls = make([]float32, len(rest))
+	dev.Multiply(cpu.MatrixOf(fit.pulls, m), cpu.MatrixOf(lists.Convert[float32](rest), m), inverse.T(), nil)
 	return fit, likelihood, true
 }
 
@@ -122,37 +120,43 @@ func ridge(columns [][]float64, target []float64) (weights []float64, ok bool) {
 }
 
 // predict returns T, without its noise, for some places.
-func (q *Inquiry) predict(tape *tensor.Tape, fit spreading, places []int) *tensor.Tensor {
-	estimate, leads := q.terms(tape, places)
-	for j, lead := range leads {
-		estimate = tape.Add(estimate, tape.Affine(lead, fit.trust[j], 0))
+func (q *Inquiry) predict(dev *cpu.CPU, fit spreading, places []int) [][]float32 {
+	kernel := fit.kernel(places)
+	defer dev.Release(kernel)
+	estimates := rowsOf(dev.Product(kernel, cpu.MatrixOf(fit.pulls, kernel.Cols).T(), nil))
+	inLabels, inJudge := float32(fit.trust[0]), float32(fit.trust[1])
+	for at, i := range places {
+		for class, believed := range q.believed[i] {
+			estimates[at][class] += (1-inLabels-inJudge)*believed + inJudge*q.unseen[i][class]
+		}
+		estimates[at][q.task.Labels[i]] += inLabels
 	}
-	pulls := tape.Constant(lists.Convert[float32](fit.pulls), len(fit.places), q.task.Classes)
-	return tape.Add(estimate, tape.MatMul(q.kernel(tape, places, fit.places), pulls, nil))
+	return estimates
 }
 
-// terms returns b, and then Y − b and p − b.
-func (q *Inquiry) terms(tape *tensor.Tape, places []int) (believed *tensor.Tensor, leads []*tensor.Tensor) {
-	gather := func(rows [][]float32) *tensor.Tensor {
-		return tape.Constant(slices.Concat(lists.Pick(rows, places)...), len(places), q.task.Classes)
+// kernelWith returns a function that gives k·(1 + s) between some places and the others. Its result must be released.
+func (q *Inquiry) kernelWith(dev *cpu.CPU, others []int) func(places []int) cpu.Matrix {
+	var likenesses []func(cpu.Matrix, []int)
+	for _, s := range q.sketches {
+		likenesses = append(likenesses, s.likeness(dev, others))
 	}
-	believed = gather(q.believed)
-	less := tape.Affine(believed, -1, 0)
-	given := q.oneHot(tape, lists.Pick(q.task.Labels, places))
-	return believed, []*tensor.Tensor{tape.Add(given, less), tape.Add(gather(q.unseen), less)}
-}
-
-// kernel returns k·(1 + s).
-func (q *Inquiry) kernel(tape *tensor.Tape, places, others []int) *tensor.Tensor {
-	sum := q.sketches[0].likeness(tape, places, others)
-	for _, s := range q.sketches[1:] {
-		sum = tape.Add(sum, s.likeness(tape, places, others))
+	labelled := make([][]int, q.task.Classes) // the others, by their label
+	for j, i := range others {
+		labelled[q.task.Labels[i]] = append(labelled[q.task.Labels[i]], j)
 	}
-	labels := q.task.Labels
-	same := tape.Linear(q.oneHot(tape, lists.Pick(labels, places)), q.oneHot(tape, lists.Pick(labels, others)), nil)
-	return tape.Mul(sum, tape.Affine(same, 1, 1))
-}
-
-func (q *Inquiry) oneHot(tape *tensor.Tape, classes []int) *tensor.Tensor {
-	return tape.OneHot(lists.Convert[int32](classes), q.task.Classes)
+	return func(places []int) cpu.Matrix {
+		sum, next := dev.NewMatrix(len(places), len(others)), dev.NewMatrix(len(places), len(others))
+		defer dev.Release(next)
+		likenesses[0](sum, places)
+		for _, likeness := range likenesses[1:] {
+			likeness(next, places)
+			dev.EachRow(sum, func(i int, row []float32) { dev.Kernels().Axpby(row, row, next.Row(i), 1, 1) })
+		}
+		dev.EachRow(sum, func(i int, row []float32) {
+			for _, j := range labelled[q.task.Labels[places[i]]] {
+				row[j] *= 2
+			}
+		})
+		return sum
+	}
 }

@@ -51,6 +51,7 @@ func (j *runJudge) Scores(ctx context.Context, kind string, rows, labels []int) 
 	e := j.run
 	j.task = judge.NewTask(e.Dataset, rows, labels, random.Seed(e.Config.Seed).For("judge"))
 	j.task.Threads = e.env.Threads
+	j.task.Quick = !e.record.Outside && (e.Dataset.Origin != nil || j.readsWords())
 	if j.task.Blend = kind == blend; !j.task.Blend {
 		j.task.Kind = judge.Kind(kind)
 	}
