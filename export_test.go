@@ -65,8 +65,9 @@ type exportCase struct {
 	Inputs [][]string `json:"inputs"`
 	Images bool       `json:"images"`
 
-	name string
-	ours *curbench.Predictions
+	name      string
+	ours      *curbench.Predictions
+	tolerance float64
 }
 
 func newExportCase(t *testing.T, config curbench.Config) *exportCase {
@@ -76,7 +77,11 @@ func newExportCase(t *testing.T, config curbench.Config) *exportCase {
 	result, err := curbench.Run(t.Context(), config, options)
 	testenv.Must(t, err)
 	c := &exportCase{Folder: filepath.Join(t.TempDir(), "export"), Images: filepath.Ext(config.Data) == ""}
-	c.name = fmt.Sprintf("%s, frozen %v, with %d terms", result.Net, config.Freeze, result.Words)
+	c.name = fmt.Sprintf("%s, frozen %v, in %s, with %d terms", result.Net, config.Freeze, result.Precision, result.Words)
+	c.tolerance = 1e-4
+	if result.Precision == "int8" { // the libraries compute in fp32
+		c.tolerance = 0.05
+	}
 	python, err := curbench.Export(result.Dir, c.Folder)
 	testenv.Must(t, err)
 	wantsCode := config.Freeze && !config.NoWords && !c.Images
@@ -116,7 +121,7 @@ func compareExports(t *testing.T, configs ...curbench.Config) {
 	for i, c := range cases {
 		distance := farthest(theirs[i].Probabilities, c.ours.Probabilities)
 		t.Logf("%s: the probabilities differ by up to %.1e", c.name, distance)
-		if !(distance <= 1e-4) || !slices.Equal(theirs[i].Classes, c.ours.Classes) {
+		if !(distance <= c.tolerance) || !slices.Equal(theirs[i].Classes, c.ours.Classes) {
 			t.Errorf("%s differs, and has the classes %q", c.name, theirs[i].Classes)
 		}
 	}
@@ -149,8 +154,9 @@ func TestExportsOfRealFrozenTextModels(t *testing.T) {
 	texts := awkwardTable(t, "text")
 	compareExports(t, []curbench.Config{
 		{Data: texts, Net: hub.English, Freeze: true},
-		{Data: texts, Net: hub.English, Freeze: true, NoWords: true},
-		{Data: texts, Net: hub.Multilingual, Freeze: true},
+		{Data: texts, Net: hub.English, Freeze: true, Precision: "fp32"},
+		{Data: texts, Net: hub.English, Freeze: true, Precision: "fp32", NoWords: true},
+		{Data: texts, Net: hub.Multilingual, Freeze: true, Precision: "fp32"},
 	}...)
 }
 
@@ -175,6 +181,7 @@ func TestExportsOfRealFrozenImageModels(t *testing.T) {
 	compareExports(t, []curbench.Config{
 		{Data: photos, Net: "timm/resnet18.a1_in1k", Freeze: true},
 		{Data: photos, Net: "facebook/dinov2-small", Freeze: true},
+		{Data: photos, Net: "facebook/dinov2-small", Freeze: true, Precision: "fp32"},
 	}...)
 }
 

@@ -63,6 +63,7 @@ func planBERT(ctx context.Context, task Task) (*Plan, error) {
 	return source.plan(ctx, design{
 		positions: c.Positions,
 		layers:    c.Layers,
+		fitsIntegers: shape.fitsIntegers(),
 		hasPooler: true,
 		head:      c.head("classifier"),
 		bare:      func(s nn.Scope) transformer { return shape.declare(s, bertNames) },

@@ -27,6 +27,10 @@ type dinoConfig struct {
 	Eps              float64 `json:"layer_norm_eps"`
 }
 
+func (c dinoConfig) shape() tensor.Transformer {
+	return tensor.Transformer{Width: c.Width, Inner: c.Expansion * c.Width, Heads: c.Heads, Eps: float32(c.Eps)}
+}
+
 // dinoV2 is the vision transformer of Oquab et al. (2024), as in Transformers' Dinov2ForImageClassification.
 type dinoV2 struct {
 	dinoConfig
@@ -34,6 +38,7 @@ type dinoV2 struct {
 	token, positions *tensor.Tensor
 	blocks           []dinoBlock
 	norm             nn.LayerNorm
+	integers integerBlocks
 }
 
 type dinoBlock struct {
@@ -74,6 +79,7 @@ func planDINOv2(ctx context.Context, task Task) (*Plan, error) {
 		return newDINOv2(s.Blank().Sub("dinov2"), c)
 	})
 	plan.Recipe = fineTuning(3e-5)
+	plan.FitsIntegers = c.shape().FitsIntegers()
 	if c.DropPath > 0 && !task.Frozen {
 		plan.Warnings = []string{"the model's drop_path_rate is not applied"}
 	}
@@ -84,6 +90,7 @@ func newDINOv2(root nn.Scope, c dinoConfig) Body {
 	s, trained := root.Sub("embeddings"), c.TrainedSide/c.Patch
 	n := &dinoV2{
 		dinoConfig: c,
+		integers: integerBlocks{shape: c.shape()},
 		patches:    nn.NewConv(s.Sub("patch_embeddings.projection"), 3, c.Width, c.Patch, c.Patch, 0, true),
 		token:      s.Parameter("cls_token", nil, 1, 1, c.Width),
 		positions:  s.Parameter("position_embeddings", nil, 1, 1+trained*trained, c.Width),
@@ -123,17 +130,41 @@ func (n *dinoV2) Features(t *tensor.Tape, batch data.Batch) *tensor.Tensor {
 		tokens := t.Reshape(t.Rows(n.token, make([]int32, count)), count, 1, n.Width)
 		h := t.Reshape(n.patches.Forward(t, pixels), count, patches, n.Width)
 		h = t.Dropout(t.Add(t.Concat(1, tokens, h), positions), n.Dropout)
-		for _, b := range n.blocks {
-			h = t.InParts(h, count, func(h *tensor.Tensor) *tensor.Tensor { return n.block(t, b, h) })
-		}
-		h = n.norm.Forward(t, h)
+		h = n.norm.Forward(t, n.allBlocks(t, h))
 		class := t.Reshape(t.Slice(h, 1, 0, 1), count, n.Width)
 		grid := t.Reshape(t.Slice(h, 1, 1, 1+patches), count, across, across, n.Width)
 		return t.Concat(1, class, t.MeanPool(grid))
 	})
 }
 
-// block takes h of [images, tokens, width].
+// allBlocks takes h of [images, tokens, width].
+func (n *dinoV2) allBlocks(t *tensor.Tape, h *tensor.Tensor) *tensor.Tensor {
+	if n.integers.packed != nil {
+		return n.integers.evaluate(t, h, tensor.EqualSequences(h.Dim(0), h.Dim(1)))
+	}
+	for _, b := range n.blocks {
+		h = t.InParts(h, h.Dim(0), func(h *tensor.Tensor) *tensor.Tensor { return n.block(t, b, h) })
+	}
+	return h
+}
+
+// forIntegers implements packable.
+func (n *dinoV2) forIntegers() (blocks []tensor.Block, _ *integerBlocks) {
+	for _, b := range n.blocks {
+		blocks = append(blocks, tensor.Block{
+			Norm1: normLayer(b.norm1),
+			Query: linearLayer(b.query, nil),
+			Key: linearLayer(b.key, nil),
+			Value: linearLayer(b.value, nil),
+			Proj: linearLayer(b.proj, b.scale1),
+			Norm2: normLayer(b.norm2),
+			Up: linearLayer(b.up, nil),
+			Down: linearLayer(b.down, b.scale2),
+		})
+	}
+	return blocks, &n.integers
+}
+
 func (n *dinoV2) block(t *tensor.Tape, b dinoBlock, h *tensor.Tensor) *tensor.Tensor {
 	all := tensor.EqualSequences(h.Dim(0), h.Dim(1))
 	attention := tensor.Attention{Queries: all, Keys: all, Heads: n.Heads, Dropout: n.AttentionDropout}

@@ -96,6 +96,7 @@ func planDistilBERT(ctx context.Context, task Task) (*Plan, error) {
 	return source.plan(ctx, design{
 		positions: c.Positions,
 		layers:    c.Layers,
+		fitsIntegers: shape.fitsIntegers(),
 		head:      c.head("classifier"),
 		bare:      func(s nn.Scope) transformer { return shape.declare(s, distilBERTNames) },
 		classifier: func(s nn.Scope, bare transformer) Body {

@@ -59,6 +59,9 @@ func (c encoderConfig) fit(source checkpoint) (n encoder, err error) {
 		return n, source.refuse("this net needs a classifier_dropout below 1")
 	}
 	n.encoderConfig = c
+	n.integers.shape = tensor.Transformer{
+		Width: c.Width, Inner: c.Inner, Heads: c.Heads, Eps: float32(c.Eps), NormsReplace: true,
+	}
 	n.activate, err = source.check(c.Width, c.Heads, c.Positions, c.Vocabulary, c.Activation)
 	return n, err
 }
@@ -86,6 +89,7 @@ type encoder struct {
 	words, positions, segments *tensor.Tensor // segments may be nil
 	norm                       nn.LayerNorm
 	layers                     []encoderLayer
+	integers integerBlocks
 }
 
 type encoderLayer struct {
@@ -137,13 +141,20 @@ func (n *encoder) embed(t *tensor.Tape, b *text.Batch) *tensor.Tensor {
 	if n.places != nil {
 		places = n.places(b)
 	}
-	h = t.Add(h, t.Embed(n.positions, places))
-	return t.Dropout(n.norm.Forward(t, h), n.Dropout)
+	return t.Add(h, t.Embed(n.positions, places))
 }
 
 // states implements transformer.
 func (n *encoder) states(t *tensor.Tape, b *text.Batch, only []int32) *tensor.Tensor {
 	h := n.embed(t, b)
+	if n.integers.packed != nil {
+		h = n.integers.evaluate(t, h, b.Sequences)
+		if only != nil {
+			h = t.Rows(h, only)
+		}
+		return n.layers[n.Layers-1].norm2.Forward(t, h)
+	}
+	h = t.Dropout(n.norm.Forward(t, h), n.Dropout)
 	attention := tensor.Attention{
 		Queries: b.Sequences,
 		Keys:    b.Sequences,
@@ -185,6 +196,27 @@ func (n *encoder) layer(
 	h = l.norm1.Forward(t, h)
 	branch = l.down.Forward(t, n.activate(t, l.up.Forward(t, h)))
 	return l.norm2.Forward(t, t.AddDropout(h, branch, n.Dropout))
+}
+
+func (n *encoder) fitsIntegers() bool { return n.Activation == "gelu" && n.integers.shape.FitsIntegers() }
+
+// forIntegers implements packable. Each norm goes to the branch after it, which leaves the last one over.
+func (n *encoder) forIntegers() (blocks []tensor.Block, _ *integerBlocks) {
+	before := n.norm
+	for _, l := range n.layers {
+		blocks = append(blocks, tensor.Block{
+			Norm1: normLayer(before),
+			Query: linearLayer(l.query, nil),
+			Key: linearLayer(l.key, nil),
+			Value: linearLayer(l.value, nil),
+			Proj: linearLayer(l.proj, nil),
+			Norm2: normLayer(l.norm1),
+			Up: linearLayer(l.up, nil),
+			Down: linearLayer(l.down, nil),
+		})
+		before = l.norm2
+	}
+	return blocks, &n.integers
 }
 
 // firstToken returns the state of [CLS], or of what stands in its place.

@@ -73,6 +73,8 @@ type Plan struct {
 	// file into the body's tensors.
 	Weights func() (path string, err error)
 	Load    func(path string, body []nn.Entry) error
+	// FitsIntegers says that its nets have ToIntegers.
+	FitsIntegers bool
 }
 
 // Body turns a batch of its plan's Inputs into the features that the head reads, a row for each example.

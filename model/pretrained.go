@@ -152,6 +152,7 @@ type design struct {
 	head       Head
 	// hasPooler says that the bare net in Transformers ends in a layer that a pooling passes by.
 	hasPooler bool
+	fitsIntegers bool
 }
 
 // plan leaves the weights alone until a net is built, since a finished run is scored without them.
@@ -167,6 +168,7 @@ func (c checkpoint) plan(ctx context.Context, d design) (*Plan, error) {
 		Head:    d.head,
 		Recipe:  c.recipe(d),
 		Files:   c.files,
+		FitsIntegers: d.fitsIntegers && pooling != nil,
 		Weights: func() (string, error) { return c.Path("model.safetensors") },
 		Load:    func(path string, body []nn.Entry) error { return loadPretrained(path, c.prefix+".", body) },
 		Body: func(s nn.Scope) Body {

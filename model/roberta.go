@@ -41,6 +41,7 @@ func robertaPlanner(architecture string) func(context.Context, Task) (*Plan, err
 		return source.plan(ctx, design{
 			positions: positions,
 			layers:    c.Layers,
+		fitsIntegers: shape.fitsIntegers(),
 			hasPooler: true,
 			head:      c.head("classifier.out_proj"),
 			bare:      func(s nn.Scope) transformer { return shape.declare(s, bertNames) },

@@ -88,16 +88,21 @@ func Devices(name string, threads int) (names []string, err error) {
 	return names, err
 }
 
-// Precisions lists what SetPrecision takes. The first is the default.
-func Precisions() []string { return []string{"fp32", "tf32", "bf16"} }
+// Precisions lists what SetPrecision takes. A device starts with the first.
+func Precisions() []string { return []string{"fp32", "tf32", "bf16", "int8"} }
 
 // SetPrecision sets that of the inputs of matrix products and convolutions. Tensors stay float32.
+// "int8" is for EvaluateBlocks alone, and leaves all else in fp32.
 func (d *Device) SetPrecision(precision string) error {
 	number := slices.Index(Precisions(), precision)
 	if number < 0 {
 		return usage.Unknown("precision", precision, Precisions())
 	}
 	switch {
+	case precision == "int8" && d.HasIntegers():
+		return d.SetPrecision("fp32")
+	case precision == "int8":
+		return usage.Errorf("int8 needs a processor with AVX2, and the device is %s; use fp32", d)
 	case d.k.SetPrecision(device.Precision(number)):
 		return nil
 	case precision == "bf16":

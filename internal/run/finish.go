@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -90,7 +89,7 @@ func (e *experiment) describe(dev *tensor.Device, o *train.Outcome, taught lesso
 		BackwardPasses:  cost.Backward,
 		DataStatus:      e.Dataset.Status,
 		Device:          dev.Name(),
-		Precision:       cmp.Or(e.record.Precision, "fp32"),
+		Precision:       e.precision(dev),
 		Jobs:            e.env.Jobs,
 		Machine:         machine() + ", " + dev.String(),
 		Version:         Version,

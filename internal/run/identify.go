@@ -105,6 +105,9 @@ func (e *experiment) identifyTask() (r store.Record, err error) {
 	if e.LabelsHash != "" {
 		r.Hashes[store.Labels] = e.LabelsHash
 	}
+	if r.Precision == "fp32" && (e.Body == nil || !e.Body.BearsIntegers) {
+		r.Precision = "" // it is the default anyway
+	}
 	r.NoWords = false // without words a run is what it was before there were any
 	if e.MayReadWords() {
 		r.Hashes[store.Words] = fmt.Sprint("revision ", frozen.WordsRevision)

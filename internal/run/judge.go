@@ -107,7 +107,7 @@ func (j *runJudge) findBody(ctx context.Context) (err error) {
 
 func (j *runJudge) loadFeatures(ctx context.Context) (err error) {
 	e := j.run
-	work := task.FeatureWork(e.env, j.dev, e.Config.Precision)
+	work := e.featureWork(j.dev)
 	switch {
 	case j.task.Features != nil:
 	case j.task.Blend || j.body == nil || j.readsWords():

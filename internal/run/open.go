@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/curbench-go/curbench/internal/run/task"
 	"github.com/curbench-go/curbench/internal/run/trained"
 	"github.com/curbench-go/curbench/tensor"
 
@@ -60,7 +59,7 @@ func (e *experiment) addDetails(ctx context.Context, dev *tensor.Device, result 
 		if !folder.Has(store.Best) {
 			return nil
 		}
-		answers, err = e.predictAgain(ctx, dev)
+		answers, err = e.predictAgain(ctx, dev, result)
 	}
 	if err == nil {
 		trained.Detail(&result.Evaluation, e.Dataset, answers.Sample)
@@ -68,9 +67,9 @@ func (e *experiment) addDetails(ctx context.Context, dev *tensor.Device, result 
 	return err
 }
 
-func (e *experiment) predictAgain(ctx context.Context, dev *tensor.Device) (store.HeldOut, error) {
+func (e *experiment) predictAgain(ctx context.Context, dev *tensor.Device, result *store.Result) (store.HeldOut, error) {
 	run := trained.Run{Task: e.Task, Folder: e.folder}
-	net, err := run.Best(ctx, task.FeatureWork(e.env, dev, e.Config.Precision))
+	net, err := run.Best(ctx, trained.WorkIn(result.Precision, e.env, dev))
 	if err != nil {
 		return store.HeldOut{}, err
 	}

@@ -42,6 +42,9 @@ func prepare(ctx context.Context, chosen setup.Choice, loaded task.Task, env *se
 	if chosen.Config.Control {
 		return prepareControl(ctx, chosen, loaded, env)
 	}
+	if chosen.Config.Precision == "int8" && !chosen.Config.Freeze {
+		return nil, setup.ErrIntegers
+	}
 	e = &experiment{Choice: chosen, Task: loaded, env: env, recipe: loaded.Plan.Recipe}
 	e.recipe.Epochs = cmp.Or(e.Config.Epochs, e.recipe.Epochs)
 	e.recipe.Rate = cmp.Or(e.Config.LearningRate, e.recipe.Rate)

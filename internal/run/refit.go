@@ -93,7 +93,7 @@ func (first *firstRun) lastEpoch() (int, error) {
 func (e *experiment) finishRefit(ctx context.Context, dev *tensor.Device, o *train.Outcome, taught lesson) (*store.Result, error) {
 	first := e.first
 	stored := trained.Run{Task: first.Task, Folder: first.folder}
-	firstNet, err := stored.Best(ctx, task.FeatureWork(e.env, dev, e.Config.Precision))
+	firstNet, err := stored.Best(ctx, trained.WorkIn(first.result.Precision, e.env, dev))
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/curbench-go/curbench/internal/run/frozen"
 	"github.com/curbench-go/curbench/internal/run/task"
 
 	"github.com/curbench-go/curbench/internal/engine/device"
@@ -143,5 +144,21 @@ func (e *experiment) extractFirst(ctx context.Context, dev *tensor.Device) (err 
 			return err
 		}
 	}
-	return e.Extract(ctx, task.FeatureWork(e.env, dev, e.Config.Precision))
+	return e.Extract(ctx, e.featureWork(dev))
+}
+
+// featureWork leaves the choice of a precision to the body only in a frozen run.
+func (e *experiment) featureWork(dev *tensor.Device) frozen.Work {
+	if e.Body == nil {
+		return task.FeatureWork(e.env, dev, cmp.Or(e.Config.Precision, "fp32"))
+	}
+	return task.FeatureWork(e.env, dev, e.Config.Precision)
+}
+
+// precision returns that in which the run is made on a device.
+func (e *experiment) precision(dev *tensor.Device) string {
+	if e.Body == nil {
+		return e.featureWork(dev).Precision
+	}
+	return e.Body.Precision(e.featureWork(dev))
 }

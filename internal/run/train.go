@@ -3,8 +3,6 @@ package run
 import (
 	"context"
 
-	"github.com/curbench-go/curbench/internal/run/task"
-
 	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/tensor"
@@ -41,7 +39,7 @@ func (e *experiment) train(ctx context.Context, dev *tensor.Device) (*train.Outc
 		o.Logf("refitting on all %d examples, up to epoch %d", len(e.split.Train), job.Until)
 	}
 	if e.teacher != nil {
-		work := task.FeatureWork(o, dev, e.Config.Precision)
+		work := e.featureWork(dev)
 		job.Teacher = &teacherOn{Run: e.teacher.Run, work: work}
 	}
 	if e.Data.Setting.Imbalance > 1 {

@@ -3,7 +3,6 @@ package run
 import (
 	"context"
 
-	"github.com/curbench-go/curbench/internal/run/task"
 	"github.com/curbench-go/curbench/internal/run/trained"
 	"github.com/curbench-go/curbench/internal/store"
 	"github.com/curbench-go/curbench/tensor"
@@ -22,5 +21,5 @@ func (e *experiment) chooseWords(ctx context.Context, dev *tensor.Device) error 
 	if begun.Folder.Has(store.Checkpoint) && !e.env.Rerun {
 		_ = begun.RestoreWords() // if they are damaged, choosing again is the best that can be done
 	}
-	return e.Head.ChooseWords(ctx, task.FeatureWork(e.env, dev, e.Config.Precision), e.split, e.Config.BatchSize)
+	return e.Head.ChooseWords(ctx, e.featureWork(dev), e.split, e.Config.BatchSize)
 }

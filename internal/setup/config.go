@@ -46,8 +46,9 @@ type Config struct {
 	LearningRate float64 `json:"learning_rate" flag:"lr" range:"(0,)" except:"audit" vary:"1" tuned:"learning rate %.3g" help:"learning rate (default the net's recipe)"`
 	// Pretrained replaces a text net's checkpoint with a folder, or another name on Hugging Face.
 	Pretrained string `json:"pretrained,omitempty" flag:"pretrained" except:"audit" help:"a text net's checkpoint, as a folder or a name (default the paper's)"`
-	// Precision defaults to "fp32".
-	Precision string `json:"precision,omitempty" flag:"precision" choices:"fp32 tf32 bf16" default:"fp32" vary:"2" help:"of the products: fp32, tf32 (on a GPU) or bf16 (also with AVX512-BF16)"`
+	// Precision defaults to "int8" for a frozen net that is known to bear it, where the device has that, and
+	// else to "fp32". Only what is given here is part of a run's identity.
+	Precision string `json:"precision,omitempty" flag:"precision" choices:"fp32 tf32 bf16 int8" vary:"2" help:"of the products: fp32, tf32 (on a GPU), bf16 (also with AVX512-BF16) or int8 (default fp32, or int8 for a frozen net that bears it)"`
 	// Schedule replaces the recipe's: "constant", or "cosine", which falls step by step to 0.
 	Schedule string `json:"schedule,omitempty" flag:"schedule" choices:"constant cosine" except:"audit" vary:"1" tuned:"%v schedule" help:"of the learning rate: constant or cosine (default the net's recipe)"`
 	Freeze   bool   `json:"freeze,omitempty" flag:"freeze" except:"audit" help:"keep a pretrained net as it is, and train only a head on its features"`

@@ -72,6 +72,10 @@ func Resolve(config Config) (c Choice, err error) {
 // IsPretrained reports whether the net has weights that can be frozen.
 func (c Choice) IsPretrained() bool { return c.Net.Pretrained != "" && !c.Net.TokenizerOnly }
 
+// ErrIntegers refuses int8 for a net that is trained.
+var ErrIntegers = usage.Errorf("--precision int8 %w: it is for the features of a pretrained net with --freeze",
+	method.ErrNotApplicable)
+
 func (c Choice) checkPretrained() error {
 	switch {
 	case c.Config.Pretrained != "" && c.Net.ByModel:
@@ -81,6 +85,8 @@ func (c Choice) checkPretrained() error {
 	case c.Config.Freeze && !c.IsPretrained():
 		return usage.Errorf("--freeze %w: %s is trained from scratch, and has no pretrained weights to keep",
 			method.ErrNotApplicable, c.Net.Name)
+	case c.Config.Precision == "int8" && !c.IsPretrained():
+		return ErrIntegers
 	case c.Config.Freeze && c.Config.augments():
 		return usage.Errorf("--freeze computes each image's features once, so it takes no --augment")
 	}
@@ -156,6 +162,9 @@ func (c Choice) spelled() Config {
 	config.Data = c.Data.Source.String()
 	config.Net = c.Net.Name
 	config.Method = c.Method.Name
+	if config.Precision == "fp32" && !c.IsPretrained() {
+		config.Precision = ""
+	}
 	config.Params = nil
 	if len(c.Config.Params) > 0 {
 		config.Params = map[string]any{}

@@ -44,6 +44,8 @@ type worker struct {
 	planes  simd.Planes
 	scratch [scratchSlots][]float32
 
+	integerTile simd.IntegerTile
+
 	multiplications int
 }
 

@@ -11,6 +11,8 @@ type Products struct {
 
 	// BF16 is nil unless the processor has instructions for it.
 	BF16 *BF16
+	// Integers is nil where they would be slower than float32.
+	Integers *Integers
 	// Cells is nil where the element-wise kernels do their work.
 	Cells *Cells
 	// Weights is nil where Product does its work.

@@ -15,6 +15,7 @@ func nativeProducts(lanes int, kernels productShapes) Products {
 		Panel:      lanes * len(kernels[0]),
 		Product:    productOf(lanes, kernels),
 		Transpose:  transposeBlocks,
+		Integers:   &setIntegers256,
 		Cells:      &cellsAVX2,
 		Weights:    &Weights{Transform: avx2OfWeights},
 		transforms: &transformsAVX2,
@@ -24,6 +25,9 @@ func nativeProducts(lanes int, kernels productShapes) Products {
 		p.Weights = &Weights{Transform: avx512OfWeights}
 		p.transforms = &transformsAVX512
 		p.BF16 = nativeBF16()
+		if cpu.X86.HasAVX512VNNI {
+			p.Integers = &setIntegers512
+		}
 	}
 	return p
 }

@@ -3,6 +3,7 @@
 package frozen
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/text"
 	"github.com/curbench-go/curbench/internal/describe"
+	"github.com/curbench-go/curbench/internal/message/usage"
 	"github.com/curbench-go/curbench/model"
 	"github.com/curbench-go/curbench/tensor"
 )
@@ -21,6 +23,8 @@ type Body struct {
 	Examples data.Examples
 	// Identity changes with the net's files and its revision.
 	Identity string
+	// BearsIntegers makes int8 its default precision.
+	BearsIntegers bool
 
 	dataset *data.Dataset
 
@@ -40,7 +44,8 @@ func NewBody(plan *model.Plan, dataset *data.Dataset, identity string) *Body {
 
 // Work says how features are computed.
 type Work struct {
-	Device    *tensor.Device
+	Device *tensor.Device
+	// Precision is that to which the device is set, or empty for the body's default.
 	Precision string
 	// Cache is the folder of all features. If it is empty, none are kept.
 	Cache string
@@ -51,6 +56,28 @@ type Work struct {
 
 // Width returns how many features an example has.
 func (b *Body) Width() int { return b.Plan.Head.Inputs }
+
+// Precision returns that in which the work computes the features.
+func (b *Body) Precision(work Work) string {
+	if work.Precision == "" && b.BearsIntegers && work.Device.HasIntegers() {
+		return "int8"
+	}
+	return cmp.Or(work.Precision, "fp32")
+}
+
+// build returns the net, in the work's precision.
+func (b *Body) build(work Work) (*model.Net, error) {
+	integers := b.Precision(work) == "int8"
+	if integers && !b.Plan.FitsIntegers {
+		return nil, usage.Errorf("int8 is for DINOv2, BERT and its kin, with GELU and widths that are " +
+			"multiples of 128; use fp32")
+	}
+	net, err := b.Plan.Build(work.Device, 2, 0)
+	if integers && err == nil {
+		net.ToIntegers()
+	}
+	return net, err
+}
 
 // Features returns those of each example. The caller must not change them.
 func (b *Body) Features(ctx context.Context, work Work) ([][]float32, error) {
@@ -127,7 +154,7 @@ func (x *extraction) compute(ctx context.Context, rows []int) (features [][]floa
 	total := x.Examples.Len()
 	if x.net == nil {
 		x.shelf.announce(total - rows[0])
-		if x.net, err = x.Plan.Build(x.Device, 2, 0); err != nil {
+		if x.net, err = x.build(x.Work); err != nil {
 			return nil, err
 		}
 	}

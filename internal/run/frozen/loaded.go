@@ -24,7 +24,7 @@ func Load(body *Body, head *Head, work Work) (_ *Loaded, err error) {
 	if head.readsWords() {
 		l.lexicon = text.NewLexicon(head.words.terms)
 	}
-	l.net, err = body.Plan.Build(work.Device, 2, 0)
+	l.net, err = body.build(work)
 	return l, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/disk/filelock"
@@ -31,7 +32,8 @@ type shelf struct {
 
 func newShelf(b *Body, work Work) *shelf {
 	h := sha256.New()
-	_, _ = fmt.Fprintln(h, b.Identity, work.Device.Name(), work.Precision, rowsInPart)
+	precision := strings.TrimPrefix(b.Precision(work), "fp32") // which has always gone unnamed
+	_, _ = fmt.Fprintln(h, b.Identity, work.Device.Name(), precision, rowsInPart)
 	b.Examples.Digest(h)
 	s := &shelf{key: fmt.Sprintf("%.16x", h.Sum(nil)), width: b.Width(), log: work.Log}
 	if work.Cache != "" {

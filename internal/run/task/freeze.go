@@ -32,7 +32,8 @@ func OpenBody(
 	if plan.Weights == nil {
 		return nil, "", usage.Errorf("%s has no pretrained weights to freeze", net.Name)
 	}
-	if hash, err = hashPretrained(plan); err != nil {
+	hash, sums, err := hashPretrained(plan)
+	if err != nil {
 		return nil, "", err
 	}
 	identity := fmt.Sprint(hash, " ", net.Revision)
@@ -42,7 +43,9 @@ func OpenBody(
 		}
 		identity += hash
 	}
-	return frozen.NewBody(plan, dataset, identity), hash, nil
+	body = frozen.NewBody(plan, dataset, identity)
+	body.BearsIntegers = plan.FitsIntegers && len(sums) == 1 && model.BearsIntegers(sums[0])
+	return body, hash, nil
 }
 
 // PlanFrozen is planNet for a frozen run.
@@ -75,7 +78,7 @@ func (t *Task) Extract(ctx context.Context, work frozen.Work) error {
 // MayReadWords reports whether the net is a frozen one whose head may read the words of a text too.
 func (t *Task) MayReadWords() bool { return t.Head != nil && t.Head.MayReadWords() }
 
-// FeatureWork takes the precision that the device is set to, as a record would have it.
+// FeatureWork takes the precision that the device is set to, or "" for a body's default.
 func FeatureWork(env *setup.Env, dev *tensor.Device, precision string) frozen.Work {
 	return frozen.Work{
 		Device:    dev,

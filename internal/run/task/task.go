@@ -100,7 +100,7 @@ func (t *Task) planTrained(ctx context.Context, net *model.Spec, pretrained stri
 	if err := t.PlanNet(ctx, net, pretrained, env); err != nil {
 		return err
 	}
-	t.PretrainedHash, err = hashPretrained(t.Plan)
+	t.PretrainedHash, _, err = hashPretrained(t.Plan)
 	return err
 }
 
@@ -160,10 +160,10 @@ var HashExecutable = sync.OnceValues(func() (string, error) {
 	return atomicfile.Hash(path)
 })
 
-// hashPretrained returns "" for a plan that starts from no file.
-func hashPretrained(plan *model.Plan) (string, error) {
+// hashPretrained returns "" for a plan that starts from no file. It also returns the hash of each file of weights.
+func hashPretrained(plan *model.Plan) (hash string, sums []string, err error) {
 	if plan.Weights == nil && len(plan.Files) == 0 {
-		return "", nil
+		return "", nil, nil
 	}
 	h := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(plan.Files)) {
@@ -172,21 +172,22 @@ func hashPretrained(plan *model.Plan) (string, error) {
 	if plan.Weights != nil {
 		path, err := plan.Weights()
 		if err != nil {
-			return "", err
+			return "", nil, err
 		}
 		files, err := weights.Files(path)
 		if err != nil {
-			return "", err
+			return "", nil, err
 		}
 		for _, file := range files {
 			sum, err := atomicfile.Hash(file)
 			if err != nil {
-				return "", err
+				return "", nil, err
 			}
 			_, _ = fmt.Fprintln(h, sum)
+			sums = append(sums, sum)
 		}
 	}
-	return hex.EncodeToString(h.Sum(nil)), nil
+	return hex.EncodeToString(h.Sum(nil)), sums, nil
 }
 
 // Warnings returns those about the data and the net, and then a run's own. Only its own are taken from a

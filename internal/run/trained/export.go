@@ -49,13 +49,18 @@ func Export(ctx context.Context, dir, target string, options setup.Options) (pyt
 // readFrozen needs the pretrained model, as predicting does.
 func (p *predictor) readFrozen(ctx context.Context, options setup.Options) (model.Trained, error) {
 	options.Device = "cpu" // the weights are only copied
-	m, err := p.load(ctx, setup.NewEnv(options))
+	env := setup.NewEnv(options)
+	m, err := p.loadIn(ctx, "fp32", env)
 	if err != nil {
 		return model.Trained{}, err
 	}
 	defer m.Close()
 	if m.body == nil {
 		return model.Trained{}, usage.Errorf("no library has the architecture of %s", p.card.Net)
+	}
+	if precision, _ := p.precision(); precision == "int8" {
+		env.Logf("the run's features were computed in int8 and the export's are in fp32, so their " +
+			"probabilities differ a little; a run with --precision fp32 is exported exactly")
 	}
 	return m.body.Fold(m.best)
 }

@@ -42,7 +42,15 @@ func Load(ctx context.Context, dir string, env *setup.Env) (*Model, error) {
 	return p.load(ctx, env)
 }
 
-func (p *predictor) load(ctx context.Context, env *setup.Env) (_ *Model, err error) {
+func (p *predictor) load(ctx context.Context, env *setup.Env) (*Model, error) {
+	precision, err := p.precision()
+	if err != nil {
+		return nil, err
+	}
+	return p.loadIn(ctx, precision, env)
+}
+
+func (p *predictor) loadIn(ctx context.Context, precision string, env *setup.Env) (_ *Model, err error) {
 	if err := p.Opened.Verify(store.Model); err != nil {
 		return nil, err
 	}
@@ -54,7 +62,7 @@ func (p *predictor) load(ctx context.Context, env *setup.Env) (_ *Model, err err
 	if m.best, err = p.Folder.ReadBest(); err != nil {
 		return nil, err
 	}
-	if m.work, err = p.openDevice(m.env); err != nil {
+	if m.work, err = openDevice(precision, m.env); err != nil {
 		return nil, err
 	}
 

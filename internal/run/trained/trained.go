@@ -12,6 +12,7 @@ import (
 	"github.com/curbench-go/curbench/internal/reader/decisions"
 	"github.com/curbench-go/curbench/internal/run/task"
 	"github.com/curbench-go/curbench/metric"
+	"github.com/curbench-go/curbench/tensor"
 
 	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/internal/engine/device"
@@ -181,7 +182,11 @@ func (r *Run) readData(ctx context.Context, net *model.Spec, env *setup.Env) (ta
 // withBest lends the net with the best weights to a function, on a device of its own.
 func (r *Run) withBest(ctx context.Context, env *setup.Env, use func(net *model.Net) error) (err error) {
 	defer device.Recover(&err)
-	work, err := r.openDevice(env)
+	precision, err := r.precision()
+	if err != nil {
+		return err
+	}
+	work, err := openDevice(precision, env)
 	if err != nil {
 		return err
 	}
@@ -193,17 +198,32 @@ func (r *Run) withBest(ctx context.Context, env *setup.Env, use func(net *model.
 	return use(net)
 }
 
-// openDevice sets it to the run's precision.
-func (r *Run) openDevice(env *setup.Env) (frozen.Work, error) {
+// precision returns that in which the run was made.
+func (r *Run) precision() (string, error) {
+	if !r.Record.Freeze {
+		return r.Record.Precision, nil
+	}
+	result, err := r.Opened.Result() // the record has only what the user chose
+	if err != nil {
+		return "", err
+	}
+	return result.Precision, nil
+}
+
+func openDevice(precision string, env *setup.Env) (frozen.Work, error) {
 	dev, err := env.OpenDevice("")
 	if err != nil {
 		return frozen.Work{}, err
 	}
-	precision := r.Record.Precision
-	if dev.SetPrecision(cmp.Or(precision, "fp32")) != nil {
-		precision = "" // a device without it scores in fp32
+	return WorkIn(precision, env, dev), nil
+}
+
+// WorkIn sets a device to the precision in which a run was made. A device without it scores in fp32.
+func WorkIn(precision string, env *setup.Env, dev *tensor.Device) frozen.Work {
+	if precision == "" || dev.SetPrecision(precision) != nil {
+		precision = "fp32"
 	}
-	return task.FeatureWork(env, dev, precision), nil
+	return task.FeatureWork(env, dev, precision)
 }
 
 // Best returns the net with the best weights.

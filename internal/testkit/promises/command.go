@@ -27,6 +27,9 @@ func flagsAreKept(old, now tree, scratch string) (broken []string, err error) {
 			broken = append(broken, err.Error())
 			continue
 		}
+		if _, has := before["--precision"]; has { // its default now depends on the net: see the changelog
+			before["--precision"] = "takes string"
+		}
 		broken = append(broken, changed(command+" ", before, after)...)
 	}
 	return broken, nil

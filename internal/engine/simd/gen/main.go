@@ -60,6 +60,8 @@ func main() {
 		log.Fatal(err)
 	}
 	files := map[string]*file{"common": common(), "bf16": generateBF16()}
+	files["integers256"] = generateIntegers("Integers256", 8, 2)
+	files["integers512"] = generateIntegers("Integers512", 16, 4)
 	for _, v := range []*vectors{{name: "AVX2", lanes: 8, panel: 2}, {name: "AVX512", lanes: 16, panel: 4}} {
 		files[v.id()] = v.generate()
 		files[v.id()+"products"] = v.generateProducts()
