@@ -1,12 +1,9 @@
 package model
 
 import (
-	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/curbench-go/curbench/data/graph"
-	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/tensor"
 )
 
@@ -14,7 +11,8 @@ import (
 // At first those are the nodes of one label, and after each sum over neighbours those whose
 // neighbours were twins: the colours of Weisfeiler and Leman. Molecules have few of them.
 type twins struct {
-	edges  tensor.CSR
+	batch  *graph.Batch
+	round  int       // the number of sums so far
 	row    []int32   // of each node, in the matrix of vectors
 	firsts []int32   // a node of each row
 	counts []float32 // of the nodes that share each row
@@ -24,9 +22,9 @@ type twins struct {
 	order []int32
 
 	// The rest is kept from batch to batch only to spare the allocations.
-	spare, slots []int32
-	hashes, keys []uint64
-	matrix       tensor.CSR
+	spare, colours []int32
+	firstOf        []int32 // each colour
+	matrix         tensor.CSR
 }
 
 // newTwins returns nil for a set whose nodes have more than a label, which leaves few twins.
@@ -46,7 +44,7 @@ func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // input starts on a batch, and returns the one-hot code of each label in it.
 func (w *twins) input(t *tensor.Tape, b *graph.Batch, kinds int) *tensor.Tensor {
-	w.edges = b.Edges
+	w.batch, w.round = b, 0
 	w.sortByDegree()
 	var labels []int32
 	labels, w.row = distinct(b.Nodes, kinds, w.row)
@@ -71,7 +69,7 @@ func distinct(values []int32, limit int, spare []int32) (list, places []int32) {
 // sortByDegree sets order, by counting. It does not tell the large degrees apart.
 func (w *twins) sortByDegree() {
 	const most = 15
-	start := w.edges.Start
+	start := w.batch.Edges.Start
 	degree := func(node int) int32 { return min(start[node+1]-start[node], most) }
 	w.order = resized(w.order, len(start)-1)
 	var next [most + 2]int32
@@ -89,13 +87,12 @@ func (w *twins) sortByDegree() {
 
 // aggregate returns edges·h, with a row for each set of the new twins.
 func (w *twins) aggregate(t *tensor.Tape, h *tensor.Tensor) *tensor.Tensor {
-	w.hash(h.Dim(0))
 	before := w.row
 	w.regroup()
 
 	m := &w.matrix
 	m.Cols = h.Dim(0)
-	copyRows(m, &w.edges, w.firsts, before)
+	copyRows(m, &w.batch.Edges, w.firsts, before)
 	return t.Aggregate(t.Sparse(*m), h)
 }
 
@@ -103,13 +100,13 @@ func (w *twins) aggregate(t *tensor.Tape, h *tensor.Tensor) *tensor.Tensor {
 func copyRows(m, from *tensor.CSR, rows, columns []int32) {
 	start, index := resized(m.Start, len(rows)+1), resized(m.Index, len(from.Index))
 	weight := resized(m.Weight, len(from.Weight))
-	n := 0
+	n, starts, sources, weights := 0, from.Start, from.Index, from.Weight
 	for i, row := range rows {
 		start[i] = int32(n)
-		for e, end := from.Start[row], from.Start[row+1]; e < end; e++ {
-			index[n] = columns[from.Index[e]]
-			if len(weight) > 0 {
-				weight[n] = from.Weight[e]
+		for e, end := starts[row], starts[row+1]; e < end; e++ {
+			index[n] = columns[sources[e]]
+			if len(weights) > 0 {
+				weight[n] = weights[e]
 			}
 			n++
 		}
@@ -128,57 +125,32 @@ func (w *twins) pool(t *tensor.Tape, m tensor.CSR, h *tensor.Tensor) *tensor.Ten
 	return t.Aggregate(t.Sparse(m), h)
 }
 
-// hash gives the nodes, as order lists them, 64 bits that depend on the terms of their sums but
-// not on their order. Two nodes with other terms have the same bits once in 10¹⁹ pairs.
-func (w *twins) hash(rows int) {
-	w.keys = resized(w.keys, rows)
-	w.hashes = resized(w.hashes, len(w.order))
-	codes, hashes, row, edges := w.keys, w.hashes, w.row, &w.edges
-	for i := range codes {
-		codes[i] = uint64(random.Seed(int64(i)))
-	}
-	for i, node := range w.order {
-		lo, hi, sum := edges.Start[node], edges.Start[node+1], uint64(0)
-		if edges.Weight == nil {
-			for _, neighbour := range edges.Index[lo:hi] {
-				sum += codes[row[neighbour]]
-			}
-		} else {
-			weights := edges.Weight[lo:hi]
-			for e, neighbour := range edges.Index[lo:hi] {
-				sum += uint64(random.Seed(int64(row[neighbour]) | int64(math.Float32bits(weights[e]))<<32))
-			}
-		}
-		hashes[i] = sum
-	}
-}
-
-// regroup gives the nodes of one hash one row. It uses an open hash table, several times as fast
-// as a map, whose slots hold a row plus 1. keys has the hash of each such number.
+// regroup gives the nodes of one colour of the next round one row.
 func (w *twins) regroup() {
-	nodes := len(w.order)
-	w.slots = resized(w.slots, 4<<bits.Len(uint(nodes)))
-	w.keys = resized(w.keys, nodes+1)
-	slots, keys, mask := w.slots, w.keys, uint64(len(w.slots)-1)
-	row, firsts, counts := resized(w.spare, nodes), resized(w.firsts, nodes), resized(w.counts, nodes)
-	clear(slots)
-	clear(counts)
-	rows := int32(0)
-	for i, node := range w.order {
-		hash := w.hashes[i]
-		keys[0] = hash // so that the search ends at an empty slot too
-		slot := hash & mask
-		for keys[slots[slot]] != hash {
-			slot = (slot + 1) & mask
-		}
-		// Whether the hash is new cannot be predicted, so the next row is prepared either way.
-		keys[rows+1], firsts[rows] = hash, node
-		isNew := int32(uint32(slots[slot]-1) >> 31)
-		rows += isNew
-		slots[slot] += isNew * rows
-		row[node] = slots[slot] - 1
-		counts[row[node]]++
+	w.round++
+	colours, count := w.batch.Colours(w.colours[:0], w.round)
+	if len(w.firstOf) < count {
+		w.firstOf = make([]int32, count)
 	}
-	w.spare, w.row = w.row, row
+	nodes, firstOf := len(w.order), w.firstOf
+	row, firsts, counts := resized(w.spare, nodes), resized(w.firsts, nodes), resized(w.counts, nodes)
+
+	// Short loops, none of which reads what it has just written, are faster than one.
+	for _, node := range slices.Backward(w.order) {
+		firstOf[colours[node]] = node
+	}
+	rows := 0
+	for _, node := range w.order {
+		firsts[rows], row[node] = node, int32(rows)
+		rows += int(uint32((firstOf[colours[node]]^node)-1) >> 31) // if they are equal, without a branch
+	}
+	clear(counts)
+	for node, colour := range colours {
+		row[node] = row[firstOf[colour]]
+	}
+	for _, r := range row {
+		counts[r]++
+	}
+	w.spare, w.row, w.colours = w.row, row, colours
 	w.firsts, w.counts = firsts[:rows], counts[:rows]
 }

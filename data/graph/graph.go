@@ -140,13 +140,7 @@ func (s *Set) Inputs(loops bool, weight func(fromDegree, toDegree int) float64) 
 		in.scaled, _ = s.attributes.Inputs()
 	}
 	if loops {
-		in.firstEdge, in.source, in.edges = []int32{0}, nil, nil
-		for node := range int32(len(s.firstEdge) - 1) {
-			lo, hi := s.firstEdge[node], s.firstEdge[node+1]
-			in.source = append(append(in.source, s.source[lo:hi]...), node)
-			in.edges = append(append(in.edges, s.edges[lo:hi]...), int32(s.EdgeTypes()))
-			in.firstEdge = append(in.firstEdge, int32(len(in.source)))
-		}
+		in.addLoops()
 	}
 	if weight != nil {
 		degree := func(node int32) int { return int(in.firstEdge[node+1] - in.firstEdge[node]) }
@@ -160,10 +154,29 @@ func (s *Set) Inputs(loops bool, weight func(fromDegree, toDegree int) float64) 
 	return in
 }
 
+// addLoops keeps no types for edges without features, since Load knows them.
+func (in *inputs) addLoops() {
+	s, loop := in.Set, int32(in.EdgeTypes())
+	entries := len(s.source) + len(s.firstEdge) - 1
+	in.firstEdge, in.source, in.edges = make([]int32, 1, len(s.firstEdge)), make([]int32, 0, entries), nil
+	in.plainLoops = len(s.EdgeKinds) == 0
+	for node := range int32(len(s.firstEdge) - 1) {
+		lo, hi := s.firstEdge[node], s.firstEdge[node+1]
+		in.source = append(append(in.source, s.source[lo:hi]...), node)
+		in.firstEdge = append(in.firstEdge, int32(len(in.source)))
+		if !in.plainLoops {
+			in.edges = append(append(in.edges, s.edges[lo:hi]...), loop)
+		}
+	}
+}
+
 type inputs struct {
 	Set
 	weights []float32
 	scaled  data.Inputs // the attributes, or nil
+
+	plainLoops bool // there are loops, and the other edges all have the type 0
+	colourings colourings
 }
 
 func (in *inputs) NewBatch() data.Batch {
@@ -183,6 +196,7 @@ type Batch struct {
 	EdgeTypes []int32
 
 	from    *inputs
+	rows    []int
 	members tensor.CSR
 
 	attributes *tabular.Batch // or nil
@@ -192,6 +206,7 @@ type Batch struct {
 // Load implements data.Batch.
 func (b *Batch) Load(rows []int, _ data.View) {
 	in, e, m := b.from, &b.Edges, &b.members
+	b.rows = append(b.rows[:0], rows...)
 	b.Nodes, b.EdgeTypes = b.Nodes[:0], b.EdgeTypes[:0]
 	e.Start, e.Index, e.Weight, e.Cols = append(e.Start[:0], 0), e.Index[:0], e.Weight[:0], 0
 	m.Start = append(m.Start[:0], 0)
@@ -199,7 +214,9 @@ func (b *Batch) Load(rows []int, _ data.View) {
 		first, end := in.firstNode[row], in.firstNode[row+1]
 		lo, hi := in.firstEdge[first], in.firstEdge[end]
 		b.Nodes = append(b.Nodes, in.nodes[int(first)*len(in.NodeKinds):int(end)*len(in.NodeKinds)]...)
-		b.EdgeTypes = append(b.EdgeTypes, in.edges[lo:hi]...)
+		if !in.plainLoops {
+			b.EdgeTypes = append(b.EdgeTypes, in.edges[lo:hi]...)
+		}
 		e.Start = appendShifted(e.Start, in.firstEdge[first+1:end+1], int32(len(e.Index))-lo)
 		e.Index = appendShifted(e.Index, in.source[lo:hi], int32(e.Cols)-first)
 		if in.weights != nil {
@@ -207,6 +224,12 @@ func (b *Batch) Load(rows []int, _ data.View) {
 		}
 		e.Cols += int(end - first)
 		m.Start = append(m.Start, int32(e.Cols))
+	}
+	if in.plainLoops {
+		b.EdgeTypes = append(b.EdgeTypes, make([]int32, len(e.Index))...)
+		for _, end := range e.Start[1:] {
+			b.EdgeTypes[end-1] = 1
+		}
 	}
 	b.listMembers()
 	if b.attributes != nil {
@@ -230,12 +253,12 @@ func (b *Batch) listMembers() {
 }
 
 func appendShifted(dst, src []int32, by int32) []int32 {
-	dst = append(dst, src...)
-	added := dst[len(dst)-len(src):]
-	for i := range added {
-		added[i] += by
+	dst = slices.Grow(dst, len(src))
+	added := dst[len(dst):][:len(src)]
+	for i, value := range src {
+		added[i] = value + by
 	}
-	return dst
+	return dst[:len(dst)+len(src)]
 }
 
 // MeanPool returns the matrix that averages each graph's nodes.
