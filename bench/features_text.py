@@ -4,7 +4,7 @@
 
 Our time is the whole command: reading, loading the weights, tokenising, the net, and training the head.
 A peer's is tokenising and the net alone, in batches that are sorted by length, in the fastest of the setups
-that it first tries on a sample.
+that it first tries on a sample. ONNX Runtime is timed in fp32 and in int8.
 """
 
 import csv
@@ -14,8 +14,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+import onnx
 import torch
 from huggingface_hub import hf_hub_download
+from onnxruntime.quantization import QuantType, quantize_dynamic
 from onnxruntime.transformers.optimizer import optimize_model
 from transformers import AutoModel, AutoTokenizer
 
@@ -74,13 +76,35 @@ def onnx_net(model: Path, threads: int) -> Net:
     return states
 
 
-def onnx_setups(job: Job, tokenizer: AutoTokenizer, folder: Path) -> list[Setup]:
-    """Takes the published export, as it comes and with its attention and norms fused by ONNX Runtime's optimiser."""
+def onnx_models(job: Job, folder: Path) -> dict[str, Path]:
+    """Returns the published export, as it comes and with its attention and norms fused by ONNX Runtime's optimiser."""
     published = Path(hf_hub_download(f"Xenova/{Path(job.net).name}", "onnx/model.onnx"))
     fused = folder / "fused.onnx"
     optimize_model(str(published), model_type="bert").save_model_to_file(str(fused))
+    return {"ONNX Runtime": published, "ONNX Runtime, fused": fused}
+
+
+def in_integers(models: dict[str, Path], folder: Path) -> dict[str, Path]:
+    """Quantises the products. Weights of 7 bits are ONNX Runtime's remedy for AVX2's saturation."""
+    quantised = {}
+    for name, model in models.items():
+        for bits in 7, 8:
+            target = quantised[f"{name}, int8 with weights of {bits} bits"] = folder / f"{len(quantised)}.onnx"
+            quantize_dynamic(
+                model,
+                target,
+                op_types_to_quantize=["MatMul", "Attention"],
+                per_channel=True,
+                reduce_range=bits == 7,
+                weight_type=QuantType.QInt8,
+                extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
+            )
+    return quantised
+
+
+def onnx_setups(job: Job, tokenizer: AutoTokenizer, models: dict[str, Path]) -> list[Setup]:
     setups = []
-    for name, model in ("ONNX Runtime", published), ("ONNX Runtime, fused", fused):
+    for name, model in models.items():
         for streams in sorted({1, job.threads}):
             net = onnx_net(model, job.threads // streams)
             setups += [Setup(name, tokenizer, net, size, streams) for size in (1, 4, 16, 32)]
@@ -99,9 +123,12 @@ def measure(job: Job, table: Path, count: int = 2000, tried: int = 128) -> list[
     # Neighbours by length pad as little in the trial as in the whole set.
     sample = sorted(texts, key=lambda text: len(tokenizer.tokenize(text)))[len(texts) // 2 :][:tried]
     with tempfile.TemporaryDirectory() as folder:
-        libraries = [transformers_setups(job, tokenizer), onnx_setups(job, tokenizer, Path(folder))]
+        models = onnx_models(job, Path(folder))
+        libraries = [transformers_setups(job, tokenizer), onnx_setups(job, tokenizer, models)]
         expected = libraries[0][0].extract(sample)
         peers = [fastest(setups, sample, expected) for setups in libraries]
+        rounded = onnx_setups(job, tokenizer, in_integers(models, Path(folder)))
+        peers.append(fastest(rounded, sample, expected, tolerance=0.1))
 
         part = Path(folder, "texts.csv")
         with part.open("w", newline="") as file:

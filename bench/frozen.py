@@ -63,14 +63,18 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
     return time.perf_counter() - start
 
 
-def fastest[Example](setups: Sequence[Setup[Example]], sample: list[Example], expected: torch.Tensor) -> Setup[Example]:
+def fastest[Example](
+    setups: Sequence[Setup[Example]], sample: list[Example], expected: torch.Tensor, tolerance: float = 1e-3
+) -> Setup[Example]:
     """Tries each setup on a sample, whose features it must get right."""
     trials = []
     for setup in setups:
         # This also warms it up: the libraries plan at the first call.
-        torch.testing.assert_close(setup.extract(sample), expected, rtol=1e-3, atol=1e-3)
+        features = setup.extract(sample)
+        torch.testing.assert_close(features, expected, rtol=1e-3, atol=tolerance)
+        cosine = torch.cosine_similarity(features, expected).min()
         trials.append(seconds(setup.extract, sample))
-        print(f"{len(sample) / trials[-1]:6.1f} examples/s  {setup}", file=sys.stderr)
+        print(f"{len(sample) / trials[-1]:6.1f} examples/s, least cosine {cosine:.3f}  {setup}", file=sys.stderr)
     # One timing is too noisy to choose by, so the leaders take turns again.
     leaders = sorted(range(len(setups)), key=trials.__getitem__)[:4]
     for leader in leaders * 2:
