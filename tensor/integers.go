@@ -27,7 +27,8 @@ type Transformer struct {
 
 // FitsIntegers reports whether PackBlock takes blocks of this shape.
 func (p Transformer) FitsIntegers() bool {
-	return p.Width%simd.IntegerGrain == 0 && p.Inner%simd.IntegerGrain == 0
+	return p.Width%simd.IntegerGrain == 0 && p.Inner%simd.IntegerGrain == 0 &&
+		p.Width%(p.Heads*simd.HeadGrain) == 0
 }
 
 // HasIntegers reports whether the device has PackBlock and EvaluateBlocks.

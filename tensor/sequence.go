@@ -45,7 +45,7 @@ func (s Sequences) cover(x *Tensor, operation string) []int32 {
 
 // Embed returns the listed rows of a table. Unlike that of Rows, its gradient has only those rows.
 func (t *Tape) Embed(table *Tensor, ids []int32) *Tensor {
-	if !table.leaf {
+	if !table.leaf || t.infers() {
 		return t.Rows(table, ids)
 	}
 	m := Bags(slices.Clone(ids), 1, table.rows())

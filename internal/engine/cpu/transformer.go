@@ -55,7 +55,7 @@ func (c *CPU) PackBlock(b device.TransformerBlock, p device.Transformer) device.
 // The rest stays in the cache of the thread that has some rows, or one head.
 func (c *CPU) EvaluateBlocks(y, x device.Buffer, blocks []device.Buffer, start []int32, p device.Transformer) {
 	rows, stride := roundUp(x.Len()/p.Width, simd.TileRows), 3*p.Width+line
-	states, inputs := c.arena.alloc(rows*p.Width), c.arena.alloc(rows*stride)
+	states, inputs := c.arena.alloc(rows*p.Width), c.arena.alloc((rows+1)*stride)
 	defer c.arena.free(states, inputs)
 	c.Write(states, floats(x))
 	clear(states.data[x.Len():])
@@ -115,18 +115,46 @@ func (w *worker) finishBlock(h, attended matrix, rows int, b *packedBlock, p dev
 	})
 }
 
-// attendInPlace replaces one head's queries with their results, in float32. The weights have a column for
-// each query, so that the softmax needs no sum across a vector.
+// attendInPlace replaces one head's queries with their results, by products in 16 bits. The weights have a
+// column for each query, so that the softmax needs no sum across a vector. An odd last value is paired with
+// the row after it, which has the weight 0.
 func (w *worker) attendInPlace(q, k, v matrix, tokens, size int) {
-	const together, stride = 64, 64 + line
-	queries := rowMajor(w.floats(slotFirst, size*stride), stride)
-	weights := rowMajor(w.floats(slotSecond, tokens*stride), stride)
-	scale := float32(1 / math.Sqrt(float64(size)))
-	for first := 0; first < tokens; first += together {
-		count, some := min(together, tokens-first), q.from(first, 0)
-		w.k.Transpose(queries.data, some.data, count, size, stride, q.row)
-		w.direct(weights, k, queries, tokens, count, size, false)
-		w.k.Integers.Softmax(weights.data, tokens, count, stride, scale)
-		w.direct(some, weights.t(), v, count, size, tokens, false)
+	const together = 64 // queries
+	kernels, half, rows := w.k.Integers, size/2, tokens+simd.TileRows
+	scratch := func(slot, rows, cols int) matrix { return rowMajor(w.floats(slot, rows*(cols+line)), cols+line) }
+	queries, keys := scratch(slotFirst, rows, half), scratch(slotSecond, rows, half)
+	values, columns := scratch(slotThird, pairs(tokens), size), scratch(slotFourth, half, together)
+	weights, sums := scratch(slotPackedA, rows, together), scratch(slotPackedB, together+simd.TileRows, size)
+
+	// The levels are as many as keep each sum within 32 bits.
+	levels := float32(math.Floor(math.Sqrt(math.MaxInt32 / float64(size))))
+	step := func(x matrix, levels float32) float32 {
+		return max(kernels.Largest(x.data, tokens, size, x.row), 1e-12) / levels
 	}
+	qStep, kStep, vStep := step(q, levels), step(k, levels), step(v, math.MaxInt16)
+	kernels.Pair(queries.data, queries.row, q.data, tokens, half, q.row, half, 1/qStep)
+	kernels.Pair(keys.data, keys.row, k.data, tokens, half, k.row, half, 1/kStep)
+	kernels.Pair(values.data, values.row, v.data, pairs(tokens), size, 2*v.row, v.row, 1/vStep)
+
+	scale := qStep * kStep / float32(math.Sqrt(float64(size)))
+	for first := 0; first < tokens; first += together {
+		count := min(together, tokens-first)
+		w.k.Transpose(columns.data, queries.from(first, 0).data, count, half, columns.row, queries.row)
+		w.multiplyPairs(weights, keys, columns, tokens, count, half)
+		kernels.Softmax(weights.data, tokens, count, weights.row, scale)
+		w.multiplyPairs(sums, weights.t(), values, count, size, pairs(tokens))
+		kernels.Widen(q.from(first, 0).data, q.row, sums.data, count, size, sums.row, vStep/math.MaxInt16)
+	}
+}
+
+// multiplyPairs sets c = a·b, in whole strips and lines.
+func (w *worker) multiplyPairs(c, a, b matrix, m, n, k int) {
+	kernels, t := w.k.Integers, &w.tile
+	t.A, t.ARow, t.AStep = a.data, a.row, a.col
+	t.BStep, t.CRow, t.Rows, t.Depth = b.row, c.row, m, k
+	for j := 0; j < n; j += kernels.Panel {
+		t.B, t.C = b.data[j:], c.data[j:]
+		kernels.PairProducts[(min(kernels.Panel, n-j)-1)/line](t)
+	}
+	w.multiplications += 2 * m * n * k
 }

@@ -30,14 +30,28 @@ type Integers struct {
 	Normalize func(dst, x, gamma, beta []float32, eps float32)
 	// GELU is within 3e-4.
 	GELU func(dst, x []float32)
-	// Softmax replaces each column of scale·x, within 2e-4 of each value. It may change the rest of
-	// the last 16 columns.
+
+	// The rest is attention in 16 bits, on blocks whose columns are rounded up to a multiple of 16. The
+	// bits of a float32 hold two such values, or a sum of 32 bits.
+
+	// Largest returns the largest magnitude.
+	Largest func(x []float32, rows, cols, stride int) float32
+	// Pair rounds factor·x, and pairs each value with the one that lies apart floats further.
+	Pair func(dst []float32, dstStride int, x []float32, rows, cols, stride, apart int, factor float32)
+	// PairProducts sets the sums C = A·B of pairs, for 16 columns, 32 and so on up to Panel. It takes
+	// any number of Rows, and rounds that up to whole strips.
+	PairProducts []func(*Tile)
+	// Softmax replaces each column of sums with the shares of exp(scale·x) in 32,767, within 2e-4 of
+	// each, and with row 2i and the next paired in row i. It needs room for one more row.
 	Softmax func(x []float32, rows, cols, stride int, scale float32)
+	// Widen sets floats to step times some sums.
+	Widen func(dst []float32, dstStride int, x []float32, rows, cols, stride int, step float32)
 }
 
 // The sizes of products in integers.
 const (
 	IntegerGrain = 128
+	HeadGrain    = 32 // of the size of attention's heads
 	Chunk        = 64
 	// ChunkRows is the height of a chunk in a panel of B: a header, and the quads.
 	ChunkRows = 1 + Chunk/4

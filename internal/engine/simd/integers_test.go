@@ -151,7 +151,7 @@ func TestQuantizePassesOnWhatIsNotFinite(t *testing.T) {
 
 func TestRoughKernels(t *testing.T) {
 	withIntegers(t, func(t *testing.T, k *Integers, s *source) []float32 {
-		const n, rows, cols, stride = 1280, 40, 19, 32
+		const n = 1280
 		x, gamma, beta := s.floats(n), s.floats(n), s.floats(n)
 		x[0], x[1] = 300, -300
 		active, exact := s.floats(n), s.floats(n)
@@ -164,20 +164,64 @@ func TestRoughKernels(t *testing.T) {
 			wantNear(t, i, active[i], float64(exact[i]), 3e-4)
 			wantNear(t, i, normal[i], float64((x[i]-mean)*gamma[i])/deviation+float64(beta[i]), 1e-3)
 		}
+		return slices.Concat(active, normal)
+	})
+}
 
-		shares, kept := slices.Clone(x), slices.Concat(active, normal)
-		k.Softmax(shares, rows, cols, stride, 0.7)
-		for j := range cols {
-			sum := 0.0
-			for i := j; i < n; i += stride {
-				sum += math.Exp(0.7 * float64(x[i]))
-			}
-			for i := j; i < n; i += stride {
-				want := math.Exp(0.7*float64(x[i])) / sum
-				wantNear(t, i, shares[i], want, 2e-4*want+1e-15)
-				kept = append(kept, shares[i])
+func halfOf(pairs []float32, i, half int) int { return int(int16(asBits(pairs)[i] >> (16 * half))) }
+
+func TestPairsAndTheirProducts(t *testing.T) {
+	withIntegers(t, func(t *testing.T, k *Integers, s *source) []float32 {
+		const side, rows, depth = 64, 8, 19
+		x := s.floats(2 * side * side)
+		x[side+15], x[side+16] = -20, 30
+		if got := k.Largest(x, 5, 16, side); got != 20 {
+			t.Errorf("the largest is %v", got)
+		}
+		pairs := s.floats(side * side)
+		k.Pair(pairs, side, x, side, side, 2*side, side, 100)
+		for i, value := range x {
+			wantNear(t, i, 100*value, float64(halfOf(pairs, i/side/2*side+i%side, i/side%2)), 0.5)
+		}
+		for width, product := range k.PairProducts {
+			c, cols := s.floats(2*TileRows*side), 16*(width+1)
+			product(&Tile{A: pairs, B: pairs, C: c, Rows: rows, Depth: depth, ARow: 1, AStep: side, BStep: side, CRow: side})
+			k.Widen(c, side, c, rows, cols, side, 0.5)
+			for n := range rows * cols {
+				i, j, sum := n/cols, n%cols, 0
+				for d := range 2 * depth {
+					sum += halfOf(pairs, d/2*side+i, d%2) * halfOf(pairs, d/2*side+j, d%2)
+				}
+				wantNear(t, n, c[i*side+j], float64(float32(sum)/2), 0)
 			}
 		}
-		return kept
+		return pairs
+	})
+}
+
+func TestSoftmaxOfSums(t *testing.T) {
+	withIntegers(t, func(t *testing.T, k *Integers, s *source) []float32 {
+		const rows, cols, scale = 39, 32, 0.001
+		sums, shares := make([]int32, rows*cols), s.floats((rows+1)*cols)
+		for i := range sums {
+			sums[i] = s.Int32N(9000) - 20_000
+		}
+		sums[0], sums[1] = math.MaxInt32/1000, math.MinInt32
+		for i, sum := range sums {
+			asBits(shares)[i] = uint32(sum)
+		}
+		k.Softmax(shares, rows, cols, cols, scale)
+		for j := range cols {
+			terms, total, most := make([]float64, rows+1), 0.0, float64(max(sums[j], 0))
+			for i := range rows {
+				terms[i] = math.Exp(scale * (float64(sums[i*cols+j]) - most))
+				total += terms[i]
+			}
+			for i, term := range terms {
+				want := math.MaxInt16 * term / total
+				wantNear(t, i*cols+j, float32(halfOf(shares, i/2*cols+j, i%2)), want, 2e-4*want+0.5)
+			}
+		}
+		return shares
 	})
 }

@@ -18,14 +18,30 @@ func integers256Normalize(dst, x, gamma, beta []float32, eps float32)
 func integers256GELU(dst, x []float32)
 
 //go:noescape
+func integers256Largest(x []float32, rows, cols, stride int) float32
+
+//go:noescape
+func integers256Pair(dst []float32, dstStride int, x []float32, rows, cols, stride int, apart int, factor float32)
+
+//go:noescape
+func integers256Widen(dst []float32, dstStride int, x []float32, rows, cols, stride int, step float32)
+
+//go:noescape
 func integers256Softmax(x []float32, rows, cols, stride int, scale float32)
 
+//go:noescape
+func integers256PairProduct2(t *Tile)
+
 var setIntegers256 = Integers{
-	Panel:     16,
-	Rotate:    integers256Rotate,
-	Quantize:  integers256Quantize,
-	Product:   integers256Product,
-	Normalize: integers256Normalize,
-	GELU:      integers256GELU,
-	Softmax:   integers256Softmax,
+	Panel:        16,
+	Rotate:       integers256Rotate,
+	Quantize:     integers256Quantize,
+	Product:      integers256Product,
+	Normalize:    integers256Normalize,
+	GELU:         integers256GELU,
+	Largest:      integers256Largest,
+	Pair:         integers256Pair,
+	Widen:        integers256Widen,
+	Softmax:      integers256Softmax,
+	PairProducts: []func(*Tile){integers256PairProduct2},
 }

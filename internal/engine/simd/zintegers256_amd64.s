@@ -383,12 +383,13 @@ loop2:
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	MOVQ       CX, R9
+	LEAQ       (CX)(SI*2), CX
+	ADDQ       SI, CX
+	MOVQ       CX, R10
+	LEAQ       (CX)(SI*2), CX
+	ADDQ       SI, CX
 	MOVQ       24(AX), R11
 	MOVQ       176(AX), R12
-	LEAQ       (CX)(SI*2), R10
-	ADDQ       SI, R10
-	LEAQ       (R10)(SI*2), CX
-	ADDQ       SI, CX
 	MOVQ       144(AX), R13
 	VXORPS     Y0, Y0, Y0
 	VMOVUPS    Y0, (R13)
@@ -1541,6 +1542,153 @@ GLOBL c40800000<>(SB), RODATA|NOPTR, $4
 DATA c3f000000<>+0(SB)/4, $0x3f000000
 GLOBL c3f000000<>(SB), RODATA|NOPTR, $4
 
+// func integers256Largest(x []float32, rows int, cols int, stride int) float32
+// Requires: AVX, AVX2
+TEXT ·integers256Largest(SB), NOSPLIT, $0-52
+	VXORPS       Y0, Y0, Y0
+	VBROADCASTSS c7fffffff<>+0(SB), Y1
+	MOVQ         cols+32(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         stride+40(FP), DX
+	SHLQ         $0x02, DX
+	XORQ         AX, AX
+	DECQ         CX
+	CMPQ         AX, CX
+	JG           end2
+
+loop1:
+	VXORPS Y2, Y2, Y2
+	MOVQ   x_base+0(FP), BX
+	ADDQ   AX, BX
+	MOVQ   rows+24(FP), SI
+	TESTQ  SI, SI
+	JZ     skip3
+
+loop4:
+	VMOVUPS (BX), Y3
+	VANDPS  Y1, Y3, Y3
+	VPMAXSD Y3, Y2, Y2
+	ADDQ    DX, BX
+	DECQ    SI
+	JNZ     loop4
+
+skip3:
+	VPMAXSD Y2, Y0, Y0
+	ADDQ    $0x20, AX
+	CMPQ    AX, CX
+	JLE     loop1
+
+end2:
+	VEXTRACTF128 $0x01, Y0, X1
+	VPMAXSD      X1, X0, X0
+	VMOVHLPS     X0, X0, X1
+	VPMAXSD      X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VPMAXSD      X1, X0, X0
+	VMOVSS       X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA c7fffffff<>+0(SB)/4, $0x7fffffff
+GLOBL c7fffffff<>(SB), RODATA|NOPTR, $4
+
+// func integers256Pair(dst []float32, dstStride int, x []float32, rows int, cols int, stride int, apart int, factor float32)
+// Requires: AVX, AVX2
+TEXT ·integers256Pair(SB), NOSPLIT, $0-92
+	VBROADCASTSS factor+88(FP), Y0
+	VBROADCASTSS c0000ffff<>+0(SB), Y1
+	MOVQ         apart+80(FP), AX
+	MOVQ         dstStride+24(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         cols+64(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         stride+72(FP), SI
+	SHLQ         $0x02, SI
+	XORQ         DX, DX
+	DECQ         BX
+	CMPQ         DX, BX
+	JG           end2
+
+loop1:
+	MOVQ  dst_base+0(FP), DI
+	ADDQ  DX, DI
+	MOVQ  x_base+32(FP), R8
+	ADDQ  DX, R8
+	MOVQ  rows+56(FP), R9
+	TESTQ R9, R9
+	JZ    skip3
+
+loop4:
+	VMOVUPS   (R8), Y2
+	VMULPS    Y0, Y2, Y2
+	VCVTPS2DQ Y2, Y2
+	VANDPS    Y1, Y2, Y2
+	VMOVUPS   (R8)(AX*4), Y3
+	VMULPS    Y0, Y3, Y3
+	VCVTPS2DQ Y3, Y3
+	VPSLLD    $0x10, Y3, Y3
+	VPADDD    Y3, Y2, Y2
+	VMOVUPS   Y2, (DI)
+	ADDQ      CX, DI
+	ADDQ      SI, R8
+	DECQ      R9
+	JNZ       loop4
+
+skip3:
+	ADDQ $0x20, DX
+	CMPQ DX, BX
+	JLE  loop1
+
+end2:
+	VZEROUPPER
+	RET
+
+DATA c0000ffff<>+0(SB)/4, $0x0000ffff
+GLOBL c0000ffff<>(SB), RODATA|NOPTR, $4
+
+// func integers256Widen(dst []float32, dstStride int, x []float32, rows int, cols int, stride int, step float32)
+// Requires: AVX
+TEXT ·integers256Widen(SB), NOSPLIT, $0-84
+	VBROADCASTSS step+80(FP), Y0
+	MOVQ         dstStride+24(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         cols+64(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         stride+72(FP), BX
+	SHLQ         $0x02, BX
+	XORQ         CX, CX
+	DECQ         DX
+	CMPQ         CX, DX
+	JG           end2
+
+loop1:
+	MOVQ  dst_base+0(FP), SI
+	ADDQ  CX, SI
+	MOVQ  x_base+32(FP), DI
+	ADDQ  CX, DI
+	MOVQ  rows+56(FP), R8
+	TESTQ R8, R8
+	JZ    skip3
+
+loop4:
+	VMOVUPS   (DI), Y1
+	VCVTDQ2PS Y1, Y1
+	VMULPS    Y0, Y1, Y1
+	VMOVUPS   Y1, (SI)
+	ADDQ      AX, SI
+	ADDQ      BX, DI
+	DECQ      R8
+	JNZ       loop4
+
+skip3:
+	ADDQ $0x20, CX
+	CMPQ CX, DX
+	JLE  loop1
+
+end2:
+	VZEROUPPER
+	RET
+
 // func integers256Softmax(x []float32, rows int, cols int, stride int, scale float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·integers256Softmax(SB), NOSPLIT, $0-52
@@ -1553,38 +1701,43 @@ TEXT ·integers256Softmax(SB), NOSPLIT, $0-52
 	VMULPS       Y5, Y4, Y4
 	VBROADCASTSS cc2700000<>+0(SB), Y5
 	VBROADCASTSS c4b400000<>+0(SB), Y6
-	MOVQ         x_base+0(FP), AX
-	MOVQ         stride+40(FP), CX
+	MOVQ         cols+32(FP), CX
 	SHLQ         $0x02, CX
-	MOVQ         cols+32(FP), BX
-	MOVQ         $0x00000001, DX
-	CMPQ         DX, BX
+	MOVQ         stride+40(FP), DX
+	SHLQ         $0x02, DX
+	XORQ         AX, AX
+	DECQ         CX
+	CMPQ         AX, CX
 	JG           end2
 
 loop1:
-	VBROADCASTSS cff800000<>+0(SB), Y7
+	VBROADCASTSS c80000000<>+0(SB), Y7
 	VXORPS       Y8, Y8, Y8
-	MOVQ         AX, SI
-	MOVQ         rows+24(FP), DI
-	TESTQ        DI, DI
+	MOVQ         x_base+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+24(FP), SI
+	TESTQ        SI, SI
 	JZ           skip3
 
 loop4:
-	VMAXPS (SI), Y7, Y7
-	ADDQ   CX, SI
-	DECQ   DI
-	JNZ    loop4
+	VPMAXSD (BX), Y7, Y7
+	ADDQ    DX, BX
+	DECQ    SI
+	JNZ     loop4
 
 skip3:
-	VMULPS Y4, Y7, Y7
-	VSUBPS Y7, Y8, Y7
-	MOVQ   AX, SI
-	MOVQ   rows+24(FP), DI
-	TESTQ  DI, DI
-	JZ     skip5
+	VCVTDQ2PS Y7, Y7
+	VMULPS    Y4, Y7, Y7
+	VSUBPS    Y7, Y8, Y7
+	MOVQ      x_base+0(FP), BX
+	ADDQ      AX, BX
+	MOVQ      rows+24(FP), SI
+	TESTQ     SI, SI
+	JZ        skip5
 
 loop6:
-	VMOVUPS     (SI), Y9
+	VMOVUPS     (BX), Y9
+	VCVTDQ2PS   Y9, Y9
 	VFMADD213PS Y7, Y4, Y9
 	VMAXPS      Y9, Y5, Y9
 	VADDPS      Y6, Y9, Y10
@@ -1597,31 +1750,47 @@ loop6:
 	VPSLLD      $0x17, Y10, Y9
 	VPADDD      Y9, Y11, Y9
 	VADDPS      Y9, Y8, Y8
-	VMOVUPS     Y9, (SI)
-	ADDQ        CX, SI
-	DECQ        DI
+	VMOVUPS     Y9, (BX)
+	ADDQ        DX, BX
+	DECQ        SI
 	JNZ         loop6
 
 skip5:
-	VBROADCASTSS c3f800000<>+0(SB), Y7
+	VXORPS       Y7, Y7, Y7
+	VMOVUPS      Y7, (BX)
+	VBROADCASTSS c46fffe00<>+0(SB), Y7
 	VDIVPS       Y8, Y7, Y7
-	MOVQ         AX, SI
+	VBROADCASTSS c0000ffff<>+0(SB), Y8
+	MOVQ         x_base+0(FP), BX
+	MOVQ         stride+40(FP), SI
+	SHLQ         $0x02, SI
 	MOVQ         rows+24(FP), DI
+	ADDQ         AX, BX
+	MOVQ         BX, R8
+	INCQ         DI
+	SHRQ         $0x01, DI
 	TESTQ        DI, DI
 	JZ           skip7
 
 loop8:
-	VMOVUPS (SI), Y8
-	VMULPS  Y7, Y8, Y8
-	VMOVUPS Y8, (SI)
-	ADDQ    CX, SI
-	DECQ    DI
-	JNZ     loop8
+	VMOVUPS   (R8), Y9
+	VMULPS    Y7, Y9, Y9
+	VCVTPS2DQ Y9, Y9
+	VANDPS    Y8, Y9, Y9
+	VMOVUPS   (R8)(SI*1), Y10
+	VMULPS    Y7, Y10, Y10
+	VCVTPS2DQ Y10, Y10
+	VPSLLD    $0x10, Y10, Y10
+	VPADDD    Y10, Y9, Y9
+	VMOVUPS   Y9, (BX)
+	ADDQ      SI, BX
+	LEAQ      (R8)(SI*2), R8
+	DECQ      DI
+	JNZ       loop8
 
 skip7:
 	ADDQ $0x20, AX
-	ADDQ $0x08, DX
-	CMPQ DX, BX
+	CMPQ AX, CX
 	JLE  loop1
 
 end2:
@@ -1649,5 +1818,117 @@ GLOBL cc2700000<>(SB), RODATA|NOPTR, $4
 DATA c4b400000<>+0(SB)/4, $0x4b400000
 GLOBL c4b400000<>(SB), RODATA|NOPTR, $4
 
-DATA cff800000<>+0(SB)/4, $0xff800000
-GLOBL cff800000<>(SB), RODATA|NOPTR, $4
+DATA c80000000<>+0(SB)/4, $0x80000000
+GLOBL c80000000<>(SB), RODATA|NOPTR, $4
+
+DATA c46fffe00<>+0(SB)/4, $0x46fffe00
+GLOBL c46fffe00<>(SB), RODATA|NOPTR, $4
+
+// func integers256PairProduct2(t *Tile)
+// Requires: AVX, AVX2
+TEXT ·integers256PairProduct2(SB), NOSPLIT, $0-8
+	MOVQ t+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 48(AX), DX
+	MOVQ 96(AX), BX
+	MOVQ 120(AX), SI
+	SHLQ $0x02, SI
+	MOVQ 128(AX), DI
+	SHLQ $0x02, DI
+	MOVQ 136(AX), R8
+	SHLQ $0x02, R8
+	MOVQ $0x00000001, R9
+	CMPQ R9, BX
+	JG   end2
+
+loop1:
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VMOVAPS Y0, Y2
+	VMOVAPS Y1, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y1, Y5
+	VMOVAPS Y0, Y6
+	VMOVAPS Y1, Y7
+	VMOVAPS Y0, Y8
+	VMOVAPS Y1, Y9
+	VMOVAPS Y0, Y10
+	VMOVAPS Y1, Y11
+	MOVQ    CX, R10
+	LEAQ    (CX)(SI*2), CX
+	ADDQ    SI, CX
+	MOVQ    CX, R11
+	LEAQ    (CX)(SI*2), CX
+	ADDQ    SI, CX
+	MOVQ    24(AX), R12
+	MOVQ    112(AX), R13
+	TESTQ   R13, R13
+	JZ      skip3
+
+loop4:
+	VMOVUPS      (R12), Y12
+	VMOVUPS      32(R12), Y13
+	VBROADCASTSS (R10), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VBROADCASTSS (R10)(SI*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y2, Y2
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y3, Y3
+	VBROADCASTSS (R10)(SI*2), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS (R11), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y7, Y7
+	VBROADCASTSS (R11)(SI*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VBROADCASTSS (R11)(SI*2), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y10, Y10
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         R8, R12
+	DECQ         R13
+	JNZ          loop4
+
+skip3:
+	MOVQ    152(AX), R10
+	SHLQ    $0x02, R10
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    R10, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, 32(DX)
+	ADDQ    R10, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, 32(DX)
+	ADDQ    R10, DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, 32(DX)
+	ADDQ    R10, DX
+	VMOVUPS Y8, (DX)
+	VMOVUPS Y9, 32(DX)
+	ADDQ    R10, DX
+	VMOVUPS Y10, (DX)
+	VMOVUPS Y11, 32(DX)
+	ADDQ    R10, DX
+	SUBQ    $0x06, BX
+	CMPQ    R9, BX
+	JLE     loop1
+
+end2:
+	VZEROUPPER
+	RET

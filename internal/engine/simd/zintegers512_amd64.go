@@ -18,14 +18,39 @@ func integers512Normalize(dst, x, gamma, beta []float32, eps float32)
 func integers512GELU(dst, x []float32)
 
 //go:noescape
+func integers512Largest(x []float32, rows, cols, stride int) float32
+
+//go:noescape
+func integers512Pair(dst []float32, dstStride int, x []float32, rows, cols, stride int, apart int, factor float32)
+
+//go:noescape
+func integers512Widen(dst []float32, dstStride int, x []float32, rows, cols, stride int, step float32)
+
+//go:noescape
 func integers512Softmax(x []float32, rows, cols, stride int, scale float32)
 
+//go:noescape
+func integers512PairProduct1(t *Tile)
+
+//go:noescape
+func integers512PairProduct2(t *Tile)
+
+//go:noescape
+func integers512PairProduct3(t *Tile)
+
+//go:noescape
+func integers512PairProduct4(t *Tile)
+
 var setIntegers512 = Integers{
-	Panel:     64,
-	Rotate:    integers512Rotate,
-	Quantize:  integers512Quantize,
-	Product:   integers512Product,
-	Normalize: integers512Normalize,
-	GELU:      integers512GELU,
-	Softmax:   integers512Softmax,
+	Panel:        64,
+	Rotate:       integers512Rotate,
+	Quantize:     integers512Quantize,
+	Product:      integers512Product,
+	Normalize:    integers512Normalize,
+	GELU:         integers512GELU,
+	Largest:      integers512Largest,
+	Pair:         integers512Pair,
+	Widen:        integers512Widen,
+	Softmax:      integers512Softmax,
+	PairProducts: []func(*Tile){integers512PairProduct1, integers512PairProduct2, integers512PairProduct3, integers512PairProduct4},
 }

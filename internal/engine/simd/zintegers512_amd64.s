@@ -383,12 +383,13 @@ loop2:
 	PREFETCHT0   192(R9)
 	ADDQ         R10, R9
 	MOVQ         CX, R9
+	LEAQ         (CX)(SI*2), CX
+	ADDQ         SI, CX
+	MOVQ         CX, R10
+	LEAQ         (CX)(SI*2), CX
+	ADDQ         SI, CX
 	MOVQ         24(AX), R11
 	MOVQ         176(AX), R12
-	LEAQ         (CX)(SI*2), R10
-	ADDQ         SI, R10
-	LEAQ         (R10)(SI*2), CX
-	ADDQ         SI, CX
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -1556,6 +1557,155 @@ GLOBL c40800000<>(SB), RODATA|NOPTR, $4
 DATA c3f000000<>+0(SB)/4, $0x3f000000
 GLOBL c3f000000<>(SB), RODATA|NOPTR, $4
 
+// func integers512Largest(x []float32, rows int, cols int, stride int) float32
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·integers512Largest(SB), NOSPLIT, $0-52
+	VXORPS       Z0, Z0, Z0
+	VBROADCASTSS c7fffffff<>+0(SB), Z1
+	MOVQ         cols+32(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         stride+40(FP), DX
+	SHLQ         $0x02, DX
+	XORQ         AX, AX
+	DECQ         CX
+	CMPQ         AX, CX
+	JG           end2
+
+loop1:
+	VXORPS Z2, Z2, Z2
+	MOVQ   x_base+0(FP), BX
+	ADDQ   AX, BX
+	MOVQ   rows+24(FP), SI
+	TESTQ  SI, SI
+	JZ     skip3
+
+loop4:
+	VMOVUPS (BX), Z3
+	VANDPS  Z1, Z3, Z3
+	VPMAXSD Z3, Z2, Z2
+	ADDQ    DX, BX
+	DECQ    SI
+	JNZ     loop4
+
+skip3:
+	VPMAXSD Z2, Z0, Z0
+	ADDQ    $0x40, AX
+	CMPQ    AX, CX
+	JLE     loop1
+
+end2:
+	VEXTRACTF32X8 $0x01, Z0, Y1
+	VPMAXSD       Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VPMAXSD       X1, X0, X0
+	VMOVHLPS      X0, X0, X1
+	VPMAXSD       X1, X0, X0
+	VMOVSHDUP     X0, X1
+	VPMAXSD       X1, X0, X0
+	VMOVSS        X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA c7fffffff<>+0(SB)/4, $0x7fffffff
+GLOBL c7fffffff<>(SB), RODATA|NOPTR, $4
+
+// func integers512Pair(dst []float32, dstStride int, x []float32, rows int, cols int, stride int, apart int, factor float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·integers512Pair(SB), NOSPLIT, $0-92
+	VBROADCASTSS factor+88(FP), Z0
+	VBROADCASTSS c0000ffff<>+0(SB), Z1
+	MOVQ         apart+80(FP), AX
+	MOVQ         dstStride+24(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         cols+64(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         stride+72(FP), SI
+	SHLQ         $0x02, SI
+	XORQ         DX, DX
+	DECQ         BX
+	CMPQ         DX, BX
+	JG           end2
+
+loop1:
+	MOVQ  dst_base+0(FP), DI
+	ADDQ  DX, DI
+	MOVQ  x_base+32(FP), R8
+	ADDQ  DX, R8
+	MOVQ  rows+56(FP), R9
+	TESTQ R9, R9
+	JZ    skip3
+
+loop4:
+	VMOVUPS   (R8), Z2
+	VMULPS    Z0, Z2, Z2
+	VCVTPS2DQ Z2, Z2
+	VANDPS    Z1, Z2, Z2
+	VMOVUPS   (R8)(AX*4), Z3
+	VMULPS    Z0, Z3, Z3
+	VCVTPS2DQ Z3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VPADDD    Z3, Z2, Z2
+	VMOVUPS   Z2, (DI)
+	ADDQ      CX, DI
+	ADDQ      SI, R8
+	DECQ      R9
+	JNZ       loop4
+
+skip3:
+	ADDQ $0x40, DX
+	CMPQ DX, BX
+	JLE  loop1
+
+end2:
+	VZEROUPPER
+	RET
+
+DATA c0000ffff<>+0(SB)/4, $0x0000ffff
+GLOBL c0000ffff<>(SB), RODATA|NOPTR, $4
+
+// func integers512Widen(dst []float32, dstStride int, x []float32, rows int, cols int, stride int, step float32)
+// Requires: AVX, AVX512F
+TEXT ·integers512Widen(SB), NOSPLIT, $0-84
+	VBROADCASTSS step+80(FP), Z0
+	MOVQ         dstStride+24(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         cols+64(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         stride+72(FP), BX
+	SHLQ         $0x02, BX
+	XORQ         CX, CX
+	DECQ         DX
+	CMPQ         CX, DX
+	JG           end2
+
+loop1:
+	MOVQ  dst_base+0(FP), SI
+	ADDQ  CX, SI
+	MOVQ  x_base+32(FP), DI
+	ADDQ  CX, DI
+	MOVQ  rows+56(FP), R8
+	TESTQ R8, R8
+	JZ    skip3
+
+loop4:
+	VMOVUPS   (DI), Z1
+	VCVTDQ2PS Z1, Z1
+	VMULPS    Z0, Z1, Z1
+	VMOVUPS   Z1, (SI)
+	ADDQ      AX, SI
+	ADDQ      BX, DI
+	DECQ      R8
+	JNZ       loop4
+
+skip3:
+	ADDQ $0x40, CX
+	CMPQ CX, DX
+	JLE  loop1
+
+end2:
+	VZEROUPPER
+	RET
+
 // func integers512Softmax(x []float32, rows int, cols int, stride int, scale float32)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·integers512Softmax(SB), NOSPLIT, $0-52
@@ -1568,38 +1718,43 @@ TEXT ·integers512Softmax(SB), NOSPLIT, $0-52
 	VMULPS       Z5, Z4, Z4
 	VBROADCASTSS cc2700000<>+0(SB), Z5
 	VBROADCASTSS c4b400000<>+0(SB), Z6
-	MOVQ         x_base+0(FP), AX
-	MOVQ         stride+40(FP), CX
+	MOVQ         cols+32(FP), CX
 	SHLQ         $0x02, CX
-	MOVQ         cols+32(FP), BX
-	MOVQ         $0x00000001, DX
-	CMPQ         DX, BX
+	MOVQ         stride+40(FP), DX
+	SHLQ         $0x02, DX
+	XORQ         AX, AX
+	DECQ         CX
+	CMPQ         AX, CX
 	JG           end2
 
 loop1:
-	VBROADCASTSS cff800000<>+0(SB), Z7
+	VBROADCASTSS c80000000<>+0(SB), Z7
 	VXORPS       Z8, Z8, Z8
-	MOVQ         AX, SI
-	MOVQ         rows+24(FP), DI
-	TESTQ        DI, DI
+	MOVQ         x_base+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+24(FP), SI
+	TESTQ        SI, SI
 	JZ           skip3
 
 loop4:
-	VMAXPS (SI), Z7, Z7
-	ADDQ   CX, SI
-	DECQ   DI
-	JNZ    loop4
+	VPMAXSD (BX), Z7, Z7
+	ADDQ    DX, BX
+	DECQ    SI
+	JNZ     loop4
 
 skip3:
-	VMULPS Z4, Z7, Z7
-	VSUBPS Z7, Z8, Z7
-	MOVQ   AX, SI
-	MOVQ   rows+24(FP), DI
-	TESTQ  DI, DI
-	JZ     skip5
+	VCVTDQ2PS Z7, Z7
+	VMULPS    Z4, Z7, Z7
+	VSUBPS    Z7, Z8, Z7
+	MOVQ      x_base+0(FP), BX
+	ADDQ      AX, BX
+	MOVQ      rows+24(FP), SI
+	TESTQ     SI, SI
+	JZ        skip5
 
 loop6:
-	VMOVUPS     (SI), Z9
+	VMOVUPS     (BX), Z9
+	VCVTDQ2PS   Z9, Z9
 	VFMADD213PS Z7, Z4, Z9
 	VMAXPS      Z9, Z5, Z9
 	VADDPS      Z6, Z9, Z10
@@ -1612,31 +1767,47 @@ loop6:
 	VPSLLD      $0x17, Z10, Z9
 	VPADDD      Z9, Z11, Z9
 	VADDPS      Z9, Z8, Z8
-	VMOVUPS     Z9, (SI)
-	ADDQ        CX, SI
-	DECQ        DI
+	VMOVUPS     Z9, (BX)
+	ADDQ        DX, BX
+	DECQ        SI
 	JNZ         loop6
 
 skip5:
-	VBROADCASTSS c3f800000<>+0(SB), Z7
+	VXORPS       Z7, Z7, Z7
+	VMOVUPS      Z7, (BX)
+	VBROADCASTSS c46fffe00<>+0(SB), Z7
 	VDIVPS       Z8, Z7, Z7
-	MOVQ         AX, SI
+	VBROADCASTSS c0000ffff<>+0(SB), Z8
+	MOVQ         x_base+0(FP), BX
+	MOVQ         stride+40(FP), SI
+	SHLQ         $0x02, SI
 	MOVQ         rows+24(FP), DI
+	ADDQ         AX, BX
+	MOVQ         BX, R8
+	INCQ         DI
+	SHRQ         $0x01, DI
 	TESTQ        DI, DI
 	JZ           skip7
 
 loop8:
-	VMOVUPS (SI), Z8
-	VMULPS  Z7, Z8, Z8
-	VMOVUPS Z8, (SI)
-	ADDQ    CX, SI
-	DECQ    DI
-	JNZ     loop8
+	VMOVUPS   (R8), Z9
+	VMULPS    Z7, Z9, Z9
+	VCVTPS2DQ Z9, Z9
+	VANDPS    Z8, Z9, Z9
+	VMOVUPS   (R8)(SI*1), Z10
+	VMULPS    Z7, Z10, Z10
+	VCVTPS2DQ Z10, Z10
+	VPSLLD    $0x10, Z10, Z10
+	VPADDD    Z10, Z9, Z9
+	VMOVUPS   Z9, (BX)
+	ADDQ      SI, BX
+	LEAQ      (R8)(SI*2), R8
+	DECQ      DI
+	JNZ       loop8
 
 skip7:
 	ADDQ $0x40, AX
-	ADDQ $0x10, DX
-	CMPQ DX, BX
+	CMPQ AX, CX
 	JLE  loop1
 
 end2:
@@ -1664,5 +1835,434 @@ GLOBL cc2700000<>(SB), RODATA|NOPTR, $4
 DATA c4b400000<>+0(SB)/4, $0x4b400000
 GLOBL c4b400000<>(SB), RODATA|NOPTR, $4
 
-DATA cff800000<>+0(SB)/4, $0xff800000
-GLOBL cff800000<>(SB), RODATA|NOPTR, $4
+DATA c80000000<>+0(SB)/4, $0x80000000
+GLOBL c80000000<>(SB), RODATA|NOPTR, $4
+
+DATA c46fffe00<>+0(SB)/4, $0x46fffe00
+GLOBL c46fffe00<>(SB), RODATA|NOPTR, $4
+
+// func integers512PairProduct1(t *Tile)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·integers512PairProduct1(SB), NOSPLIT, $0-8
+	MOVQ t+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 48(AX), DX
+	MOVQ 96(AX), BX
+	MOVQ 120(AX), SI
+	SHLQ $0x02, SI
+	MOVQ 128(AX), DI
+	SHLQ $0x02, DI
+	MOVQ 136(AX), R8
+	SHLQ $0x02, R8
+	MOVQ $0x00000001, R9
+	CMPQ R9, BX
+	JG   end2
+
+loop1:
+	VXORPS  Z0, Z0, Z0
+	VMOVAPS Z0, Z1
+	VMOVAPS Z0, Z2
+	VMOVAPS Z0, Z3
+	VMOVAPS Z0, Z4
+	VMOVAPS Z0, Z5
+	MOVQ    CX, R10
+	LEAQ    (CX)(SI*2), CX
+	ADDQ    SI, CX
+	MOVQ    CX, R11
+	LEAQ    (CX)(SI*2), CX
+	ADDQ    SI, CX
+	MOVQ    24(AX), R12
+	MOVQ    112(AX), R13
+	TESTQ   R13, R13
+	JZ      skip3
+
+loop4:
+	VMOVUPS      (R12), Z6
+	VBROADCASTSS (R10), Z7
+	VPDPWSSD     Z7, Z6, Z0
+	VBROADCASTSS (R10)(SI*1), Z7
+	VPDPWSSD     Z7, Z6, Z1
+	VBROADCASTSS (R10)(SI*2), Z7
+	VPDPWSSD     Z7, Z6, Z2
+	VBROADCASTSS (R11), Z7
+	VPDPWSSD     Z7, Z6, Z3
+	VBROADCASTSS (R11)(SI*1), Z7
+	VPDPWSSD     Z7, Z6, Z4
+	VBROADCASTSS (R11)(SI*2), Z7
+	VPDPWSSD     Z7, Z6, Z5
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         R8, R12
+	DECQ         R13
+	JNZ          loop4
+
+skip3:
+	MOVQ    152(AX), R10
+	SHLQ    $0x02, R10
+	VMOVUPS Z0, (DX)
+	ADDQ    R10, DX
+	VMOVUPS Z1, (DX)
+	ADDQ    R10, DX
+	VMOVUPS Z2, (DX)
+	ADDQ    R10, DX
+	VMOVUPS Z3, (DX)
+	ADDQ    R10, DX
+	VMOVUPS Z4, (DX)
+	ADDQ    R10, DX
+	VMOVUPS Z5, (DX)
+	ADDQ    R10, DX
+	SUBQ    $0x06, BX
+	CMPQ    R9, BX
+	JLE     loop1
+
+end2:
+	VZEROUPPER
+	RET
+
+// func integers512PairProduct2(t *Tile)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·integers512PairProduct2(SB), NOSPLIT, $0-8
+	MOVQ t+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 48(AX), DX
+	MOVQ 96(AX), BX
+	MOVQ 120(AX), SI
+	SHLQ $0x02, SI
+	MOVQ 128(AX), DI
+	SHLQ $0x02, DI
+	MOVQ 136(AX), R8
+	SHLQ $0x02, R8
+	MOVQ $0x00000001, R9
+	CMPQ R9, BX
+	JG   end2
+
+loop1:
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VMOVAPS Z0, Z2
+	VMOVAPS Z1, Z3
+	VMOVAPS Z0, Z4
+	VMOVAPS Z1, Z5
+	VMOVAPS Z0, Z6
+	VMOVAPS Z1, Z7
+	VMOVAPS Z0, Z8
+	VMOVAPS Z1, Z9
+	VMOVAPS Z0, Z10
+	VMOVAPS Z1, Z11
+	MOVQ    CX, R10
+	LEAQ    (CX)(SI*2), CX
+	ADDQ    SI, CX
+	MOVQ    CX, R11
+	LEAQ    (CX)(SI*2), CX
+	ADDQ    SI, CX
+	MOVQ    24(AX), R12
+	MOVQ    112(AX), R13
+	TESTQ   R13, R13
+	JZ      skip3
+
+loop4:
+	VMOVUPS      (R12), Z12
+	VMOVUPS      64(R12), Z13
+	VBROADCASTSS (R10), Z14
+	VPDPWSSD     Z14, Z12, Z0
+	VPDPWSSD     Z14, Z13, Z1
+	VBROADCASTSS (R10)(SI*1), Z14
+	VPDPWSSD     Z14, Z12, Z2
+	VPDPWSSD     Z14, Z13, Z3
+	VBROADCASTSS (R10)(SI*2), Z14
+	VPDPWSSD     Z14, Z12, Z4
+	VPDPWSSD     Z14, Z13, Z5
+	VBROADCASTSS (R11), Z14
+	VPDPWSSD     Z14, Z12, Z6
+	VPDPWSSD     Z14, Z13, Z7
+	VBROADCASTSS (R11)(SI*1), Z14
+	VPDPWSSD     Z14, Z12, Z8
+	VPDPWSSD     Z14, Z13, Z9
+	VBROADCASTSS (R11)(SI*2), Z14
+	VPDPWSSD     Z14, Z12, Z10
+	VPDPWSSD     Z14, Z13, Z11
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         R8, R12
+	DECQ         R13
+	JNZ          loop4
+
+skip3:
+	MOVQ    152(AX), R10
+	SHLQ    $0x02, R10
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	ADDQ    R10, DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, 64(DX)
+	ADDQ    R10, DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, 64(DX)
+	ADDQ    R10, DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, 64(DX)
+	ADDQ    R10, DX
+	VMOVUPS Z8, (DX)
+	VMOVUPS Z9, 64(DX)
+	ADDQ    R10, DX
+	VMOVUPS Z10, (DX)
+	VMOVUPS Z11, 64(DX)
+	ADDQ    R10, DX
+	SUBQ    $0x06, BX
+	CMPQ    R9, BX
+	JLE     loop1
+
+end2:
+	VZEROUPPER
+	RET
+
+// func integers512PairProduct3(t *Tile)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·integers512PairProduct3(SB), NOSPLIT, $0-8
+	MOVQ t+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 48(AX), DX
+	MOVQ 96(AX), BX
+	MOVQ 120(AX), SI
+	SHLQ $0x02, SI
+	MOVQ 128(AX), DI
+	SHLQ $0x02, DI
+	MOVQ 136(AX), R8
+	SHLQ $0x02, R8
+	MOVQ $0x00000001, R9
+	CMPQ R9, BX
+	JG   end2
+
+loop1:
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VMOVAPS Z0, Z3
+	VMOVAPS Z1, Z4
+	VMOVAPS Z2, Z5
+	VMOVAPS Z0, Z6
+	VMOVAPS Z1, Z7
+	VMOVAPS Z2, Z8
+	VMOVAPS Z0, Z9
+	VMOVAPS Z1, Z10
+	VMOVAPS Z2, Z11
+	VMOVAPS Z0, Z12
+	VMOVAPS Z1, Z13
+	VMOVAPS Z2, Z14
+	VMOVAPS Z0, Z15
+	VMOVAPS Z1, Z16
+	VMOVAPS Z2, Z17
+	MOVQ    CX, R10
+	LEAQ    (CX)(SI*2), CX
+	ADDQ    SI, CX
+	MOVQ    CX, R11
+	LEAQ    (CX)(SI*2), CX
+	ADDQ    SI, CX
+	MOVQ    24(AX), R12
+	MOVQ    112(AX), R13
+	TESTQ   R13, R13
+	JZ      skip3
+
+loop4:
+	VMOVUPS      (R12), Z18
+	VMOVUPS      64(R12), Z19
+	VMOVUPS      128(R12), Z20
+	VBROADCASTSS (R10), Z21
+	VPDPWSSD     Z21, Z18, Z0
+	VPDPWSSD     Z21, Z19, Z1
+	VPDPWSSD     Z21, Z20, Z2
+	VBROADCASTSS (R10)(SI*1), Z21
+	VPDPWSSD     Z21, Z18, Z3
+	VPDPWSSD     Z21, Z19, Z4
+	VPDPWSSD     Z21, Z20, Z5
+	VBROADCASTSS (R10)(SI*2), Z21
+	VPDPWSSD     Z21, Z18, Z6
+	VPDPWSSD     Z21, Z19, Z7
+	VPDPWSSD     Z21, Z20, Z8
+	VBROADCASTSS (R11), Z21
+	VPDPWSSD     Z21, Z18, Z9
+	VPDPWSSD     Z21, Z19, Z10
+	VPDPWSSD     Z21, Z20, Z11
+	VBROADCASTSS (R11)(SI*1), Z21
+	VPDPWSSD     Z21, Z18, Z12
+	VPDPWSSD     Z21, Z19, Z13
+	VPDPWSSD     Z21, Z20, Z14
+	VBROADCASTSS (R11)(SI*2), Z21
+	VPDPWSSD     Z21, Z18, Z15
+	VPDPWSSD     Z21, Z19, Z16
+	VPDPWSSD     Z21, Z20, Z17
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         R8, R12
+	DECQ         R13
+	JNZ          loop4
+
+skip3:
+	MOVQ    152(AX), R10
+	SHLQ    $0x02, R10
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, 128(DX)
+	ADDQ    R10, DX
+	VMOVUPS Z3, (DX)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPS Z5, 128(DX)
+	ADDQ    R10, DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, 64(DX)
+	VMOVUPS Z8, 128(DX)
+	ADDQ    R10, DX
+	VMOVUPS Z9, (DX)
+	VMOVUPS Z10, 64(DX)
+	VMOVUPS Z11, 128(DX)
+	ADDQ    R10, DX
+	VMOVUPS Z12, (DX)
+	VMOVUPS Z13, 64(DX)
+	VMOVUPS Z14, 128(DX)
+	ADDQ    R10, DX
+	VMOVUPS Z15, (DX)
+	VMOVUPS Z16, 64(DX)
+	VMOVUPS Z17, 128(DX)
+	ADDQ    R10, DX
+	SUBQ    $0x06, BX
+	CMPQ    R9, BX
+	JLE     loop1
+
+end2:
+	VZEROUPPER
+	RET
+
+// func integers512PairProduct4(t *Tile)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·integers512PairProduct4(SB), NOSPLIT, $0-8
+	MOVQ t+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 48(AX), DX
+	MOVQ 96(AX), BX
+	MOVQ 120(AX), SI
+	SHLQ $0x02, SI
+	MOVQ 128(AX), DI
+	SHLQ $0x02, DI
+	MOVQ 136(AX), R8
+	SHLQ $0x02, R8
+	MOVQ $0x00000001, R9
+	CMPQ R9, BX
+	JG   end2
+
+loop1:
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VMOVAPS Z0, Z4
+	VMOVAPS Z1, Z5
+	VMOVAPS Z2, Z6
+	VMOVAPS Z3, Z7
+	VMOVAPS Z0, Z8
+	VMOVAPS Z1, Z9
+	VMOVAPS Z2, Z10
+	VMOVAPS Z3, Z11
+	VMOVAPS Z0, Z12
+	VMOVAPS Z1, Z13
+	VMOVAPS Z2, Z14
+	VMOVAPS Z3, Z15
+	VMOVAPS Z0, Z16
+	VMOVAPS Z1, Z17
+	VMOVAPS Z2, Z18
+	VMOVAPS Z3, Z19
+	VMOVAPS Z0, Z20
+	VMOVAPS Z1, Z21
+	VMOVAPS Z2, Z22
+	VMOVAPS Z3, Z23
+	MOVQ    CX, R10
+	LEAQ    (CX)(SI*2), CX
+	ADDQ    SI, CX
+	MOVQ    CX, R11
+	LEAQ    (CX)(SI*2), CX
+	ADDQ    SI, CX
+	MOVQ    24(AX), R12
+	MOVQ    112(AX), R13
+	TESTQ   R13, R13
+	JZ      skip3
+
+loop4:
+	VMOVUPS      (R12), Z24
+	VMOVUPS      64(R12), Z25
+	VMOVUPS      128(R12), Z26
+	VMOVUPS      192(R12), Z27
+	VBROADCASTSS (R10), Z28
+	VPDPWSSD     Z28, Z24, Z0
+	VPDPWSSD     Z28, Z25, Z1
+	VPDPWSSD     Z28, Z26, Z2
+	VPDPWSSD     Z28, Z27, Z3
+	VBROADCASTSS (R10)(SI*1), Z28
+	VPDPWSSD     Z28, Z24, Z4
+	VPDPWSSD     Z28, Z25, Z5
+	VPDPWSSD     Z28, Z26, Z6
+	VPDPWSSD     Z28, Z27, Z7
+	VBROADCASTSS (R10)(SI*2), Z28
+	VPDPWSSD     Z28, Z24, Z8
+	VPDPWSSD     Z28, Z25, Z9
+	VPDPWSSD     Z28, Z26, Z10
+	VPDPWSSD     Z28, Z27, Z11
+	VBROADCASTSS (R11), Z28
+	VPDPWSSD     Z28, Z24, Z12
+	VPDPWSSD     Z28, Z25, Z13
+	VPDPWSSD     Z28, Z26, Z14
+	VPDPWSSD     Z28, Z27, Z15
+	VBROADCASTSS (R11)(SI*1), Z28
+	VPDPWSSD     Z28, Z24, Z16
+	VPDPWSSD     Z28, Z25, Z17
+	VPDPWSSD     Z28, Z26, Z18
+	VPDPWSSD     Z28, Z27, Z19
+	VBROADCASTSS (R11)(SI*2), Z28
+	VPDPWSSD     Z28, Z24, Z20
+	VPDPWSSD     Z28, Z25, Z21
+	VPDPWSSD     Z28, Z26, Z22
+	VPDPWSSD     Z28, Z27, Z23
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         R8, R12
+	DECQ         R13
+	JNZ          loop4
+
+skip3:
+	MOVQ    152(AX), R10
+	SHLQ    $0x02, R10
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, 128(DX)
+	VMOVUPS Z3, 192(DX)
+	ADDQ    R10, DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, 64(DX)
+	VMOVUPS Z6, 128(DX)
+	VMOVUPS Z7, 192(DX)
+	ADDQ    R10, DX
+	VMOVUPS Z8, (DX)
+	VMOVUPS Z9, 64(DX)
+	VMOVUPS Z10, 128(DX)
+	VMOVUPS Z11, 192(DX)
+	ADDQ    R10, DX
+	VMOVUPS Z12, (DX)
+	VMOVUPS Z13, 64(DX)
+	VMOVUPS Z14, 128(DX)
+	VMOVUPS Z15, 192(DX)
+	ADDQ    R10, DX
+	VMOVUPS Z16, (DX)
+	VMOVUPS Z17, 64(DX)
+	VMOVUPS Z18, 128(DX)
+	VMOVUPS Z19, 192(DX)
+	ADDQ    R10, DX
+	VMOVUPS Z20, (DX)
+	VMOVUPS Z21, 64(DX)
+	VMOVUPS Z22, 128(DX)
+	VMOVUPS Z23, 192(DX)
+	ADDQ    R10, DX
+	SUBQ    $0x06, BX
+	CMPQ    R9, BX
+	JLE     loop1
+
+end2:
+	VZEROUPPER
+	RET

@@ -69,8 +69,8 @@ func (b *Body) Precision(work Work) string {
 func (b *Body) build(work Work) (*model.Net, error) {
 	integers := b.Precision(work) == "int8"
 	if integers && !b.Plan.FitsIntegers {
-		return nil, usage.Errorf("int8 is for DINOv2, BERT and its kin, with GELU and widths that are " +
-			"multiples of 128; use fp32")
+		return nil, usage.Errorf("int8 is for DINOv2, BERT and its kin, with GELU, widths that are " +
+			"multiples of 128, and heads that are multiples of 32; use fp32")
 	}
 	net, err := b.Plan.Build(work.Device, 2, 0)
 	if integers && err == nil {

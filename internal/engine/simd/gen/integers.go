@@ -23,6 +23,7 @@ func generateIntegers(name string, lanes, panel int) *file {
 	v.kernel("Quantize", "(dst, x []float32) float32", v.quantize)
 	v.kernel("Product", "(t *IntegerTile)", v.integerProduct)
 	v.roughKernels()
+	v.pairKernels()
 	fmt.Fprintf(&v.declarations, "var set%s = Integers{\nPanel: %d,\n%s}\n",
 		name, lanes*panel, v.fields.String())
 	return v.file
@@ -161,10 +162,50 @@ func (v *vectors) copies(first []vec) (sums integerSums) {
 	return sums
 }
 
-// strip is where a product reads. Each pointer into A serves three rows.
+// stripRows points into the rows of a strip. Each pointer serves three.
+type stripRows struct {
+	pointers [2]gp
+	stride   gp
+}
+
+// nextStrip returns the strip at top, and moves that past it.
+func (v *vectors) nextStrip(top, stride gp) stripRows {
+	a := stripRows{stride: stride}
+	for i := range a.pointers {
+		a.pointers[i] = v.copyOf(top)
+		v.LEAQ(mem{Base: top, Index: stride, Scale: 2}, top)
+		v.ADDQ(stride, top)
+	}
+	return a
+}
+
+func (a stripRows) advance(v *vectors, bytes op) {
+	for _, pointer := range a.pointers {
+		v.ADDQ(bytes, pointer)
+	}
+}
+
+// outerProduct adds to the sums a column of a times the row at b.
+func (v *vectors) outerProduct(sums integerSums, a stripRows, column int, b mem, multiplyAdd func(a, b, sum vec)) {
+	var row []vec
+	for j := range sums[0] {
+		row = append(row, v.load(b.Offset(4*v.lanes*j), nil))
+	}
+	for i := range tileRows {
+		at := mem{Base: a.pointers[i/3], Disp: 4 * column}
+		if i%3 > 0 {
+			at = at.Idx(a.stride, uint8(i%3))
+		}
+		factor := v.broadcast(at)
+		for j, sum := range sums[i] {
+			multiplyAdd(factor, row[j], sum)
+		}
+	}
+}
+
+// strip is where a product in 8 bits reads.
 type strip struct {
-	a           [2]gp
-	aRow        gp
+	a           stripRows
 	b, ahead    gp
 	chunks      gp
 	multiplyAdd func(unsigned, signed, sum vec)
@@ -181,23 +222,9 @@ func (v *vectors) addChunk(s strip, sums integerSums) {
 		if step < lines {
 			v.PREFETCHT1(mem{Base: s.ahead, Disp: line * step})
 		}
-		var row []vec
-		for j := range v.panel {
-			row = append(row, v.load(v.nth(s.b, (1+step)*v.panel+j), nil))
-		}
-		for i := range tileRows {
-			at := mem{Base: s.a[i/3], Disp: 4 * step}
-			if i%3 > 0 {
-				at = at.Idx(s.aRow, uint8(i%3))
-			}
-			quad := v.broadcast(at)
-			for j, sum := range sums[i] {
-				s.multiplyAdd(quad, row[j], sum)
-			}
-		}
+		v.outerProduct(sums, s.a, step, v.nth(s.b, (1+step)*v.panel), s.multiplyAdd)
 	}
-	v.ADDQ(operand.U8(4*chunkSteps), s.a[0])
-	v.ADDQ(operand.U8(4*chunkSteps), s.a[1])
+	s.a.advance(v, operand.U8(4*chunkSteps))
 	v.ADDQ(v.chunkBytes(), s.b)
 	v.ADDQ(operand.U32(line*lines), s.ahead)
 }
@@ -265,12 +292,8 @@ func (v *vectors) integerProduct() {
 			}
 			v.ADDQ(cRow, row)
 		}
-		s := strip{a: [2]gp{v.copyOf(a), v.GP64()}, aRow: aRow, ahead: ahead}
+		s := strip{a: v.nextStrip(a, aRow), ahead: ahead}
 		s.b, s.chunks = v.word(field("B").Base()), v.word(field("Chunks"))
-		v.LEAQ(mem{Base: a, Index: aRow, Scale: 2}, s.a[1])
-		v.ADDQ(aRow, s.a[1])
-		v.LEAQ(mem{Base: s.a[1], Index: aRow, Scale: 2}, a)
-		v.ADDQ(aRow, a)
 		var sum func(i, j int) vec
 		if v.wide() {
 			sum = v.sumWide(s)

@@ -1,16 +1,9 @@
 package main
 
-import (
-	"math"
-
-	"github.com/mmcloughlin/avo/operand"
-)
-
 // roughKernels emits what stands between the products in integers.
 func (v *vectors) roughKernels() {
 	v.kernel("Normalize", "(dst, x, gamma, beta []float32, eps float32)", v.normalize)
 	v.kernel("GELU", "(dst, x []float32)", v.roughGELU)
-	v.kernel("Softmax", "(x []float32, rows, cols, stride int, scale float32)", v.roughSoftmax)
 }
 
 // held returns a polynomial whose coefficients, from the highest power down, stay in registers.
@@ -66,38 +59,5 @@ func (v *vectors) roughGELU() {
 		x = v.atLeast(x, low)
 		within := v.atMost(x, high)
 		c.set("dst", v.mul(x, v.horner(series(v.mul(within, within)), within, half)))
-	})
-}
-
-// roughSoftmax writes eˣ as 2ⁿ times a cubic. Adding 1.5·2²³ rounds to n, and leaves it in the lowest bits.
-func (v *vectors) roughSoftmax() {
-	power := v.held(0.0551717675, 0.242611579, 0.693261009, 0.999928047)
-	scale := v.mul(v.scalar("scale"), v.number(math.Log2E))
-	floor, rounder := v.number(-60), v.number(3<<22)
-	top, stride := v.word(v.Param("x").Base()), v.stride(v.Param("stride"))
-	down := func(body func(at mem)) {
-		at := v.copyOf(top)
-		v.repeat(v.word(v.Param("rows")), func() {
-			body(mem{Base: at})
-			v.ADDQ(stride, at)
-		})
-	}
-	column, cols := v.GP64(), v.word(v.Param("cols"))
-	v.MOVQ(operand.U32(1), column)
-	v.while(column, cols, func() {
-		most, sum := v.number(math.Inf(-1)), v.zero()
-		down(func(at mem) { v.VMAXPS(at, most, most) })
-		shift := v.sub(sum, v.mul(most, scale))
-		down(func(at mem) {
-			x := v.atLeast(v.horner(v.load(at, nil), scale, shift), floor)
-			n := v.add(x, rounder)
-			e := v.addInt(power(v.sub(x, v.sub(n, rounder))), v.shiftLeft(n, 23))
-			v.VADDPS(e, sum, sum)
-			v.store(at, nil, e)
-		})
-		share := v.div(v.number(1), sum)
-		down(func(at mem) { v.store(at, nil, v.mul(v.load(at, nil), share)) })
-		v.ADDQ(operand.U8(4*v.lanes), top)
-		v.ADDQ(operand.U8(v.lanes), column)
 	})
 }
