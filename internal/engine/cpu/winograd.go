@@ -195,6 +195,27 @@ func (w *worker) multiplyPoint(p product) {
 	w.direct(p.c, p.a, p.b, p.m, p.n, p.k, p.add)
 }
 
+// packTaps lays the weights out as [panels of out, in, taps, panel]. If backward, in is their first
+// dimension. Either way it reads them in the order in which they lie.
+func (c *CPU) packTaps(packed, weights []float32, in, out int, backward bool) {
+	panel, panels := c.k.Panel, out/c.k.Panel
+	if !backward {
+		size := in * taps
+		c.pool.run(panels, func(_ *worker, j int) {
+			c.k.Transpose(row(packed, j, size*panel), row(weights, j, panel*size), panel, size, panel, size)
+		})
+		return
+	}
+	c.each(in, out*taps, func(_ *worker, lo, hi int) {
+		for k := lo; k < hi; k++ {
+			for j := range panels {
+				to, from := row(packed, j*in+k, taps*panel), row(weights, k*panels+j, panel*taps)
+				c.k.Transpose(to, from, panel, taps, panel, taps)
+			}
+		}
+	})
+}
+
 // winograd convolves x or, if backward, gives the input's gradient, which is the convolution with the kernels
 // turned around. Transformed weights are four times as large as the weights, so a task makes those that it
 // needs just before it uses them.
@@ -203,17 +224,9 @@ func (c *CPU) winograd(y, x, weights, bias []float32, p device.Conv, add, relu, 
 	if backward {
 		in, out = out, in
 	}
-	panels, packed := out/panel, c.arena.alloc(len(weights)) // [panels, in, taps, panel]
+	panels, packed := out/panel, c.arena.alloc(len(weights))
 	defer c.arena.free(packed)
-	c.pool.run(panels, func(_ *worker, j int) {
-		if !backward {
-			c.k.Transpose(row(packed.data, j, in*taps*panel), row(weights, j, panel*in*taps), panel, in*taps, panel, in*taps)
-			return
-		}
-		for k := range in {
-			c.k.Transpose(row(packed.data, j*in+k, taps*panel), row(weights, k*panels+j, panel*taps), panel, taps, panel, taps)
-		}
-	})
+	c.packTaps(packed.data, weights, in, out, backward)
 	if in == channelGroup && out == channelGroup {
 		c.winogradByBands(t, y, x, packed.data, backward, ending{bias, add, relu})
 		return

@@ -91,6 +91,8 @@ func (v *vectors) product(rows, width int, parts []*partial, multiplyAdd func(..
 		depth := v.word(field("Depth"))
 		if v.wide() && rows == tileRows && width == v.panel {
 			v.lookingAhead(depth, a[1], aRow, step)
+		} else if rows == tileRows && width == v.panel {
+			v.byFours(depth, step)
 		}
 		v.repeat(depth, step)
 
@@ -118,6 +120,19 @@ func (v *vectors) product(rows, width int, parts []*partial, multiplyAdd func(..
 		each(func(j int, sum vec, c gp) { v.store(v.nth(c, j), parts[j], sum) })
 		v.ADDQ(v.stride(field("BPanel")), panel)
 		v.ADDQ(operand.U32(4*v.lanes*width), column)
+	})
+}
+
+// byFours does four steps in a round, so that the loop is short enough for its end to be predicted.
+// It leaves the rest in depth.
+func (v *vectors) byFours(depth gp, step func()) {
+	rounds := v.copyOf(depth)
+	v.SHRQ(operand.U8(2), rounds)
+	v.ANDQ(operand.U8(3), depth)
+	v.repeat(rounds, func() {
+		for range 4 {
+			step()
+		}
 	})
 }
 
