@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -34,6 +35,8 @@ func Main() {
 	// Go's default it would let garbage grow as large as they are.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(15)
+		// A small heap would then be collected all the time. These pages count for it, and are never touched.
+		defer runtime.KeepAlive(make([]byte, 16<<20))
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once

@@ -73,10 +73,12 @@ type point struct {
 
 func (l *steps) place(load func(rows []int) data.Batch, rows, labels []int) {
 	var cuts, byTree []cut
-	for i, points := range l.sample(load, rows, labels) {
+	sample := l.sample(load, rows, labels)
+	tree := newTree(len(sample[0]), slices.Max(labels)+1)
+	for i, points := range sample {
 		slices.SortFunc(points, func(a, b point) int { return cmp.Compare(a.x, b.x) })
 		cuts = append(cuts, quantileCuts(l.numbers[i], points, l.quantiles)...)
-		byTree = append(byTree, treeCuts(l.numbers[i], points, slices.Max(labels)+1)...)
+		byTree = append(byTree, tree.cuts(l.numbers[i], points)...)
 	}
 	slices.SortStableFunc(byTree, func(a, b cut) int { return cmp.Compare(b.gain, a.gain) })
 	cuts = append(cuts, byTree[:min(len(byTree), l.byTree)]...)
@@ -128,11 +130,25 @@ func quantileCuts(input int, points []point, parts int) (cuts []cut) {
 	return cuts
 }
 
-// treeCuts halves sorted points again and again, for as long as the classes differ by more than chance.
-func treeCuts(input int, points []point, classes int) (cuts []cut) {
+// tree cuts up to so many points of so many classes.
+type tree struct {
+	classes int
+	nLogN   []float64 // by n
+}
+
+func newTree(points, classes int) tree {
+	t := tree{classes, make([]float64, points+1)}
+	for n := 1; n <= points; n++ {
+		t.nLogN[n] = float64(n) * math.Log(float64(n))
+	}
+	return t
+}
+
+// cuts halves sorted points again and again, for as long as the classes differ by more than chance.
+func (t tree) cuts(input int, points []point) (cuts []cut) {
 	var grow func(points []point, depth int)
 	grow = func(points []point, depth int) {
-		if i, gain := bestCut(points, classes); gain > 0 && depth > 0 {
+		if i, gain := t.bestCut(points); gain > 0 && depth > 0 {
 			below, above := float64(points[i-1].x), float64(points[i].x)
 			grow(points[:i], depth-1)
 			cuts = append(cuts, cut{input, (below + above) / 2, (above - below) / 4, gain})
@@ -156,8 +172,8 @@ func treeCuts(input int, points []point, classes int) (cuts []cut) {
 
 // bestCut returns how many points lie below the cut with the highest G statistic, and by how much that exceeds what
 // chance gives the best of many cuts.
-func bestCut(points []point, classes int) (below int, gain float64) {
-	left, right := make([]int, classes), make([]int, classes)
+func (t tree) bestCut(points []point) (below int, gain float64) {
+	left, right, nLogN := make([]int, t.classes), make([]int, t.classes), t.nLogN
 	for _, p := range points {
 		right[p.label]++
 	}
@@ -167,17 +183,15 @@ func bestCut(points []point, classes int) (below int, gain float64) {
 	}
 	moved := 0.0 // the change in Σ n·log n over the classes of both sides
 	for i, p := range points[:len(points)-1] {
-		moved += nLogN(left[p.label]+1) - nLogN(left[p.label]) + nLogN(right[p.label]-1) - nLogN(right[p.label])
+		moved += nLogN[left[p.label]+1] - nLogN[left[p.label]] + nLogN[right[p.label]-1] - nLogN[right[p.label]]
 		left[p.label]++
 		right[p.label]--
 		if p.x == points[i+1].x {
 			continue
 		}
-		if g := 2*(moved+nLogN(len(points))-nLogN(i+1)-nLogN(len(points)-i-1)) - chance; g > gain {
+		if g := 2*(moved+nLogN[len(points)]-nLogN[i+1]-nLogN[len(points)-i-1]) - chance; g > gain {
 			below, gain = i+1, g
 		}
 	}
 	return below, gain
 }
-
-func nLogN(n int) float64 { return float64(n) * math.Log(float64(max(n, 1))) }

@@ -8,24 +8,43 @@ import (
 // brier returns the mean squared error of the probabilities, at the temperature that makes it least. So a net that
 // only grows too sure does not lose by it, as calibration will mend that.
 func brier(logits [][]float32, labels []int) float64 {
-	least := math.Inf(1)
-	var odds []float64
-	for step := -16; step <= 16; step++ {
-		sharpness := math.Exp2(float64(step) / 4)
-		squares := 0.0
+	const reach, octave = 16, 4 // the logits are multiplied by 2^(step/octave), from step −reach to reach
+	var squares [2*reach + 1]float64
+	odds := make([]float64, len(logits[0]))
+	for first := range octave {
+		sharpness := math.Exp2(float64(first-reach) / octave)
 		for i, row := range logits {
-			top, sum := slices.Max(row), 0.0
-			odds = odds[:0]
+			top := slices.Max(row)
 			for class, logit := range row {
-				odds = append(odds, math.Exp(sharpness*float64(logit-top)))
-				sum += odds[class]
+				odds[class] = math.Exp(sharpness * float64(logit-top))
 			}
-			odds[labels[i]] -= sum
-			for _, miss := range odds {
-				squares += miss * miss / (sum * sum)
+			for step := first; step < len(squares); step += octave {
+				squares[step] += squaredError(odds, labels[i])
+				sharpen(odds)
 			}
 		}
-		least = min(least, squares/float64(len(logits)))
 	}
-	return least
+	return slices.Min(squares[:]) / float64(len(logits))
+}
+
+func squaredError(odds []float64, label int) float64 {
+	var others, squares float64
+	for class, odd := range odds {
+		if class != label {
+			others += odd
+			squares += odd * odd
+		}
+	}
+	sum := others + odds[label]
+	return (squares + others*others) / (sum * sum)
+}
+
+// sharpen gives the odds of twice the logits. The least become 0, since denormal numbers are slow.
+func sharpen(odds []float64) {
+	for class, odd := range odds {
+		if odd < 1e-50 {
+			odd = 0
+		}
+		odds[class] = odd * odd
+	}
 }

@@ -59,6 +59,9 @@ func (s *Step) requireAligned() {
 
 // positions returns where each of the step's IDs stood in the batch.
 func (s *Step) positions() []int {
+	if slices.Equal(s.IDs, s.batch.ids) {
+		return data.Span(0, len(s.IDs))
+	}
 	free := map[int][]int{}
 	for position, id := range s.batch.ids {
 		free[id] = append(free[id], position)

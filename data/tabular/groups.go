@@ -1,7 +1,6 @@
 package tabular
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -149,7 +148,9 @@ func (s *Set) raterColumn(rows []int) *column {
 func (s *Set) marksSources(ids *column, rows []int) bool {
 	const few, mostCompared = 20, 15
 	rows = slices.DeleteFunc(slices.Clone(rows), ids.isMissingAt)
-	slices.SortFunc(rows, func(a, b int) int { return cmp.Or(cmp.Compare(ids.value(a), ids.value(b)), a-b) })
+	for i, cell := range ids.sorted(rows, func(row int) int { return row }) {
+		rows[i] = cell.tag()
+	}
 	// Each value gives one pair of each kind. Else the common values would fill the first, and the outliers the second.
 	var same, next [][2]int
 	for i := 2; i < len(rows); i++ {

@@ -1,9 +1,7 @@
 package tabular
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -97,24 +95,21 @@ func areCounted(values []float64) bool {
 // largest class does. The rule gives each value its most frequent label. Learning by heart counts as a
 // mistake: a category with one row, or more ranges of numbers than there are classes.
 func (c *column) givesAway(labels, rows []int) bool {
-	value := c.value
-	rows = slices.Clone(rows)
-	slices.SortFunc(rows, func(a, b int) int {
-		return cmp.Or(cmp.Compare(value(a), value(b)), labels[a]-labels[b])
-	})
-	sizes := map[int]int{}
+	cells := c.sorted(rows, func(row int) int { return labels[row] })
+	sizes := make([]int, slices.Max(labels)+1)
 	for _, row := range rows {
 		sizes[labels[row]]++
 	}
-	baseline := len(rows) - slices.Max(slices.Collect(maps.Values(sizes)))
+	baseline := len(rows) - slices.Max(sizes)
+	classes := len(slices.DeleteFunc(sizes, func(size int) bool { return size == 0 }))
 
 	mistakes, ranges, previous := 0, 0, -1
-	for len(rows) > 0 {
+	for len(cells) > 0 {
 		n := 1
-		for n < len(rows) && cmp.Compare(value(rows[n]), value(rows[0])) == 0 {
+		for n < len(cells) && cells[n].rank() == cells[0].rank() {
 			n++
 		}
-		class, count := mostFrequent(labels, rows[:n])
+		class, count := mostFrequent(cells[:n])
 		mistakes += n - count
 		if c.width == 0 && n == 1 {
 			mistakes++
@@ -123,20 +118,20 @@ func (c *column) givesAway(labels, rows []int) bool {
 			ranges++
 		}
 		previous = class
-		rows = rows[n:]
+		cells = cells[n:]
 	}
-	return baseline > 0 && 50*(mistakes+max(0, ranges-len(sizes))) <= baseline
+	return baseline > 0 && 50*(mistakes+max(0, ranges-classes)) <= baseline
 }
 
-// mostFrequent takes rows that are sorted by label.
-func mostFrequent(labels, rows []int) (class, count int) {
+// mostFrequent takes sorted cells of one value, tagged with their labels.
+func mostFrequent(cells []tagged) (class, count int) {
 	start := 0
-	for i, row := range rows {
-		if labels[row] != labels[rows[start]] {
+	for i, cell := range cells {
+		if cell != cells[start] {
 			start = i
 		}
 		if i-start+1 > count {
-			class, count = labels[row], i-start+1
+			class, count = cell.tag(), i-start+1
 		}
 	}
 	return class, count

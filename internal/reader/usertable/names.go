@@ -30,9 +30,9 @@ var (
 )
 
 // IsUsual reports whether a name is in one of the lists.
-func IsUsual(name string) bool {
-	return slices.Contains(slices.Concat(LabelNames, TextNames, IDNames, slices.Concat(PairNames...)), name)
-}
+func IsUsual(name string) bool { return slices.Contains(usualNames, name) }
+
+var usualNames = slices.Concat(LabelNames, TextNames, IDNames, slices.Concat(PairNames...))
 
 // IsAside reports whether a column is no input: it has no name, or holds the ids or the splits.
 func IsAside(name string) bool {
