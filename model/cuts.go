@@ -35,8 +35,6 @@ type steps struct {
 	byTree       int   // of all together
 }
 
-const stepDropout = 0.1
-
 // newSteps returns nil without numbers.
 func newSteps(s nn.Scope, inputs int, numbers []int) *steps {
 	if len(numbers) == 0 {
@@ -56,7 +54,7 @@ func (l *steps) count() int {
 }
 
 func (l *steps) forward(t *tensor.Tape, x *tensor.Tensor) *tensor.Tensor {
-	return t.Dropout(t.Tanh(t.Linear(x, l.weight, l.bias)), stepDropout)
+	return t.Tanh(t.Linear(x, l.weight, l.bias))
 }
 
 // cut is where a step stands. A tree's has a gain.

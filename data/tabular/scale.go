@@ -116,6 +116,8 @@ type form struct {
 	Label   string   `json:"label_column,omitempty"`
 	// Amounts says that numbers may have a limit or a unit. Without it, such cells are missing.
 	Amounts bool `json:"amounts,omitempty"`
+	// Rows is the length of the table, on which a net's shape may depend.
+	Rows int `json:"rows,omitempty"`
 }
 
 func parseForm(saved []byte) (f form, err error) {
@@ -133,7 +135,7 @@ func parseForm(saved []byte) (f form, err error) {
 
 // Form implements data.Portable.
 func (s *Set) Form() any {
-	return form{Columns: s.measured().scales, Header: s.header, Label: s.label, Amounts: true}
+	return form{Columns: s.measured().scales, Header: s.header, Label: s.label, Amounts: true, Rows: s.TrainedLen()}
 }
 
 // Conform implements data.Portable. Columns are matched by name, unless there is just one.
@@ -161,6 +163,7 @@ func (s *Set) Conform(saved []byte) (data.Examples, error) {
 	}
 	conformed := *s
 	conformed.scales = trained.Columns
+	conformed.trainedRows = max(trained.Rows, 1)
 	return &conformed, nil
 }
 

@@ -2,6 +2,7 @@
 package tabular
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -16,6 +17,8 @@ type Set struct {
 	rows    int
 	columns []*column // by name, so that their order in a file plays no part
 	scales  []scale   // of each column; nil until they are measured
+	// trainedRows, unless 0, is the length of the table whose form it has been given.
+	trainedRows int
 
 	// unread, unless nil, has for each row a hash of the texts that are no inputs, but tell it from its copies.
 	unread []uint64
@@ -56,6 +59,9 @@ func (*Set) Domain() data.Domain { return data.Tabular }
 
 // Len implements data.Examples.
 func (s *Set) Len() int { return s.rows }
+
+// TrainedLen is the Len of the table that the net is trained on, which new rows take from its form.
+func (s *Set) TrainedLen() int { return cmp.Or(s.trainedRows, s.rows) }
 
 // HasEmbeddings reports whether the rows have a list of numbers, or so many that no single one is likely to mean much.
 func (s *Set) HasEmbeddings() bool {
