@@ -8,6 +8,7 @@ import (
 type Device struct {
 	k      device.Device
 	notice string
+	unused lists
 }
 
 // Name returns the name that opens this device.

@@ -24,16 +24,23 @@ type Mode struct {
 
 // Tape runs operations at once, and owns their results until Release.
 type Tape struct {
-	k      device.Device
-	mode   Mode
-	steps  []step
-	owned  []any     // allocations, in order
-	leaves []*Tensor // the parameters that were read, in order
-	draws  int       // dropout masks so far
+	k    device.Device
+	mode Mode
+	lists
+	unused *lists // the device's
+	draws  int    // dropout masks so far
 	spare  []device.Buffer
 
 	afterConv  func(y *Tensor) *Tensor
 	degenerate bool
+}
+
+// lists is what a tape notes. Their memory goes from one tape to the next.
+type lists struct {
+	steps  []step
+	inputs []*Tensor // of all steps
+	owned  []any     // allocations, in order
+	leaves []*Tensor // the parameters that were read, in order
 }
 
 // step is one recorded operation. backward reads the output's flow, which it may overwrite or take, and
@@ -47,7 +54,9 @@ type step struct {
 
 // NewTape starts an empty tape.
 func (d *Device) NewTape(mode Mode) *Tape {
-	return &Tape{k: d.k, mode: mode}
+	t := &Tape{k: d.k, mode: mode, lists: d.unused, unused: &d.unused}
+	d.unused = lists{}
+	return t
 }
 
 // Training reports whether the tape runs in training mode.
@@ -56,7 +65,15 @@ func (t *Tape) Training() bool { return t.mode.Train }
 // Release frees every tensor of the tape. It may be called more than once.
 func (t *Tape) Release() {
 	t.releaseFrom(0)
-	t.steps, t.leaves = nil, nil
+	if cap(t.owned) > cap(t.unused.owned) {
+		*t.unused = lists{emptied(t.steps), emptied(t.inputs), t.owned, emptied(t.leaves)}
+	}
+	t.lists = lists{}
+}
+
+func emptied[T any](list []T) []T {
+	clear(list)
+	return list[:0]
 }
 
 func (t *Tape) releaseFrom(first int) {
@@ -128,17 +145,19 @@ func (t *Tape) record(output *Tensor, backward, tangent func(), inputs ...*Tenso
 		return output
 	}
 	s := step{output: output, backward: backward, tangent: tangent, owned: len(t.owned)}
+	first := len(t.inputs)
 	for _, x := range inputs {
 		if !x.learning() {
 			continue
 		}
 		t.requireOwn(x)
-		s.inputs = append(s.inputs, x)
+		t.inputs = append(t.inputs, x)
 		x.lastUse = len(t.steps)
 		if x.leaf && !slices.Contains(t.leaves, x) {
 			t.leaves = append(t.leaves, x)
 		}
 	}
+	s.inputs = t.inputs[first:]
 	if len(s.inputs) > 0 {
 		output.learns = true
 		t.steps = append(t.steps, s)

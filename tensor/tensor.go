@@ -22,6 +22,7 @@ type Tensor struct {
 	k      device.Device
 	buffer device.Buffer
 	shape  []int
+	few    [2]int // holds a short shape
 	tape   *Tape
 	learns bool // it is, or depends on, a parameter
 	leaf   bool
@@ -34,7 +35,9 @@ type Tensor struct {
 }
 
 func newTensor(k device.Device, shape []int) *Tensor {
-	return &Tensor{k: k, buffer: k.Alloc(count(shape)), shape: slices.Clone(shape)}
+	x := &Tensor{k: k, buffer: k.Alloc(count(shape))}
+	x.shape = append(x.few[:0], shape...)
+	return x
 }
 
 func count(shape []int) int {

@@ -93,7 +93,14 @@ type cutLine struct {
 
 // cutsOf returns the different ways in which a line can be a header.
 func (f *File) cutsOf(line string, buffer *bufio.Reader) (cuts []cutLine) {
+	uncut := false // all separators that the line lacks read it alike, but for the tab
 	for _, f.Separator = range f.separators() {
+		if f.Separator != '\t' && !strings.ContainsRune(line, f.Separator) {
+			if uncut {
+				continue
+			}
+			uncut = true
+		}
 		buffer.Reset(strings.NewReader(line))
 		names, err := f.parser(buffer).Read()
 		if err == nil && !slices.ContainsFunc(cuts, func(c cutLine) bool { return slices.Equal(c.names, names) }) {

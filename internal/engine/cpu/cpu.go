@@ -59,9 +59,16 @@ func (c *CPU) threads() int { return len(c.pool.workers) }
 // grain is the number of floats that is worth handing to another thread.
 const grain = 8192
 
+// isSmall reports whether so many floats are left to one thread.
+func isSmall(floats int) bool { return floats < 2*grain }
+
 // each calls body on ranges that cover n items of about size floats each. The ranges depend on the
 // thread count, so body must give each item a result of its own.
 func (c *CPU) each(n, size int, body func(w *worker, lo, hi int)) {
+	if isSmall(n * size) {
+		c.pool.alone(func(w *worker) { body(w, 0, n) })
+		return
+	}
 	tasks := max(1, min(n, n*size/grain, 4*c.threads()))
 	if tasks > c.threads() {
 		tasks -= tasks % c.threads()
@@ -76,6 +83,10 @@ func (c *CPU) Share(n int, body func(lo, hi int)) {
 
 // elements is each for n floats, in ranges that start on cache lines.
 func (c *CPU) elements(n int, body func(lo, hi int)) {
+	if isSmall(n) {
+		c.pool.alone(func(*worker) { body(0, n) })
+		return
+	}
 	c.each(ceilDiv(n, line), line, func(_ *worker, lo, hi int) { body(lo*line, min(hi*line, n)) })
 }
 

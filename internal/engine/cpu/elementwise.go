@@ -21,12 +21,20 @@ func (c *CPU) Combine(dst, x, y device.Buffer, a, b float32) {
 func (c *CPU) unary(dst, x device.Buffer, kernel func(dst, x []float32)) {
 	out := floats(dst)
 	in := floats(x)[:len(out)]
+	if isSmall(len(out)) {
+		c.pool.alone(func(*worker) { kernel(out, in) })
+		return
+	}
 	c.elements(len(out), func(lo, hi int) { kernel(out[lo:hi], in[lo:hi]) })
 }
 
 func (c *CPU) binary(dst, x, y device.Buffer, kernel func(dst, x, y []float32)) {
 	out := floats(dst)
 	left, right := floats(x)[:len(out)], floats(y)[:len(out)]
+	if isSmall(len(out)) {
+		c.pool.alone(func(*worker) { kernel(out, left, right) })
+		return
+	}
 	c.elements(len(out), func(lo, hi int) { kernel(out[lo:hi], left[lo:hi], right[lo:hi]) })
 }
 

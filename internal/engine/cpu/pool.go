@@ -79,18 +79,29 @@ func newPool(kernels *simd.Set, threads int) *pool {
 	return p
 }
 
-// run calls job for each task, with denormals flushed, and returns when all are done.
-func (p *pool) run(tasks int, job func(w *worker, task int)) {
+// alone calls job on the caller's thread, with denormals flushed. No other thread sees the function, so it
+// need not be allocated, which would take as long as a small kernel does.
+func (p *pool) alone(job func(w *worker)) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	defer simd.Restore(simd.FlushDenormals())
-	if tasks <= 1 || len(p.workers) == 1 {
-		for task := range tasks {
-			job(p.workers[0], task)
-		}
-		return
-	}
+	job(p.workers[0])
+}
 
+// run calls job for each task, with denormals flushed, and returns when all are done.
+func (p *pool) run(tasks int, job func(w *worker, task int)) {
+	p.alone(func(w *worker) {
+		if tasks > 1 && len(p.workers) > 1 {
+			p.share(tasks, job)
+			return
+		}
+		for task := range tasks {
+			job(w, task)
+		}
+	})
+}
+
+func (p *pool) share(tasks int, job func(w *worker, task int)) {
 	p.job = job
 	p.pending.Store(int64(tasks))
 	sharers := min(tasks, len(p.workers))

@@ -13,13 +13,7 @@ func (c *CPU) multiply(p product) {
 	p.rounded = c.rounds(p.n, p.k)
 	const smallResult, leastDepth = 128 * 128, 160
 	if p.m*p.n <= smallResult && p.k >= 2*leastDepth && p.c.row == p.n && p.bias == nil && !p.relu {
-		// A narrow layer's weight gradient: each thread takes the examples that it has in its cache.
-		c.sum(p.c.data[:p.m*p.n], p.add, p.k, leastDepth, func(w *worker, partial []float32, lo, hi int) {
-			w.multiply(product{
-				c: rowMajor(partial, p.n), a: p.a.from(0, lo), b: p.b.from(lo, 0),
-				m: p.m, n: p.n, k: hi - lo, rounded: p.rounded,
-			})
-		})
+		c.multiplyDeep(p, leastDepth)
 		return
 	}
 
@@ -29,6 +23,24 @@ func (c *CPU) multiply(p product) {
 		return
 	}
 
+	if p.m*p.n*p.k < 2*productGrain || c.threads() == 1 && p.m <= tallRows {
+		c.pool.alone(func(w *worker) { w.multiply(p) })
+		return
+	}
+	c.multiplyParts(p)
+}
+
+// multiplyDeep is for a narrow layer's weight gradient: each thread takes the examples that it has in its cache.
+func (c *CPU) multiplyDeep(p product, leastDepth int) {
+	c.sum(p.c.data[:p.m*p.n], p.add, p.k, leastDepth, func(w *worker, partial []float32, lo, hi int) {
+		w.multiply(product{
+			c: rowMajor(partial, p.n), a: p.a.from(0, lo), b: p.b.from(lo, 0),
+			m: p.m, n: p.n, k: hi - lo, rounded: p.rounded,
+		})
+	})
+}
+
+func (c *CPU) multiplyParts(p product) {
 	// Each cut through the rows packs B again, and each cut through the columns reads A again.
 	strips, panels := ceilDiv(p.m, simd.TileRows), ceilDiv(p.n, c.k.Panel)
 	across, down := ceilDiv(p.n, blockWidth), 1
