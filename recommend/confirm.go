@@ -117,7 +117,7 @@ func (c *contest) moreSeconds(final *comparison) float64 {
 	}
 	// The seed that was cut short is lost, and the last one ends with some jobs idle.
 	needed := float64(int(pairs)-final.Seeds+1) * pairSeconds
-	if final.hurried { // a much larger budget takes up the race again, with as much as half of it
+	if final.hurried { // a much larger budget takes up the race again, with half of it or so
 		return max(needed, 2*needed-c.budget)
 	}
 	return needed

@@ -22,7 +22,7 @@ const usualPairs = 12
 func (c *contest) race() {
 	c.open()
 	limit := c.raceLimit()
-	seeds, inTime := c.enter((c.raceStart + limit) / 2)
+	seeds, inTime := c.enter(limit)
 	step := seeds
 	bases, challengers := c.brackets()
 	for len(bases) > 1 || len(challengers) > 1 {
@@ -79,7 +79,7 @@ func (c *contest) open() {
 	}
 }
 
-// raceLimit returns the time at which the race must end. The confirmation keeps half of what the
+// raceLimit returns the time at which the race must end. The confirmation keeps a third of what the
 // opening left or, where runs are dear, up to three quarters.
 func (c *contest) raceLimit() float64 {
 	bases, challengers := c.brackets()
@@ -88,7 +88,7 @@ func (c *contest) raceLimit() float64 {
 	}
 	rest := c.budget - c.raceStart
 	needed := usualPairs * c.pairSeconds(bases[0], challengers[0])
-	return c.budget - min(max(needed, rest/2), rest*3/4)
+	return c.budget - min(max(needed, rest/3), rest*3/4)
 }
 
 // pairSeconds estimates the time that one more seed of a confirmation takes.
@@ -97,10 +97,14 @@ func (c *contest) pairSeconds(base, challenger *candidate) float64 {
 }
 
 // enter gives as many candidates their first seed as there is time for, and then more seeds to all.
-func (c *contest) enter(limit float64) (seeds int, inTime bool) {
-	if !c.do(trials(c.candidates, c.firstSeed, 1), limit, nil) {
+// One that never enters cannot win, so the first seeds may take most of the race, and the others only half.
+func (c *contest) enter(end float64) (seeds int, inTime bool) {
+	const firstShare = 0.8
+	length := end - c.raceStart
+	if !c.do(trials(c.candidates, c.firstSeed, 1), c.raceStart+firstShare*length, nil) {
 		return 1, false
 	}
+	limit := c.raceStart + length/2
 	for seeds = 1; seeds < mostEntrySeeds; seeds++ {
 		round := trials(c.candidates, c.firstSeed, seeds+1)
 		if !c.fits(round, limit) || !c.do(round, limit, nil) {
