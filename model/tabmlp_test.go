@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"encoding/json"
 	"math"
 	"slices"
 	"testing"
@@ -91,5 +92,28 @@ func TestTreeCutsStandWhereTheClassChanges(t *testing.T) {
 	}
 	if got := cuts(func(row int) bool { return row*row%7 < 2 }); got != nil {
 		t.Errorf("classes that are mixed everywhere get the cuts %v", got)
+	}
+}
+
+func TestNewRowsGetTheNetOfTheTableThatWasTrainedOn(t *testing.T) {
+	spec, err := model.Lookup("tabmlp")
+	testenv.Must(t, err)
+	width := func(examples data.Examples) int {
+		plan, err := spec.Plan(t.Context(), model.Task{Dataset: &data.Dataset{Examples: examples}})
+		testenv.Must(t, err)
+		return plan.Head.Inputs
+	}
+	small, large := tabular.NewSet(make([]float32, 10), 1), tabular.NewSet(make([]float32, 10_000), 1)
+	if width(large) >= width(small) {
+		t.Fatal("a large table's net is not narrower")
+	}
+	for trained, other := range map[*tabular.Set]*tabular.Set{small: large, large: small} {
+		form, err := json.Marshal(trained.Form())
+		testenv.Must(t, err)
+		conformed, err := other.Conform(form)
+		testenv.Must(t, err)
+		if got := width(conformed); got != width(trained) {
+			t.Errorf("%d rows for a net of %d get %d features", other.Len(), trained.Len(), got)
+		}
 	}
 }
