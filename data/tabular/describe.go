@@ -13,11 +13,14 @@ func (s *Set) FixedFeatures(train []int) describe.Features {
 		s = fitted.(*Set)
 	}
 	inputs, width := s.Inputs()
-	return describe.Features{Name: "standardised columns", Width: width, Load: func(rows []int) []float32 {
+	fill := func(values []float32, stride int, rows []int) {
 		batch := inputs.NewBatch().(*Batch)
 		batch.Load(rows, data.View{})
-		return batch.Values
-	}}
+		for i := range rows {
+			copy(values[i*stride:], batch.Values[i*width:][:width])
+		}
+	}
+	return describe.Features{Name: "standardised columns", Width: width, Fill: fill}
 }
 
 // Surface is the standardised columns.
@@ -39,16 +42,11 @@ func (s *Set) withUnread(inputs describe.Features) describe.Features {
 		return inputs
 	}
 	const more = 8 // a byte of the hash each
-	return describe.Features{Name: inputs.Name, Width: inputs.Width + more, Load: func(rows []int) (values []float32) {
-		all := inputs.Load(rows)
-		for at, row := range rows {
-			values = append(values, all[at*inputs.Width:][:inputs.Width]...)
-			for i := range more {
-				values = append(values, float32(uint8(s.unread[row]>>(8*i)))/256)
-			}
+	return describe.Joined(inputs, describe.ByRow("the texts' hashes", more, func(vector []float32, row int) {
+		for i := range vector {
+			vector[i] = float32(uint8(s.unread[row]>>(8*i))) / 256
 		}
-		return values
-	}}
+	}), 1)
 }
 
 // areEmbeddings reports whether a row is many numbers, and not mostly the zeros of categories.

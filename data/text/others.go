@@ -112,21 +112,20 @@ func (s *Set) OtherFeatures(train []int) describe.Features {
 	if o.table != nil {
 		columns = o.table.FixedFeatures(nil)
 	}
-	return describe.Features{Name: "the other columns", Width: width, Load: func(examples []int) []float32 {
+	fill := func(values []float32, stride int, examples []int) {
 		var given []float32
 		if rows := o.present(examples); rows != nil {
 			given = columns.Load(rows)
 		}
-		values := make([]float32, len(examples)*width)
 		for i, example := range examples {
 			if o.rows[example] >= 0 {
-				given = given[copy(values[i*width:][:inputs], given):]
+				given = given[copy(values[i*stride:][:inputs], given):]
 			} else if o.form.Gaps {
-				values[i*width+inputs] = 1
+				values[i*stride+inputs] = 1
 			}
 		}
-		return values
-	}}
+	}
+	return describe.Features{Name: "the other columns", Width: width, Fill: fill}
 }
 
 // BesideOthers returns features of the texts followed by the OtherColumns, if there are any. A judge goes

@@ -41,7 +41,14 @@ type Each func(count int, do func(i int) error) error
 
 // SurfaceOf returns one whose numbers are features.
 func SurfaceOf(features Features, digest func(w io.Writer, row int)) Surface {
-	load := func(rows []int, _ Each) ([]float32, error) { return features.Load(rows), nil }
+	const piece = 32 // rows
+	load := func(rows []int, each Each) ([]float32, error) {
+		values := make([]float32, len(rows)*features.Width)
+		return values, each((len(rows)+piece-1)/piece, func(i int) error {
+			features.Fill(values[i*piece*features.Width:], features.Width, rows[i*piece:min((i+1)*piece, len(rows))])
+			return nil
+		})
+	}
 	return Surface{Digest: digest, Width: features.Width, Load: load}
 }
 

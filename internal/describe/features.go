@@ -15,8 +15,15 @@ type Features struct {
 	BesideNet bool
 	// Warnings say what of the examples they do not see.
 	Warnings []string
-	// Load returns those of some rows, one after another, in a slice that the caller may change.
-	Load func(rows []int) []float32
+	// Fill writes those of some rows over zeros, each a stride after the last.
+	Fill func(values []float32, stride int, rows []int)
+}
+
+// Load returns those of some rows, one after another.
+func (f Features) Load(rows []int) []float32 {
+	values := make([]float32, len(rows)*f.Width)
+	f.Fill(values, f.Width, rows)
+	return values
 }
 
 // Vectors returns features that are given, a row for each of the dataset's.
@@ -26,12 +33,10 @@ func Vectors(name string, vectors [][]float32) Features {
 
 // ByRow returns features that fill writes into a row of zeros.
 func ByRow(name string, width int, fill func(vector []float32, row int)) Features {
-	return Features{Name: name, Width: width, Load: func(rows []int) []float32 {
-		values := make([]float32, len(rows)*width)
+	return Features{Name: name, Width: width, Fill: func(values []float32, stride int, rows []int) {
 		for i, row := range rows {
-			fill(values[i*width:][:width], row)
+			fill(values[i*stride:][:width], row)
 		}
-		return values
 	}}
 }
 
@@ -78,17 +83,18 @@ func Joined(first, second Features, factor float64) Features {
 	both := first
 	both.Name += " with " + second.Name
 	both.Width += second.Width
-	both.Load = func(rows []int) []float32 {
-		left, right := first.Load(rows), second.Load(rows)
-		for i := range right {
-			right[i] *= float32(factor)
+	both.Fill = func(values []float32, stride int, rows []int) {
+		if len(rows) == 0 {
+			return
 		}
-		values := make([]float32, 0, len(rows)*both.Width)
+		first.Fill(values, stride, rows)
+		second.Fill(values[first.Width:], stride, rows)
 		for i := range rows {
-			values = append(values, left[i*first.Width:][:first.Width]...)
-			values = append(values, right[i*second.Width:][:second.Width]...)
+			right := values[i*stride+first.Width:][:second.Width]
+			for j := range right {
+				right[j] *= float32(factor)
+			}
 		}
-		return values
 	}
 	return both
 }

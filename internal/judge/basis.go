@@ -42,7 +42,7 @@ func (s *seating) basis(dev *cpu.CPU, features describe.Features, most int) (*ba
 		rows[i] = s.rows[id]
 	}
 	z := load(dev, features, rows)
-	b := &basis{dev: dev, kind: s.kind, quick: s.quick, features: features, scaling: scalingOf(z)}
+	b := &basis{dev: dev, kind: s.kind, quick: s.quick, features: features, scaling: scalingOf(dev, z)}
 	if s.kind == Linear && features.Width <= len(rows) {
 		dev.Release(z)
 		b.width = features.Width + 1
@@ -73,7 +73,7 @@ func (s *seating) basis(dev *cpu.CPU, features describe.Features, most int) (*ba
 func (b *basis) keep(z cpu.Matrix) {
 	var dense []int
 	if b.quick {
-		dense = denseFeatures(z)
+		dense = denseFeatures(b.dev, z)
 	}
 	if halves := b.standardise(b.dev, z); b.kind == Kernel {
 		b.halves = halves
@@ -149,7 +149,7 @@ func (b *basis) skipWhitening(examples int, penalty float64) {
 	if !b.quick || !b.hasLandmarks() || examples <= b.among.Rows {
 		return
 	}
-	k, centre, t := b.dev.Kernels(), meanOf(b.among), make([]float64, b.among.Rows)
+	k, centre, t := b.dev.Kernels(), meanOf(b.dev, b.among), make([]float64, b.among.Rows)
 	b.dev.EachRow(b.among, func(j int, row []float32) {
 		variance := float64(k.Deviation(row, centre[j])) / float64(len(row))
 		t[j] = float64(examples) * variance * float64(k.Dot(b.inverse.Row(j), b.inverse.Row(j)))

@@ -40,7 +40,7 @@ func Calibrate(scores [][]float32, labels []int) (bold, cautious Calibration) {
 	classes := len(scores[0])
 	headroom.Require(4*int64(len(scores))*int64(classes)+8*4*int64(classes)*int64(classes), 0)
 	spread := spreadOf(scores)
-	p := make([]float32, len(scores)*classes)
+	p, scratch := make([]float32, len(scores)*classes), make([]float64, classes)
 
 	var fits []Calibration
 	best := math.Inf(-1)
@@ -48,12 +48,12 @@ func Calibrate(scores [][]float32, labels []int) (bold, cautious Calibration) {
 	for power := 6.0; power >= -4; power -= 0.5 {
 		fit.Sharpness = math.Exp2(power) / spread
 		for i, row := range scores {
-			for class, value := range fit.Prior(row) {
+			for class, value := range fit.priorInto(scratch, row) {
 				p[i*classes+class] = float32(max(value, 1e-12))
 			}
 		}
-		for range rounds {
-			fit.improve(p, labels)
+		for round := range rounds {
+			fit.improve(p, labels, round == rounds-1)
 		}
 		best = max(best, fit.likelihood)
 		fits = slices.DeleteFunc(append(fits, fit), func(c Calibration) bool {
@@ -87,8 +87,9 @@ func uniformNoise(classes int, wrong float64) [][]float64 {
 	return transition
 }
 
-// improve takes one step of expectation-maximisation, given the rows of Prior one after another.
-func (c *Calibration) improve(p []float32, labels []int) {
+// improve takes one step of expectation-maximisation, given the rows of Prior one after another. The
+// likelihood is that before the step, and 0 unless it is wanted.
+func (c *Calibration) improve(p []float32, labels []int, wantsLikelihood bool) {
 	classes := len(c.Transition)
 	// Both are by label and then true class, as the loop reads them.
 	chances, counts := make([]float64, classes*classes), make([]float64, classes*classes)
@@ -98,15 +99,15 @@ func (c *Calibration) improve(p []float32, labels []int) {
 		}
 	}
 	c.likelihood = 0
-	joint := make([]float64, classes)
 	for i, label := range labels {
-		for class, value := range p[i*classes:][:classes] {
-			joint[class] = float64(value) * chances[label*classes+class]
+		row := p[i*classes:][:classes]
+		sum := weightedSum(row, chances[label*classes:])
+		if wantsLikelihood {
+			c.likelihood += math.Log(sum)
 		}
-		sum := floats.Sum(joint)
-		c.likelihood += math.Log(sum)
-		floats.AddScaled(counts[label*classes:][:classes], 1/sum, joint)
+		addScaled(counts[label*classes:][:classes], 1/sum, row)
 	}
+	floats.Mul(counts, chances)
 
 	right := 0.0
 	for class := range classes {
@@ -122,10 +123,26 @@ func (c *Calibration) improve(p []float32, labels []int) {
 	}
 }
 
+func weightedSum(values []float32, weights []float64) float64 {
+	weights = weights[:len(values)]
+	var even, odd float64 // one sum would wait for each addition
+	for j := 1; j < len(values); j += 2 {
+		even += float64(values[j-1]) * weights[j-1]
+		odd += float64(values[j]) * weights[j]
+	}
+	if last := len(values) - 1; last%2 == 0 {
+		even += float64(values[last]) * weights[last]
+	}
+	return even + odd
+}
+
 // Prior returns the probability of each true class, from an example's scores alone.
 func (c Calibration) Prior(scores []float32) []float64 {
+	return c.priorInto(make([]float64, len(scores)), scores)
+}
+
+func (c Calibration) priorInto(p []float64, scores []float32) []float64 {
 	top := slices.Max(scores)
-	p := make([]float64, len(scores))
 	for class, score := range scores {
 		p[class] = math.Exp(c.Sharpness * float64(score-top))
 	}

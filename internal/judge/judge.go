@@ -26,6 +26,7 @@ import (
 	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/engine/cpu"
 	"github.com/curbench-go/curbench/internal/engine/headroom"
+	"github.com/curbench-go/curbench/internal/engine/simd"
 	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/internal/maths/random"
 )
@@ -92,8 +93,10 @@ func (t Task) FeatureNames() string {
 // SideBySide joins two kinds of features, and scales the second to vary as much as the first on the task's rows.
 func (t Task) SideBySide(first, second describe.Features) describe.Features {
 	rows := lists.Pick(t.Rows, t.Key.For("scales").Rand().Perm(len(t.Rows))[:min(len(t.Rows), pilotLandmarks)])
+	dev := cpu.New(simd.Sets()[0], 1)
+	defer dev.Close()
 	scaleOf := func(features describe.Features) float64 {
-		return float64(scalingOf(cpu.MatrixOf(features.Load(rows), features.Width)).scale)
+		return float64(scalingOf(dev, cpu.MatrixOf(features.Load(rows), features.Width)).scale)
 	}
 	return describe.Joined(first, second, scaleOf(second)/scaleOf(first))
 }

@@ -93,11 +93,11 @@ func rowsOf(x cpu.Matrix) [][]float32 {
 // piece is how many examples a thread loads at once.
 const piece = 32
 
-// inPieces shares the loading of some rows among the threads. A piece starts at rows[first].
-func inPieces(dev *cpu.CPU, features describe.Features, rows []int, visit func(first int, x cpu.Matrix)) {
-	dev.Share((len(rows)+piece-1)/piece, func(lo, hi int) {
-		for first := lo * piece; first < min(hi*piece, len(rows)); first += piece {
-			visit(first, cpu.MatrixOf(features.Load(rows[first:min(first+piece, len(rows))]), features.Width))
+// inPieces shares n examples among the threads.
+func inPieces(dev *cpu.CPU, n int, visit func(first, count int)) {
+	dev.Share((n+piece-1)/piece, func(lo, hi int) {
+		for first := lo * piece; first < min(hi*piece, n); first += piece {
+			visit(first, min(piece, n-first))
 		}
 	})
 }
@@ -110,9 +110,14 @@ func load(dev *cpu.CPU, features describe.Features, rows []int) cpu.Matrix {
 }
 
 func loadInto(dev *cpu.CPU, dst cpu.Matrix, features describe.Features, rows []int) {
-	inPieces(dev, features, rows, func(first int, x cpu.Matrix) {
-		for i := range x.Rows {
-			copy(dst.Row(first+i), x.Row(i))
-		}
-	})
+	inPieces(dev, len(rows), func(first, count int) { fill(dst.Part(first, 0, count, dst.Cols), features, rows[first:]) })
+}
+
+// fill gives dst the features of the first rows, on the caller's thread.
+func fill(dst cpu.Matrix, features describe.Features, rows []int) {
+	for i := range dst.Rows {
+		clear(dst.Row(i))
+	}
+	values, stride := dst.Strided()
+	features.Fill(values, stride, rows[:dst.Rows])
 }

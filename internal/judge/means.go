@@ -15,14 +15,14 @@ import (
 func (s *seating) nearestMeans(ctx context.Context, dev *cpu.CPU, features describe.Features) ([][]float32, error) {
 	headroom.Require(4*int64(s.classes)*int64(len(s.rows)+4*features.Width), 0)
 	all := totals{sums: make([]float64, s.classes*features.Width), sizes: make([]int, s.classes)}
-	s.total(all, features, part{0, len(s.rows)}, 1)
+	s.total(dev, all, features, part{0, len(s.rows)}, 1)
 
 	var scores [][]float32
 	for i, p := range s.parts {
 		rest := all
 		if i > 0 {
 			rest = totals{sums: slices.Clone(all.sums), sizes: slices.Clone(all.sizes)}
-			s.total(rest, features, p, -1)
+			s.total(dev, rest, features, p, -1)
 		}
 		some, err := rest.score(ctx, dev, features, s.rows[p.from:p.to])
 		if err != nil {
@@ -47,14 +47,14 @@ type totals struct {
 }
 
 // total takes a part into some totals or, with the sign −1, out of them.
-func (s *seating) total(to totals, features describe.Features, p part, sign int) {
-	width := features.Width
-	for first := p.from; first < p.to; first += piece {
-		values := features.Load(s.rows[first:min(first+piece, p.to)])
-		for i := range len(values) / width {
-			label := s.labels[first+i]
+func (s *seating) total(dev *cpu.CPU, to totals, features describe.Features, p part, sign int) {
+	for first := p.from; first < p.to; first += chunk {
+		end := min(first+chunk, p.to)
+		x := load(dev, features, s.rows[first:end])
+		addByLabel(dev, to.sums, float64(sign), x, s.labels[first:end])
+		dev.Release(x)
+		for _, label := range s.labels[first:end] {
 			to.sizes[label] += sign
-			addScaled(to.sums[label*width:][:width], float64(sign), values[i*width:])
 		}
 	}
 }

@@ -115,14 +115,19 @@ func (r *regression) each(ctx context.Context, p part, visit func(phi cpu.Matrix
 // add takes a part into some sums or, with the sign −1, out of them.
 func (r *regression) add(ctx context.Context, to sums, p part, sign float64) error {
 	return r.each(ctx, p, func(phi cpu.Matrix, labels []int) {
-		r.dev.Share(r.width, func(lo, hi int) {
-			for i, label := range labels {
-				addScaled(to.moments[label*r.width:][lo:hi], sign, phi.Row(i)[lo:])
-			}
-		})
+		addByLabel(r.dev, to.moments, sign, phi, labels)
 		r.dev.MultiplyHalf(cpu.LowerResult, phi.T(), phi, func(i int, row []float32) {
 			addScaled(to.gramRow(i), sign, row)
 		})
+	})
+}
+
+// addByLabel adds each row of x to its label's row of the sums.
+func addByLabel(dev *cpu.CPU, sums []float64, factor float64, x cpu.Matrix, labels []int) {
+	dev.Share(x.Cols, func(lo, hi int) {
+		for i, label := range labels {
+			addScaled(sums[label*x.Cols:][lo:hi], factor, x.Row(i)[lo:])
+		}
 	})
 }
 

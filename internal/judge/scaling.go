@@ -13,15 +13,18 @@ type scaling struct {
 	scale float32
 }
 
-func scalingOf(x cpu.Matrix) scaling {
-	s := scaling{mean: meanOf(x), scale: 1}
+func scalingOf(dev *cpu.CPU, x cpu.Matrix) scaling {
+	s := scaling{mean: meanOf(dev, x), scale: 1}
 	squares := make([]float64, x.Cols)
-	for i := range x.Rows {
-		for j, value := range x.Row(i) {
-			deviation := float64(value - s.mean[j])
-			squares[j] += deviation * deviation
+	dev.Share(x.Cols, func(lo, hi int) {
+		mean, squares := s.mean[lo:hi], squares[lo:hi]
+		for i := range x.Rows {
+			for j, value := range x.Row(i)[lo:hi] {
+				deviation := float64(value - mean[j])
+				squares[j] += deviation * deviation
+			}
 		}
-	}
+	})
 	variance := 0.0
 	for _, sum := range squares {
 		variance += sum / float64(x.Rows)
@@ -33,13 +36,13 @@ func scalingOf(x cpu.Matrix) scaling {
 }
 
 // meanOf returns the mean row.
-func meanOf(x cpu.Matrix) []float32 {
+func meanOf(dev *cpu.CPU, x cpu.Matrix) []float32 {
 	sums := make([]float64, x.Cols)
-	for i := range x.Rows {
-		for j, value := range x.Row(i) {
-			sums[j] += float64(value)
+	dev.Share(x.Cols, func(lo, hi int) {
+		for i := range x.Rows {
+			addScaled(sums[lo:hi], 1, x.Row(i)[lo:])
 		}
-	}
+	})
 	mean := make([]float32, x.Cols)
 	for j, sum := range sums {
 		mean[j] = float32(sum / float64(x.Rows))

@@ -36,7 +36,7 @@ func (t Task) sketchOf(ctx context.Context, dev *cpu.CPU, features describe.Feat
 	headroom.Require(4*int64(len(t.Rows)*s.width), 0)
 	sample := load(dev, features, rows)
 	defer dev.Release(sample)
-	scaled := scalingOf(sample)
+	scaled := scalingOf(dev, sample)
 	scaled.standardise(dev, sample)
 
 	stream, start := key.For("start").Rand(), make([]float32, s.width*features.Width)

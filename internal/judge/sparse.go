@@ -1,6 +1,8 @@
 package judge
 
 import (
+	"sync"
+
 	"github.com/curbench-go/curbench/internal/describe"
 	"github.com/curbench-go/curbench/internal/engine/cpu"
 	"github.com/curbench-go/curbench/internal/maths/lists"
@@ -21,19 +23,23 @@ type sparseLandmarks struct {
 	slabs      []cpu.Matrix // a row for each feature, and a column for each of some landmarks
 	offsets    []float32    // of the products, by landmark
 	zeroSquare float32      // the squared length of sparse features that are all 0
+
+	scratch sync.Pool // of a piece's features
 }
 
 // denseFeatures lists those that more than a quarter of the rows have, and at least one.
-func denseFeatures(x cpu.Matrix) (dense []int) {
+func denseFeatures(dev *cpu.CPU, x cpu.Matrix) (dense []int) {
 	counts := make([]int, x.Cols)
-	var places [slabFeatures]uint16
-	for _, row := range rowsOf(x) {
-		for left := 0; left < x.Cols; left += slabFeatures {
-			for _, j := range describe.NotZero(places[:], row[left:min(left+slabFeatures, x.Cols)]) {
-				counts[left+int(j)]++
+	dev.Share((x.Cols+slabFeatures-1)/slabFeatures, func(lo, hi int) {
+		var places [slabFeatures]uint16
+		for left := lo * slabFeatures; left < hi*slabFeatures; left += slabFeatures {
+			for i := range x.Rows {
+				for _, j := range describe.NotZero(places[:], x.Row(i)[left:min(left+slabFeatures, x.Cols)]) {
+					counts[left+int(j)]++
+				}
 			}
 		}
-	}
+	})
 	for j, count := range counts {
 		if 4*count > x.Rows || j == 0 {
 			dense = append(dense, j)
@@ -51,6 +57,7 @@ func newSparseLandmarks(dev *cpu.CPU, z cpu.Matrix, s scaling, dense []int, bias
 		denseValues:  dev.NewMatrix(z.Rows, len(dense)),
 		offsets:      make([]float32, z.Rows),
 	}
+	l.scratch.New = func() any { return new(cpu.MatrixOf(make([]float32, piece*z.Cols), z.Cols)) }
 	k := dev.Kernels()
 	zero := make([]float32, z.Cols)
 	k.Scale(zero, s.mean, -s.scale, 0)
@@ -91,7 +98,11 @@ func (l *sparseLandmarks) multiply(dev *cpu.CPU, dst cpu.Matrix, features descri
 	defer dev.Release(dense)
 	squares := make([]float32, len(rows))
 	pieces := make([][]entries, (len(rows)+piece-1)/piece)
-	inPieces(dev, features, rows, func(first int, x cpu.Matrix) {
+	inPieces(dev, len(rows), func(first, count int) {
+		scratch := l.scratch.Get().(*cpu.Matrix)
+		defer l.scratch.Put(scratch)
+		x := scratch.Part(0, 0, count, scratch.Cols)
+		fill(x, features, rows[first:])
 		for i := range x.Rows {
 			from, to := x.Row(i), dense.Row(first+i)
 			for at, j := range l.dense {
@@ -124,19 +135,22 @@ func (l *sparseLandmarks) multiply(dev *cpu.CPU, dst cpu.Matrix, features descri
 
 // entriesOf scales the features from left on, and adds what they change of each row's squared length.
 func (l *sparseLandmarks) entriesOf(x cpu.Matrix, left int, squares []float32) entries {
-	const usual = piece * slabFeatures / 12
-	e := entries{make([]int32, 1, piece+1), make([]int32, 0, usual), make([]float32, 0, usual)}
-	var places [slabFeatures]uint16
+	var places [piece * slabFeatures]uint16
+	e := entries{start: make([]int32, x.Rows+1)}
 	for i := range x.Rows {
-		row := x.Row(i)
-		for _, place := range describe.NotZero(places[:], row[left:min(left+slabFeatures, x.Cols)]) {
-			j := left + int(place)
+		found := describe.NotZero(places[e.start[i]:], x.Row(i)[left:min(left+slabFeatures, x.Cols)])
+		e.start[i+1] = e.start[i] + int32(len(found))
+	}
+	e.index, e.values = make([]int32, e.start[x.Rows]), make([]float32, e.start[x.Rows])
+	for i := range x.Rows {
+		row, square := x.Row(i), float32(0)
+		for at := e.start[i]; at < e.start[i+1]; at++ {
+			j := left + int(places[at])
 			value := row[j] * l.scale
-			e.index = append(e.index, int32(j))
-			e.values = append(e.values, value)
-			squares[i] += value * (value - 2*l.mean[j]*l.scale)
+			e.index[at], e.values[at] = int32(j), value
+			square += value * (value - 2*l.mean[j]*l.scale)
 		}
-		e.start = append(e.start, int32(len(e.index)))
+		squares[i] += square
 	}
 	return e
 }

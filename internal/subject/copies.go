@@ -39,7 +39,11 @@ func (s *Subject) FindCopies(ctx context.Context) (Twins, error) {
 	if err != nil {
 		return Twins{}, err
 	}
-	near, err := copies.Near(ctx, sketches, s.radius(surface, sketches), s.Key.For("near"))
+	radius, err := s.radius(ctx, surface, sketches)
+	if err != nil {
+		return Twins{}, err
+	}
+	near, err := copies.Near(sketches, radius, s.Key.For("near"), s.each(ctx))
 	if err != nil {
 		return Twins{}, err
 	}
@@ -63,9 +67,10 @@ func (s *Subject) CopiesByRow(t Twins) []int {
 }
 
 // radius is the distance within which two examples are near-copies.
-func (s *Subject) radius(surface describe.Surface, sketches []copies.Sketch) float64 {
+func (s *Subject) radius(ctx context.Context, surface describe.Surface, sketches []copies.Sketch) (float64, error) {
 	if surface.Radius > 0 {
-		return surface.Radius
+		return surface.Radius, nil
 	}
-	return min(copies.Radius(sketches, s.Key.For("radius")), cmp.Or(surface.MaxRadius, math.Inf(1)))
+	radius, err := copies.Radius(sketches, s.Key.For("radius"), s.each(ctx))
+	return min(radius, cmp.Or(surface.MaxRadius, math.Inf(1))), err
 }

@@ -45,6 +45,9 @@ func (m Matrix) T() Matrix { return Matrix{Rows: m.Cols, Cols: m.Rows, matrix: m
 // Row returns the row itself.
 func (m Matrix) Row(i int) []float32 { return m.data[i*m.row:][:m.Cols:m.Cols] }
 
+// Strided returns the memory from the first element on, and how far apart the rows lie.
+func (m Matrix) Strided() (values []float32, stride int) { return m.data, m.row }
+
 // Part returns rows×cols elements, from (top, left) on.
 func (m Matrix) Part(top, left, rows, cols int) Matrix {
 	return Matrix{Rows: rows, Cols: cols, matrix: m.from(top, left)}

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 )
 
 func TestExact(t *testing.T) {
@@ -47,11 +49,11 @@ func TestNearFindsPlantedPairsAndHardlyAnyOther(t *testing.T) {
 	for _, dimensions := range []int{2, 8, 64} {
 		stream := rand.New(rand.NewPCG(1, uint64(dimensions)))
 		sketches := cloud(stream, n, dimensions)
-		radius := Radius(sketches, 1)
+		radius := radiusOf(t, sketches)
 		for i := range planted {
 			sketches = append(sketches, step(stream, sketches[i], 0.7*radius))
 		}
-		near, err := Near(t.Context(), sketches, radius, 2)
+		near, err := Near(sketches, radius, 2, atOnce)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -74,7 +76,7 @@ func TestAChainIsNotOneGroup(t *testing.T) {
 	for i := range sketches {
 		sketches[i][0] = 0.6 * float32(i)
 	}
-	near, err := Near(t.Context(), sketches, 1, 1)
+	near, err := Near(sketches, 1, 1, atOnce)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,11 +88,27 @@ func TestAChainIsNotOneGroup(t *testing.T) {
 func TestRadiusIsNotMisledWhenAllHaveCopies(t *testing.T) {
 	stream := rand.New(rand.NewPCG(3, 4))
 	sketches := cloud(stream, 500, 64)
-	alone := Radius(sketches, 1)
+	alone := radiusOf(t, sketches)
 	for _, sketch := range sketches {
 		sketches = append(sketches, step(stream, sketch, 0.01))
 	}
-	if doubled := Radius(sketches, 1); math.Abs(doubled/alone-1) > 0.1 {
+	if doubled := radiusOf(t, sketches); math.Abs(doubled/alone-1) > 0.1 {
 		t.Errorf("the radius goes from %v to %v", alone, doubled)
 	}
+}
+
+func atOnce(count int, do func(i int) error) error {
+	var group errgroup.Group
+	for i := range count {
+		group.Go(func() error { return do(i) })
+	}
+	return group.Wait()
+}
+
+func radiusOf(t *testing.T, sketches []Sketch) float64 {
+	radius, err := Radius(sketches, 1, atOnce)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return radius
 }

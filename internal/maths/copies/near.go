@@ -2,9 +2,9 @@ package copies
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/curbench-go/curbench/internal/maths/random"
 )
@@ -15,33 +15,39 @@ const Width = 128
 // Sketch is an example's projection on random directions.
 type Sketch [Width]float32
 
+// Each calls a function for 0 to count − 1, on several threads, and returns the first error.
+type Each = func(count int, do func(i int) error) error
+
 // Near returns, for each sketch, an earlier one that lies within the radius and is itself near none
 // before it, or else its own place.
 //
 // Each round sorts the sketches by the side of the mean on which some of their numbers lie, and compares
 // those that come close in that order (Charikar, STOC 2002). It can miss a pair, the more likely the
 // farther apart it is.
-func Near(ctx context.Context, sketches []Sketch, radius float64, key random.Key) ([]int, error) {
+func Near(sketches []Sketch, radius float64, key random.Key, each Each) ([]int, error) {
 	const rounds, window = 32, 8
 	limit := float32(radius * radius)
 	earliest := make([]int, len(sketches))
 	for i := range earliest {
 		earliest[i] = i
 	}
-	mean := meanOf(sketches)
-	for round := range rounds {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		order := sortBySides(sketches, mean, key.At(round).Rand().Perm(Width))
+	var mu sync.Mutex // of earliest
+	sides := sidesOf(sketches)
+	err := each(rounds, func(round int) error {
+		order := sortBySides(sketches, sides, key.At(round).Rand().Perm(Width))
 		for at, a := range order {
 			for _, b := range order[max(at-window, 0):at] {
-				first, second := min(a, b), max(a, b)
-				if first < earliest[second] && squaredDistance(&sketches[a], &sketches[b], limit) <= limit {
-					earliest[second] = first
+				if squaredDistance(&sketches[a], &sketches[b], limit) <= limit {
+					mu.Lock()
+					earliest[max(a, b)] = min(earliest[max(a, b)], a, b)
+					mu.Unlock()
 				}
 			}
 		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	// A chain of small steps must not join two that are far apart.
 	for i, neighbour := range earliest {
@@ -53,50 +59,61 @@ func Near(ctx context.Context, sketches []Sketch, radius float64, key random.Key
 	return earliest, nil
 }
 
-func meanOf(sketches []Sketch) *Sketch {
-	mean := &Sketch{}
+// sides has a bit for each number of a sketch, which says whether it is above the mean.
+type sides [Width / 64]uint64
+
+func sidesOf(sketches []Sketch) []sides {
+	var mean Sketch
 	for i := range sketches {
 		for j, value := range &sketches[i] {
 			mean[j] += value / float32(len(sketches))
 		}
 	}
-	return mean
+	all := make([]sides, len(sketches))
+	for i := range sketches {
+		for j, value := range &sketches[i] {
+			all[i][j/64] |= uint64(math.Float32bits(mean[j]-value)>>31) << (j % 64)
+		}
+	}
+	return all
 }
 
 // sortBySides breaks ties by one more number, since data of few dimensions has few patterns of sides.
-func sortBySides(sketches []Sketch, mean *Sketch, numbers []int) []int {
+func sortBySides(sketches []Sketch, all []sides, numbers []int) []int {
 	const bits = 32
-	type entry struct {
-		sides uint32
-		last  float32
-		place int
-	}
-	entries := make([]entry, len(sketches))
-	for i := range sketches {
-		entries[i] = entry{last: sketches[i][numbers[bits]], place: i}
+	entries := make([]uint64, len(sketches)) // some sides, and then the place
+	for i, sides := range all {
+		var some uint64
 		for bit, j := range numbers[:bits] {
-			if sketches[i][j] > mean[j] {
-				entries[i].sides |= 1 << bit
-			}
+			some |= sides[uint(j)/64] >> (uint(j) % 64) & 1 << uint(bit&63)
 		}
+		entries[i] = some<<bits | uint64(i)
 	}
-	slices.SortFunc(entries, func(a, b entry) int {
-		if a.sides != b.sides {
-			return cmp.Compare(a.sides, b.sides)
-		}
-		return cmp.Or(cmp.Compare(a.last, b.last), a.place-b.place)
-	})
+	slices.Sort(entries)
 	order := make([]int, len(entries))
-	for i, e := range entries {
-		order[i] = e.place
+	byNumber := func(a, b int) int {
+		return cmp.Or(cmp.Compare(sketches[a][numbers[bits]], sketches[b][numbers[bits]]), a-b)
+	}
+	tied := 0
+	for i, entry := range entries {
+		order[i] = int(uint32(entry))
+		if i+1 == len(entries) || entries[i+1]>>bits != entry>>bits {
+			slices.SortFunc(order[tied:i+1], byNumber)
+			tied = i + 1
+		}
 	}
 	return order
 }
 
-// squaredDistance stops once the sum has passed the limit.
+// squaredDistance stops soon after the sum has passed the limit.
 func squaredDistance(a, b *Sketch, limit float32) (sum float32) {
-	for j := 0; j < Width && sum <= limit; j++ {
-		sum += (a[j] - b[j]) * (a[j] - b[j])
+	const step = 32
+	for first := 0; first < Width && sum <= limit; first += step {
+		x, y := (*[step]float32)(a[first:]), (*[step]float32)(b[first:])
+		for j := 0; j < step-3; j += 4 {
+			p, q, r, s := x[j]-y[j], x[j+1]-y[j+1], x[j+2]-y[j+2], x[j+3]-y[j+3]
+			sum += (p*p + q*q) + (r*r + s*s)
+		}
 	}
 	return sum
 }
@@ -106,24 +123,32 @@ func squaredDistance(a, b *Sketch, limit float32) (sum float32) {
 //
 // In d dimensions the number of neighbours within a distance r grows as r^d. So the fifth and the tenth
 // neighbour give d, and data of few dimensions, where close pairs are common, gets a smaller radius.
-func Radius(sketches []Sketch, key random.Key) float64 {
+func Radius(sketches []Sketch, key random.Key, each Each) (float64, error) {
 	const samples, chance = 127, 1e-5
 	if len(sketches) <= 10 {
-		return 0
+		return 0, nil
+	}
+	sample := key.Rand().Perm(len(sketches))[:min(samples, len(sketches))]
+	distances := make([][]float32, len(sample))
+	err := each(len(sample), func(i int) error {
+		distances[i] = nearestTo(sketches, sample[i], 10)
+		return nil
+	})
+	if err != nil {
+		return 0, err
 	}
 	var fifths, growths []float64
-	for _, i := range key.Rand().Perm(len(sketches))[:min(samples, len(sketches))] {
-		nearest := nearestTo(sketches, i, 10)
+	for _, nearest := range distances {
 		if fifth, tenth := nearest[4], nearest[9]; fifth > 0 {
 			fifths = append(fifths, math.Sqrt(float64(fifth)))
 			growths = append(growths, math.Sqrt(float64(tenth/fifth)))
 		}
 	}
 	if fifths == nil {
-		return 0
+		return 0, nil
 	}
 	dimensions := math.Ln2 / math.Log(median(growths))
-	return median(fifths) * min(0.25, math.Pow(chance, 1/dimensions))
+	return median(fifths) * min(0.25, math.Pow(chance, 1/dimensions)), nil
 }
 
 // nearestTo returns the squared distances from one sketch to its nearest others, in order.
