@@ -45,6 +45,10 @@ type mcl struct {
 
 	begun      int       // episodes whose extra pass has begun
 	centrality []float64 // of the current episode
+
+	// A frozen net gives each episode the same features.
+	lastFeatures   uint64    `state:"-"` // their hash
+	lastCentrality []float64 `state:"-"`
 }
 
 func (m *mcl) spares(Need) bool { return m.Switch == 1 }
@@ -58,7 +62,11 @@ func (m *mcl) Select(run *train.Run) []int {
 		return run.All()
 	}
 	if m.centrality == nil && m.Switch < 1 {
-		m.centrality = m.central(run.Features())
+		features := run.Features()
+		if hash := hashOf(features); hash != m.lastFeatures || m.lastCentrality == nil {
+			m.lastFeatures, m.lastCentrality = hash, m.central(features)
+		}
+		m.centrality = m.lastCentrality
 	}
 	if run.Epoch() <= m.Warm {
 		return run.All()
@@ -79,6 +87,16 @@ func (m *mcl) Select(run *train.Run) []int {
 	return draw(run, floor(run.Size(), share), func(id int) float64 { return logWeight(weights[id]) })
 }
 
+// hashOf is like FNV-1a, but takes a number at a time.
+func hashOf(rows [][]float32) (hash uint64) {
+	for _, row := range rows {
+		for _, x := range row {
+			hash = (hash ^ uint64(math.Float32bits(x))) * 0x100000001b3
+		}
+	}
+	return hash
+}
+
 // central returns cᵢ = fᵢ·Σⱼfⱼ of the warped features, scaled to a mean of 1.
 func (m *mcl) central(features [][]float32) []float64 {
 	const least = 1e-10
@@ -89,9 +107,18 @@ func (m *mcl) central(features [][]float32) []float64 {
 		}
 	}
 	sum := make([]float64, len(features[0]))
+	warp := m.warp()
+	floors := make([]float32, len(largest)) // about half of all features are there
+	for j, top := range largest {
+		floors[j] = float32(top * warp(least/top))
+	}
 	for _, f := range features {
 		for j, x := range f {
-			f[j] = float32(largest[j] * m.warp(max(float64(x), least)/largest[j]))
+			if float64(x) <= least {
+				f[j] = floors[j]
+			} else {
+				f[j] = float32(largest[j] * warp(float64(x)/largest[j]))
+			}
 			sum[j] += float64(f[j])
 		}
 	}
@@ -106,7 +133,18 @@ func (m *mcl) central(features [][]float32) []float64 {
 }
 
 // warp maps (0, 1] onto itself: (1 + (x^(1/log₂β) − 1)^α)^−γ.
-func (m *mcl) warp(x float64) float64 {
-	odds := math.Pow(x, 1/math.Log2(m.Beta)) - 1
-	return math.Pow(1+math.Pow(odds, m.Alpha), -m.Gamma)
+func (m *mcl) warp() func(x float64) float64 {
+	exponent := 1 / math.Log2(m.Beta)
+	return func(x float64) float64 {
+		odds := power(x, exponent) - 1
+		return power(1+power(odds, m.Alpha), -m.Gamma)
+	}
+}
+
+// power is math.Pow for x ≥ 0, in half the time.
+func power(x, y float64) float64 {
+	if y == 2 {
+		return x * x
+	}
+	return math.Exp(y * math.Log(x))
 }

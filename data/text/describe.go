@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -12,15 +13,18 @@ import (
 	"github.com/curbench-go/curbench/internal/maths/random"
 )
 
+var spareNgrams = sync.Pool{New: func() any { return &ngrams{} }}
+
 // FixedFeatures counts each text's words, pairs of words and pieces of words. Those that few training texts
 // have count for more, as in tf-idf, and each row has the length 1.
 func (s *Set) FixedFeatures(train []int) describe.Features {
 	const width, slots = 4096, 1 << 20
 	keysOf := func(row int) []random.Key {
-		size := len(s.First[row])
-		g := ngrams{words: make([]random.Key, 0, 3*size/2), pieces: make([]random.Key, 0, size)}
+		g := spareNgrams.Get().(*ngrams)
+		defer spareNgrams.Put(g)
 		g.read(s, row)
-		return describe.Sorted(append(g.words, g.pieces...))
+		g.words = append(g.words, g.pieces...)
+		return describe.Sorted(g.words)
 	}
 	texts := make([]int32, slots) // how many have an n-gram
 	for _, row := range train {
@@ -62,7 +66,7 @@ func (s *Set) shingles() describe.Features {
 	const width, length = 1024, 5
 	return describe.ByRow("runs of characters", width, func(vector []float32, row int) {
 		content := s.Text(row)
-		if words := wordsOf(content); len(words) > 0 {
+		if words := slices.Collect(wordsOf(content)); len(words) > 0 {
 			content = strings.Join(words, " ")
 		}
 		letters := []rune(" " + content + " ")

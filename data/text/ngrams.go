@@ -1,6 +1,7 @@
 package text
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 
@@ -25,11 +26,16 @@ func (g *ngrams) read(s *Set, row int) {
 func (g *ngrams) add(root random.Key, content string) {
 	const piece = 4 // characters, with a space before and after the word
 	before := root.For("start")
-	for _, word := range wordsOf(content) {
+	letters := make([]rune, 0, 32)
+	for word := range wordsOf(content) {
 		key := root.For(word)
 		g.words = append(g.words, key, before.For(word))
 		before = key
-		letters := []rune(" " + word + " ")
+		letters = append(letters[:0], ' ')
+		for _, letter := range word {
+			letters = append(letters, letter)
+		}
+		letters = append(letters, ' ')
 		for i, letter := range letters {
 			switch {
 			case isUnspaced(letter):
@@ -42,11 +48,14 @@ func (g *ngrams) add(root random.Key, content string) {
 	}
 }
 
-func wordsOf(content string) []string {
-	return strings.FieldsFunc(strings.ToLower(content), func(r rune) bool { return !isInWords(r) })
+func wordsOf(content string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(strings.ToLower(content), func(r rune) bool { return !isInWords(r) })
 }
 
 func isInWords(r rune) bool {
+	if 'a' <= r && r <= 'z' || r == ' ' { // nearly all of an English text
+		return r != ' '
+	}
 	return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsSymbol(r) || unicode.IsMark(r)
 }
 

@@ -83,6 +83,7 @@ func Joined(first, second Features, factor float64) Features {
 	both := first
 	both.Name += " with " + second.Name
 	both.Width += second.Width
+	scale := float32(factor)
 	both.Fill = func(values []float32, stride int, rows []int) {
 		if len(rows) == 0 {
 			return
@@ -92,7 +93,7 @@ func Joined(first, second Features, factor float64) Features {
 		for i := range rows {
 			right := values[i*stride+first.Width:][:second.Width]
 			for j := range right {
-				right[j] *= float32(factor)
+				right[j] *= scale
 			}
 		}
 	}
