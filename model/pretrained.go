@@ -151,7 +151,7 @@ type design struct {
 	classifier func(root nn.Scope, bare transformer) Body
 	head       Head
 	// hasPooler says that the bare net in Transformers ends in a layer that a pooling passes by.
-	hasPooler bool
+	hasPooler    bool
 	fitsIntegers bool
 }
 
@@ -165,12 +165,12 @@ func (c checkpoint) plan(ctx context.Context, d design) (*Plan, error) {
 		return nil, err
 	}
 	plan := &Plan{
-		Head:    d.head,
-		Recipe:  c.recipe(d),
-		Files:   c.files,
+		Head:         d.head,
+		Recipe:       c.recipe(d),
+		Files:        c.files,
 		FitsIntegers: d.fitsIntegers && pooling != nil,
-		Weights: func() (string, error) { return c.Path("model.safetensors") },
-		Load:    func(path string, body []nn.Entry) error { return loadPretrained(path, c.prefix+".", body) },
+		Weights:      func() (string, error) { return c.Path("model.safetensors") },
+		Load:         func(path string, body []nn.Entry) error { return loadPretrained(path, c.prefix+".", body) },
 		Body: func(s nn.Scope) Body {
 			bare := d.bare(s.Sub(c.prefix))
 			if pooling == nil {
@@ -254,16 +254,7 @@ func loadPretrained(path, prefix string, body []nn.Entry) error {
 		if found < 0 && prefix != "" && (short == e.Name || strings.HasPrefix(short, "pooler.")) {
 			continue // a checkpoint for masked words has no task's layers, and they are learned with the head
 		}
-		one := weights.File{}
-		if found >= 0 {
-			var array weights.Array
-			array, err = file.Array(names[found])
-			one.Arrays = map[string]weights.Array{e.Name: array}
-		}
-		if err == nil {
-			err = one.Restore(e.Name, e.Tensor)
-		}
-		if err != nil {
+		if err := file.Restore(names[max(found, 0)], e.Tensor); err != nil {
 			return fmt.Errorf("%s does not fit its config.json: %w", path, err)
 		}
 	}

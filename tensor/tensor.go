@@ -88,6 +88,14 @@ func (x *Tensor) Set(values []float32) {
 	x.k.Write(x.buffer, values)
 }
 
+// SetFrom replaces some elements, from offset on.
+func (x *Tensor) SetFrom(offset int, values []float32) {
+	part := newTensor(x.k, []int{len(values)})
+	part.Set(values)
+	x.CopyFrom(part, offset)
+	part.Free()
+}
+
 // CopyFrom replaces the elements from offset on with those of src, without leaving the device.
 func (x *Tensor) CopyFrom(src *Tensor, offset int) {
 	require(offset >= 0 && offset+src.Len() <= x.Len(), "CopyFrom", x, src)

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/curbench-go/curbench/tensor"
 )
 
 // Reader reads safetensors one array at a time, so that a large net need not be in memory twice.
@@ -19,6 +21,7 @@ type Reader struct {
 	files    []*os.File
 	entries  map[string]entry
 	metadata map[string]string
+	part     []float32 // for Restore
 }
 
 type entry struct {
@@ -114,31 +117,63 @@ func (r *Reader) Close() {
 // Has reports whether there is an array of a name.
 func (r *Reader) Has(name string) bool { return r.entries[name].DType != "" }
 
-// Array reads one array, and widens 16-bit floats.
-func (r *Reader) Array(name string) (Array, error) {
-	e, n := r.entries[name], int64(1)
+// width returns the bytes of one value of an array.
+func (e entry) width(name string) (int64, error) {
+	n := int64(1)
 	for _, size := range e.Shape {
 		n *= int64(size)
 	}
-	bytes := e.Offsets[1] - e.Offsets[0]
 	width := map[string]int64{"F32": 4, "F16": 2, "BF16": 2}[e.DType]
-	if width == 0 || n != bytes/width {
-		return Array{}, fmt.Errorf("its tensor %q is not %v floats of 32 or 16 bits", name, e.Shape)
+	if width == 0 || n != (e.Offsets[1]-e.Offsets[0])/width {
+		return 0, fmt.Errorf("its tensor %q is not %v floats of 32 or 16 bits", name, e.Shape)
 	}
-	a := Array{e.Shape, make([]float32, n)}
-	raw := Bytes(a.Values)[:n*width]
-	if _, err := e.file.ReadAt(raw, e.start+e.Offsets[0]); err != nil {
-		return a, err
+	return width, nil
+}
+
+// read takes values from the first on, and widens 16-bit floats.
+func (e entry) read(values []float32, first, width int64) error {
+	raw := Bytes(values)[:int64(len(values))*width]
+	if _, err := e.file.ReadAt(raw, e.start+e.Offsets[0]+first*width); err != nil {
+		return err
 	}
-	for i := n - 1; i >= 0 && width == 2; i-- {
+	for i := len(values) - 1; i >= 0 && width == 2; i-- {
 		half := uint32(binary.LittleEndian.Uint16(raw[2*i:]))
-		a.Values[i] = math.Float32frombits(half << 16)
+		values[i] = math.Float32frombits(half << 16)
 		if e.DType == "F16" {
 			// With its bits in a float32's places, the number is too small by the difference of the biases.
-			a.Values[i] = math.Float32frombits(half&0x8000<<16|half&0x7fff<<13) * 0x1p112
+			values[i] = math.Float32frombits(half&0x8000<<16|half&0x7fff<<13) * 0x1p112
 		}
 	}
-	return a, nil
+	return nil
+}
+
+func (r *Reader) array(name string) (Array, error) {
+	e := r.entries[name]
+	width, err := e.width(name)
+	if err != nil {
+		return Array{}, err
+	}
+	a := Array{e.Shape, make([]float32, (e.Offsets[1]-e.Offsets[0])/width)}
+	return a, e.read(a.Values, 0, width)
+}
+
+// Restore is File.Restore. It reads a part at a time, so that a large table is never in memory twice.
+func (r *Reader) Restore(name string, x *tensor.Tensor) error {
+	const part = 1 << 18
+	e := r.entries[name]
+	if err := checkShape(name, r.Has(name), e.Shape, x); err != nil {
+		return err
+	}
+	width, err := e.width(name)
+	if r.part == nil {
+		r.part = make([]float32, part)
+	}
+	for first := 0; first < x.Len() && err == nil; first += part {
+		values := r.part[:min(part, x.Len()-first)]
+		err = e.read(values, int64(first), width)
+		x.SetFrom(first, values)
+	}
+	return err
 }
 
 // Read decodes a whole file.
@@ -150,7 +185,7 @@ func Read(path string) (*File, error) {
 	defer r.Close()
 	f := &File{Arrays: map[string]Array{}, Metadata: r.metadata}
 	for name := range r.entries {
-		if f.Arrays[name], err = r.Array(name); err != nil {
+		if f.Arrays[name], err = r.array(name); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}

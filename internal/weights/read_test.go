@@ -4,8 +4,10 @@ import (
 	"encoding/binary"
 	"io"
 	"path/filepath"
+	"slices"
 	"testing"
 
+	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 	"github.com/curbench-go/curbench/internal/weights"
 )
@@ -23,4 +25,25 @@ func FuzzRead(f *testing.F) {
 			_ = file.Write(io.Discard)
 		}
 	})
+}
+
+func TestALargeArrayIsRestoredInParts(t *testing.T) {
+	want := make([]float32, 600_000)
+	for i := range want {
+		want[i] = float32(i)
+	}
+	path := filepath.Join(t.TempDir(), "w")
+	file := weights.File{Arrays: map[string]weights.Array{"a": {Shape: []int{3, 200_000}, Values: want}}}
+	testenv.Must(t, atomicfile.Write(path, file.Write))
+	reader, err := weights.Open(path)
+	testenv.Must(t, err)
+	defer reader.Close()
+	dev := testenv.Device(t, 2)
+	x := dev.Zeros(3, 200_000)
+	testenv.Must(t, reader.Restore("a", x))
+	if !slices.Equal(x.Values(), want) {
+		t.Error("the values differ")
+	}
+	testenv.WantError(t, reader.Restore("b", x), `no float32 tensor "b"`)
+	testenv.WantError(t, reader.Restore("a", dev.Zeros(600_000)), "has the shape")
 }

@@ -62,12 +62,19 @@ func (f *File) Capture(name string, x *tensor.Tensor) {
 // Restore copies an array into a tensor of the same shape.
 func (f *File) Restore(name string, x *tensor.Tensor) error {
 	array, ok := f.Arrays[name]
-	if !ok {
-		return fmt.Errorf("it has no float32 tensor %q", name)
-	}
-	if !slices.Equal(array.Shape, x.Shape()) {
-		return fmt.Errorf("its tensor %q has the shape %v, not %v", name, array.Shape, x.Shape())
+	if err := checkShape(name, ok, array.Shape, x); err != nil {
+		return err
 	}
 	x.Set(array.Values)
+	return nil
+}
+
+func checkShape(name string, found bool, shape []int, x *tensor.Tensor) error {
+	if !found {
+		return fmt.Errorf("it has no float32 tensor %q", name)
+	}
+	if !slices.Equal(shape, x.Shape()) {
+		return fmt.Errorf("its tensor %q has the shape %v, not %v", name, shape, x.Shape())
+	}
 	return nil
 }
