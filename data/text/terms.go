@@ -3,7 +3,9 @@ package text
 import (
 	"cmp"
 	"math"
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/curbench-go/curbench/internal/maths/random"
 )
@@ -35,24 +37,26 @@ func (s *Set) FitTFIDF(train []int, most int) ([]Term, []Bag) {
 // terms lists the n-grams that at least two of some rows have, the commonest first.
 func (s *Set) terms(train []int) []Term {
 	type tally struct{ texts, lastRow int32 }
-	tallies := map[random.Key]tally{}
-	var terms []Term
+	var tallies []tally
+	places := newNumbering()
 	var g ngrams
 	for _, row := range train {
 		g.read(s, row)
-		for _, key := range append(g.words, g.pieces...) {
-			t := tallies[key]
-			if t.texts > 0 && t.lastRow == int32(row) {
-				continue
-			}
-			tallies[key] = tally{t.texts + 1, int32(row)}
-			if t.texts == 1 {
-				terms = append(terms, Term{Key: uint64(key)})
+		g.words = append(g.words, g.pieces...)
+		for _, key := range g.words {
+			if place := places.find(key); place < 0 {
+				places.add(key)
+				tallies = append(tallies, tally{1, int32(row)})
+			} else if t := &tallies[place]; t.lastRow != int32(row) {
+				*t = tally{t.texts + 1, int32(row)}
 			}
 		}
 	}
-	for i, term := range terms {
-		terms[i].Rarity = float32(rarity(int(tallies[random.Key(term.Key)].texts), len(train)))
+	var terms []Term
+	for place, t := range tallies {
+		if t.texts > 1 {
+			terms = append(terms, Term{Key: uint64(places.keys[place]), Rarity: float32(rarity(int(t.texts), len(train)))})
+		}
 	}
 	slices.SortFunc(terms, func(a, b Term) int {
 		return cmp.Or(cmp.Compare(a.Rarity, b.Rarity), cmp.Compare(a.Key, b.Key))
@@ -77,15 +81,15 @@ type Bag struct {
 // Lexicon is some terms, ready to be looked up. It serves one call at a time.
 type Lexicon struct {
 	terms  []Term
-	places map[random.Key]int32
+	places *numbering
 	counts []int32 // all 0 between texts
 }
 
 // NewLexicon keeps the slice.
 func NewLexicon(terms []Term) *Lexicon {
-	l := &Lexicon{terms, make(map[random.Key]int32, len(terms)), make([]int32, len(terms))}
-	for i, term := range terms {
-		l.places[random.Key(term.Key)] = int32(i)
+	l := &Lexicon{terms, newNumbering(), make([]int32, len(terms))}
+	for _, term := range terms {
+		l.places.add(random.Key(term.Key))
 	}
 	return l
 }
@@ -96,13 +100,28 @@ func (s *Set) TFIDF(terms []Term) []Bag { return NewLexicon(terms).TFIDF(s) }
 // TFIDF returns each example's bag. A term weighs ln(1 + count)·rarity, and then the words are scaled to a
 // squared length of ⅔ and the pieces to ⅓. Scaled as one, the many pieces would drown the words.
 func (l *Lexicon) TFIDF(s *Set) []Bag {
-	terms, places, counts := l.terms, l.places, l.counts
+	const rowsOfWorker = 1000
+	bags := make([]Bag, s.Len())
+	workers := min(runtime.GOMAXPROCS(0), 1+len(bags)/rowsOfWorker)
+	var others sync.WaitGroup
+	for worker := 1; worker < workers; worker++ {
+		from, to := len(bags)*worker/workers, len(bags)*(worker+1)/workers
+		others.Go(func() { l.fill(bags[from:to], s, from, make([]int32, len(l.terms))) })
+	}
+	l.fill(bags[:len(bags)/workers], s, 0, l.counts)
+	others.Wait()
+	return bags
+}
+
+// fill makes the bags of the rows from one on.
+func (l *Lexicon) fill(bags []Bag, s *Set, firstRow int, counts []int32) {
+	terms, places := l.terms, l.places
 	var bag Bag
 	add := func(keys []random.Key, squaredLength float64) {
 		first := len(bag.Terms)
 		for _, key := range keys {
-			place, known := places[key]
-			if !known {
+			place := places.find(key)
+			if place < 0 {
 				continue
 			}
 			if counts[place] == 0 {
@@ -127,14 +146,12 @@ func (l *Lexicon) TFIDF(s *Set) []Bag {
 		}
 	}
 
-	bags := make([]Bag, s.Len())
 	var g ngrams
-	for row := range bags {
-		g.read(s, row)
+	for i := range bags {
+		g.read(s, firstRow+i)
 		bag = Bag{bag.Terms[:0], bag.Weights[:0]}
 		add(g.words, 2.0/3)
 		add(g.pieces, 1.0/3)
-		bags[row] = Bag{slices.Clone(bag.Terms), slices.Clone(bag.Weights)}
+		bags[i] = Bag{slices.Clone(bag.Terms), slices.Clone(bag.Weights)}
 	}
-	return bags
 }

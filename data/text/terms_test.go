@@ -2,9 +2,11 @@ package text_test
 
 import (
 	"math"
+	"reflect"
 	"slices"
 	"testing"
 
+	"github.com/curbench-go/curbench/data"
 	"github.com/curbench-go/curbench/data/text"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 )
@@ -51,5 +53,24 @@ func TestTermsKeepTheirKeys(t *testing.T) {
 	}
 	if !slices.Equal(keys, want) {
 		t.Errorf("the keys are %#x", keys)
+	}
+}
+
+func TestManyTextsGetTheBagsThatEachGetsAlone(t *testing.T) {
+	const rows = 2500
+	set := &text.Set{}
+	for row := range rows {
+		set.First = append(set.First, string(rune('ꀀ'+row%1000)))
+	}
+	terms, bags := set.FitTFIDF(data.Span(0, rows), math.MaxInt)
+	if len(terms) != 2000 {
+		t.Fatalf("1,000 words, each also at the start, make %d terms", len(terms))
+	}
+	lexicon := text.NewLexicon(terms)
+	for row, bag := range bags {
+		alone := lexicon.TFIDF(&text.Set{First: set.First[row : row+1]})[0]
+		if len(bag.Terms) != 2 || !reflect.DeepEqual(bag, alone) {
+			t.Fatalf("row %d has the bag %v, and alone %v", row, bag, alone)
+		}
 	}
 }
