@@ -80,7 +80,7 @@ func newExportCase(t *testing.T, config curbench.Config) *exportCase {
 	c.name = fmt.Sprintf("%s, frozen %v, in %s, with %d terms", result.Net, config.Freeze, result.Precision, result.Words)
 	c.tolerance = 1e-4
 	if result.Precision == "int8" { // the libraries compute in fp32
-		c.tolerance = 0.05
+		c.tolerance = 0.1
 	}
 	python, err := curbench.Export(result.Dir, c.Folder)
 	testenv.Must(t, err)

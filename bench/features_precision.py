@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-SEEDS = [42, 666, 777, 888, 999]
+SEEDS = [42, 666, 777, 888, 999, *range(1, 26)]
 
 
 def measure(arguments: argparse.Namespace, data: Path, precision: str) -> tuple[np.ndarray, float]:
@@ -38,7 +38,7 @@ def main() -> None:
     parser.add_argument("curbench", type=Path, help="the binary")
     parser.add_argument("data", type=Path, nargs="+")
     parser.add_argument("--net", default="all-MiniLM-L6-v2")
-    parser.add_argument("--seeds", type=int, default=len(SEEDS))
+    parser.add_argument("--seeds", type=int, default=5, help=f"up to {len(SEEDS)}")
     parser.add_argument("--threads", type=int, default=0)
     parser.add_argument("--features", type=Path, default=Path("features"))
     arguments = parser.parse_args()

@@ -147,6 +147,9 @@ func (j *runJudge) identify(ctx context.Context, kind string) (store.Record, err
 		delete(r.Hashes, store.Words)
 	}
 	r.Hashes["pretrained"] = j.bodyHash
+	if body := j.run.Body; body != nil && body.BearsIntegers && r.Precision == "" {
+		r.Precision = "int8" // a fine-tuned run's judge, in fp32, is another
+	}
 	if j.body == nil {
 		r.Net = "fixed"
 		r.NetRevision = 0
