@@ -71,10 +71,10 @@ func NotZero(places []uint16, values []float32) []uint16 {
 	return places[:count]
 }
 
-// Hashed is ByRow for features that are mostly 0, and dear to make. It remembers those of the first rows that it
-// is asked for.
+// Hashed is ByRow for at most 4,096 features that are mostly 0, and dear to make. It remembers those of the first
+// rows that it is asked for.
 func Hashed(name string, width, rows int, fill func(vector []float32, row int)) Features {
-	const mostRemembered = 4 << 20
+	const widest, mostRemembered = 4096, 4 << 20
 	type entries struct {
 		places []uint16
 		values []float32
@@ -92,7 +92,8 @@ func Hashed(name string, width, rows int, fill func(vector []float32, row int)) 
 		if remembered.Load() > mostRemembered {
 			return
 		}
-		e := &entries{places: slices.Clone(NotZero(make([]uint16, width), vector))}
+		var places [widest]uint16
+		e := &entries{places: slices.Clone(NotZero(places[:], vector))}
 		e.values = make([]float32, len(e.places))
 		for at, j := range e.places {
 			e.values[at] = vector[j]

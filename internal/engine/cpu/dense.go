@@ -150,12 +150,17 @@ func (c *CPU) MultiplyHalf(h Half, a, b Matrix, visit func(i int, row []float32)
 		}
 		band := rowMajor(w.floats(slotSecond, rows*strideOf(b.Cols)), strideOf(b.Cols))
 		for _, block := range blocks {
-			if h == LowerResult && block.left >= top+rows {
+			skipped, cols := 0, block.cols
+			if h == LowerResult {
+				skipped = max(block.left-top, 0) / simd.TileRows * simd.TileRows
+				cols = min(cols, top+rows-block.left)
+			}
+			if cols <= 0 {
 				continue
 			}
 			w.multiply(product{
-				c: band.from(0, block.left), a: x.from(0, block.top), packed: packed.data[block.offset:],
-				m: rows, n: block.cols, k: block.rows,
+				c: band.from(skipped, block.left), a: x.from(skipped, block.top), packed: packed.data[block.offset:],
+				m: rows - skipped, n: cols, k: block.rows,
 				add: block.top > 0 && (h != LowerFactor || block.top > block.left),
 			})
 		}
