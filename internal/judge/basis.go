@@ -154,7 +154,7 @@ func (b *basis) skipWhitening(examples int, penalty float64) {
 		variance := float64(k.Deviation(row, centre[j])) / float64(len(row))
 		t[j] = float64(examples) * variance * float64(k.Dot(b.inverse.Row(j), b.inverse.Row(j)))
 	})
-	const epsilon, bearable = 0x1p-23, 0.005
+	const epsilon, bearable = 0x1p-23, 0.01
 	if epsilon*math.Sqrt(floats.Sum(t)*floats.Max(t)) < bearable*penalty {
 		b.centre = centre
 	}

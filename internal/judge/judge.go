@@ -12,8 +12,8 @@
 //	questions.go    which examples to ask about; simulate.go has the truth answer
 //	agreement.go    whether scores are too weak to trust
 //
-// Time grows linearly with the examples, and memory only by their scores. The results have the same
-// bits on any number of threads, since all that is shared among them is the engine's work.
+// Time grows linearly with the examples, and memory, past a bound, only by their scores. The results have the same
+// bits on any number of threads, since each number has one writer.
 package judge
 
 import (

@@ -208,16 +208,18 @@ func TestAQuickFitFindsTheSamePenalty(t *testing.T) {
 func TestOddData(t *testing.T) {
 	for name, features := range map[string][][]float32{
 		"one example":     {{1, 2}},
+		"mostly zeros":    append(slices.Repeat([][]float32{make([]float32, 9)}, 70), []float32{8: 1}),
 		"two":             {{1, 2}, {3, 5}},
 		"all alike":       slices.Repeat([][]float32{{4, 4}}, 70),
 		"copies, outlier": append(slices.Repeat([][]float32{{0, 0}, {1, 0}}, 40), []float32{1e6, 1e6}),
 	} {
-		for _, kind := range []Kind{Kernel, Linear} {
+		for k, kind := range []Kind{Kernel, Linear, Kernel} {
 			labels := make([]int, len(features))
 			for i := range labels {
 				labels[i] = i % 2
 			}
 			task := taskOf(kind, features, labels)
+			task.Quick = k == 2
 			found := fit(t, task, 1)
 			_, err := task.Predict(t.Context(), found.Weights, []int{0})
 			testenv.Must(t, err)

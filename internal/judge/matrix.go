@@ -110,7 +110,9 @@ func load(dev *cpu.CPU, features describe.Features, rows []int) cpu.Matrix {
 }
 
 func loadInto(dev *cpu.CPU, dst cpu.Matrix, features describe.Features, rows []int) {
-	inPieces(dev, len(rows), func(first, count int) { fill(dst.Part(first, 0, count, dst.Cols), features, rows[first:]) })
+	inPieces(dev, len(rows), func(first, count int) {
+		fill(dst.Part(first, 0, count, dst.Cols), features, rows[first:])
+	})
 }
 
 // fill gives dst the features of the first rows, on the caller's thread.
