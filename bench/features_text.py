@@ -86,7 +86,7 @@ def onnx_models(job: Job, folder: Path) -> dict[str, Path]:
 
 def in_integers(models: dict[str, Path], folder: Path) -> dict[str, Path]:
     """Quantises the products. Weights of 7 bits are ONNX Runtime's remedy for AVX2's saturation."""
-    quantised = {}
+    quantised: dict[str, Path] = {}
     for name, model in models.items():
         for bits in 7, 8:
             target = quantised[f"{name}, int8 with weights of {bits} bits"] = folder / f"{len(quantised)}.onnx"

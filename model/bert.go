@@ -61,12 +61,12 @@ func planBERT(ctx context.Context, task Task) (*Plan, error) {
 		return nil, err
 	}
 	return source.plan(ctx, design{
-		positions: c.Positions,
-		layers:    c.Layers,
+		positions:    c.Positions,
+		layers:       c.Layers,
 		fitsIntegers: shape.fitsIntegers(),
-		hasPooler: true,
-		head:      c.head("classifier"),
-		bare:      func(s nn.Scope) transformer { return shape.declare(s, bertNames) },
+		hasPooler:    true,
+		head:         c.head("classifier"),
+		bare:         func(s nn.Scope) transformer { return shape.declare(s, bertNames) },
 		classifier: func(s nn.Scope, bare transformer) Body {
 			return bert{encoder: bare.(*encoder), pooler: c.dense(s.Sub("bert.pooler.dense"))}
 		},

@@ -38,7 +38,7 @@ type dinoV2 struct {
 	token, positions *tensor.Tensor
 	blocks           []dinoBlock
 	norm             nn.LayerNorm
-	integers integerBlocks
+	integers         integerBlocks
 }
 
 type dinoBlock struct {
@@ -90,7 +90,7 @@ func newDINOv2(root nn.Scope, c dinoConfig) Body {
 	s, trained := root.Sub("embeddings"), c.TrainedSide/c.Patch
 	n := &dinoV2{
 		dinoConfig: c,
-		integers: integerBlocks{shape: c.shape()},
+		integers:   integerBlocks{shape: c.shape()},
 		patches:    nn.NewConv(s.Sub("patch_embeddings.projection"), 3, c.Width, c.Patch, c.Patch, 0, true),
 		token:      s.Parameter("cls_token", nil, 1, 1, c.Width),
 		positions:  s.Parameter("position_embeddings", nil, 1, 1+trained*trained, c.Width),
@@ -154,12 +154,12 @@ func (n *dinoV2) forIntegers() (blocks []tensor.Block, _ *integerBlocks) {
 		blocks = append(blocks, tensor.Block{
 			Norm1: normLayer(b.norm1),
 			Query: linearLayer(b.query, nil),
-			Key: linearLayer(b.key, nil),
+			Key:   linearLayer(b.key, nil),
 			Value: linearLayer(b.value, nil),
-			Proj: linearLayer(b.proj, b.scale1),
+			Proj:  linearLayer(b.proj, b.scale1),
 			Norm2: normLayer(b.norm2),
-			Up: linearLayer(b.up, nil),
-			Down: linearLayer(b.down, b.scale2),
+			Up:    linearLayer(b.up, nil),
+			Down:  linearLayer(b.down, b.scale2),
 		})
 	}
 	return blocks, &n.integers

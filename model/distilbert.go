@@ -94,11 +94,11 @@ func planDistilBERT(ctx context.Context, task Task) (*Plan, error) {
 	}
 	shape.keepsAttention = true
 	return source.plan(ctx, design{
-		positions: c.Positions,
-		layers:    c.Layers,
+		positions:    c.Positions,
+		layers:       c.Layers,
 		fitsIntegers: shape.fitsIntegers(),
-		head:      c.head("classifier"),
-		bare:      func(s nn.Scope) transformer { return shape.declare(s, distilBERTNames) },
+		head:         c.head("classifier"),
+		bare:         func(s nn.Scope) transformer { return shape.declare(s, distilBERTNames) },
 		classifier: func(s nn.Scope, bare transformer) Body {
 			return distilBERT{encoder: bare.(*encoder), dense: c.dense(s.Sub("pre_classifier"))}
 		},

@@ -89,7 +89,7 @@ type encoder struct {
 	words, positions, segments *tensor.Tensor // segments may be nil
 	norm                       nn.LayerNorm
 	layers                     []encoderLayer
-	integers integerBlocks
+	integers                   integerBlocks
 }
 
 type encoderLayer struct {
@@ -198,7 +198,9 @@ func (n *encoder) layer(
 	return l.norm2.Forward(t, t.AddDropout(h, branch, n.Dropout))
 }
 
-func (n *encoder) fitsIntegers() bool { return n.Activation == "gelu" && n.integers.shape.FitsIntegers() }
+func (n *encoder) fitsIntegers() bool {
+	return n.Activation == "gelu" && n.integers.shape.FitsIntegers()
+}
 
 // forIntegers implements packable. Each norm goes to the branch after it, which leaves the last one over.
 func (n *encoder) forIntegers() (blocks []tensor.Block, _ *integerBlocks) {
@@ -207,12 +209,12 @@ func (n *encoder) forIntegers() (blocks []tensor.Block, _ *integerBlocks) {
 		blocks = append(blocks, tensor.Block{
 			Norm1: normLayer(before),
 			Query: linearLayer(l.query, nil),
-			Key: linearLayer(l.key, nil),
+			Key:   linearLayer(l.key, nil),
 			Value: linearLayer(l.value, nil),
-			Proj: linearLayer(l.proj, nil),
+			Proj:  linearLayer(l.proj, nil),
 			Norm2: normLayer(l.norm1),
-			Up: linearLayer(l.up, nil),
-			Down: linearLayer(l.down, nil),
+			Up:    linearLayer(l.up, nil),
+			Down:  linearLayer(l.down, nil),
 		})
 		before = l.norm2
 	}

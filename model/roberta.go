@@ -39,12 +39,12 @@ func robertaPlanner(architecture string) func(context.Context, Task) (*Plan, err
 		}
 		shape.places = func(b *text.Batch) []int32 { return placesAfter(padding, b) }
 		return source.plan(ctx, design{
-			positions: positions,
-			layers:    c.Layers,
-		fitsIntegers: shape.fitsIntegers(),
-			hasPooler: true,
-			head:      c.head("classifier.out_proj"),
-			bare:      func(s nn.Scope) transformer { return shape.declare(s, bertNames) },
+			positions:    positions,
+			layers:       c.Layers,
+			fitsIntegers: shape.fitsIntegers(),
+			hasPooler:    true,
+			head:         c.head("classifier.out_proj"),
+			bare:         func(s nn.Scope) transformer { return shape.declare(s, bertNames) },
 			classifier: func(s nn.Scope, bare transformer) Body {
 				return roberta{encoder: bare.(*encoder), dense: c.dense(s.Sub("classifier.dense"))}
 			},

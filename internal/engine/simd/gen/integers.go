@@ -126,7 +126,8 @@ func (v *vectors) quantize() {
 			v.VFMADD231PS(sum, zero, poison)
 		}
 	})
-	widest := v.mul(v.everywhere(v.atLeast, []vec{pair}), v.number(math.Pow(groupLength/pairLength, 2)))
+	const ratio = groupLength / pairLength
+	widest := v.mul(v.everywhere(v.atLeast, []vec{pair}), v.number(ratio*ratio))
 	length := v.add(v.sqrt(v.atLeast(group, widest)), poison)
 	v.VMOVSS(v.div(length, v.number(groupLength)).AsX(), must(v.ReturnIndex(0).Resolve()).Addr)
 
