@@ -173,11 +173,18 @@ func (b *basis) whitened(weights cpu.Matrix) [][]float32 {
 	return rows
 }
 
-// unwhiten takes φ = (k, 1), and turns weights of (L⁻¹k, 1) into those for it, in place.
+// unwhitened returns the basis φ = (k, 1), which shares the memory of b.
+func (b *basis) unwhitened() *basis {
+	plain := *b
+	plain.centre = make([]float32, b.width-1)
+	return &plain
+}
+
+// unwhiten turns rows of weights of (L⁻¹k, 1) into those of (k, 1), in place.
 func (b *basis) unwhiten(weights cpu.Matrix) {
-	if b.hasLandmarks() {
-		b.centre = make([]float32, b.width-1)
-		slopes := weights.Part(0, 0, weights.Rows, b.width-1)
-		b.dev.EachRow(b.dev.Product(slopes, b.inverse.T(), nil), func(i int, row []float32) { copy(slopes.Row(i), row) })
+	if !b.hasLandmarks() {
+		return
 	}
+	slopes := weights.Part(0, 0, weights.Rows, b.width-1)
+	b.dev.MultiplyHalf(cpu.LowerFactor, slopes, b.inverse.T(), func(i int, row []float32) { slopes.SetRow(i, row) })
 }

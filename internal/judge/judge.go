@@ -158,11 +158,12 @@ func (t Task) Predict(ctx context.Context, weights [][]float32, rows []int) (sco
 	}
 	w := cpu.MatrixOf(slices.Concat(weights...), b.width)
 	b.unwhiten(w)
+	plain := b.unwhitened()
 	for some := range slices.Chunk(rows, chunk) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		phi := b.phi(some)
+		phi := plain.phi(some)
 		scores = append(scores, rowsOf(dev.Product(phi, w.T(), nil))...)
 		dev.Release(phi)
 	}

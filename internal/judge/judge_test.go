@@ -192,6 +192,25 @@ func TestFewDimensionsAreWhitened(t *testing.T) {
 	}
 }
 
+func TestWhiteningMovesIntoTheSolution(t *testing.T) {
+	task := rings(600)
+	task.Groups = slices.Concat(data.Span(0, 570), data.Span(0, 30))
+	want := slices.Concat(leftOutAt(t, task, 200, penalties[0])...)
+	task.Quick = true
+	s := seat(task)
+	b, err := s.basis(device(t), task.Features[0], 200)
+	testenv.Must(t, err)
+	r, err := s.sum(t.Context(), b)
+	testenv.Must(t, err)
+	clear(r.kept)
+	var got []float32
+	gather := func(_ int, some [][]float32, _ []int) { got = append(got, slices.Concat(some...)...) }
+	testenv.Must(t, r.leaveOut(t.Context(), []*solution{r.solve(r.all, penalties[0])}, gather))
+	if !testenv.Near(got, want, 5e-4) {
+		t.Errorf("the scores start with %v, not %v", got[:3], want[:3])
+	}
+}
+
 func TestAQuickFitFindsTheSamePenalty(t *testing.T) {
 	shuffled := rings(200)
 	slices.Reverse(shuffled.Labels)

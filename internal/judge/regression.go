@@ -200,15 +200,7 @@ type visitor func(k int, scores [][]float32, labels []int)
 
 // leaveOut scores all seats in order, each without its group. It releases the solutions' inverses.
 func (r *regression) leaveOut(ctx context.Context, solutions []*solution, visit visitor) error {
-	err := r.each(ctx, r.seats.parts[0], func(phi cpu.Matrix, labels []int) {
-		for k, s := range solutions {
-			scores := s.leftOut(r.dev, phi, labels)
-			if len(r.seats.rows) == 1 { // no other example is left to learn from
-				clear(scores[0])
-			}
-			visit(k, scores, labels)
-		}
-	})
+	err := r.leaveOutAlone(ctx, solutions, visit)
 	for _, s := range solutions {
 		r.dev.Release(s.inverse)
 	}
@@ -220,6 +212,31 @@ func (r *regression) leaveOut(ctx context.Context, solutions []*solution, visit 
 		}
 	}
 	return err
+}
+
+// leaveOutAlone scores the seats that are alone in their group. Where most of φ was not kept, a quick fit
+// moves the whitening from each example into the solutions.
+func (r *regression) leaveOutAlone(ctx context.Context, solutions []*solution, visit visitor) error {
+	alone := r.seats.parts[0]
+	if r.quick && r.hasLandmarks() && r.centre == nil && alone.to > 2*len(r.kept)*chunk {
+		r = &regression{basis: r.unwhitened(), seats: r.seats}
+		solutions = slices.Clone(solutions)
+		for k, s := range solutions {
+			weights := cpu.MatrixOf(slices.Concat(rowsOf(s.weights)...), r.width)
+			r.unwhiten(weights)
+			r.unwhiten(s.inverse.T())
+			solutions[k] = &solution{inverse: s.inverse, weights: weights}
+		}
+	}
+	return r.each(ctx, alone, func(phi cpu.Matrix, labels []int) {
+		for k, s := range solutions {
+			scores := s.leftOut(r.dev, phi, labels)
+			if len(r.seats.rows) == 1 { // no other example is left to learn from
+				clear(scores[0])
+			}
+			visit(k, scores, labels)
+		}
+	})
 }
 
 // leaveOutFold takes a fold out of a copy of the sums, and solves again. Where that leaves nothing to learn

@@ -45,6 +45,13 @@ func (m Matrix) T() Matrix { return Matrix{Rows: m.Cols, Cols: m.Rows, matrix: m
 // Row returns the row itself.
 func (m Matrix) Row(i int) []float32 { return m.data[i*m.row:][:m.Cols:m.Cols] }
 
+// SetRow also works on a transpose.
+func (m Matrix) SetRow(i int, values []float32) {
+	for j, value := range values[:m.Cols] {
+		m.data[i*m.row+j*m.col] = value
+	}
+}
+
 // Strided returns the memory from the first element on, and how far apart the rows lie.
 func (m Matrix) Strided() (values []float32, stride int) { return m.data, m.row }
 
