@@ -57,7 +57,8 @@ func TestRules(t *testing.T) {
 }
 
 func TestEveryOperationIsChecked(t *testing.T) {
-	constants := []string{"Constant", "Variable", "OneHot", "Crop", "Tangent", "Detach"}
+	// EvaluateBlocks refuses a tape that records. The root package compares it with the nets' definitions.
+	constants := []string{"Constant", "Variable", "OneHot", "Crop", "Tangent", "Detach", "EvaluateBlocks"}
 	for method := range reflect.TypeFor[*tensor.Tape]().Methods() {
 		makesTensor := method.Type.NumOut() == 1 && method.Type.Out(0) == reflect.TypeFor[*tensor.Tensor]()
 		if makesTensor && !slices.Contains(append(opcheck.Operations(), constants...), method.Name) {
