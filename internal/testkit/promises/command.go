@@ -27,8 +27,8 @@ func flagsAreKept(old, now tree, scratch string) (broken []string, err error) {
 			broken = append(broken, err.Error())
 			continue
 		}
-		if _, has := before["--precision"]; has { // its default now depends on the net: see the changelog
-			before["--precision"] = "takes string"
+		if was, has := before["--precision"]; has { // its default now depends on the net: see the changelog
+			before["--precision"] = strings.TrimSuffix(was, ` (default "fp32")`)
 		}
 		broken = append(broken, changed(command+" ", before, after)...)
 	}
