@@ -7,12 +7,13 @@ import platform
 import re
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
 import whole_sweeps
-from process import call
+from process import call, timed
 from slices import cut
 
 # What holds our kernels, and each library under PyTorch, to AVX2.
@@ -141,6 +142,27 @@ def print_epochs(nets: list[str], args: argparse.Namespace, work: Path) -> None:
     print()
 
 
+def print_seeds(args: argparse.Namespace, work: Path) -> None:
+    """Our whole sweep, against only the epochs of PyTorch: one run after another, and a process for each at once."""
+    seeds = 8
+    print("| Net | Ours, s | Eager in turn, s | Ratio | Eager at once, s | Ratio |\n|---|" + "--:|" * 5)
+    for net, epochs in ("lenet", 40), ("resnet18", 6):
+        row = Row("vision", "cifar10", epochs, 5000)
+        data_dir = cut(row.data, row.examples, args.data_dir, work / net)
+        flags = [f"--net={net}", f"--data-dir={data_dir}", f"--epochs={epochs}", f"--device={args.device}"]
+        listed = ",".join(map(str, range(seeds)))
+        ours, _ = timed(args.binary, "sweep", f"--data={row.data}", *flags, f"--seeds={listed}", "--out", work / "seeds")
+        flags.append("--threads=2")
+        alone, environment = min(
+            ((time_peer(row, flags, each).seconds, each) for each in libraries(args, row).values()), key=lambda pair: pair[0]
+        )
+        with ThreadPoolExecutor(seeds) as pool:
+            together = median(t.seconds for t in pool.map(time_peer, [row] * seeds, [flags] * seeds, [environment] * seeds))
+        in_turn, at_once = alone * epochs * seeds, together * epochs
+        print(f"| {net} | {ours:.1f} | {in_turn:.1f} | {in_turn / ours:.2f} | {at_once:.1f} | {at_once / ours:.2f} |", flush=True)
+    print()
+
+
 def print_features(script: str, data: Path, args: argparse.Namespace) -> None:
     # In a process of its own, since it loads the peers' libraries.
     table, _, _ = call(sys.executable, script, args.binary, data, f"--threads={args.threads}", f"--rounds={args.rounds}")
@@ -153,7 +175,7 @@ def absolute(path: str) -> Path:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", choices=[*ROWS, "sweeps", "features"], help="default: all")
+    parser.add_argument("parts", nargs="*", choices=[*ROWS, "sweeps", "features", "seeds"], help="default: all but seeds")
     parser.add_argument("--data-dir", type=absolute, required=True)
     parser.add_argument("--texts", type=absolute, help='for features: a CSV file with a column "text", and labels')
     parser.add_argument("--photos", type=absolute, help="for features: a folder of class folders")
@@ -182,6 +204,8 @@ def main() -> None:
             args.binary = work / "curbench"
         if nets := [part for part in parts if part in ROWS]:
             print_epochs(nets, args, work)
+        if "seeds" in parts:
+            print_seeds(args, work)
         if "sweeps" in parts:
             whole_sweeps.print_table(args.binary, args.data_dir, args.device, work)
         if "features" in parts and args.texts:

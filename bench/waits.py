@@ -34,12 +34,11 @@ class Wait:
 
 
 LETTERS: dict[str, object] = {"label_column": "lettr"}
-ADULT: dict[str, object] = {"no_header": True}
 
 WAITS = {
     "texts": Wait("first `run` on 3,000 texts", "run", "news3000.csv", cached=False),
     "photos": Wait("first `run` on 1,372 photos", "run", "clothing", cached=False),
-    "adult": Wait("`run` on Adult's 16,281 rows", "run", "adult-test.csv", ADULT),
+    "adult": Wait("`run` on Adult's 16,281 rows", "run", "adult-test.csv"),
     "news": Wait("`run` on `news`", "run", "news"),
     "crossfit": Wait("`run --method crossfit` on `news`", "run", "news", {"method": "crossfit"}),
     "mcl": Wait("`run --method mcl` on `news`", "run", "news", {"method": "mcl"}),
@@ -120,7 +119,7 @@ class Side:
     def candidates(self) -> str:
         """Says how many candidates a minute's recommend tries on Adult."""
         with tempfile.TemporaryDirectory() as out:
-            flags = spelled(ADULT | {"data": self.inputs / "adult-test.csv", "budget": "1m", "out": out})
+            flags = spelled({"data": self.inputs / "adult-test.csv", "budget": "1m", "out": out})
             answer = json.loads(call(self.binary, "recommend", *flags, "--json", "--quiet")[0])
         return next(iter(re.findall(r"room for (\d+ of \d+)", " ".join(answer["limits"]))), f"all {len(answer['race'])}")
 

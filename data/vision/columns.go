@@ -27,6 +27,9 @@ var mayNameFiles = regexp.MustCompile(`image|img|photo|pic|file|path|name|id$|^\
 
 var isSubmission = regexp.MustCompile(`(?i)sample.?submission`).MatchString
 
+// fewColumns is the most that a table has which only lists images.
+const fewColumns = 4
+
 // listing is the first rows of a table that may list images.
 type listing struct {
 	header  []string
@@ -84,6 +87,20 @@ func (l *listing) mostly(name string, test func(cell string) bool) bool {
 	return 2*passed > len(distinct) && mostRepeats*len(distinct) >= filled
 }
 
+// isMeasured reports whether a column without a name, among several, has values that repeat. Ages or hours would
+// otherwise be taken for the photos 25.jpg and 40.jpg of some other dataset nearby.
+func (l *listing) isMeasured(name string) bool {
+	if !usertable.IsPosition(name) || len(l.header) <= fewColumns {
+		return false
+	}
+	column := slices.Index(l.header, name)
+	distinct := map[string]bool{}
+	for _, row := range l.rows {
+		distinct[row[column]] = true
+	}
+	return len(distinct) < len(l.rows)
+}
+
 func (l *listing) exists(cell string) bool {
 	_, err := l.finder.find(cell)
 	return !errors.Is(err, fs.ErrNotExist)
@@ -97,7 +114,7 @@ func (l *listing) imageColumns() (names []string, there bool) {
 		endings := l.mostly(name, isImage)
 		switch {
 		case slices.Contains(l.ignored, name):
-		case (endings || mayNameFiles(name)) && l.mostly(name, l.exists):
+		case (endings || mayNameFiles(name) && !l.isMeasured(name)) && l.mostly(name, l.exists):
 			names = append(names, name)
 		case endings:
 			absent = append(absent, name)
@@ -139,7 +156,7 @@ func listsImages(path string, given data.Options) bool {
 	l := readListing(first, given, glance)
 	// A table with many columns is likely one of the images' features, and so is one with several
 	// whose files are absent.
-	const few, many = 4, 16
+	const many = 16
 	isText := func(name string) bool {
 		return slices.Contains(usertable.TextNames, name) && !slices.Contains(l.ignored, name) && !l.mostly(name, isImage)
 	}
@@ -147,7 +164,7 @@ func listsImages(path string, given data.Options) bool {
 		return false
 	}
 	names, there := l.imageColumns()
-	if len(names) == 0 || !there && len(l.header) > few {
+	if len(names) == 0 || !there && len(l.header) > fewColumns {
 		return false
 	}
 	return first == path || !l.followsFolders(path, names[0], given.LabelColumn)

@@ -15,7 +15,7 @@ func share(runs []setup.Config, devices []string, jobs, threads int) (int, int) 
 	switch {
 	case jobs > 0:
 	case strings.HasPrefix(devices[0], "cuda"):
-		jobs = len(devices)
+		jobs = len(devices) * runsOnEachGPU(runs, cores/len(devices))
 	default:
 		jobs = min(cores/max(threads, 1), int(0.8*float64(headroom.Total())/footprint(runs)))
 	}
@@ -24,6 +24,13 @@ func share(runs []setup.Config, devices []string, jobs, threads int) (int, int) 
 		threads = max(cores/jobs, 1)
 	}
 	return jobs, threads
+}
+
+// runsOnEachGPU lets small nets share one, since each alone leaves most of it idle. A run takes two cores: one
+// writes the commands, and one launches them.
+func runsOnEachGPU(runs []setup.Config, cores int) int {
+	const most, bytes = 8, 4e9 // which any GPU has
+	return max(min(most, cores/2, int(bytes/footprint(runs))), 1)
 }
 
 // footprint is a generous guess at the bytes that the largest run takes. The built-in nets need at most

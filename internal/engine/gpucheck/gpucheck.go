@@ -77,7 +77,7 @@ func RunSome(ctx context.Context, deviceName string, threads int, wanted *regexp
 			check("method "+spec.Name, func(_, _ *tensor.Device) (string, error) { return c.method(spec) })
 		}
 	}
-	for _, precision := range tensor.Precisions()[1:] {
+	for _, precision := range []string{"tf32", "bf16"} {
 		if precision != "tf32" || deviceName != "torch-cpu" {
 			check("precision "+precision, func(dev, cpu *tensor.Device) (string, error) { return c.precision(dev, cpu, precision) })
 		}

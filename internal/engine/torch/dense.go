@@ -90,6 +90,7 @@ func (d *Device) Clip(gradients []device.Buffer, limit float64) {
 
 // Adam implements device.Updates, with one fused kernel for the parameters that are at the same step.
 func (d *Device) Adam(slots []device.AdamSlot, p device.Adam) {
+	d.endStep()
 	decay := 0.0
 	if p.Decay != 1 {
 		decay = (1 - p.Decay) / p.Rate
@@ -101,8 +102,9 @@ func (d *Device) Adam(slots []device.AdamSlot, p device.Adam) {
 		means = append(means, s.Mean)
 		squares = append(squares, s.Square)
 		if i == len(slots)-1 || slots[i+1].Step != s.Step {
-			d.call("adam", values, gradients, means, squares, s.Step, p.Rate, p.Beta1, p.Beta2, p.Eps, decay)
+			d.write("adam", values, gradients, means, squares, s.Step, p.Rate, p.Beta1, p.Beta2, p.Eps, decay)
 			values, gradients, means, squares = nil, nil, nil, nil
 		}
 	}
+	d.endUpdate()
 }

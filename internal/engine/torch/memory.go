@@ -1,6 +1,7 @@
 package torch
 
 import (
+	"encoding/binary"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -21,7 +22,7 @@ func (i indices) Len() int { return len(i) }
 
 type buffers struct {
 	slots      int
-	vacant     []int
+	vacant     []int // in order, so that each step takes the same slots
 	live, peak int64
 	shared     atomic.Bool // another device has been open on the same GPU
 
@@ -45,9 +46,8 @@ func (b *buffers) newSlot() int {
 		b.slots++
 		return b.slots
 	}
-	last := len(b.vacant) - 1
-	slot := b.vacant[last]
-	b.vacant = b.vacant[:last]
+	slot := b.vacant[0]
+	b.vacant = slices.Delete(b.vacant, 0, 1)
 	return slot
 }
 
@@ -67,7 +67,8 @@ func (d *Device) Free(allocation any) {
 
 func (d *Device) release(b *buffer) {
 	d.write("release", b)
-	d.vacant = append(d.vacant, b.slot)
+	place, _ := slices.BinarySearch(d.vacant, b.slot)
+	d.vacant = slices.Insert(d.vacant, place, b.slot)
 	b.slot = 0
 }
 
@@ -119,5 +120,10 @@ func (d *Device) Fill(dst device.Buffer, value float32) { d.call("fill", dst, va
 
 // Copy implements device.Memory.
 func (d *Device) Copy(dst, src device.Block, rows, cols int, add bool) {
+	if rows == 1 && src.Offset == 0 && dst.Offset > 0 && !add { // as a step's losses go into the epoch's
+		place := binary.NativeEndian.AppendUint64(nil, uint64(dst.Offset))
+		d.call("copy_at", dst.Buffer, place, src.Buffer, cols)
+		return
+	}
 	d.call("copy", dst.Buffer, dst.Offset, dst.Stride, src.Buffer, src.Offset, src.Stride, rows, cols, add)
 }

@@ -28,15 +28,22 @@ type queue struct {
 	thread   *thread
 	words    []int64
 	commands int
+	steps
+}
+
+type batch struct {
+	words []int64
+	role  role
 }
 
 // thread runs batches on one thread of the system. It outlives its device and serves a later one, since
 // ending a thread would drop cuDNN's handles and plans, and OpenMP's workers.
 type thread struct {
-	batches, spare chan []int64
-	pending        sync.WaitGroup
-	failure        atomic.Pointer[string] // the first; later commands are dropped
-	peak           atomic.Int64
+	batches chan batch
+	spare   chan []int64
+	pending sync.WaitGroup
+	failure atomic.Pointer[string] // the first; later commands are dropped
+	peak    atomic.Int64
 }
 
 var idle struct {
@@ -52,7 +59,7 @@ func newQueue(s *shim) queue {
 		idle.threads = idle.threads[:last]
 		return queue{shim: s, thread: t}
 	}
-	t := &thread{batches: make(chan []int64, batchesAhead), spare: make(chan []int64, batchesAhead)}
+	t := &thread{batches: make(chan batch, batchesAhead), spare: make(chan []int64, batchesAhead)}
 	go t.serve(s)
 	return queue{shim: s, thread: t}
 }
@@ -62,13 +69,13 @@ func (t *thread) serve(s *shim) {
 	peak := new(int64)
 	for batch := range t.batches {
 		if t.failure.Load() == nil {
-			if failure := s.run(&batch[0], int64(len(batch)), peak); failure != "" {
+			if failure := s.run(&batch.words[0], int64(len(batch.words)), int64(batch.role), peak); failure != "" {
 				t.failure.Store(&failure)
 			}
 			t.peak.Store(*peak)
 		}
-		if len(t.spare) < cap(t.spare) && cap(batch) <= 16*batchWords {
-			t.spare <- batch[:0]
+		if len(t.spare) < cap(t.spare) && cap(batch.words) <= 16*batchWords {
+			t.spare <- batch.words[:0]
 		}
 		t.pending.Done()
 	}
@@ -76,7 +83,7 @@ func (t *thread) serve(s *shim) {
 
 func (q *queue) call(kernel string, arguments ...any) {
 	q.write(kernel, arguments...)
-	if q.commands >= batchCommands || len(q.words) >= batchWords {
+	if q.commands >= batchCommands && !q.holding || len(q.words) >= batchWords {
 		q.send()
 		q.check()
 	}
@@ -88,44 +95,50 @@ func (q *queue) write(kernel string, arguments ...any) {
 	if !known {
 		panic("torch: the shim has no kernel " + kernel)
 	}
-	q.words = append(q.words, number)
+	q.note(kernel)
+	q.add(number)
 	q.commands++
 	q.encode(arguments...)
+}
+
+func (q *queue) add(words ...int64) {
+	q.words = append(q.words, words...)
+	q.shape = append(q.shape, words...)
 }
 
 func (q *queue) encode(arguments ...any) {
 	for _, argument := range arguments {
 		switch a := argument.(type) {
 		case nil:
-			q.words = append(q.words, 0, 0)
+			q.add(0, 0)
 		case *buffer:
 			if a == nil {
 				a = &buffer{}
 			} else if a.slot == 0 {
 				panic("torch: a buffer was used after it was freed")
 			}
-			q.words = append(q.words, int64(a.slot), int64(a.size))
+			q.add(int64(a.slot), int64(a.size))
 		case []device.Buffer:
-			q.words = append(q.words, int64(len(a)))
+			q.add(int64(len(a)))
 			for _, b := range a {
 				q.encode(b)
 			}
 		case int:
-			q.words = append(q.words, int64(a))
+			q.add(int64(a))
 		case uint64:
-			q.words = append(q.words, int64(a))
+			q.add(int64(a))
 		case bool:
-			q.words = append(q.words, bit(a))
+			q.add(bit(a))
 		case float32:
 			q.encode(float64(a))
 		case float64:
 			q.encode(math.Float64bits(a))
 		case []float32:
-			q.words = appendArray(q.words, a)
+			addArray(q, a)
 		case []int32:
-			q.words = appendArray(q.words, a)
+			addArray(q, a)
 		case []byte:
-			q.words = appendArray(q.words, a)
+			addArray(q, a)
 		case []any: // a struct's fields
 			q.encode(a...)
 		default:
@@ -141,25 +154,30 @@ func bit(b bool) int64 {
 	return 0
 }
 
-// appendArray writes the number of bytes, and then those.
-func appendArray[T float32 | int32 | byte](words []int64, values []T) []int64 {
+// addArray writes the number of bytes, and then those.
+func addArray[T float32 | int32 | byte](q *queue, values []T) {
 	bytes := len(values) * int(unsafe.Sizeof(*new(T)))
-	words = append(words, int64(bytes))
-	at, size := len(words), (bytes+7)/8
-	words = slices.Grow(words, size)[:at+size]
+	q.add(int64(bytes))
+	at, size := len(q.words), (bytes+7)/8
+	q.words = slices.Grow(q.words, size)[:at+size]
 	if size > 0 {
-		copy(unsafe.Slice((*T)(unsafe.Pointer(&words[at])), len(values)), values)
+		copy(unsafe.Slice((*T)(unsafe.Pointer(&q.words[at])), len(values)), values)
 	}
-	return words
 }
 
-func (q *queue) send() {
+func (q *queue) send() { q.sendAs(plain) }
+
+func (q *queue) sendAs(r role) {
 	if q.commands == 0 {
 		return
 	}
 	q.thread.pending.Add(1)
-	q.thread.batches <- q.words
+	q.thread.batches <- batch{q.words, r}
 	q.words, q.commands = nil, 0
+	q.shape, q.unfit = q.shape[:0], false
+	if r == plain {
+		q.last = nil
+	}
 	select {
 	case q.words = <-q.thread.spare:
 	default:
@@ -168,6 +186,7 @@ func (q *queue) send() {
 
 // wait returns when the shim has had every command.
 func (q *queue) wait() {
+	q.waited = true
 	q.send()
 	q.thread.pending.Wait()
 	q.check()
@@ -194,7 +213,7 @@ func (q *queue) close() {
 	t := q.thread
 	t.pending.Wait()
 	t.failure.Store(nil)
-	q.words = nil
+	q.words, q.commands, q.steps = nil, 0, steps{}
 	q.write("close")
 	q.send()
 	t.pending.Wait()

@@ -36,7 +36,7 @@ type shim struct {
 	kernels map[string]int64
 	names   func() string
 	gpus    func() int64
-	run     func(words *int64, count int64, peak *int64) string
+	run     func(words *int64, count, role int64, peak *int64) string
 }
 
 // ErrNoShim is returned until Setup has run.

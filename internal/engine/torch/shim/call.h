@@ -18,6 +18,13 @@ using Int = int64_t;
 // Precision is device.Precision.
 enum Precision { FP32, TF32, BF16 };
 
+// Capture is what the commands note while a graph is made of them.
+struct Capture {
+  const Int* words;
+  Tensor on_device; // where they will be
+  std::unordered_map<Tensor*, Tensor> slots; // as they were found
+};
+
 // Each device has a thread of its own, as ATen keeps the current GPU and its handles by thread.
 struct State {
   at::Device device{at::kCPU};
@@ -26,6 +33,9 @@ struct State {
   // A slot is the flat tensor that a Go buffer stands for. It has no memory until a kernel sets it,
   // so that ATen's results need no copy.
   std::deque<Tensor> slots;
+
+  void* stream = nullptr;
+  Capture* capture = nullptr;
 
   void* module = nullptr; // the kernels of cuda/
   std::unordered_map<const char*, void*> functions;
@@ -75,14 +85,23 @@ struct Host {
 
   std::string text() const { return {start, static_cast<size_t>(bytes)}; }
 
-  // upload returns the bytes on the device, in a tensor of floats whatever they stand for.
+  // staged returns the bytes on the host, in a tensor of floats whatever they stand for.
+  Tensor staged() const {
+    const Tensor copy = at::empty({(bytes + 3) / 4}, at::dtype(at::kFloat).pinned_memory(pinned()));
+    std::memcpy(copy.data_ptr(), start, bytes);
+    return copy;
+  }
+
+  // Pinned memory lets a copy wait its turn on the stream, but is never given back to the system.
+  bool pinned() const { return state.device.is_cuda() && bytes <= 8 << 20; }
+
+  // upload returns them on the device.
   Tensor upload() const {
-    // Pinned memory lets a copy wait its turn on the stream, but is never given back to the system.
-    constexpr Int most_pinned = 8 << 20;
-    const bool pinned = state.device.is_cuda() && bytes <= most_pinned;
-    const Tensor staged = at::empty({(bytes + 3) / 4}, at::dtype(at::kFloat).pinned_memory(pinned));
-    std::memcpy(staged.data_ptr(), start, bytes);
-    return staged.to(state.device, at::kFloat, /*non_blocking=*/pinned);
+    if (const Capture* capture = state.capture) {
+      const Int offset = start - reinterpret_cast<const char*>(capture->words);
+      return capture->on_device.narrow(0, offset / 4, (bytes + 3) / 4).clone();
+    }
+    return staged().to(state.device, at::kFloat, /*non_blocking=*/pinned());
   }
 };
 
@@ -102,6 +121,7 @@ struct Reader {
     const Int id = *next++;
     const Int size = *next++;
     if (id >= std::ssize(state.slots)) state.slots.resize(id + 1);
+    if (id != 0 && state.capture) state.capture->slots.try_emplace(&state.slots[id], state.slots[id]);
     return {id == 0 ? nullptr : &state.slots[id], size};
   }
 

@@ -29,6 +29,12 @@ void copy(Out dst, Int dst_offset, Int dst_stride, Tensor src, Int src_offset, I
   add ? to.add_(from) : to.copy_(from);
 }
 
+// copy_at has its offset in an array, since that moves from step to step.
+void copy_at(Out dst, Host place, Tensor src, Int n) {
+  const Tensor offset = place.upload();
+  LAUNCH(copy_at, by_element(n), data(dst), data<Int>(offset), data(src), n);
+}
+
 void scale(Out dst, Tensor x, double a, double b) { dst.set(b == 0 ? x * a : (x * a).add_(b)); }
 
 void combine(Out dst, Tensor x, Tensor y, double a, double b) {

@@ -47,12 +47,11 @@ void launch(const char* name, void (*kernel)(Parameters...), Blocks blocks,
   if (!function) driver::call("cuModuleGetFunction", &function, state.module, name);
   static void* const launch_kernel = driver::cuda("cuLaunchKernel");
   void* addresses[] = {&arguments...};
-  void* const stream = nullptr; // the default, which is ATen's too
   const unsigned count = blocks.count;
   const unsigned threads = blocks.threads;
   const unsigned bytes = blocks.floats * sizeof(float);
   const int status = driver::invoke(launch_kernel, function, count, 1u, 1u, threads, 1u, 1u, bytes,
-                                    stream, addresses, driver::none);
+                                    state.stream, addresses, driver::none);
   driver::check(status, name);
 }
 

@@ -16,6 +16,7 @@
 
 #include "conv.h"
 #include "dense.h"
+#include "graph.h"
 #include "image.h"
 #include "sequence.h"
 #include "sparse.h"
@@ -44,9 +45,18 @@ void open(int gpu, int threads, Host source, Host libraries, Host shim) {
   // The first kernel binds the GPU to this thread, and fails if this PyTorch has no code for it.
   scratch({1}).fill_(0);
   state.module = driver::load(gpu, source.text(), libraries.text(), shim.text());
+  // cuBLAS takes a workspace for each stream, which is no part of a run's memory.
+  for (void* stream : {streams::own().capturing, streams::own().working}) {
+    streams::enter(stream);
+    const Tensor x = at::ones({64, 64}, state.floats());
+    at::_addmm_activation(x[0], x, x.mm(x)).cpu();
+  }
 }
 
-void close() { state = {}; }
+void close() {
+  replayer = {};
+  state = {};
+}
 
 // It ends its batch, as with_precision looks at the precision once for each.
 void set_precision(int precision) { state.precision = static_cast<Precision>(precision); }
@@ -70,7 +80,7 @@ namespace {
 
 #define KERNELS(X)                                                                              \
   X(open) X(close) X(set_precision) X(reset_peak) X(allocated_bytes) X(free_bytes)              \
-  X(upload) X(upload_part) X(release) X(fill) X(download) X(copy)                               \
+  X(upload) X(upload_part) X(release) X(fill) X(download) X(copy) X(copy_at)                    \
   X(scale) X(combine) X(add) X(mul) X(reduce) X(power) X(activate) X(activate_grad) X(dropout)  \
   X(matmul) X(normalize) X(normalize_grad) X(inv_std)                                           \
   X(log_softmax) X(cross_entropy) X(one_hot) X(clip) X(adam)                                    \
@@ -125,14 +135,15 @@ Int curbench_gpus() {
 
 // curbench_run does the commands, and sets peak to the GPU allocator's. It returns an error's text,
 // or "".
-const char* curbench_run(const Int* words, Int count, Int* peak) {
+const char* curbench_run(const Int* words, Int count, Int batch, Int* peak) {
   Silence silence;
   const c10::WarningUtils::WarningHandlerGuard guard(&silence);
   failure.clear();
   try {
-    with_precision([&] {
+    const auto commands = [&] {
       for (Reader r{words}; r.next < words + count;) callers[r.get<Int>()](r);
-    });
+    };
+    with_precision([&] { replayer.run(static_cast<Batch>(batch), words, count, commands); });
     *peak = allocated().peak;
   } catch (const c10::Error& e) {
     failure = e.what_without_backtrace();

@@ -13,6 +13,10 @@ KERNEL dropout(float* dst, const float* x, Int n, float p, unsigned long key) {
   }
 }
 
+KERNEL copy_at(float* dst, const Int* offset, const float* src, Int n) {
+  for (const Int i : elements(n)) dst[*offset + i] = src[i];
+}
+
 KERNEL one_hot(float* dst, const int* labels, Int rows, int classes) {
   for (const Int i : elements(rows * classes)) dst[i] = labels[i / classes] == i % classes;
 }
