@@ -36,3 +36,23 @@ func TestLinksLeadToFiles(t *testing.T) {
 		}
 	}
 }
+
+// The README's ratios are in bold in the manual's tables, in the rows of the same names.
+func TestTheReadmeHasTheManualsSpeeds(t *testing.T) {
+	manual := testenv.Read(t, "docs", "performance.md")
+	tables := regexp.MustCompile(`(?m)^\|(.*)\|\n\|[-:|]+\n\|((?: [\d.]+× \|)+)$`).
+		FindAllStringSubmatch(testenv.Read(t, "README.md"), -1)
+	if len(tables) != 2 {
+		t.Fatalf("the README has %d tables of speeds, and should have one of nets and one of waits", len(tables))
+	}
+	for _, table := range tables {
+		ratios := strings.Split(table[2], "|")
+		for i, name := range strings.Split(table[1], "|") {
+			name, ratio := strings.TrimSpace(name), strings.Trim(ratios[i], " ×")
+			row := fmt.Sprintf(`(?m)^\| %s \|.*\*\*%s\*\*`, regexp.QuoteMeta(name), regexp.QuoteMeta(ratio))
+			if !regexp.MustCompile(row).MatchString(manual) {
+				t.Errorf("docs/performance.md does not give %s for %s", ratio, name)
+			}
+		}
+	}
+}

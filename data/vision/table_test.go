@@ -138,3 +138,15 @@ func TestClassFoldersWinOverATableThatAgreesWithThem(t *testing.T) {
 		t.Error(d.Summary())
 	}
 }
+
+func TestNumbersWithoutAHeaderAreNotTheNumberedPhotosNearby(t *testing.T) {
+	files := greys(map[string]string{}, "other/%d.png", 0)
+	for row := range 12 {
+		files["rows.csv"] += fmt.Sprintf("%d,1.5,2.5,3.5,%c\n", 1+row%3, 'a'+row%2)
+	}
+	name, err := data.ParseName(filepath.Join(testenv.Folder(t, files), "rows.csv"))
+	testenv.Must(t, err)
+	if name.Source.With(data.Options{NoHeader: true}).Domain == data.Vision {
+		t.Error("the table is taken for one of images")
+	}
+}

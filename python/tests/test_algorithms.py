@@ -13,7 +13,6 @@ import pytest
 
 import curbench
 from curbench import algorithms
-from curbench.algorithms import BaseTrainer, MCLTrainer, SPLTrainer, TTCLTrainer
 
 QUIET = {"threads": 1, "quiet": True}
 MOTIFS = ("motifs-noise-0.4", "gcn", 0, 2, 7)
@@ -110,7 +109,9 @@ def test_each_trainer_takes_the_toolkits_arguments(name):
 
 
 def test_defaults_and_other_spellings_give_the_commands_run(capsys):
-    trainer = SPLTrainer("motifs", "gcn", num_epochs=1, start_ratio=0.5, order="hard", out="here")
+    trainer = algorithms.SPLTrainer(
+        "motifs", "gcn", num_epochs=1, start_ratio=0.5, order="hard", out="here"
+    )
     trainer = pickle.loads(pickle.dumps(trainer))
     params = {"start_rate": 0.5, "order": "hard"}
     plain = curbench.run("motifs", net="gcn", epochs=1, method="spl", params=params, out="here")
@@ -122,7 +123,7 @@ def test_defaults_and_other_spellings_give_the_commands_run(capsys):
 def test_methods_beyond_the_paper():
     result = algorithms.GCETrainer(*MOTIFS, **QUIET).fit()
     assert result["method"] == "gce"
-    assert BaseTrainer(*MOTIFS, cl="gce", **QUIET).fit()["dir"] == result["dir"]
+    assert algorithms.BaseTrainer(*MOTIFS, cl="gce", **QUIET).fit()["dir"] == result["dir"]
 
 
 def test_a_trainer_of_your_own_takes_a_method_as_cl():
@@ -130,7 +131,7 @@ def test_a_trainer_of_your_own_takes_a_method_as_cl():
         def select(self, run):
             return range(run.size // 2)
 
-    class HalvedTrainer(BaseTrainer):
+    class HalvedTrainer(algorithms.BaseTrainer):
         def __init__(self, *first):
             super().__init__(*first, Halved(), **QUIET)
 
@@ -141,12 +142,12 @@ def test_a_trainer_of_your_own_takes_a_method_as_cl():
 
 
 def test_a_teacher_comes_from_export():
-    pretrainer = BaseTrainer("motifs", "gcn", 0, 3, 7, **QUIET)
+    pretrainer = algorithms.BaseTrainer("motifs", "gcn", 0, 3, 7, **QUIET)
     teacher = pretrainer.export("runs/base-motifs-gcn-3-7")  # as the toolkit's examples do
     assert pretrainer.evaluate(teacher) == pretrainer.fit()["test"]
     assert pretrainer.export() == teacher
 
-    result = TTCLTrainer(*MOTIFS, teacher_net=teacher, **QUIET).fit()
+    result = algorithms.TTCLTrainer(*MOTIFS, teacher_net=teacher, **QUIET).fit()
     assert Path(result["params"]["teacher"]).name == teacher.name
     assert len(list(Path("runs").glob("*_base_*"))) == 1
 
@@ -154,19 +155,31 @@ def test_a_teacher_comes_from_export():
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
-        (lambda: MCLTrainer(*MOTIFS, fe_entropy=True), ValueError, "only fe_entropy=False"),
-        (lambda: MCLTrainer(*MOTIFS, delta=0.1), ValueError, "only delta=None"),
-        (lambda: SPLTrainer(*MOTIFS, start=0.1), TypeError, "no start; its method has start_rate"),
-        (lambda: SPLTrainer(*MOTIFS, epochs=3), TypeError, "takes no epochs"),
-        (lambda: SPLTrainer(*MOTIFS, cl="gce"), TypeError, "takes no cl"),
-        (lambda: SPLTrainer(*MOTIFS, 0.1, start_rate=0.2), TypeError, "multiple values"),
-        (lambda: SPLTrainer(*MOTIFS, 0.1, start_ratio=0.2), TypeError, "given twice"),
-        (lambda: BaseTrainer(*MOTIFS, None, 1), TypeError, "at most 6 arguments"),
-        (lambda: BaseTrainer("motifs", "gcn", 1, device="cpu"), TypeError, "not both"),
-        (lambda: TTCLTrainer(*MOTIFS, teacher_net=object()), TypeError, "export"),
-        (lambda: BaseTrainer(*MOTIFS).evaluate(), RuntimeError, r"call fit\(\) first"),
-        (lambda: BaseTrainer(*MOTIFS).evaluate("elsewhere"), ValueError, "no run's folder"),
-        (lambda: BaseTrainer("motifs", "gcn", 99).fit(), ValueError, "(?i)gpu|cuda"),
+        (
+            lambda: algorithms.MCLTrainer(*MOTIFS, fe_entropy=True),
+            ValueError,
+            "only fe_entropy=False",
+        ),
+        (lambda: algorithms.MCLTrainer(*MOTIFS, delta=0.1), ValueError, "only delta=None"),
+        (
+            lambda: algorithms.SPLTrainer(*MOTIFS, start=0.1),
+            TypeError,
+            "no start; its method has start_rate",
+        ),
+        (lambda: algorithms.SPLTrainer(*MOTIFS, epochs=3), TypeError, "takes no epochs"),
+        (lambda: algorithms.SPLTrainer(*MOTIFS, cl="gce"), TypeError, "takes no cl"),
+        (lambda: algorithms.SPLTrainer(*MOTIFS, 0.1, start_rate=0.2), TypeError, "multiple values"),
+        (lambda: algorithms.SPLTrainer(*MOTIFS, 0.1, start_ratio=0.2), TypeError, "given twice"),
+        (lambda: algorithms.BaseTrainer(*MOTIFS, None, 1), TypeError, "at most 6 arguments"),
+        (lambda: algorithms.BaseTrainer("motifs", "gcn", 1, device="cpu"), TypeError, "not both"),
+        (lambda: algorithms.TTCLTrainer(*MOTIFS, teacher_net=object()), TypeError, "export"),
+        (lambda: algorithms.BaseTrainer(*MOTIFS).evaluate(), RuntimeError, r"call fit\(\) first"),
+        (
+            lambda: algorithms.BaseTrainer(*MOTIFS).evaluate("elsewhere"),
+            ValueError,
+            "no run's folder",
+        ),
+        (lambda: algorithms.BaseTrainer("motifs", "gcn", 99).fit(), ValueError, "(?i)gpu|cuda"),
         (lambda: algorithms.RLTeacherTrainer, ImportError, "the paper does not have"),
         (lambda: algorithms.BaseCL, ImportError, "curbench.Method"),
         (lambda: algorithms.NoSuchTrainer, AttributeError, "NoSuchTrainer"),

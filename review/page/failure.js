@@ -37,9 +37,14 @@ export function stop(error) {
 
 // Escape closes the dialog as its button does.
 export function onRetry(retry) {
-  byId("retry").onclick = () => dialog.close();
-  dialog.onclose = () => {
+  const resume = () => {
+    if (!stopped || dialog.open) return;
     stopped = false;
     retry();
+  };
+  dialog.onclose = resume;
+  byId("retry").onclick = () => {
+    dialog.close();
+    resume(); // the event comes a frame later, and until then keys would be lost
   };
 }
