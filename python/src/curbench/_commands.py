@@ -240,6 +240,7 @@ def _with_methods(command: str, flags: Mapping[str, Any]) -> Mapping[str, Any]:
     if varied and command != "sweep":
         raise ValueError(f"only a sweep varies {', '.join(varied)}; give each object its own name")
     files = packed.write(Path(flags.get("out") or "runs", "methods"))
+    files += _flags.one_if_path(flags.get("method_file")) or []
     settings = [f"{key}={_flags.listed(key, texts)}" for key, texts in varied.items()]
     return {**flags, "method": packed.names, "method_file": files, "set": settings}
 

@@ -27,7 +27,7 @@ def spell(flags: Mapping[str, Any]) -> list[str]:
             raise ValueError(f"{name} is for the command line; a function returns its result")
         if name in _TIMES and isinstance(value, Real):
             arguments.append(f"{flag}={float(value):.9f}s")
-        elif name in _REPEATED and is_list(value):
+        elif name in _REPEATED and is_list(value) and not isinstance(value, Mapping):
             arguments += [f"{flag}={_text(path)}" for path in value]
         else:
             arguments.append(f"{flag}={listed(name, value)}")
