@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
-VARYING = re.compile(r"_[0-9a-f]{10}\b|[-+<]?\d[\d.]*")
+VARYING = re.compile(r"_[0-9a-f]{10}\b|[-−+<]?\d[\d.]*")
 
 
 def masked(text: str) -> str:
