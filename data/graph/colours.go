@@ -2,7 +2,6 @@ package graph
 
 import (
 	"math"
-	"math/bits"
 	"sync"
 
 	"github.com/curbench-go/curbench/internal/maths/random"
@@ -45,25 +44,18 @@ func (in *inputs) colouring(round int) colouring {
 	return c.rounds[round]
 }
 
-// refine gives the nodes of one hash one colour. It uses an open hash table, several times as fast as
-// a map, whose slots hold a colour plus 1.
+// refine gives the nodes of one hash one colour.
 func (in *inputs) refine(before []int32) colouring {
-	colours, hashes := make([]int32, len(before)), make([]uint64, 0, len(before))
-	slots := make([]int32, 1<<bits.Len(uint(len(before)*3/2)))
-	mask := uint64(len(slots) - 1)
+	colours, known := make([]int32, len(before)), random.NewNumbering()
 	for node := range colours {
-		hash := in.hash(node, before)
-		slot := hash & mask
-		for slots[slot] != 0 && hashes[slots[slot]-1] != hash {
-			slot = (slot + 1) & mask
+		hash := random.Key(in.hash(node, before))
+		colour := known.Find(hash)
+		if colour < 0 {
+			colour = known.Add(hash)
 		}
-		if slots[slot] == 0 {
-			hashes = append(hashes, hash)
-			slots[slot] = int32(len(hashes))
-		}
-		colours[node] = slots[slot] - 1
+		colours[node] = colour
 	}
-	return colouring{colours, len(hashes)}
+	return colouring{colours, len(known.Keys)}
 }
 
 // hash returns 64 bits that depend on what a node's edges bring, but not on their order. Two nodes

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/curbench-go/curbench/data"
+	"github.com/curbench-go/curbench/internal/maths/lists"
 	"github.com/curbench-go/curbench/internal/maths/random"
 	"github.com/curbench-go/curbench/internal/reader/usertable"
 )
@@ -96,10 +97,7 @@ func areCounted(values []float64) bool {
 // mistake: a category with one row, or more ranges of numbers than there are classes.
 func (c *column) givesAway(labels, rows []int) bool {
 	cells := c.sorted(rows, func(row int) int { return labels[row] })
-	sizes := make([]int, slices.Max(labels)+1)
-	for _, row := range rows {
-		sizes[labels[row]]++
-	}
+	sizes := lists.Count[int](lists.Pick(labels, rows), slices.Max(labels)+1)
 	baseline := len(rows) - slices.Max(sizes)
 	classes := len(slices.DeleteFunc(sizes, func(size int) bool { return size == 0 }))
 

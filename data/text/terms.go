@@ -38,14 +38,14 @@ func (s *Set) FitTFIDF(train []int, most int) ([]Term, []Bag) {
 func (s *Set) terms(train []int) []Term {
 	type tally struct{ texts, lastRow int32 }
 	var tallies []tally
-	places := newNumbering()
+	places := random.NewNumbering()
 	var g ngrams
 	for _, row := range train {
 		g.read(s, row)
 		g.words = append(g.words, g.pieces...)
 		for _, key := range g.words {
-			if place := places.find(key); place < 0 {
-				places.add(key)
+			if place := places.Find(key); place < 0 {
+				places.Add(key)
 				tallies = append(tallies, tally{1, int32(row)})
 			} else if t := &tallies[place]; t.lastRow != int32(row) {
 				*t = tally{t.texts + 1, int32(row)}
@@ -55,7 +55,7 @@ func (s *Set) terms(train []int) []Term {
 	var terms []Term
 	for place, t := range tallies {
 		if t.texts > 1 {
-			terms = append(terms, Term{Key: uint64(places.keys[place]), Rarity: float32(rarity(int(t.texts), len(train)))})
+			terms = append(terms, Term{Key: uint64(places.Keys[place]), Rarity: float32(rarity(int(t.texts), len(train)))})
 		}
 	}
 	slices.SortFunc(terms, func(a, b Term) int {
@@ -81,15 +81,15 @@ type Bag struct {
 // Lexicon is some terms, ready to be looked up. It serves one call at a time.
 type Lexicon struct {
 	terms  []Term
-	places *numbering
+	places *random.Numbering
 	counts []int32 // all 0 between texts
 }
 
 // NewLexicon keeps the slice.
 func NewLexicon(terms []Term) *Lexicon {
-	l := &Lexicon{terms, newNumbering(), make([]int32, len(terms))}
+	l := &Lexicon{terms, random.NewNumbering(), make([]int32, len(terms))}
 	for _, term := range terms {
-		l.places.add(random.Key(term.Key))
+		l.places.Add(random.Key(term.Key))
 	}
 	return l
 }
@@ -120,7 +120,7 @@ func (l *Lexicon) fill(bags []Bag, s *Set, firstRow int, counts []int32) {
 	add := func(keys []random.Key, squaredLength float64) {
 		first := len(bag.Terms)
 		for _, key := range keys {
-			place := places.find(key)
+			place := places.Find(key)
 			if place < 0 {
 				continue
 			}
