@@ -7,7 +7,7 @@ import (
 
 // The operations below give Pillow's results to within one level.
 
-func clip(value float64) uint8 { return uint8(min(max(value, 0), 255)) }
+func clip(value float64) uint8 { return uint8(min(max(int(value), 0), 255)) }
 
 func (e edit) mapLevels(f func(level int) int) {
 	for i, level := range e.pixels {
@@ -101,35 +101,57 @@ func (e edit) smooth() []uint8 {
 // warp gives the point (x, y) the colour at (a·x + b·y + c, d·x + f·y + g), and grey beyond the image.
 func (e edit) warp(a, b, c, d, f, g float64) {
 	source, side := slices.Clone(e.pixels), float64(e.side)
+	var across, down taps
 	eachPixel(e.side, func(y, x, at int) {
 		px, py := float64(x)+0.5, float64(y)+0.5
-		color := [channels]float64{128, 128, 128}
 		px, py = a*px+b*py+c, d*px+f*py+g
+		red, green, blue := 128.0, 128.0, 128.0
 		if px >= 0 && px < side && py >= 0 && py < side {
-			color = [channels]float64{}
-			columns, across := e.taps(px)
-			lines, down := e.taps(py)
-			for i, line := range lines {
-				for j, column := range columns {
-					p, weight := source[(line*e.side+column)*channels:], down[i]*across[j]
-					color[0], color[1], color[2] = color[0]+weight*float64(p[0]), color[1]+weight*float64(p[1]), color[2]+weight*float64(p[2])
+			red, green, blue = 0, 0, 0
+			across.moveTo(px, e.side, e.bicubic)
+			down.moveTo(py, e.side, e.bicubic)
+			for _, line := range down.all[:down.count] {
+				for _, column := range across.all[:across.count] {
+					p := (*[channels]uint8)(source[(line.pixel*e.side+column.pixel)*channels:])
+					weight := line.weight * column.weight
+					red += weight * float64(p[0])
+					green += weight * float64(p[1])
+					blue += weight * float64(p[2])
 				}
 			}
 		}
-		e.pixels[at], e.pixels[at+1], e.pixels[at+2] = clip(color[0]), clip(color[1]), clip(color[2])
+		e.pixels[at], e.pixels[at+1], e.pixels[at+2] = clip(red), clip(green), clip(blue)
 	})
 }
 
-// taps returns the pixels along one axis that make up the colour at a position, and their shares.
-func (e edit) taps(position float64) (pixels [4]int, weights [4]float64) {
+// taps are the pixels along one axis that make up the colour at a position. Those without a share are
+// left out: a shear or a shift reads a single line or column.
+type taps struct {
+	position float64
+	count    int
+	all      [4]tap
+}
+
+type tap struct {
+	pixel  int
+	weight float64
+}
+
+func (t *taps) moveTo(position float64, side int, bicubic bool) {
+	if t.count > 0 && position == t.position {
+		return
+	}
+	t.position, t.count = position, 0
 	first := math.Floor(position-0.5) - 1
-	for i := range pixels {
+	for i := range t.all {
 		distance := position - 0.5 - first - float64(i)
-		pixels[i] = min(max(int(first)+i, 0), e.side-1)
-		weights[i] = max(1-math.Abs(distance), 0)
-		if e.bicubic {
-			weights[i] = Cubic(distance, -1)
+		weight := 1 - math.Abs(distance)
+		if bicubic {
+			weight = Cubic(distance, -1)
+		}
+		if weight > 0 || bicubic && weight < 0 {
+			t.all[t.count] = tap{min(max(int(first)+i, 0), side-1), weight}
+			t.count++
 		}
 	}
-	return pixels, weights
 }
