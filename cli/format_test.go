@@ -17,6 +17,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/curbench-go/curbench"
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
 )
@@ -45,12 +47,15 @@ type fixture struct {
 	dir         string
 	weights     int // runs that have them
 	checkpoints int // that can be resumed
+	probing     int // runs with a probe or a judge
 }
 
 var (
 	format1  = fixture{dir: "format1", weights: 21}
 	version1 = fixture{dir: "releases/0.1.0", weights: 20, checkpoints: 15}
-	version2 = fixture{dir: "releases/0.2.0", weights: 41, checkpoints: 30}
+	version2 = fixture{dir: "releases/0.2.0", weights: 41, checkpoints: 30, probing: 7}
+	version3 = fixture{dir: "releases/0.3.0", weights: 17, checkpoints: 5, probing: 4}
+	integers = fixture{dir: "releases/0.3.0-int8", weights: 1}
 )
 
 // unpack moves into a copy of the files, and returns the commands that made their runs.
@@ -62,12 +67,26 @@ func (f fixture) unpack(t *testing.T) (commands []string) {
 	t.Setenv("CURBENCH_DATA", ".")
 	t.Setenv("CURBENCH_FEATURES", t.TempDir())
 	t.Setenv("CURBENCH_SIMD", "go")
-	// The changelog's upgrade step, since validation now chooses tau.
-	upgraded := strings.ReplaceAll(files["commands.txt"], "--method logit_adjust", "--method logit_adjust --set tau=1")
-	// And since a frozen text net now reads words too.
-	upgraded = strings.ReplaceAll(upgraded, "./bert --freeze", "./bert --freeze --no-words")
-	upgraded = strings.ReplaceAll(upgraded, "sweep sweep.yaml", "sweep sweep.yaml --no-words")
-	return strings.Split(strings.TrimSpace(upgraded), "\n")
+	if f == integers {
+		if !cpu.X86.HasAVX2 {
+			t.Skip("features in integers need AVX2")
+		}
+		t.Setenv("CURBENCH_SIMD", "avx2")
+	}
+	return strings.Split(strings.TrimSpace(f.upgrade(files["commands.txt"])), "\n")
+}
+
+// upgrade takes the changelog's steps to 0.3.0, in commands and in what they printed.
+func (f fixture) upgrade(text string) string {
+	if f == version3 || f == integers {
+		return text
+	}
+	return strings.NewReplacer(
+		"--method logit_adjust", "--method logit_adjust --set tau=1",
+		",logit_adjust,logit_adjust,", ",logit_adjust tau=1,logit_adjust,",
+		"./bert --freeze", "./bert --freeze --no-words",
+		"sweep sweep.yaml", "sweep sweep.yaml --no-words",
+	).Replace(text)
 }
 
 // followMove rewrites the absolute paths that runs hold, since a frozen run finds its model by one.
@@ -136,7 +155,7 @@ func unchanged(t *testing.T, dir string) (check func()) {
 }
 
 func TestFormatRunsAreFound(t *testing.T) {
-	each(t, []fixture{format1, version1, version2}, func(t *testing.T, f fixture, commands []string) {
+	each(t, []fixture{format1, version1, version2, version3, integers}, func(t *testing.T, f fixture, commands []string) {
 		if f == format1 {
 			// The others are on texts with copies, which that release let fall into different splits.
 			commands = commands[:2]
@@ -153,12 +172,9 @@ func TestFormatRunsAreFound(t *testing.T) {
 
 // The answers are those of report, evaluate, predict and recommend.
 func TestFormatAnswersAreTheReleases(t *testing.T) {
-	each(t, []fixture{format1, version1, version2}, func(t *testing.T, f fixture, _ []string) {
+	each(t, []fixture{format1, version1, version2, version3, integers}, func(t *testing.T, f fixture, _ []string) {
 		var answers map[string]string
-		testenv.Must(t, json.Unmarshal([]byte(testenv.Read(t, "answers.json")), &answers))
-		for arguments, text := range answers { // a label names each parameter that is not at today's default
-			answers[arguments] = strings.ReplaceAll(text, ",logit_adjust,logit_adjust,", ",logit_adjust tau=1,logit_adjust,")
-		}
+		testenv.Must(t, json.Unmarshal([]byte(f.upgrade(testenv.Read(t, "answers.json"))), &answers))
 		predicted := 0
 		for _, arguments := range slices.Sorted(maps.Keys(answers)) {
 			words := strings.Fields(arguments)
@@ -207,46 +223,65 @@ func TestFormatRunsGainTheirPredictions(t *testing.T) {
 }
 
 func TestFormatProbesAndJudgesAreUsed(t *testing.T) {
-	commands := version2.unpack(t)
-	testenv.Must(t, os.CopyFS("again/probes", os.DirFS("stored/probes")))
-	defer unchanged(t, "again/probes")()
-	probing := regexp.MustCompile(`--method (aum|confident|crossfit|el2n|forgetting|rho_loss) `)
-	trained := 0
-	for _, arguments := range commands {
-		if probing.MatchString(arguments) {
-			trained++
-			requireTrainedAlike(t, "again", command(t, arguments+" --out again"))
+	probing := regexp.MustCompile(`--method (amend|aum|confident|crossfit|el2n|forgetting|glc|rho_loss) `)
+	each(t, []fixture{version2, version3}, func(t *testing.T, f fixture, commands []string) {
+		testenv.Must(t, os.CopyFS("again/probes", os.DirFS("stored/probes")))
+		defer unchanged(t, "again/probes")()
+		trained := 0
+		for _, arguments := range commands {
+			if probing.MatchString(arguments) {
+				trained++
+				requireTrainedAlike(t, "again", command(t, arguments+" --out again"))
+			}
 		}
-	}
-	if trained != 7 {
-		t.Errorf("%d runs used probes", trained)
-	}
+		if trained != f.probing {
+			t.Errorf("%d runs used probes", trained)
+		}
+	})
 }
 
 func TestFormatRacesGoOn(t *testing.T) {
-	version2.unpack(t)
-	runs, _ := filepath.Glob("raced/shops*")
-	for _, run := range runs {
-		defer unchanged(t, run)()
-	}
-	output := command(t, "recommend --data shops.csv --net linear --method gce --epochs 2 --lr 0.1 "+
-		"--margin 0.5 --out raced")
-	if !strings.Contains(output, "going on from the stored runs") {
-		t.Errorf("the journal was not found:\n%s", output)
-	}
+	each(t, []fixture{version2, version3}, func(t *testing.T, _ fixture, _ []string) {
+		runs, _ := filepath.Glob("raced/shops*")
+		for _, run := range runs {
+			defer unchanged(t, run)()
+		}
+		output := command(t, "recommend --data shops.csv --net linear --method gce --epochs 2 --lr 0.1 "+
+			"--margin 0.5 --out raced")
+		if !strings.Contains(output, "going on from the stored runs") {
+			t.Errorf("the journal was not found:\n%s", output)
+		}
+	})
 }
 
 func TestFormatDecisionsStillApply(t *testing.T) {
-	version2.unpack(t)
-	command(t, "audit --data letters.csv --net ./bert --decisions decisions.csv --cleaned again.csv")
-	if got, want := testenv.Read(t, "again.csv"), testenv.Read(t, "cleaned.csv"); got != want {
-		t.Errorf("the corrected copy is\n%s\nand was\n%s", got, want)
+	flags := map[fixture]string{
+		version2: "--data letters.csv --net ./bert --decisions decisions.csv",
+		version3: "--data visits.csv --decisions reviewed.csv",
 	}
+	each(t, []fixture{version2, version3}, func(t *testing.T, f fixture, _ []string) {
+		command(t, "audit --cleaned again.csv "+flags[f])
+		if got, want := testenv.Read(t, "again.csv"), testenv.Read(t, "cleaned.csv"); got != want {
+			t.Errorf("the corrected copy is\n%s\nand was\n%s", got, want)
+		}
+	})
+}
+
+func TestFormatRefitsKnowWhatTheyTrainedOn(t *testing.T) {
+	version3.unpack(t)
+	refits, _ := filepath.Glob("stored/*_refit_*")
+	table := testenv.Read(t, "shops.csv")
+	testenv.Must(t, os.WriteFile("some.csv", []byte(table[:strings.LastIndex(table[:600], "\n")]), 0o666))
+	output, err := exec.Command("curbench", "evaluate", refits[0], "some.csv").CombinedOutput()
+	if err == nil {
+		t.Errorf("a refit was scored on its own rows:\n%s", output)
+	}
+	wantOutput(t, string(output), "trained on")
 }
 
 // Each checkpoint is from the middle of the third of four epochs.
 func TestFormatCheckpointsResume(t *testing.T) {
-	each(t, []fixture{version1, version2}, func(t *testing.T, f fixture, commands []string) {
+	each(t, []fixture{version1, version2, version3}, func(t *testing.T, f fixture, commands []string) {
 		resumed := 0
 		for _, arguments := range commands {
 			if !strings.Contains(arguments, "-noise-0.3") {
@@ -288,7 +323,7 @@ func lossesAndWeights(t *testing.T, out, run string) (values []float64) {
 }
 
 func TestFormatSlurmTasksStillRun(t *testing.T) {
-	each(t, []fixture{version1, version2}, func(t *testing.T, _ fixture, _ []string) {
+	each(t, []fixture{version1, version2, version3}, func(t *testing.T, _ fixture, _ []string) {
 		for task := range 4 {
 			command(t, fmt.Sprint("sweep-task tasks.json ", task))
 		}

@@ -25,7 +25,7 @@ import (
 )
 
 // Version is the release's version.
-const Version = "0.2.0"
+const Version = "0.3.0"
 
 // Train returns a config's stored result, or makes it.
 func Train(ctx context.Context, config setup.Config, env *setup.Env) (*store.Result, error) {

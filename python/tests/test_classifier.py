@@ -99,6 +99,14 @@ def test_pipelines_and_searches(jobs):
         search.estimator.set_params(epoch=3)
 
 
+@pytest.mark.parametrize("version", ["0.3.0"])
+def test_a_releases_pickle_answers_as_it_did(version):
+    stored = Path(__file__).parent / "stored" / f"{version}.pickle"
+    model, rows, labels, probabilities = pickle.loads(stored.read_bytes())
+    assert model.predict(rows).tolist() == labels
+    assert numpy.allclose(model.predict_proba(rows), probabilities, atol=1e-5)
+
+
 def test_a_pickle_needs_neither_the_folder_nor_the_libraries():
     x, y = blobs()
     model = curbench.load(curbench.run(x, y, **SHORT))
