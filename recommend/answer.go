@@ -148,7 +148,7 @@ func newAnswer(c *contest, final *comparison, field *lineup, w *workers) *Answer
 	}
 
 	use := final.toUse(c.margin)
-	if c.testErrs && a.Verdict != Better && final.base != nil && a.Challenger != nil && a.Challenger.Method == amend {
+	if c.testErrs && a.Verdict != Better && final.base != nil && a.Challenger != nil && amends(a.Challenger.Method) {
 		a.Verdict, use = Undecided, final.challenger
 		a.MoreSeconds, a.LabelsNeeded = compare.Undefined, compare.Undefined
 		a.measure = measureCommand(final, w.options)

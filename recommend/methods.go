@@ -19,6 +19,12 @@ const unevenRatio = 3
 
 const amend = "amend"
 
+// members returns the methods of a stack, or else the one method.
+func members(name string) []string { return strings.Split(name, "+") }
+
+// amends reports whether a method is amend, or a stack with it.
+func amends(name string) bool { return slices.Contains(members(name), amend) }
+
 // usualMethods returns those to try when the user names none. A short budget reaches only the first.
 func usualMethods(outline *run.Outline, frozen bool) []string {
 	names := []string{"crossfit", "elr", "gce", "superloss", "logit_adjust"}
@@ -102,7 +108,7 @@ func secondParams(name string, epochs int) map[string]any {
 // changesToEach is changesTo for what may be a stack. Its keys read METHOD.KEY.
 func changesToEach(name string, values func(member string) map[string]any) map[string]any {
 	changes := map[string]any{}
-	for member := range strings.SplitSeq(name, "+") {
+	for _, member := range members(name) {
 		for key, value := range changesTo(member, values(member)) {
 			changes[member+"."+key] = value
 		}

@@ -83,6 +83,14 @@ func TestUncheckedTestLabelsDoNotJudgeAmend(t *testing.T) {
 	}
 }
 
+func TestNorDoTheyJudgeAStackWithIt(t *testing.T) {
+	q, _ := ruledQuestion(t)
+	q.Methods = []string{"gce", "amend+logit_adjust"}
+	if answer := ask(t, q, t.TempDir()); answer.Verdict != recommend.Undecided || answer.Method != q.Methods[1] {
+		t.Errorf("%+v", answer)
+	}
+}
+
 func TestTrueTestLabelsDo(t *testing.T) {
 	q, truth := ruledQuestion(t)
 	q.Config.Decisions, q.Config.Reviews, q.Config.DataOptions.Truth = nil, 60, truth

@@ -141,7 +141,7 @@ func (c *contest) betterHalf(bracket []*candidate, seeds int) []*candidate {
 		seeds = min(seeds, each.streak(c.firstSeed))
 	}
 	standing := func(each *candidate) float64 {
-		if c.validErrs && each.config.Method == amend { // those labels would rank it by the mistakes that it repeats
+		if c.validErrs && amends(each.config.Method) { // those labels would rank it by the mistakes that it repeats
 			return each.valid(c.firstSeed, seeds) + 2
 		}
 		return each.valid(c.firstSeed, seeds)

@@ -189,7 +189,7 @@ func (a *Answer) limits(c *contest, outline *run.Outline) []string {
 			"training and in the cut, on this dataset. It does not cover that of collecting another, and the race's "+
 			"validation examples are among the later seeds' test examples.")
 	}
-	if outline.ValidErrs && a.Challenger.Method == amend {
+	if outline.ValidErrs && amends(a.Challenger.Method) {
 		limits = append(limits, "The validation labels have mistakes, and favour the methods that learn them. So amend "+
 			"was confirmed whatever its place in the race.")
 	}
