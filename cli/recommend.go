@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/curbench-go/curbench/internal/disk/atomicfile"
 	"github.com/curbench-go/curbench/internal/message/terminal"
 	"github.com/curbench-go/curbench/internal/message/usage"
+	"github.com/curbench-go/curbench/internal/subject"
 	"github.com/curbench-go/curbench/recommend"
 )
 
@@ -71,10 +71,7 @@ func checkPagePath(path string) error {
 	if !slices.Contains([]string{"", ".html", ".htm"}, strings.ToLower(filepath.Ext(path))) {
 		return usage.Errorf("--output writes a page, so its name must end in .html, unlike %s", path)
 	}
-	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
-		return usage.Errorf("--output cannot be written: %s is not a folder", filepath.Dir(path))
-	}
-	return nil
+	return subject.CheckFolderOf(path)
 }
 
 // printAnswer has the order of the page: what to use, what to type next, and then the evidence.

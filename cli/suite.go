@@ -12,7 +12,6 @@ import (
 	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/message/quantity"
 	"github.com/curbench-go/curbench/internal/slurm"
-	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/report"
 	"github.com/curbench-go/curbench/sweep"
 )
@@ -94,7 +93,7 @@ func printBoard(t *textTable, board *report.Board, own []sweep.Place) {
 			mark = "> "
 		}
 		t.row(fmt.Sprint(mark, sweep.PlaceOn(board, e).Place), e.Name(), len(e.Gains),
-			compare.Marked(e.Gain, e.Verdict), compare.Span(e.Low, e.High), times(e.Time))
+			compare.Marked(e.Gain, e.Verdict), compare.Span(e.Low, e.High), e.Times())
 	}
 	t.line("")
 }
@@ -109,13 +108,6 @@ func printPlace(t *textTable, p sweep.Place) {
 		gain += " (" + span + ")"
 	}
 	t.line(fmt.Sprintf("In the mean of %s and %s it gains %s, in %s the time of base.",
-		quantity.Count(len(p.Gains), "task"), quantity.Count(p.Seeds, "seed"), gain, times(p.Time)))
+		quantity.Count(len(p.Gains), "task"), quantity.Count(p.Seeds, "seed"), gain, p.Times()))
 	t.line(fmt.Sprintf("In the setting %s, %s is in place %d of %d.", p.Setting, p.Name(), p.Place, p.Of))
-}
-
-func times(multiple metric.Value) string {
-	if !multiple.Defined() {
-		return "-"
-	}
-	return fmt.Sprintf("%.1f×", float64(multiple))
 }

@@ -18,7 +18,8 @@ type Board struct {
 	options Options
 }
 
-// Entry is a method on all the tasks of a board that it shares with its rival.
+// Entry is a method on the tasks of a board that it shares with its rival. Those with a single seed count
+// only if it has no others.
 type Entry struct {
 	Label      string `json:"label"`
 	Privileged bool   `json:"privileged"`
@@ -120,12 +121,23 @@ func newBoard(setting string, tasks []*Table, options Options) *Board {
 		}
 	}
 	b.Entries = mapped(groups(all, func(g TaskGain) string { return g.row.Label }), newEntry)
+	b.Tasks = filter(tasks, b.counts)
 	b.Entries = b.sorted(score)
 	b.judge()
 	return b
 }
 
+// counts reports whether some entry has a gain on a task.
+func (b *Board) counts(t *Table) bool {
+	isOn := func(g TaskGain) bool { return g.table == t }
+	return slices.ContainsFunc(b.Entries, func(e *Entry) bool { return slices.ContainsFunc(e.Gains, isOn) })
+}
+
 func newEntry(gains []TaskGain) *Entry {
+	// A task with a single seed would leave the mean without an interval.
+	if several := filter(gains, func(g TaskGain) bool { return g.row.Pairs > 1 }); several != nil {
+		gains = several
+	}
 	slices.SortStableFunc(gains, func(a, b TaskGain) int { return cmp.Compare(a.Gain, b.Gain) })
 	rows := mapped(gains, func(g TaskGain) *Row { return g.row })
 	e := &Entry{

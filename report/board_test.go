@@ -21,6 +21,18 @@ func TestGainsArePooledOverTasksBeforeSeeds(t *testing.T) {
 	wantParts(t, r.boards[0].Markdown(), "| mine | +2.0 | −0.5 to +4.5 |")
 }
 
+func TestATaskWithOneSeedLeavesTheIntervalToTheOthers(t *testing.T) {
+	board := reportOf(slices.Concat(
+		seeds("a", "base", 0.5, 0.5, 0.5), seeds("a", "mine", 0.51, 0.52, 0.53),
+		seeds("b", "base", 0.5), seeds("b", "mine", 0.9),
+		seeds("c", "base", 0.5), seeds("c", "once", 0.6),
+	)).boards[0]
+	wantParts(t, board.Markdown(), "| mine | +2.0 | −0.5 to +4.5 | 3 | 1 |", "| once | +10.0 | | 1 | 1 |")
+	if got := mapped(board.Tasks, func(t *Table) string { return t.Task }); !slices.Equal(got, []string{"a", "c"}) {
+		t.Errorf("the tasks are %q", got)
+	}
+}
+
 // uneven has a method on the easy task alone, one with two seeds, and one that loses on the hard task.
 func uneven() []*run {
 	return slices.Concat(

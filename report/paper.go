@@ -53,7 +53,8 @@ func (t *Table) addPaper() {
 		}
 		const seeds = 5
 		mean, std := figures[0], figures[1]
-		theirs := compare.Sample{N: seeds, Mean: mean, SD: std * math.Sqrt(seeds/(seeds-1.0))}
+		const rounding = 0.005 / 100 // a deviation that is printed as 0.00 may be this large
+		theirs := compare.Sample{N: seeds, Mean: mean, SD: max(std, rounding) * math.Sqrt(seeds/(seeds-1.0))}
 		r.PaperMean = metric.Value(mean)
 		r.PaperStd = metric.Value(std)
 		if t.test == compare.Fixed {

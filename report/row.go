@@ -42,7 +42,8 @@ type Row struct {
 	Reached  int          `json:"reached_base"`
 	NoiseAUC metric.Value `json:"noise_auc"`
 
-	// PaperStd is as printed: it divides by 5. PaperP is from Welch's test.
+	// PaperStd is as printed: it divides by 5. PaperP is from Welch's test, or for a single seed from
+	// the paper's own spread.
 	PaperMean metric.Value `json:"paper_mean"`
 	PaperStd  metric.Value `json:"paper_std"`
 	PaperP    metric.Value `json:"paper_p"`

@@ -10,6 +10,7 @@ import (
 	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/internal/declare/option"
 	"github.com/curbench-go/curbench/internal/message/quantity"
+	"github.com/curbench-go/curbench/internal/setup"
 	"github.com/curbench-go/curbench/metric"
 )
 
@@ -221,7 +222,7 @@ func (t *Table) lead() string {
 		lead += fmt.Sprintf(" at a learning rate of %.4g", t.shared.LearningRate)
 	}
 	lead += "."
-	others := t.shared.Config
+	others := setup.WithoutAnswers(t.shared.Config)                                      // the title names them
 	others.Epochs, others.BatchSize, others.LearningRate, others.Freeze = 0, 0, 0, false // said above
 	for _, f := range filter(recipe(&others), option.Field.IsSet) {
 		lead += fmt.Sprintf(" It ran with --%s.", inWords(f))

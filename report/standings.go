@@ -71,7 +71,7 @@ func addStandings(s *section, lines []standing) {
 			return compare.Points(l.Gains[0].Gain) + " " + l.Gains[0].Task
 		})
 	}
-	with(column{Name: "time"}, standing.times)
+	with(column{Name: "time"}, standing.Times)
 	if anyLine(func(l standing) bool { return len(l.Gains) > 1 }) {
 		with(column{Name: "at most"}, func(l standing) string { return showTimes(l.MostTime, l.roughTime) })
 	}
@@ -151,8 +151,8 @@ func (e *Entry) cost() string {
 	if !e.Time.Defined() {
 		return ""
 	}
-	text := fmt.Sprintf("It takes %s the time of base", e.times())
-	if most := showTimes(e.MostTime, e.roughTime); most != e.times() {
+	text := fmt.Sprintf("It takes %s the time of base", e.Times())
+	if most := showTimes(e.MostTime, e.roughTime); most != e.Times() {
 		text += ", and at most " + most
 	}
 	return text + "."

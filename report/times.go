@@ -73,5 +73,7 @@ func showSeconds(seconds metric.Value) string {
 	return ""
 }
 
-func (r *Row) times() string   { return showTimes(r.Time, r.roughTime) }
-func (e *Entry) times() string { return showTimes(e.Time, e.roughTime) }
+func (r *Row) times() string { return showTimes(r.Time, r.roughTime) }
+
+// Times shows Time as the tables do.
+func (e *Entry) Times() string { return showTimes(e.Time, e.roughTime) }

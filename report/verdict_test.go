@@ -72,7 +72,7 @@ func TestTheAnswerIsNotPickedOnTestScoresOrPrivileged(t *testing.T) {
 			"but not shown to be better than plain training at equal cost",
 		},
 		{
-			slices.Concat(base, solid, seeds("e", "base", 0.5), seeds("e", "solid", 0.9)),
+			slices.Concat(base, solid, seeds("e", "base", 0.5, 0.5), seeds("e", "solid", 0.9, 0.5)),
 			"No method is shown to be better than base in the mean of a setting's tasks. " +
 				"These are on single tasks, where chance alone gives one in 20: solid on d, gcn.",
 		},

@@ -70,7 +70,11 @@ func (s Sample) studentP() float64 {
 }
 
 // Welch returns the two-sided p-value of equal means, for independent samples with any variances.
+// A single value in a has no variance, and is held against that of b: it is Student's prediction interval.
 func Welch(a, b Sample) float64 {
+	if a.N == 1 {
+		return twoSided(a.Mean-b.Mean, b.SD*math.Sqrt(1+1/float64(b.N)), float64(b.N-1))
+	}
 	u, v := a.SD*a.SD/float64(a.N), b.SD*b.SD/float64(b.N)
 	return twoSided(a.Mean-b.Mean, math.Sqrt(u+v), (u+v)*(u+v)/(u*u/float64(a.N-1)+v*v/float64(b.N-1)))
 }

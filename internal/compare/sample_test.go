@@ -43,3 +43,11 @@ func TestAgainstSciPy(t *testing.T) {
 		check(names[i], "Holm's p", p, cases[names[i]].Holm)
 	}
 }
+
+func TestASingleValueIsHeldAgainstTheOthersSpread(t *testing.T) {
+	// With four degrees of freedom 2.7764 is Student's 5% point, and the error is 2·√1.2.
+	one, five := Describe([]float64{10 + 2.7764*2*math.Sqrt(1.2)}), Sample{N: 5, Mean: 10, SD: 2}
+	if p := Welch(one, five); math.Abs(p-0.05) > 1e-5 {
+		t.Errorf("p is %v", p)
+	}
+}
