@@ -1,11 +1,13 @@
 package curbench_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -24,35 +26,48 @@ func TestEachMethodsPageHasItsDefaults(t *testing.T) {
 	}
 }
 
-func TestLinksLeadToFiles(t *testing.T) {
-	pages, _ := filepath.Glob("docs/*.md")
+var (
+	link       = regexp.MustCompile(`\]\(([^)#:]*)(#[^)]*)?\)`)
+	heading    = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	notInNames = regexp.MustCompile(`[^\pL\pN _-]`)
+)
+
+// anchors names a page's headings as GitHub does.
+func anchors(page string) (names []string) {
+	for _, match := range heading.FindAllStringSubmatch(page, -1) {
+		name := notInNames.ReplaceAllString(strings.ToLower(match[1]), "")
+		names = append(names, "#"+strings.ReplaceAll(name, " ", "-"))
+	}
+	return names
+}
+
+func TestLinksLeadToFilesAndHeadings(t *testing.T) {
+	pages, _ := filepath.Glob("*/*.md")
 	deeper, _ := filepath.Glob("docs/*/*.md")
 	top, _ := filepath.Glob("*.md")
 	for _, page := range slices.Concat(top, pages, deeper) {
-		for _, link := range regexp.MustCompile(`\]\(([^)#:]+)[)#]`).FindAllStringSubmatch(testenv.Read(t, page), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+		for _, match := range link.FindAllStringSubmatch(testenv.Read(t, page), -1) {
+			target, anchor := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page))), match[2]
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", page, err)
+			} else if anchor != "" && !slices.Contains(anchors(testenv.Read(t, target)), anchor) {
+				t.Errorf("%s: %s has no heading %s", page, target, anchor)
 			}
 		}
 	}
 }
 
-// The README's ratios are in bold in the manual's tables, in the rows of the same names.
+// The ratios to PyTorch are in bold in the manual.
 func TestTheReadmeHasTheManualsSpeeds(t *testing.T) {
-	manual := testenv.Read(t, "docs", "performance.md")
-	tables := regexp.MustCompile(`(?m)^\|(.*)\|\n\|[-:|]+\n\|((?: [\d.]+× \|)+)$`).
-		FindAllStringSubmatch(testenv.Read(t, "README.md"), -1)
-	if len(tables) != 2 {
-		t.Fatalf("the README has %d tables of speeds, and should have one of nets and one of waits", len(tables))
+	var ratios []float64
+	bold := regexp.MustCompile(`\*\*([\d.]+)\*\*`)
+	for _, match := range bold.FindAllStringSubmatch(testenv.Read(t, "docs", "performance.md"), -1) {
+		ratio, err := strconv.ParseFloat(match[1], 64)
+		testenv.Must(t, err)
+		ratios = append(ratios, ratio)
 	}
-	for _, table := range tables {
-		ratios := strings.Split(table[2], "|")
-		for i, name := range strings.Split(table[1], "|") {
-			name, ratio := strings.TrimSpace(name), strings.Trim(ratios[i], " ×")
-			row := fmt.Sprintf(`(?m)^\| %s \|.*\*\*%s\*\*`, regexp.QuoteMeta(name), regexp.QuoteMeta(ratio))
-			if !regexp.MustCompile(row).MatchString(manual) {
-				t.Errorf("docs/performance.md does not give %s for %s", ratio, name)
-			}
-		}
+	want := fmt.Sprintf("%.2g to %.2g times as fast", slices.Min(ratios), slices.Max(ratios))
+	if !strings.Contains(testenv.Read(t, "README.md"), want) {
+		t.Errorf("the README does not say %q", want)
 	}
 }

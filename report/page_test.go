@@ -80,7 +80,7 @@ func TestTheLargeReportAnswersOnItsFirstScreenAsTheManualDoes(t *testing.T) {
 	testenv.Must(t, err)
 	p := open(t, r, browser.Desktop)
 
-	_, manual, _ := strings.Cut(testenv.Read(t, testenv.Root(), "docs", "results.md"), "board noise-0.4 -->")
+	_, manual, _ := strings.Cut(testenv.Read(t, testenv.Root(), "docs", "leaderboard.md"), "board noise-0.4 -->")
 	table := strings.Split(strings.TrimSpace(manual), "\n")
 	header, first := table[0], table[2]
 	if shown := browser.Eval[[]string](p, firstScreen); !slices.Contains(shown, header) || !slices.Contains(shown, first) {

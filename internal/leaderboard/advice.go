@@ -5,47 +5,28 @@ import (
 	"strconv"
 
 	"github.com/curbench-go/curbench/internal/compare"
-	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/report"
 )
 
-// problem is what a user may have, and the setting that stands for it.
-type problem struct {
-	name    string
-	setting setting
-	// only names the tasks that count, if not all do.
-	only []string
-	// mostTime limits the cost, as a multiple of base's, unless it is 0.
-	mostTime metric.Value
+// headline names a method for each problem. Where people erred, the validation labels have the same
+// mistakes and cannot choose, so it shows the method that was made for that problem.
+func (e evidence) headline() string {
+	g := newGrid(2, "Problem", "Try", "Gain", "95% interval", "Time", "Tasks")
+	add := func(problem string, entry *report.Entry) {
+		g.add(problem, code(entry.Name()), meanGain(entry), compare.Span(entry.Low, entry.High),
+			entry.Times(), strconv.Itoa(len(entry.Gains)))
+	}
+	add("real mistakes, and 200 simulated answers", e.real.board(checked.name).Entry("amend"))
+	add("labels that are wrong at random", bestOn(e.board(noise.name)))
+	add("rare classes", bestOn(e.board(imbalance.name)))
+	return g.String()
 }
 
-var (
-	randomErrors = problem{name: "labels that are wrong at random", setting: noise}
-	noCleanValid = problem{name: "the same, in the validation set too", setting: noisyValid}
-	humanErrors  = problem{name: "labels that people got wrong", setting: given, only: []string{"news"}}
-	rareClasses  = problem{name: "rare classes", setting: imbalance}
-	tooSlow      = problem{name: "training takes too long", setting: given, mostTime: 0.8}
-)
-
-// bestFor names the methods that gain most on the validation sets, so their test gains are not picked
-// for luck. They must have run on most of the problem's tasks, without privilege.
-func (s scores) bestFor(count int, problems ...problem) string {
-	g := newGrid(2, "Problem", "Try", "Gain", "95% interval", "Time", "Tasks")
-	for _, p := range problems {
-		board := s.board(p.setting.name)
-		if p.only != nil {
-			board = board.On(p.only...)
-		}
-		fit := slices.DeleteFunc(board.ByValidation(), func(e *report.Entry) bool {
-			tooCostly := p.mostTime > 0 && e.Time > p.mostTime
-			return e.Privileged || 2*len(e.Gains) <= len(board.Tasks) || tooCostly
-		})
-		name := p.name
-		for _, e := range fit[:min(count, len(fit))] {
-			g.add(name, code(e.Name()), meanGain(e), compare.Span(e.Low, e.High),
-				show("%.1f×", e.Time), strconv.Itoa(len(e.Gains)))
-			name = ""
-		}
-	}
-	return g.String()
+// bestOn returns the method that gains most on the validation sets, so its test gain is not picked for
+// luck. It must have run on most of the tasks, without privilege.
+func bestOn(board *report.Board) *report.Entry {
+	entries := board.ByValidation()
+	return entries[slices.IndexFunc(entries, func(e *report.Entry) bool {
+		return !e.Privileged && 2*len(e.Gains) > len(board.Tasks)
+	})]
 }

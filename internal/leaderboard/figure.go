@@ -3,6 +3,8 @@ package main
 import (
 	"image/color"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"gonum.org/v1/plot"
@@ -19,8 +21,36 @@ import (
 // mostGain is the end of the axis of gains on each side, in points.
 const mostGain = 15
 
-// figure draws the mean gain and interval of each method with several tasks, in a panel for each setting.
-func (s scores) figure() string {
+// paperFigures maps the names of a report's figures to those of the manual's.
+var paperFigures = map[string]string{
+	"nci1_gcn_noise.svg":          "figure4.svg",
+	"cifar10_lenet_imbalance.svg": "figure5.svg",
+	"cifar10_lenet_cost.svg":      "figure6.svg",
+}
+
+// figures returns each figure's content, by its path.
+func (e evidence) figures() (map[string]string, error) {
+	dir, err := os.MkdirTemp("", "figures")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	if err := e.studies.SaveFigures(dir, "svg"); err != nil {
+		return nil, err
+	}
+	files := map[string]string{"docs/figures/leaderboard.svg": e.gainsFigure()}
+	for from, to := range paperFigures {
+		content, err := os.ReadFile(filepath.Join(dir, from))
+		if err != nil {
+			return nil, err
+		}
+		files["docs/figures/"+to] = string(content)
+	}
+	return files, nil
+}
+
+// gainsFigure draws the mean gain and interval of each method with several tasks, in a panel for each setting.
+func (s scores) gainsFigure() string {
 	lines := slices.DeleteFunc(slices.Clone(s.board(noise.name).Entries), func(e *report.Entry) bool { return len(e.Gains) == 1 })
 	slices.Reverse(lines) // the axis runs upward
 

@@ -8,14 +8,15 @@ import (
 	"testing"
 
 	"github.com/curbench-go/curbench/internal/testkit/testenv"
+	"github.com/curbench-go/curbench/report"
 )
 
 func TestTheManualShowsTheFileOfScores(t *testing.T) {
 	root := filepath.Join("..", "..")
-	files, err := remake(root)
+	e, err := readEvidence(root)
 	testenv.Must(t, err)
-	// The figure's coordinates round differently on other processors.
-	delete(files, figureFile)
+	files, err := e.pages(root) // the figures' coordinates round differently on other processors
+	testenv.Must(t, err)
 	for name, want := range files {
 		got, err := os.ReadFile(filepath.Join(root, name))
 		testenv.Must(t, err)
@@ -26,7 +27,7 @@ func TestTheManualShowsTheFileOfScores(t *testing.T) {
 }
 
 func TestAnUnknownTableIsRefused(t *testing.T) {
-	_, err := scores{}.fill("<!-- leaderboard: gains -->\n<!-- end -->")
+	_, err := evidence{}.fill("<!-- leaderboard: gains -->\n<!-- end -->")
 	testenv.WantError(t, err, `there is no table "gains"`)
 }
 
@@ -40,13 +41,13 @@ func runsOf(net, method string, valid float64, scores ...float64) (lines string)
 
 func scoresOf(t *testing.T, lines ...string) scores {
 	content := "data,net,method,seed,score,valid,privileged\n" + strings.Join(lines, "")
-	s, err := read(filepath.Join(testenv.Folder(t, map[string]string{"scores.csv": content}), "scores.csv"))
+	s, err := read(filepath.Join(testenv.Folder(t, map[string]string{"scores.csv": content}), "scores.csv"), report.Options{})
 	testenv.Must(t, err)
 	return s
 }
 
 func TestAdviceIsChosenOnValidationAndWithoutPrivilege(t *testing.T) {
-	advice := scoresOf(t,
+	board := scoresOf(t,
 		runsOf("gcn", "base", 0, 0.5, 0.5),
 		runsOf("gcn", "lucky", 0, 0.9, 0.9),
 		runsOf("gcn", "fair", 0.1, 0.6, 0.6),
@@ -58,9 +59,22 @@ func TestAdviceIsChosenOnValidationAndWithoutPrivilege(t *testing.T) {
 		runsOf("gin", "good", 0.2, 0.6, 0.6),
 		runsOf("gin", "taught", 0.4, 0.9, 0.9),
 		runsOf("gin", "rare", 0.9, 0.9, 0.9),
-	).bestFor(2, randomErrors)
-	lines := strings.Split(strings.TrimSpace(advice), "\n")
-	if len(lines) != 4 || !strings.Contains(lines[2], "`good`") || !strings.Contains(lines[3], "`fair`") {
-		t.Errorf("the advice is:\n%s", advice)
+	).board(noise.name)
+	if got := bestOn(board).Label; got != "good" {
+		t.Errorf("the advice is %s", got)
+	}
+}
+
+func TestACellDiffersByThePapersOwnSpread(t *testing.T) {
+	// The paper has 69.59 ± 1.23 for GCN and 79.32 ± 1.40 for GIN, so a single seed agrees within 4.2 and
+	// 4.8 points. The run of GAT has another recipe.
+	const lines = "data,net,method,seed,score,epochs,batch_size,learning_rate,data_status\n" +
+		"nci1,gcn,base,42,0.73,200,50,0.01,official\nnci1,gin,base,42,0.70,200,50,0.01,official\n" +
+		"nci1,gat,base,42,0.70,20,50,0.01,official\n"
+	s, err := read(filepath.Join(testenv.Folder(t, map[string]string{"s.csv": lines}), "s.csv"), report.Options{})
+	testenv.Must(t, err)
+	table := evidence{scores: s, paperCells: map[string]int{"3": 105}}.agreement()
+	if want := "| 3: plain training | 105 | 2 | 0 | 1 | 6.4 | −3.0 |"; !strings.Contains(table, want) {
+		t.Errorf("the table lacks %s:\n%s", want, table)
 	}
 }

@@ -45,7 +45,12 @@ func meanGain(e *report.Entry) string {
 	return compare.Marked(e.Gain, e.Verdict)
 }
 
-func spread(r *report.Row) string { return show("%.1f", 100*r.Mean) + show(" ± %.1f", 100*r.Std) }
+func spread(r *report.Row) string {
+	if !r.Std.Defined() {
+		return show("%.1f", 100*r.Mean)
+	}
+	return show("%.1f", 100*r.Mean) + show(" ± %.1f", 100*r.Std)
+}
 
 func dagger(privileged bool) string {
 	if privileged {

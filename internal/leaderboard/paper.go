@@ -1,121 +1,140 @@
 package main
 
 import (
+	"encoding/csv"
 	"fmt"
 	"math"
+	"os"
 	"slices"
-	"strings"
-
-	"gonum.org/v1/gonum/stat"
+	"strconv"
 
 	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/metric"
 	"github.com/curbench-go/curbench/report"
 )
 
-// The lines and columns of the TUDataset part of the paper's Table 11.
-var (
-	paperDatasets = []string{"mutag", "proteins", "nci1"}
-	paperNets     = []string{"gcn", "gin", "gat"}
-	paperMethods  = []string{
-		"base", "adaptive_cl", "dcl", "dds", "dihcl", "lre", "mcl", "mw_net", "screener_net", "spl", "superloss", "ttcl",
-	}
-)
-
-type paperColumn struct {
-	title string
-	table *report.Table
+// domain is the part of one of the paper's tables that has been run.
+type domain struct {
+	name, table string
+	nets        []string
 }
 
-// paperColumns leaves out those that have not run.
-func (s scores) paperColumns(dataset string) (columns []paperColumn) {
-	for _, net := range paperNets {
-		columns = append(columns,
-			paperColumn{strings.ToUpper(net), s.find(dataset, net, given.name)},
-			paperColumn{strings.ToUpper(net) + ", noise", s.find(dataset, net, noise.name)},
-		)
-	}
-	return slices.DeleteFunc(columns, func(c paperColumn) bool { return c.table.Rows == nil })
+var domains = []domain{
+	{"images", "9", []string{"lenet"}},
+	{"text", "10", []string{"lstm"}},
+	{"graphs", "11", []string{"gcn", "gin", "gat"}},
 }
 
-func (s scores) besidePaper(dataset string) string {
-	columns := s.paperColumns(dataset)
-	header := []string{"Method"}
-	for _, c := range columns {
-		header = append(header, c.title)
+// cell is a row that the paper has too.
+type cell struct {
+	*report.Row
+	table  *report.Table
+	domain domain
+}
+
+func (c cell) differs() bool { return c.PaperP < 0.05 }
+
+// paperTable is the number of the table that the paper has it in. Plain training is in Table 3.
+func (c cell) paperTable() string {
+	if c.Label == "base" {
+		return "3"
 	}
-	g := newGrid(1, header...)
-	for _, method := range paperMethods {
-		var cells []string
-		privileged := false
-		for _, c := range columns {
-			r := c.table.Row(method)
-			if r == nil {
-				cells = append(cells, absent)
-				continue
+	return c.domain.table
+}
+
+// cells returns those that pass a test.
+func (s scores) cells(test func(cell) bool) (cells []cell) {
+	for _, d := range domains {
+		for _, t := range s.Tables() {
+			for _, r := range t.Rows {
+				if c := (cell{r, t, d}); slices.Contains(d.nets, t.Net) && r.PaperMean.Defined() && test(c) {
+					cells = append(cells, c)
+				}
 			}
-			privileged = privileged || r.Privileged
-			cell := fmt.Sprintf("%s (%s)", spread(r), show("%.1f", 100*r.PaperMean))
-			if differsFromPaper(r) {
-				cell = "**" + cell + "**"
-			}
-			cells = append(cells, cell)
 		}
-		g.add(slices.Insert(cells, 0, code(method)+dagger(privileged))...)
+	}
+	return cells
+}
+
+func countCells(path string) (map[string]int, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	lines, err := csv.NewReader(file).ReadAll()
+	if err != nil {
+		return nil, err
+	}
+	counts := map[string]int{}
+	for _, line := range lines[1:] {
+		counts[line[len(line)-1]]++
+		counts[""]++
+	}
+	return counts, nil
+}
+
+// agreement says how much of each table has been run, and how far that is from the paper.
+func (e evidence) agreement() string {
+	g := newGrid(1, "The paper's table", "Cells", "Rerun", "With five seeds", "Agree", "Mean distance", "Ours less theirs")
+	line := func(title, table string) {
+		var gaps, distances []metric.Value
+		agree, whole := 0, 0
+		for _, c := range e.cells(func(c cell) bool { return table == "" || c.paperTable() == table }) {
+			gaps = append(gaps, c.Mean-c.PaperMean)
+			distances = append(distances, metric.Value(math.Abs(float64(c.Mean-c.PaperMean))))
+			if !c.differs() {
+				agree++
+			}
+			if c.Seeds == 5 {
+				whole++
+			}
+		}
+		g.add(title, strconv.Itoa(e.paperCells[table]), strconv.Itoa(len(gaps)), strconv.Itoa(whole), strconv.Itoa(agree),
+			show("%.1f", 100*compare.Mean(distances)), compare.Points(compare.Mean(gaps)))
+	}
+	line("3: plain training", "3")
+	for _, d := range domains {
+		line(d.table+": methods on "+d.name, d.table)
+	}
+	line("all", "")
+	return g.String()
+}
+
+// differing lists the cells that do not agree.
+func (s scores) differing() string {
+	g := newGrid(2, "Task", "Method", "Seeds", "Ours", "Paper")
+	for _, c := range s.cells(cell.differs) {
+		g.add(c.table.Data+", "+c.table.Net, code(c.Label), strconv.Itoa(c.Seeds), spread(c.Row),
+			show("%.1f", 100*c.PaperMean)+show(" ± %.1f", 100*c.PaperStd))
 	}
 	return g.String()
 }
 
-func differsFromPaper(r *report.Row) bool { return r.PaperP < 0.01 }
-
-// agreement sums up how far our cells are from the paper's.
-func (s scores) agreement() string {
-	var gaps, distances []float64
-	differ := 0
-	for _, dataset := range paperDatasets {
-		for _, c := range s.paperColumns(dataset) {
-			for _, r := range c.table.Rows {
-				if !r.PaperMean.Defined() {
-					continue
-				}
-				gap := float64(r.Mean - r.PaperMean)
-				gaps = append(gaps, gap)
-				distances = append(distances, math.Abs(gap))
-				if differsFromPaper(r) {
-					differ++
-				}
-			}
+// besidePaper has every cell of a dataset.
+func (s scores) besidePaper(dataset string) string {
+	var columns []*report.Table
+	var labels []string
+	header, texts := []string{"Method"}, map[*report.Row]string{}
+	for _, c := range s.cells(func(c cell) bool { return c.table.Dataset == dataset }) {
+		if !slices.Contains(columns, c.table) {
+			columns, header = append(columns, c.table), append(header, c.table.Net+", "+c.table.Setting)
+		}
+		if !slices.Contains(labels, c.Label) {
+			labels = append(labels, c.Label)
+		}
+		texts[c.Row] = fmt.Sprintf("%s%s (%s)", spread(c.Row), dagger(c.Privileged), show("%.1f", 100*c.PaperMean))
+		if c.differs() {
+			texts[c.Row] = "**" + texts[c.Row] + "**"
 		}
 	}
-	cells := 2 * len(paperDatasets) * len(paperNets) * len(paperMethods)
-	return fmt.Sprintf("We have run %d of the %d cells, and %d of them differ from the paper at the 1%% level by Welch's test.\n"+
-		"On average our score is %.1f points away from the paper's, and our score less the paper's is %s.\n",
-		len(gaps), cells, differ, 100*stat.Mean(distances, nil), compare.Points(metric.Value(stat.Mean(gaps, nil))))
-}
-
-// paperCosts is the paper's Table 8(c): minutes and megabytes, for GCN on NCI1.
-var paperCosts = map[string][2]string{
-	"adaptive_cl":  {"3.53", "5.46"},
-	"dcl":          {"3.87", "5.79"},
-	"dds":          {"11.62", "20.50"},
-	"dihcl":        {"2.12", "5.71"},
-	"lre":          {"7.77", "105.41"},
-	"mcl":          {"3.03", "5.82"},
-	"mw_net":       {"8.65", "24.79"},
-	"screener_net": {"6.25", "7.46"},
-	"spl":          {"4.75", "6.12"},
-	"superloss":    {"3.90", "5.76"},
-	"ttcl":         {"3.50", "5.76"},
-}
-
-func (s scores) costs() string {
-	t := s.find("nci1", "gcn", given.name)
-	g := newGrid(1, "Method", "Time", "MB", "Paper, minutes", "Paper, MB")
-	for _, method := range paperMethods {
-		if r := t.Row(method); r != nil {
-			time := show("%.2f×", r.Seconds/r.Base().Seconds)
-			g.add(code(method), time, show("%.1f", r.Memory/1e6), paperCosts[method][0], paperCosts[method][1])
+	g := newGrid(1, header...)
+	for _, label := range labels {
+		line := []string{code(label)}
+		for _, t := range columns {
+			line = append(line, texts[t.Row(label)])
 		}
+		g.add(line...)
 	}
 	return g.String()
 }

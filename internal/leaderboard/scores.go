@@ -2,26 +2,54 @@ package main
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/curbench-go/curbench/report"
 )
 
-// scores is the report on the file of scores, in which every dataset is a fixed benchmark, so that
-// intervals and verdicts cover the seeds alone.
+// evidence is all that the manual's tables are made from.
+type evidence struct {
+	// scores has the paper's cells and the made-up settings, and studies the ablations and curves. Their
+	// datasets are fixed benchmarks, so intervals and verdicts cover the seeds alone.
+	scores
+	studies scores
+	// real has the real mistakes. Its intervals are about new examples.
+	real scores
+	// paperCells counts the paper's results, by the number of their table.
+	paperCells map[string]int
+}
+
+func readEvidence(root string) (e evidence, err error) {
+	in := func(name string) string { return filepath.Join(root, "results", name) }
+	if e.scores, err = read(in("scores.csv"), report.Options{Benchmark: true}); err != nil {
+		return e, err
+	}
+	if e.studies, err = read(in("studies.csv"), report.Options{Benchmark: true}); err != nil {
+		return e, err
+	}
+	if e.real, err = read(in("real.csv"), report.Options{}); err != nil {
+		return e, err
+	}
+	e.paperCells, err = countCells(filepath.Join(root, "report", "paper.csv"))
+	return e, err
+}
+
+// scores is the report on a file of scores.
 type scores struct{ *report.Report }
 
 type setting struct{ title, name string }
 
 var (
 	given      = setting{"Labels as given", "standard"}
+	checked    = setting{"With 200 answers", "standard, 200 simulated answers"}
 	noise      = setting{"Noise", "noise-0.4"}
 	noisyValid = setting{"Noise, also in validation", "noise-0.4-noisy-valid"}
 	imbalance  = setting{"Imbalance", "imbalance-50"}
 )
 
-func read(path string) (scores, error) {
-	whole, err := report.ReadWith(report.Options{Benchmark: true}, path)
+func read(path string, options report.Options) (scores, error) {
+	whole, err := report.ReadWith(options, path)
 	if err != nil {
 		return scores{}, err
 	}

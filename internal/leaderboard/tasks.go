@@ -3,27 +3,20 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/report"
 )
 
-// gains has a line for each method, and a column for each task.
-func (s scores) gains(setting string) string {
-	board := s.board(setting)
-	g := newGrid(1, append([]string{"Method"}, taskNames(board)...)...)
-	line := func(name string, cell func(*report.Table) string) {
-		cells := []string{name}
-		for _, t := range board.Tasks {
-			cells = append(cells, cell(t))
-		}
-		g.add(cells...)
-	}
-	line("the score of `base`", func(t *report.Table) string { return spread(t.Row("base")) })
-	for _, e := range board.Entries {
-		line(code(e.Name()), func(t *report.Table) string { return gain(t.Row(e.Label)) })
-	}
-	return g.String()
+// shown is how many of a board's lines the manual has.
+const shown = 5
+
+// top is the start of a board, as a report has it.
+func top(board *report.Board) string {
+	const header = 2
+	lines := slices.Collect(strings.Lines(board.Markdown()))
+	return strings.Join(lines[:min(header+shown, len(lines))], "")
 }
 
 // strict follows each gain under noise to noisy validation labels, and then to a control of equal cost.
@@ -31,7 +24,7 @@ func (s scores) strict() string {
 	board := s.board(noisyValid.name)
 	lenient := s.board(noise.name).On(taskNames(board)...)
 	g := newGrid(1, "Method", "Clean validation", "Noisy validation", "And at equal cost", "95% interval", "Tasks")
-	for _, e := range board.Entries {
+	for _, e := range board.Entries[:shown] {
 		c := e.Control
 		g.add(code(e.Name()), meanGain(lenient.Entry(e.Label)), meanGain(e),
 			compare.Marked(c.Gain, c.Verdict), compare.Span(c.Low, c.High), fmt.Sprint(len(e.Gains)))
