@@ -28,6 +28,7 @@ method: [spl, ttcl, mcl, screener_net, dcl, dds, dihcl, superloss, adaptive_cl]
 seeds: 42
 ---
 data: [stsb, cola]
+noise: [0, 0.4]
 net: lstm
 method: base
 ---

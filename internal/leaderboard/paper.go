@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/curbench-go/curbench/internal/compare"
 	"github.com/curbench-go/curbench/metric"
@@ -102,13 +103,29 @@ func (e evidence) agreement() string {
 }
 
 // differing lists the cells that do not agree.
-func (s scores) differing() string {
-	g := newGrid(2, "Task", "Method", "Seeds", "Ours", "Paper")
-	for _, c := range s.cells(cell.differs) {
-		g.add(c.table.Data+", "+c.table.Net, code(c.Label), strconv.Itoa(c.Seeds), spread(c.Row),
-			show("%.1f", 100*c.PaperMean)+show(" ± %.1f", 100*c.PaperStd))
+func (e evidence) differing() string {
+	g := newGrid(2, "Task", "Method", "Ours", "Paper", "A second look")
+	for _, c := range e.cells(cell.differs) {
+		theirs := show("%.1f", 100*c.PaperMean) + show(" ± %.1f", 100*c.PaperStd)
+		g.add(c.table.Data+", "+c.table.Net, code(c.Label), spread(c.Row), theirs, e.secondLook(c))
 	}
 	return g.String()
+}
+
+// secondLook is the study of a cell that has the most other parameters, or else other seeds.
+func (e evidence) secondLook(c cell) (text string) {
+	most := -1
+	for _, r := range e.studies.find(c.table.Dataset, c.table.Net, c.table.Setting).Rows {
+		changes := strings.Fields(r.Label)[1:]
+		if r.Method != c.Method || len(changes) <= most || r.Label == c.Label && r.Seeds == c.Seeds {
+			continue
+		}
+		most, text = len(changes), fmt.Sprintf("%s on %d other seeds", spread(r), r.Seeds)
+		if most > 0 {
+			text = spread(r) + " with " + code(strings.Join(changes, " "))
+		}
+	}
+	return text
 }
 
 // besidePaper has every cell of a dataset.
