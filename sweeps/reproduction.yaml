@@ -1,5 +1,5 @@
 # The 344 cells of the paper's Tables 9 to 11 that docs/reproduction.md has.
-# It takes about three hours on two cores. Cells that are cheap have the paper's five seeds, and the others its first.
+# It takes about two and a half hours on two cores. Cells that are cheap have the paper's five seeds, and the others its first.
 data: mutag
 net: [gcn, gin, gat]
 noise: [0, 0.4]
