@@ -12,7 +12,8 @@ import curbench
 FOLDER = Path(__file__).with_suffix("")
 
 if __name__ == "__main__":
-    rows = [{"size": i % 7 + 4 * (i % 2), "town": ["Ulm", "Rome", "Bern"][i % 3]} for i in range(60)]
+    towns = ["Ulm", "Rome", "Bern"]
+    rows = [{"size": i % 7 + 4 * (i % 2), "town": towns[i % 3]} for i in range(60)]
     labels = [10 * (i % 2) for i in range(60)]
     model = curbench.Classifier(net="linear", epochs=4, out="runs").fit(rows, labels)
     answers = model.predict(rows[:6]).tolist(), model.predict_proba(rows[:6]).tolist()
