@@ -37,19 +37,3 @@ set:
   adaptive_cl.order: random
   adaptive_cl.gamma: 0
   adaptive_cl.bottom_gamma: 0
----
-# The other four seeds of cells on texts.
-data: cola
-net: lstm
-method: screener_net
-seeds: [666, 777, 888, 999]
----
-data: [cola-noise-0.4, rte-noise-0.4]
-net: lstm
-method: mcl
-seeds: [666, 777, 888, 999]
----
-data: stsb-noise-0.4
-net: lstm
-method: [dihcl, adaptive_cl]
-seeds: [666, 777, 888, 999]
