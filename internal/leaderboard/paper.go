@@ -112,17 +112,12 @@ func (e evidence) differing() string {
 	return g.String()
 }
 
-// secondLook is the study of a cell that has the most other parameters, or else other seeds.
+// secondLook is the study of a cell that changes the most parameters, if there is one.
 func (e evidence) secondLook(c cell) (text string) {
-	most := -1
+	most := 0
 	for _, r := range e.studies.find(c.table.Dataset, c.table.Net, c.table.Setting).Rows {
-		changes := strings.Fields(r.Label)[1:]
-		if r.Method != c.Method || len(changes) <= most || r.Label == c.Label && r.Seeds == c.Seeds {
-			continue
-		}
-		most, text = len(changes), fmt.Sprintf("%s on %d other seeds", spread(r), r.Seeds)
-		if most > 0 {
-			text = spread(r) + " with " + code(strings.Join(changes, " "))
+		if changes := strings.Fields(r.Label)[1:]; r.Method == c.Method && len(changes) > most {
+			most, text = len(changes), spread(r)+" with "+code(strings.Join(changes, " "))
 		}
 	}
 	return text
