@@ -6,6 +6,7 @@
 
 #include "dense.h"
 #include "image.h"
+#include "streams.h"
 
 namespace kernels {
 
@@ -133,13 +134,11 @@ void conv(Out y, Tensor x, Tensor w, Tensor bias, Conv p, bool add, bool relu) {
 
 void conv_grad(Out dx, Out dw, Tensor dy, Tensor x, Tensor w, Conv p) {
   if (p.by_cudnn()) return cudnn::backward(dx, dw, dy, x, w, p);
-  if (p.by_winograd()) {
-    if (dx) winograd::by_images(dx, dy, w, p);
-    if (dw) winograd::by_filters(dw, dy, x, p);
-    return;
-  }
-  if (dx) unfolded::by_images(dx, dy, w, p);
-  if (dw) unfolded::by_filters(dw, dy, x, p);
+  const auto by_images = p.by_winograd() ? winograd::by_images : unfolded::by_images;
+  const auto by_filters = p.by_winograd() ? winograd::by_filters : unfolded::by_filters;
+  if (!dw) return by_images(dx, dy, w, p);
+  if (!dx) return by_filters(dw, dy, x, p);
+  streams::side_by_side([&] { by_images(dx, dy, w, p); }, [&] { by_filters(dw, dy, x, p); });
 }
 
 } // namespace kernels

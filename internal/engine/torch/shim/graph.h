@@ -28,15 +28,16 @@ class Graph {
     void* recorded = nullptr;
     bool whole = true;
     state.capture = &notes;
-    streams::enter(streams::own().capturing);
+    void* const capturing = streams::own().capturing;
+    streams::enter(capturing);
     constexpr int relaxed = 2; // other runs go on meanwhile
     try {
-      driver::call("cuStreamBeginCapture_v2", state.stream, relaxed);
+      driver::call("cuStreamBeginCapture_v2", capturing, relaxed);
       commands();
     } catch (const std::exception&) {
       whole = false;
     }
-    whole &= driver::invoke(driver::cuda("cuStreamEndCapture"), state.stream, &recorded) == 0;
+    whole &= driver::invoke(driver::cuda("cuStreamEndCapture"), capturing, &recorded) == 0;
     streams::enter(streams::own().working);
     state.capture = nullptr;
 

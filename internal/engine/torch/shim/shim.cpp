@@ -46,7 +46,7 @@ void open(int gpu, int threads, Host source, Host libraries, Host shim) {
   scratch({1}).fill_(0);
   state.module = driver::load(gpu, source.text(), libraries.text(), shim.text());
   // cuBLAS takes a workspace for each stream, which is no part of a run's memory.
-  for (void* stream : {streams::own().capturing, streams::own().working}) {
+  for (void* stream : {streams::own().beside, streams::own().capturing, streams::own().working}) {
     streams::enter(stream);
     const Tensor x = at::ones({64, 64}, state.floats());
     at::_addmm_activation(x[0], x, x.mm(x)).cpu();
