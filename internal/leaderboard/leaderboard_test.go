@@ -78,3 +78,27 @@ func TestACellDiffersByThePapersOwnSpread(t *testing.T) {
 		t.Errorf("the table lacks %s:\n%s", want, table)
 	}
 }
+
+func TestMoreSeedsAreASecondLookAndLeaveTheCount(t *testing.T) {
+	ofScores := func(values ...string) scores {
+		lines := "data,net,method,seed,score,epochs,batch_size,learning_rate,data_status\n"
+		for seed, value := range values {
+			lines += fmt.Sprintf("nci1,gin,base,%d,%s,200,50,0.01,official\n", seed, value)
+		}
+		folder := testenv.Folder(t, map[string]string{"s.csv": lines})
+		s, err := read(filepath.Join(folder, "s.csv"), report.Options{Benchmark: true})
+		testenv.Must(t, err)
+		return s
+	}
+	// The paper has 79.32 ± 1.40.
+	for want, studies := range map[string]scores{
+		"| 70.0 | 79.3 ± 1.4 |  |":              ofScores("0.70"),
+		"78.0 ± 7.2 with 3 seeds, which agree":  ofScores("0.70", "0.80", "0.84"),
+		"71.0 ± 1.0 with 3 seeds, which differ": ofScores("0.70", "0.71", "0.72"),
+	} {
+		table := evidence{scores: ofScores("0.70"), studies: studies}.differing()
+		if !strings.Contains(table, want) {
+			t.Errorf("the table lacks %s:\n%s", want, table)
+		}
+	}
+}

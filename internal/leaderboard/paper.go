@@ -112,10 +112,18 @@ func (e evidence) differing() string {
 	return g.String()
 }
 
-// secondLook is the study of a cell that changes the most parameters, if there is one.
+// secondLook is the study of a cell that has more seeds, or else the one that changes the most parameters.
 func (e evidence) secondLook(c cell) (text string) {
+	study := e.studies.find(c.table.Dataset, c.table.Net, c.table.Setting)
+	if r := study.Row(c.Label); r != nil && r.Seeds > c.Seeds {
+		verdict := "agree"
+		if (cell{Row: r}).differs() {
+			verdict = "differ"
+		}
+		return fmt.Sprintf("%s with %d seeds, which %s", spread(r), r.Seeds, verdict)
+	}
 	most := 0
-	for _, r := range e.studies.find(c.table.Dataset, c.table.Net, c.table.Setting).Rows {
+	for _, r := range study.Rows {
 		if changes := strings.Fields(r.Label)[1:]; r.Method == c.Method && len(changes) > most {
 			most, text = len(changes), spread(r)+" with "+code(strings.Join(changes, " "))
 		}
