@@ -8,4 +8,4 @@ valid-labels: noisy
 net: timm/resnet18.a1_in1k
 freeze: true
 reviews: [0, 200]
-method: [amend, crossfit, elr, gce]
+method: [amend, coteaching, crossfit, elr, gce]

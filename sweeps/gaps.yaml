@@ -37,3 +37,24 @@ set:
   adaptive_cl.order: random
   adaptive_cl.gamma: 0
   adaptive_cl.bottom_gamma: 0
+---
+# All five seeds of the cells on texts.
+data: cola
+net: lstm
+method: screener_net
+---
+data: [cola-noise-0.4, rte-noise-0.4]
+net: lstm
+method: mcl
+---
+data: [stsb-noise-0.4, rte]
+net: lstm
+method: dihcl
+---
+data: [stsb-noise-0.4, rte-noise-0.4]
+net: lstm
+method: adaptive_cl
+---
+data: [mrpc, rte-noise-0.4]
+net: lstm
+method: dds

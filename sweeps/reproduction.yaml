@@ -5,28 +5,10 @@ net: [gcn, gin, gat]
 noise: [0, 0.4]
 method: all
 ---
-data: proteins
+data: [proteins, nci1]
 net: [gcn, gin]
 noise: [0, 0.4]
 method: all
----
-data: nci1
-net: gcn
-noise: [0, 0.4]
-method: all
----
-data: nci1-noise-0.4
-net: gin
-method: all
----
-data: nci1
-net: gin
-method: base
----
-data: nci1
-net: gin
-method: all
-seeds: 42
 ---
 data: [proteins, nci1]
 net: gat
