@@ -35,7 +35,7 @@ func (e evidence) figures() (map[string]string, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	if err := e.studies.SaveFigures(dir, "svg"); err != nil {
+	if err := e.curves.SaveFigures(dir, "svg"); err != nil {
 		return nil, err
 	}
 	files := map[string]string{"docs/figures/leaderboard.svg": e.gainsFigure()}

@@ -10,10 +10,10 @@ import (
 
 // evidence is all that the manual's tables are made from.
 type evidence struct {
-	// scores has the paper's cells and the made-up settings, and studies the ablations and curves. Their
-	// datasets are fixed benchmarks, so intervals and verdicts cover the seeds alone.
+	// scores has the paper's cells and the made-up settings, and studies the ablations, and curves the runs
+	// of the paper's figures. Their datasets are fixed benchmarks, so intervals cover the seeds alone.
 	scores
-	studies scores
+	studies, curves scores
 	// real has the real mistakes. Its intervals are about new examples.
 	real scores
 	// paperCells counts the paper's results, by the number of their table.
@@ -26,6 +26,9 @@ func readEvidence(root string) (e evidence, err error) {
 		return e, err
 	}
 	if e.studies, err = read(in("studies.csv"), report.Options{Benchmark: true}); err != nil {
+		return e, err
+	}
+	if e.curves, err = read(in("figures.csv"), report.Options{Benchmark: true}); err != nil {
 		return e, err
 	}
 	if e.real, err = read(in("real.csv"), report.Options{}); err != nil {
