@@ -56,7 +56,8 @@ type TaskGain struct {
 	row   *Row
 }
 
-// Boards returns one for each setting, those with the most tasks first. A single table has none.
+// Boards returns one for each setting: first those with the largest gain that is shown, and then those
+// with the most tasks. A single table has none.
 func (r *Report) Boards() []*Board { return slices.Clone(r.boards) }
 
 func newBoards(tables []*Table, options Options) (boards []*Board) {
@@ -69,8 +70,27 @@ func newBoards(tables []*Table, options Options) (boards []*Board) {
 	for _, tasks := range groups(tasks, func(t *Table) string { return t.Setting }) {
 		boards = append(boards, newBoard(tasks[0].Setting, tasks, options))
 	}
-	slices.SortStableFunc(boards, func(a, b *Board) int { return len(b.Tasks) - len(a.Tasks) })
+	slices.SortStableFunc(boards, func(a, b *Board) int {
+		return cmp.Or(cmp.Compare(b.winnersGain(), a.winnersGain()), len(b.Tasks)-len(a.Tasks))
+	})
 	return boards
+}
+
+// winner returns the first entry that is shown to be better without privilege, or nil.
+func (b *Board) winner() *Entry {
+	for _, e := range b.Entries {
+		if e.Verdict == compare.Better && !e.Privileged {
+			return e
+		}
+	}
+	return nil
+}
+
+func (b *Board) winnersGain() metric.Value {
+	if e := b.winner(); e != nil {
+		return e.Gain
+	}
+	return 0
 }
 
 func (r *Row) hasGain() bool { return r.Gain.Defined() }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -92,19 +91,12 @@ func addFirsts(s *section, boards []*Board) {
 	addStandings(s, lines)
 }
 
-// answerAcross speaks of the largest gain that is shown, among each setting's first such method.
+// answerAcross speaks of the first board, which has the largest gain that is shown.
 func (r *Report) answerAcross() (answer string, found bool) {
-	var winners []standing
-	for _, b := range r.boards {
-		wins := func(l standing) bool { return l.Verdict == compare.Better && !l.Privileged }
-		if lines := filter(b.standings(), wins); lines != nil {
-			winners = append(winners, lines[0])
-		}
-	}
-	if winners == nil {
+	best := standing{r.boards[0].winner(), r.boards[0]}
+	if best.Entry == nil {
 		return r.noWinnerAcross(), false
 	}
-	best := slices.MaxFunc(winners, func(a, b standing) int { return cmp.Compare(a.Gain, b.Gain) })
 	where := "on " + best.Gains[0].Task
 	if len(best.Gains) > 1 {
 		where = fmt.Sprintf("in the mean of %d tasks", len(best.Gains))
