@@ -40,11 +40,18 @@ func runsOf(net, method string, valid float64, scores ...float64) (lines string)
 }
 
 func scoresOf(t *testing.T, lines ...string) scores {
-	content := "data,net,method,seed,score,valid,privileged\n" + strings.Join(lines, "")
-	s, err := read(filepath.Join(testenv.Folder(t, map[string]string{"scores.csv": content}), "scores.csv"), report.Options{})
+	return readText(t, "data,net,method,seed,score,valid,privileged\n"+strings.Join(lines, ""), report.Options{})
+}
+
+func readText(t *testing.T, content string, options report.Options) scores {
+	folder := testenv.Folder(t, map[string]string{"scores.csv": content})
+	s, err := read(filepath.Join(folder, "scores.csv"), options)
 	testenv.Must(t, err)
 	return s
 }
+
+// recipeHeader has the columns that tell whether a run follows the paper.
+const recipeHeader = "data,net,method,seed,score,epochs,batch_size,learning_rate,data_status\n"
 
 func TestAdviceIsChosenOnValidationAndWithoutPrivilege(t *testing.T) {
 	board := scoresOf(t,
@@ -68,27 +75,23 @@ func TestAdviceIsChosenOnValidationAndWithoutPrivilege(t *testing.T) {
 func TestACellDiffersByThePapersOwnSpread(t *testing.T) {
 	// The paper has 69.59 ± 1.23 for GCN and 79.32 ± 1.40 for GIN, so a single seed agrees within 4.2 and
 	// 4.8 points. The run of GAT has another recipe.
-	const lines = "data,net,method,seed,score,epochs,batch_size,learning_rate,data_status\n" +
+	const lines = recipeHeader +
 		"nci1,gcn,base,42,0.73,200,50,0.01,official\nnci1,gin,base,42,0.70,200,50,0.01,official\n" +
 		"nci1,gat,base,42,0.70,20,50,0.01,official\n"
-	s, err := read(filepath.Join(testenv.Folder(t, map[string]string{"s.csv": lines}), "s.csv"), report.Options{})
-	testenv.Must(t, err)
+	s := readText(t, lines, report.Options{})
 	table := evidence{scores: s, paperCells: map[string]int{"3": 105}}.agreement()
 	if want := "| 3: plain training | 105 | 2 | 0 | 1 | 6.4 | −3.0 |"; !strings.Contains(table, want) {
 		t.Errorf("the table lacks %s:\n%s", want, table)
 	}
 }
 
-func TestMoreSeedsAreASecondLookAndLeaveTheCount(t *testing.T) {
+func TestMoreSeedsAreASecondLookAtACellThatDiffers(t *testing.T) {
 	ofScores := func(values ...string) scores {
-		lines := "data,net,method,seed,score,epochs,batch_size,learning_rate,data_status\n"
+		lines := recipeHeader
 		for seed, value := range values {
 			lines += fmt.Sprintf("nci1,gin,base,%d,%s,200,50,0.01,official\n", seed, value)
 		}
-		folder := testenv.Folder(t, map[string]string{"s.csv": lines})
-		s, err := read(filepath.Join(folder, "s.csv"), report.Options{Benchmark: true})
-		testenv.Must(t, err)
-		return s
+		return readText(t, lines, report.Options{Benchmark: true})
 	}
 	// The paper has 79.32 ± 1.40.
 	for want, studies := range map[string]scores{

@@ -45,11 +45,13 @@ func meanGain(e *report.Entry) string {
 	return compare.Marked(e.Gain, e.Verdict)
 }
 
-func spread(r *report.Row) string {
-	if !r.Std.Defined() {
-		return show("%.1f", 100*r.Mean)
+func spread(r *report.Row) string { return plusMinus(r.Mean, r.Std) }
+
+func plusMinus(mean, std metric.Value) string {
+	if !std.Defined() {
+		return show("%.1f", 100*mean)
 	}
-	return show("%.1f", 100*r.Mean) + show(" ± %.1f", 100*r.Std)
+	return show("%.1f", 100*mean) + show(" ± %.1f", 100*std)
 }
 
 func dagger(privileged bool) string {

@@ -33,7 +33,7 @@ type cell struct {
 	domain domain
 }
 
-func (c cell) differs() bool { return c.PaperP < 0.05 }
+func differs(r *report.Row) bool { return r.PaperP < 0.05 }
 
 // paperTable is the number of the table that the paper has it in. Plain training is in Table 3.
 func (c cell) paperTable() string {
@@ -84,7 +84,7 @@ func (e evidence) agreement() string {
 		for _, c := range e.cells(func(c cell) bool { return table == "" || c.paperTable() == table }) {
 			gaps = append(gaps, c.Mean-c.PaperMean)
 			distances = append(distances, metric.Value(math.Abs(float64(c.Mean-c.PaperMean))))
-			if !c.differs() {
+			if !differs(c.Row) {
 				agree++
 			}
 			if c.Seeds == 5 {
@@ -105,8 +105,8 @@ func (e evidence) agreement() string {
 // differing lists the cells that do not agree.
 func (e evidence) differing() string {
 	g := newGrid(2, "Task", "Method", "Ours", "Paper", "A second look")
-	for _, c := range e.cells(cell.differs) {
-		theirs := show("%.1f", 100*c.PaperMean) + show(" ± %.1f", 100*c.PaperStd)
+	for _, c := range e.cells(func(c cell) bool { return differs(c.Row) }) {
+		theirs := plusMinus(c.PaperMean, c.PaperStd)
 		g.add(c.table.Data+", "+c.table.Net, code(c.Label), spread(c.Row), theirs, e.secondLook(c))
 	}
 	return g.String()
@@ -117,7 +117,7 @@ func (e evidence) secondLook(c cell) (text string) {
 	study := e.studies.find(c.table.Dataset, c.table.Net, c.table.Setting)
 	if r := study.Row(c.Label); r != nil && r.Seeds > c.Seeds {
 		verdict := "agree"
-		if (cell{Row: r}).differs() {
+		if differs(r) {
 			verdict = "differ"
 		}
 		return fmt.Sprintf("%s with %d seeds, which %s", spread(r), r.Seeds, verdict)
@@ -144,7 +144,7 @@ func (s scores) besidePaper(dataset string) string {
 			labels = append(labels, c.Label)
 		}
 		texts[c.Row] = fmt.Sprintf("%s%s (%s)", spread(c.Row), dagger(c.Privileged), show("%.1f", 100*c.PaperMean))
-		if c.differs() {
+		if differs(c.Row) {
 			texts[c.Row] = "**" + texts[c.Row] + "**"
 		}
 	}
